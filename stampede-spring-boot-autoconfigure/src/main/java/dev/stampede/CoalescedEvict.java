@@ -1,0 +1,47 @@
+package dev.stampede;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Repeatable;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.aot.hint.annotation.Reflective;
+
+/**
+ * Evicts a key, or a whole name, when the method or its future ends, however it ends. Inside a transaction the
+ * eviction applies when that completes.
+ *
+ * <p>An extra eviction is harmless and a missed one is not: a key that cannot be computed evicts the whole name, and a
+ * condition that cannot be computed counts as true. The caller always gets the method's own outcome.
+ */
+@Documented
+@Reflective
+@Repeatable(CoalescedEvict.List.class)
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface CoalescedEvict {
+
+    /** The name of the cache. */
+    String name();
+
+    /** A SpEL expression for the key, which may use {@code #result}; by default all arguments. */
+    String key() default "";
+
+    /** Whether to evict every entry of the name, in all scopes. */
+    boolean allEntries() default false;
+
+    /** A SpEL expression that may use {@code #result}. When it is false, nothing is evicted. */
+    String condition() default "";
+
+    /** Holds repeated annotations. */
+    @Documented
+    @Reflective
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+    @interface List {
+
+        /** The evictions. */
+        CoalescedEvict[] value();
+    }
+}

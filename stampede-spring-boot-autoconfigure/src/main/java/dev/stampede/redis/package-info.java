@@ -1,0 +1,5 @@
+/** The shared tier on Redis: scripts, channel, link health and codec. */
+@NullMarked
+package dev.stampede.redis;
+
+import org.jspecify.annotations.NullMarked;
