@@ -1,0 +1,107 @@
+package dev.stampede.aop;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.asm.ClassReader;
+import org.springframework.asm.ClassVisitor;
+import org.springframework.asm.MethodVisitor;
+import org.springframework.asm.Opcodes;
+import org.springframework.asm.SpringAsmInfo;
+import org.springframework.asm.Type;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.util.ClassUtils;
+
+/** Finds the calls that a class makes to its own annotated methods. They skip the proxy, and so the annotation. */
+final class SelfInvocations {
+
+    private SelfInvocations() {}
+
+    /** Returns a sentence for each method that calls one of {@code annotated} on {@code this}. */
+    static List<String> find(Class<?> targetClass, Collection<Method> annotated) {
+        Map<String, Method> callees = new HashMap<>();
+        annotated.forEach(method -> callees.put(signature(method), method));
+        // A generic supertype calls the method by its erased signature, which reaches it through a bridge.
+        for (Method method : targetClass.getMethods()) {
+            if (method.isBridge() && annotated.contains(BridgeMethodResolver.findBridgedMethod(method))) {
+                callees.put(signature(method), BridgeMethodResolver.findBridgedMethod(method));
+            }
+        }
+        List<Class<?>> types = new ArrayList<>();
+        for (Class<?> type = targetClass; type != null; type = type.getSuperclass()) {
+            types.add(type);
+        }
+        for (Method method : targetClass.getMethods()) {
+            if (method.isDefault() && !types.contains(method.getDeclaringClass())) {
+                types.add(method.getDeclaringClass());
+            }
+        }
+        Set<String> findings = new LinkedHashSet<>();
+        for (Class<?> type : types) {
+            if (type.getClassLoader() != null) {
+                findings.addAll(scan(type, callees));
+            }
+        }
+        return List.copyOf(findings);
+    }
+
+    private static List<String> scan(Class<?> type, Map<String, Method> callees) {
+        Scanner scanner = new Scanner(type, callees);
+        try (InputStream bytes = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
+            if (bytes != null) {
+                new ClassReader(bytes).accept(scanner, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+            }
+            return scanner.findings;
+        } catch (IOException | RuntimeException e) {
+            return List.of(); // The findings are only advice, and ASM refuses class files newer than itself.
+        }
+    }
+
+    private static String signature(Method method) {
+        return method.getName() + Type.getMethodDescriptor(method);
+    }
+
+    private static final class Scanner extends ClassVisitor {
+
+        final List<String> findings = new ArrayList<>();
+        private final Class<?> type;
+        private final Map<String, Method> callees;
+
+        Scanner(Class<?> type, Map<String, Method> callees) {
+            super(SpringAsmInfo.ASM_VERSION);
+            this.type = type;
+            this.callees = callees;
+        }
+
+        @Override
+        public @Nullable MethodVisitor visitMethod(
+                int access, String name, String descriptor, @Nullable String generics, String @Nullable [] thrown) {
+            boolean lambda = name.startsWith("lambda$");
+            // Kotlin's $default and $suspendImpl glue is static, and so has no "this".
+            if ((access & (Opcodes.ACC_STATIC | Opcodes.ACC_BRIDGE)) != 0
+                    || ((access & Opcodes.ACC_SYNTHETIC) != 0 && !lambda)) {
+                return null;
+            }
+            String source = lambda ? name.split("\\$")[1] : name;
+            String caller = (lambda ? "A lambda in " : "")
+                    + (source.equals("<init>") || source.equals("new")
+                            ? "new " + type.getSimpleName() + "()"
+                            : type.getSimpleName() + "." + source + "()");
+            return new ThisCalls(signature -> {
+                Method callee = callees.get(signature);
+                if (callee != null) {
+                    findings.add(caller + " calls " + callee.getDeclaringClass().getSimpleName() + "."
+                            + callee.getName() + "() on this, which skips the proxy and so the annotation.");
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,233 @@
+package dev.stampede.aop.expression;
+
+import static org.springframework.core.ResolvableType.NONE;
+import static org.springframework.core.ResolvableType.forClass;
+
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Assign;
+import org.springframework.expression.spel.ast.BeanReference;
+import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.ConstructorReference;
+import org.springframework.expression.spel.ast.Elvis;
+import org.springframework.expression.spel.ast.FunctionReference;
+import org.springframework.expression.spel.ast.Indexer;
+import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.InlineMap;
+import org.springframework.expression.spel.ast.IntLiteral;
+import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.ast.MethodReference;
+import org.springframework.expression.spel.ast.OpDec;
+import org.springframework.expression.spel.ast.OpInc;
+import org.springframework.expression.spel.ast.OpPlus;
+import org.springframework.expression.spel.ast.Operator;
+import org.springframework.expression.spel.ast.OperatorNot;
+import org.springframework.expression.spel.ast.Projection;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.Selection;
+import org.springframework.expression.spel.ast.Ternary;
+import org.springframework.expression.spel.ast.TypeReference;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Walks one expression at start-up, works out the declared type of each node ({@code NONE} where only a call can
+ * tell), and throws {@link InvalidExpressionException} for what no call could evaluate.
+ */
+final class Checker {
+
+    private static final ResolvableType ROOT = forClass(Root.class);
+
+    private final Attribute attribute;
+    private final Signature signature;
+    private final Names names;
+
+    /** The type of each node, in no order. */
+    final Map<SpelNode, ResolvableType> types = new IdentityHashMap<>();
+
+    /** Whether the expression reaches a bean, the target, a static method or a constructor. */
+    boolean usesContext;
+
+    Checker(Attribute attribute, Signature signature, Names names) {
+        this.attribute = attribute;
+        this.signature = signature;
+        this.names = names;
+    }
+
+    ResolvableType check(SpelNode expression) {
+        return type(expression, ROOT);
+    }
+
+    /** {@code scope} is what a bare name refers to: the root, or the element in a selection or projection. */
+    private ResolvableType type(SpelNode node, ResolvableType scope) {
+        ResolvableType type = node instanceof CompoundExpression ? path(node, scope) : link(node, scope, scope);
+        types.put(node, type);
+        return type;
+    }
+
+    private ResolvableType path(SpelNode node, ResolvableType scope) {
+        ResolvableType type = scope;
+        for (SpelNode link : children(node)) {
+            type = link instanceof CompoundExpression ? type(link, scope) : link(link, type, scope);
+        }
+        // T(Math).PI is a constant, but T(Tenant).current() is not.
+        usesContext |= node.getChild(0) instanceof TypeReference
+                && children(node).stream().anyMatch(MethodReference.class::isInstance);
+        return type;
+    }
+
+    private ResolvableType link(SpelNode node, ResolvableType owner, ResolvableType scope) {
+        if (node instanceof Literal literal) {
+            Object value = literal.getLiteralValue().getValue();
+            return value == null ? NONE : forClass(value.getClass());
+        } else if (node instanceof VariableReference) {
+            String name = variableName(node);
+            return name.equals("root") ? ROOT : name.equals("this") ? owner : names.variable(name);
+        } else if (node instanceof BeanReference bean) {
+            usesContext = true;
+            return names.bean(bean.getName());
+        } else if (node instanceof TypeReference) {
+            names.type(node.getChild(0).toStringAST());
+            return forClass(Class.class);
+        } else if (node instanceof PropertyOrFieldReference property) {
+            return property(property, owner);
+        } else if (node instanceof Indexer) {
+            return index(node.getChild(0), owner, scope);
+        } else if (node instanceof Selection || node instanceof Projection) {
+            type(node.getChild(0), element(owner));
+            return NONE;
+        } else if (node instanceof Assign || node instanceof OpInc || node instanceof OpDec) {
+            throw attribute.invalid("changes a value", "Remove the assignment; to compare, write ==.");
+        } else if (node instanceof FunctionReference) {
+            throw attribute.invalid(
+                    "calls a function, and none is defined", "Call @bean.method() or T(Type).method().");
+        } else if (node instanceof InlineMap) {
+            for (int i = 0; i < node.getChildCount(); i++) {
+                if (i % 2 == 1 || !(node.getChild(i) instanceof PropertyOrFieldReference)) {
+                    type(node.getChild(i), scope);
+                }
+            }
+            return forClass(Map.class);
+        }
+        List<ResolvableType> operands =
+                children(node).stream().map(child -> type(child, scope)).toList();
+        usesContext |= node instanceof ConstructorReference;
+        return node instanceof MethodReference method ? call(method, owner) : operation(node, operands);
+    }
+
+    private ResolvableType property(PropertyOrFieldReference node, ResolvableType owner) {
+        String name = node.getName();
+        Class<?> type = boxed(owner);
+        if (type == Root.class) {
+            if (!Root.PROPERTIES.contains(name)) {
+                throw names.bare(name);
+            }
+            usesContext |= name.equals("target");
+            if (name.equals("target") || name.equals("args")) {
+                return name.equals("args") ? signature.argumentsType : forClass(signature.targetClass);
+            }
+        }
+        if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
+            return NONE;
+        }
+        if (type.isArray() && name.equals("length")) {
+            return forClass(int.class);
+        }
+        ResolvableType found = Accessor.propertyType(owner.toClass().isPrimitive() ? forClass(type) : owner, name);
+        if (found == null && Map.class.isAssignableFrom(type) && type.getName().startsWith("java.")) {
+            throw attribute.invalid("reads '" + name + "' as a property of a Map", "Write ['" + name + "'].");
+        }
+        if (found == null && Accessor.isClosed(type)) {
+            throw Accessor.missing(attribute, type, name);
+        }
+        return found == null ? NONE : found;
+    }
+
+    private ResolvableType call(MethodReference node, ResolvableType owner) {
+        Class<?> type = boxed(owner);
+        if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
+            return NONE;
+        }
+        usesContext |= type == Root.class && node.getName().equals("getTarget");
+        List<Method> named = Arrays.stream(type.getMethods())
+                .filter(method -> method.getName().equals(node.getName()))
+                .toList();
+        if (named.isEmpty() && Accessor.isClosed(type)) {
+            List<String> all =
+                    Arrays.stream(type.getMethods()).map(Method::getName).toList();
+            throw attribute.invalid(
+                    "calls " + node.getName() + "(), which " + type.getSimpleName() + " does not have",
+                    type == Root.class
+                            ? "For a method of this bean, write target." + node.getName() + "()."
+                            : Attribute.nearest(node.getName(), all)
+                                    .map(nearest -> "Write " + nearest + "().")
+                                    .orElse("Call one of its public methods."));
+        }
+        return common(named.stream()
+                .filter(method -> !method.isBridge())
+                .filter(method -> method.isVarArgs() || method.getParameterCount() == node.getChildCount())
+                .map(method -> Accessor.returnType(owner, method))
+                .toList());
+    }
+
+    private ResolvableType index(SpelNode index, ResolvableType owner, ResolvableType scope) {
+        // In #map[name], the bare name is the key itself.
+        if (!(index instanceof PropertyOrFieldReference)) {
+            type(index, scope == ROOT ? ROOT : NONE);
+        }
+        if (owner == signature.argumentsType) {
+            return index instanceof IntLiteral ? names.variable("p" + index.toStringAST()) : NONE;
+        }
+        return Map.class.isAssignableFrom(owner.toClass()) ? owner.asMap().getGeneric(1) : element(owner);
+    }
+
+    private static ResolvableType operation(SpelNode node, List<ResolvableType> operands) {
+        if (node instanceof InlineList) {
+            return forClass(List.class);
+        }
+        if (node instanceof Ternary || node instanceof Elvis) {
+            return common(operands.subList(operands.size() - 2, operands.size()));
+        }
+        if (node instanceof Operator operator && "+-*/%^".contains(operator.getOperatorName())) {
+            if (node instanceof OpPlus && operands.stream().anyMatch(type -> type.toClass() == String.class)) {
+                return forClass(String.class);
+            }
+            if (operands.stream().allMatch(type -> boxed(type) == Long.class || boxed(type) == Integer.class)) {
+                return forClass(Long.class);
+            }
+            boolean numeric = operands.stream().allMatch(type -> Number.class.isAssignableFrom(boxed(type)));
+            return numeric ? forClass(Number.class) : NONE;
+        }
+        return node instanceof Operator || node instanceof OperatorNot ? forClass(Boolean.class) : NONE;
+    }
+
+    private static ResolvableType common(List<ResolvableType> types) {
+        return types.stream().map(Checker::boxed).distinct().count() == 1 ? types.get(0) : NONE;
+    }
+
+    private ResolvableType element(ResolvableType owner) {
+        if (owner == signature.argumentsType) {
+            return NONE;
+        }
+        return owner.isArray() ? owner.getComponentType() : owner.asCollection().getGeneric();
+    }
+
+    static Class<?> boxed(ResolvableType type) {
+        return ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
+    }
+
+    static String variableName(SpelNode variable) {
+        return variable.toStringAST().substring(1);
+    }
+
+    static List<SpelNode> children(SpelNode node) {
+        return IntStream.range(0, node.getChildCount()).mapToObj(node::getChild).toList();
+    }
+}

@@ -1,0 +1,181 @@
+package dev.stampede.aop.expression;
+
+import dev.stampede.value.Keys;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.ExpressionException;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
+
+/**
+ * Checks and compiles the expressions of one annotated method. Every mistake that the declared types reveal is an
+ * {@link InvalidExpressionException}. An instance serves one thread at start-up; what it returns is thread-safe.
+ */
+public final class Expressions {
+
+    private static final SpelExpressionParser PARSER = new SpelExpressionParser();
+
+    private static final List<Class<?>> LIFETIMES =
+            List.of(Duration.class, Instant.class, OffsetDateTime.class, ZonedDateTime.class, Date.class);
+
+    private final Signature signature;
+    private final BeanFactory beans;
+    private final StandardEvaluationContext shared = new StandardEvaluationContext();
+
+    /**
+     * Prepares for the expressions of {@code method}, the most specific one of {@code targetClass}.
+     *
+     * @param each the index of the {@code @Each} parameter, or -1; calls pass one element in its place
+     * @param resultType the type of {@code #result}
+     */
+    public Expressions(Method method, Class<?> targetClass, int each, ResolvableType resultType, BeanFactory beans) {
+        this.signature = new Signature(method, targetClass, each, resultType);
+        this.beans = beans;
+        shared.setBeanResolver(new BeanFactoryResolver(beans));
+        shared.setTypeLocator(new StandardTypeLocator(signature.classLoader()));
+    }
+
+    /** Compiles a key. An empty one is all arguments; on a method without parameters, plain text is a constant. */
+    public KeyExpression key(String source, boolean mayUseResult) {
+        Attribute attribute = signature.attribute("key", source);
+        if (source.isBlank()) {
+            KeyShape shape = new KeyChecker(attribute, signature, Map.of()).checkArguments();
+            return new KeyExpression(attribute, allArguments(), shape, false, false);
+        }
+        if (signature.types.isEmpty() && Names.isPlainText(source)) {
+            return new KeyExpression(
+                    attribute, (target, args, result) -> source, KeyShape.ofValues(source), false, false);
+        }
+        Compiled key = compile(attribute, mayUseResult);
+        KeyShape shape = new KeyChecker(attribute, signature, key.checker.types).check(key.node);
+        return new KeyExpression(attribute, key.step, shape, key.usesResult, key.checker.usesContext);
+    }
+
+    private Step allArguments() {
+        if (signature.types.isEmpty()) {
+            Object none = Keys.ofAll();
+            return (target, args, result) -> none;
+        }
+        return signature.types.size() == 1
+                ? (target, args, result) -> args[0]
+                : (target, args, result) -> signature.arguments(args);
+    }
+
+    /** Compiles an expression that gives a {@code Boolean}. As with {@code @Cacheable}, null counts as false. */
+    public Evaluator condition(String attribute, String source, boolean mayUseResult) {
+        Attribute condition = signature.attribute(attribute, source);
+        Compiled compiled = compile(condition, mayUseResult);
+        compiled.require(
+                condition, List.of(Boolean.class), "a boolean", "Write a comparison, such as \"#p0 != null\".");
+        return new Converting(compiled.step, compiled.usesResult, value -> {
+            if (value != null && !(value instanceof Boolean)) {
+                throw condition.failure("it gave a " + value.getClass().getName() + ", not a boolean");
+            }
+            return value != null && (Boolean) value;
+        });
+    }
+
+    /** Compiles a {@code ttl} that gives a {@code Duration}, an {@code Instant} or null. */
+    public Evaluator lifetime(String source) {
+        Attribute ttl = signature.attribute("ttl", source);
+        Compiled compiled = compile(ttl, true);
+        compiled.require(
+                ttl,
+                LIFETIMES,
+                "a Duration or a point in time",
+                "Give a Duration, Instant, OffsetDateTime, ZonedDateTime or Date; for a number of seconds, write"
+                        + " T(java.time.Duration).ofSeconds(...).");
+        return new Converting(compiled.step, compiled.usesResult, value -> {
+            if (value == null || value instanceof Duration || value instanceof Instant) {
+                return value;
+            } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
+                return Instant.from((Temporal) value);
+            } else if (value instanceof Date date) {
+                return Instant.ofEpochMilli(date.getTime()); // java.sql.Date refuses toInstant()
+            }
+            throw ttl.failure("it gave a " + value.getClass().getName() + ", not a Duration or a point in time");
+        });
+    }
+
+    /** Returns a reader of a dotted property path that {@code type} declares. A null on the way gives null. */
+    public static Function<Object, @Nullable Object> property(ResolvableType type, String path) {
+        Attribute attribute = new Attribute(type.toString(), "resultKey", path);
+        List<Accessor> accessors = new ArrayList<>();
+        ResolvableType owner = type;
+        for (String name : path.split("\\.", -1)) {
+            ResolvableType next = Accessor.propertyType(owner, name);
+            if (next == null && owner.toClass() != Object.class) {
+                throw Accessor.missing(attribute, owner.toClass(), name);
+            }
+            owner = next == null ? ResolvableType.NONE : next;
+            accessors.add(new Accessor(attribute, name, false));
+        }
+        return start -> {
+            Object value = start;
+            for (int i = 0; value != null && i < accessors.size(); i++) {
+                Class<?> actual = value.getClass();
+                value = accessors.get(i).read(value);
+                if (value == Accessor.MISSING) {
+                    throw attribute.failure(actual.getName() + " has no such property");
+                }
+            }
+            return value;
+        };
+    }
+
+    private Compiled compile(Attribute attribute, boolean mayUseResult) {
+        Names names = new Names(attribute, signature, beans, mayUseResult);
+        SpelExpression expression;
+        try {
+            expression = PARSER.parseRaw(attribute.source());
+        } catch (ExpressionException | IllegalArgumentException | IllegalStateException e) {
+            throw attribute.invalid(
+                    "is not valid SpEL: "
+                            + (e instanceof ExpressionException spel ? spel.getSimpleMessage() : e.getMessage()),
+                    attribute.name().equals("key") && Names.isPlainText(attribute.source())
+                            ? names.quoteIt()
+                            : "Correct the syntax: text goes in single quotes and arguments after #, as in \"'p:' + #id\".");
+        }
+        SpelNode node = expression.getAST();
+        Checker checker = new Checker(attribute, signature, names);
+        ResolvableType type = checker.check(node);
+        Step interpreter = new Interpreter(attribute, signature, names.variables, expression, shared);
+        Step step = new Compiler(attribute, signature, names.variables).compile(node, interpreter);
+        return new Compiled(node, type, checker, step, names.usesResult());
+    }
+
+    private record Compiled(SpelNode node, ResolvableType type, Checker checker, Step step, boolean usesResult) {
+
+        void require(Attribute attribute, List<Class<?>> allowed, String expected, String fix) {
+            Class<?> actual = Checker.boxed(type);
+            if (allowed.stream().noneMatch(one -> one.isAssignableFrom(actual) || actual.isAssignableFrom(one))) {
+                throw attribute.invalid("gives " + type.toClass().getSimpleName() + ", not " + expected, fix);
+            }
+        }
+    }
+
+    private record Converting(Step step, boolean usesResult, Function<@Nullable Object, @Nullable Object> conversion)
+            implements Evaluator {
+
+        @Override
+        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+            return conversion.apply(step.get(target, args, result));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.stampede.aop.expression;
+
+import dev.stampede.value.Keys;
+import java.net.URI;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalAmount;
+import java.util.Currency;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.OpPlus;
+
+/** The start-up checks that only a key needs: each part has content, and loses none of it on the way into a string. */
+record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, ResolvableType> types) {
+
+    private static final List<Class<?>> EXACT_TEXT = List.of(
+            UUID.class,
+            Number.class,
+            CharSequence.class,
+            Boolean.class,
+            Character.class,
+            Enum.class,
+            TemporalAccessor.class,
+            TemporalAmount.class,
+            ZoneId.class,
+            Locale.class,
+            Currency.class,
+            Charset.class,
+            URI.class,
+            Path.class,
+            Class.class);
+
+    /** Whether the text of this type's values tells them all apart. */
+    static boolean hasExactText(Class<?> type) {
+        return EXACT_TEXT.stream().anyMatch(exact -> exact.isAssignableFrom(type));
+    }
+
+    KeyShape check(SpelNode expression) {
+        checkConcatenations(expression);
+        return shape(expression);
+    }
+
+    KeyShape checkArguments() {
+        List<KeyShape> parts = argumentShapes();
+        return parts.size() == 1 ? parts.get(0) : KeyShape.ofParts(parts);
+    }
+
+    private List<KeyShape> argumentShapes() {
+        return signature.types.stream().map(type -> part("an argument", type)).toList();
+    }
+
+    private KeyShape shape(SpelNode node) {
+        if (node instanceof InlineList) {
+            return KeyShape.ofParts(
+                    Checker.children(node).stream().map(this::shape).toList());
+        }
+        ResolvableType type = type(node);
+        if (type.toClass() == Root.class) {
+            throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
+        }
+        return type == signature.argumentsType ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
+    }
+
+    private KeyShape part(String label, ResolvableType type) {
+        checkContent(label, type, 0);
+        return KeyShape.ofType(type);
+    }
+
+    private void checkContent(String label, ResolvableType type, int depth) {
+        String objection = Keys.objection(type.toClass());
+        if (objection != null) {
+            throw attribute.invalid(
+                    "includes " + label + " that cannot be part of a key: " + objection,
+                    "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
+        }
+        // Walked here because only a ResolvableType knows what the bean's type variables stand for.
+        if (depth < KeyShape.MAX_NESTING) {
+            for (ResolvableType inner : List.of(
+                    type.getComponentType(),
+                    type.asCollection().getGeneric(),
+                    type.asMap().getGeneric(0),
+                    type.asMap().getGeneric(1),
+                    type.as(Optional.class).getGeneric())) {
+                if (inner.resolve() != null) {
+                    checkContent(label, inner, depth + 1);
+                }
+            }
+        }
+    }
+
+    private void checkConcatenations(SpelNode node) {
+        for (SpelNode operand : Checker.children(node)) {
+            ResolvableType type = type(operand);
+            if (node instanceof OpPlus
+                    && type(node).toClass() == String.class
+                    && type != ResolvableType.NONE
+                    && !hasExactText(Checker.boxed(type))) {
+                throw attribute.invalid(
+                        "joins " + operand.toStringAST() + " into a string, but different values of "
+                                + type.toClass().getSimpleName() + " may have the same text",
+                        "List the parts instead, as in \"{'prefix', " + operand.toStringAST()
+                                + "}\", or join a property such as its id.");
+            }
+            checkConcatenations(operand);
+        }
+    }
+
+    private ResolvableType type(SpelNode node) {
+        return types.getOrDefault(node, ResolvableType.NONE);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.stampede.aop.expression;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.spel.support.StandardTypeLocator;
+
+/** Resolves the variables, beans and types that one expression names, and suggests a fix for each unknown one. */
+final class Names {
+
+    private static final Pattern SPEL_SYNTAX =
+            Pattern.compile("[#@'\"]|\\bT\\(|^\\s*(" + String.join("|", Root.PROPERTIES) + ")\\s*($|[.\\[+?])");
+
+    private final Attribute attribute;
+    private final Signature signature;
+    private final BeanFactory beans;
+    private final boolean mayUseResult;
+
+    /** How to read each variable that the expression uses. Written only at start-up. */
+    final Map<String, Step> variables = new HashMap<>();
+
+    Names(Attribute attribute, Signature signature, BeanFactory beans, boolean mayUseResult) {
+        this.attribute = attribute;
+        this.signature = signature;
+        this.beans = beans;
+        this.mayUseResult = mayUseResult;
+    }
+
+    boolean usesResult() {
+        return mayUseResult && variables.containsKey("result");
+    }
+
+    ResolvableType variable(String name) {
+        if (name.equals("result") && mayUseResult) {
+            if (signature.resultType.toClass() == void.class || signature.resultType.toClass() == Void.class) {
+                throw attribute.invalid("uses #result, but the method returns nothing", useArguments());
+            }
+            variables.put(name, (target, args, result) -> result);
+            return signature.resultType;
+        }
+        int index = signature.indexOf(name);
+        if (index >= 0) {
+            variables.put(name, (target, args, result) -> args[index]);
+            return signature.types.get(index);
+        }
+        if (name.equals("result")) {
+            throw attribute.invalid("uses #result, but is evaluated before the method runs", useArguments());
+        }
+        if (signature.names().isEmpty() && !signature.types.isEmpty() && !name.matches("[ap]\\d+")) {
+            throw attribute.invalid(
+                    "uses #" + name + ", but the class was compiled without parameter names",
+                    "Compile with -parameters (Kotlin: -java-parameters), or write #p0 for the first argument.");
+        }
+        throw attribute.invalid(
+                "uses #" + name + ", which is not a parameter",
+                Root.PROPERTIES.contains(name)
+                        ? "Write #root." + name + "."
+                        : Attribute.nearest(name, known())
+                                .map(nearest -> "Write #" + nearest + ".")
+                                .orElseGet(this::useArguments));
+    }
+
+    ResolvableType bean(String name) {
+        if (!beans.containsBean(name)) {
+            List<String> all = beans instanceof ListableBeanFactory listable
+                    ? List.of(listable.getBeanDefinitionNames())
+                    : List.of();
+            throw attribute.invalid(
+                    "uses @" + name + ", but no bean has that name",
+                    Attribute.nearest(name, all)
+                            .map(nearest -> "Write @" + nearest + ".")
+                            .orElse("Declare that bean, or use the name of one that exists."));
+        }
+        Class<?> type = beans.getType(name, false);
+        return type == null ? ResolvableType.NONE : ResolvableType.forClass(type);
+    }
+
+    void type(String name) {
+        try {
+            if (!name.matches("boolean|byte|char|short|int|long|float|double")) {
+                new StandardTypeLocator(signature.classLoader()).findType(name);
+            }
+        } catch (EvaluationException e) {
+            throw attribute.invalid("uses T(" + name + "), which is not a class", "Write its fully qualified name.");
+        }
+    }
+
+    /** The error for a name without {@code #} that is no property of the root. */
+    InvalidExpressionException bare(String name) {
+        String fix;
+        if (signature.indexOf(name) >= 0 || (name.equals("result") && mayUseResult)) {
+            fix = "Write #" + name + ".";
+        } else if (isPlainText(attribute.source()) && attribute.name().equals("key")) {
+            fix = quoteIt() + " " + useArguments();
+        } else {
+            fix = Attribute.nearest(name, Root.PROPERTIES)
+                    .map(nearest -> "Write #root." + nearest + ".")
+                    .orElseGet(this::useArguments);
+        }
+        return attribute.invalid(
+                "uses '" + name + "', which is neither a #variable nor one of " + Root.PROPERTIES, fix);
+    }
+
+    String quoteIt() {
+        return "For a constant, quote it: \"'" + attribute.source() + "'\".";
+    }
+
+    static boolean isPlainText(String source) {
+        return !SPEL_SYNTAX.matcher(source).find();
+    }
+
+    private String useArguments() {
+        List<String> all = known().stream().map(name -> "#" + name).toList();
+        return all.isEmpty() ? "Use a constant or a @bean." : "The variables are " + String.join(", ", all) + ".";
+    }
+
+    private List<String> known() {
+        List<String> known = new ArrayList<>(signature.names());
+        if (known.isEmpty()) {
+            IntStream.range(0, signature.types.size()).forEach(i -> known.add("p" + i));
+        }
+        if (mayUseResult && signature.resultType.toClass() != void.class) {
+            known.add("result");
+        }
+        return known;
+    }
+}

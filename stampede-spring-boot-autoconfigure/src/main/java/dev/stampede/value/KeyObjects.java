@@ -1,0 +1,123 @@
+package dev.stampede.value;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The readers of records, beans and the proxies that stand in for them. */
+final class KeyObjects {
+
+    private static final String UNLOADED = "a lazy association that is not loaded";
+
+    private KeyObjects() {}
+
+    /** {@code container} reads the elements, if the class is an array, collection or the like. */
+    static KeyReader reader(Class<?> type, @Nullable KeyReader container) {
+        Set<String> supertypes = KeyTypes.supertypes(type);
+        if (supertypes.contains("org.hibernate.proxy.HibernateProxy")) {
+            return (value, depth) -> {
+                Object initializer = call(value, "getHibernateLazyInitializer");
+                if ((Boolean) call(initializer, "isUninitialized")) {
+                    throw KeyReader.refusal(value, UNLOADED);
+                }
+                return KeyReader.read(call(initializer, "getImplementation"), depth);
+            };
+        }
+        if (container != null && supertypes.contains("org.hibernate.collection.spi.PersistentCollection")) {
+            return (value, depth) -> {
+                if (!(Boolean) call(value, "wasInitialized")) {
+                    throw KeyReader.refusal(value, UNLOADED);
+                }
+                return container.key(value, depth);
+            };
+        }
+        Fields fields = Fields.of(type);
+        Class<?> closed = fields.closedBase();
+        if (container != null && !type.isRecord()) {
+            // A subclass of ArrayList or HashMap holds its elements there, so its own fields are further content.
+            boolean extended = closed != null && !Modifier.isAbstract(closed.getModifiers());
+            int[] own = content(fields, false);
+            if (!extended || own.length == 0) {
+                return container;
+            }
+            KeyReader state = byFields(type, fields, own);
+            return (value, depth) -> new KeyNode("/extended", container.key(value, depth), state.key(value, depth));
+        }
+        if (Proxy.isProxyClass(type) || supertypes.contains("org.springframework.cglib.proxy.Factory")) {
+            return new KeyReader.Refusal("a proxy, which hides its content");
+        }
+        if (closed != null) {
+            return new KeyReader.Refusal("closed to reflection, so its content cannot be read");
+        }
+        int[] content = content(fields, true);
+        return content.length > 0 || isStateless(type, fields)
+                ? byFields(type, fields, content)
+                : new KeyReader.Refusal("known only by identity");
+    }
+
+    private static int[] content(Fields fields, boolean withSynthetic) {
+        List<Field> list = fields.list();
+        return IntStream.range(0, list.size())
+                .filter(i -> !Modifier.isTransient(list.get(i).getModifiers()))
+                .filter(i -> withSynthetic || !list.get(i).isSynthetic())
+                .boxed()
+                .sorted(Comparator.comparing(i -> mayCacheHash(list.get(i))))
+                .mapToInt(i -> i)
+                .toArray();
+    }
+
+    private static KeyReader byFields(Class<?> type, Fields fields, int[] content) {
+        // With the names in the tag, a version of the class with other fields has other keys.
+        String tag = Arrays.stream(content)
+                .mapToObj(i -> fields.list().get(i).getName())
+                .collect(Collectors.joining(",", type.getName() + "(", ")"));
+        int firstHash = (int) Arrays.stream(content)
+                .filter(i -> !mayCacheHash(fields.list().get(i)))
+                .count();
+        return (value, depth) -> {
+            Object[] parts = new Object[content.length];
+            for (int i = 0; i < parts.length; i++) {
+                if (i == firstHash) {
+                    // The field may be real data, so it stays in; filling it makes equal values agree. It comes last
+                    // because by now the rest is known to be loaded and free of cycles.
+                    int unused = value.hashCode();
+                }
+                parts[i] = KeyReader.read(fields.get(value, content[i]), depth);
+            }
+            return new KeyNode(tag, parts);
+        };
+    }
+
+    private static boolean mayCacheHash(Field field) {
+        return !Modifier.isFinal(field.getModifiers())
+                && (field.getType() == int.class
+                        || field.getType() == Integer.class
+                        || field.getType() == boolean.class)
+                && field.getName().matches("(?i).*hash.*");
+    }
+
+    /** Whether all instances are one value: a record, a singleton or a class with its own equals, without fields. */
+    private static boolean isStateless(Class<?> type, Fields fields) {
+        return fields.list().isEmpty()
+                && !Fields.isJdk(type)
+                && (Arrays.stream(type.getMethods())
+                                .anyMatch(m -> m.getName().equals("equals") && m.getDeclaringClass() != Object.class)
+                        || Arrays.stream(type.getDeclaredFields())
+                                .anyMatch(field -> field.getType().isAssignableFrom(type)));
+    }
+
+    private static Object call(Object owner, String method) {
+        try {
+            return owner.getClass().getMethod(method).invoke(owner);
+        } catch (ReflectiveOperationException e) {
+            throw KeyReader.refusal(owner, "a Hibernate proxy that cannot be read");
+        }
+    }
+}
