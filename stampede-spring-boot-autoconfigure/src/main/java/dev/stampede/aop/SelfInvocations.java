@@ -3,6 +3,7 @@ package dev.stampede.aop;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -54,7 +55,13 @@ final class SelfInvocations {
     }
 
     private static List<String> scan(Class<?> type, Map<String, Method> callees) {
-        Scanner scanner = new Scanner(type, callees);
+        Map<String, Method> visible = new HashMap<>(callees);
+        for (Method method : type.getDeclaredMethods()) {
+            if (Modifier.isPrivate(method.getModifiers())) {
+                visible.remove(signature(method));
+            }
+        }
+        Scanner scanner = new Scanner(type, visible);
         try (InputStream bytes = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
             if (bytes != null) {
                 new ClassReader(bytes).accept(scanner, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
@@ -85,12 +92,13 @@ final class SelfInvocations {
         public @Nullable MethodVisitor visitMethod(
                 int access, String name, String descriptor, @Nullable String generics, String @Nullable [] thrown) {
             boolean lambda = name.startsWith("lambda$");
-            // Kotlin's $default and $suspendImpl glue is static, and so has no "this".
-            if ((access & (Opcodes.ACC_STATIC | Opcodes.ACC_BRIDGE)) != 0
-                    || ((access & Opcodes.ACC_SYNTHETIC) != 0 && !lambda)) {
+            // Kotlin moves an open suspend function's body into a static method whose first argument is "this".
+            boolean suspendBody = name.endsWith("$suspendImpl");
+            int generated = Opcodes.ACC_STATIC | (lambda ? 0 : Opcodes.ACC_BRIDGE | Opcodes.ACC_SYNTHETIC);
+            if ((access & generated) != 0 && !suspendBody) {
                 return null;
             }
-            String source = lambda ? name.split("\\$")[1] : name;
+            String source = name.replaceAll("^lambda\\$|\\$.*", "");
             String caller = (lambda ? "A lambda in " : "")
                     + (source.equals("<init>") || source.equals("new")
                             ? "new " + type.getSimpleName() + "()"

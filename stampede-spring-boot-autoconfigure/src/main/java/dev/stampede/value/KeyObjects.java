@@ -3,9 +3,15 @@ package dev.stampede.value;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -39,27 +45,59 @@ final class KeyObjects {
             };
         }
         Fields fields = Fields.of(type);
-        Class<?> closed = fields.closedBase();
         if (container != null && !type.isRecord()) {
-            // A subclass of ArrayList or HashMap holds its elements there, so its own fields are further content.
-            boolean extended = closed != null && !Modifier.isAbstract(closed.getModifiers());
-            int[] own = content(fields, false);
-            if (!extended || own.length == 0) {
-                return container;
-            }
-            KeyReader state = byFields(type, fields, own);
-            return (value, depth) -> new KeyNode("/extended", container.key(value, depth), state.key(value, depth));
+            return withOwnState(type, fields, container);
         }
         if (Proxy.isProxyClass(type) || supertypes.contains("org.springframework.cglib.proxy.Factory")) {
             return new KeyReader.Refusal("a proxy, which hides its content");
         }
-        if (closed != null) {
+        if (fields.closedBase() != null) {
             return new KeyReader.Refusal("closed to reflection, so its content cannot be read");
+        }
+        if (fields.list().stream().anyMatch(KeyObjects::hidesContent)) {
+            return new KeyReader.Refusal("serialized by hand from transient fields, which keys leave out");
         }
         int[] content = content(fields, true);
         return content.length > 0 || isStateless(type, fields)
                 ? byFields(type, fields, content)
                 : new KeyReader.Refusal("known only by identity");
+    }
+
+    /** Adds a container's own fields to its elements, unless they merely store them. */
+    private static KeyReader withOwnState(Class<?> type, Fields fields, KeyReader container) {
+        int[] own = content(fields, false);
+        if (own.length == 0) {
+            return container;
+        }
+        // A subclass of ArrayList or HashMap stores its elements there.
+        Class<?> base = fields.closedBase();
+        boolean extended = base != null && !Modifier.isAbstract(base.getModifiers());
+        KeyReader state = byFields(type, fields, own);
+        return (value, depth) -> {
+            Object elements = container.key(value, depth);
+            return !extended && equalsPlainCopy(value)
+                    ? elements
+                    : new KeyNode("/extended", elements, state.key(value, depth));
+        };
+    }
+
+    @SuppressWarnings("UndefinedEquals") // Whether the class defines equals by its elements is the question.
+    private static boolean equalsPlainCopy(Object container) {
+        if (container instanceof Set<?> set) {
+            return container.equals(new HashSet<>(set));
+        } else if (container instanceof Collection<?> collection) {
+            return container.equals(new ArrayList<>(collection));
+        } else if (container instanceof Map<?, ?> map) {
+            return container.equals(new HashMap<>(map));
+        }
+        return container.equals(new AbstractMap.SimpleEntry<>((Map.Entry<?, ?>) container));
+    }
+
+    /** A class that serializes itself by hand, as collection libraries do, may keep its content in transient fields. */
+    private static boolean hidesContent(Field field) {
+        return Modifier.isTransient(field.getModifiers())
+                && Arrays.stream(field.getDeclaringClass().getDeclaredMethods())
+                        .anyMatch(method -> method.getName().equals("writeObject"));
     }
 
     private static int[] content(Fields fields, boolean withSynthetic) {
@@ -110,7 +148,8 @@ final class KeyObjects {
                 && (Arrays.stream(type.getMethods())
                                 .anyMatch(m -> m.getName().equals("equals") && m.getDeclaringClass() != Object.class)
                         || Arrays.stream(type.getDeclaredFields())
-                                .anyMatch(field -> field.getType().isAssignableFrom(type)));
+                                .anyMatch(field -> field.getType() != Object.class
+                                        && field.getType().isAssignableFrom(type)));
     }
 
     private static Object call(Object owner, String method) {

@@ -2,8 +2,11 @@ package dev.stampede.value;
 
 import dev.stampede.StampedeException;
 import java.lang.reflect.Array;
+import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -85,7 +88,11 @@ interface KeyReader {
         } else if (Collection.class.isAssignableFrom(type)) {
             return (value, depth) -> new KeyNode("/list", elements((Collection<?>) value, depth));
         } else if (Map.class.isAssignableFrom(type)) {
-            return (value, depth) -> sorted("/map", elements(((Map<?, ?>) value).entrySet(), depth));
+            return (value, depth) -> {
+                List<Map.Entry<?, ?>> entries = new ArrayList<>();
+                ((Map<?, ?>) value).forEach((key, mapped) -> entries.add(new AbstractMap.SimpleEntry<>(key, mapped)));
+                return sorted("/map", elements(entries, depth));
+            };
         } else if (Map.Entry.class.isAssignableFrom(type)) {
             return (value, depth) -> {
                 Map.Entry<?, ?> entry = (Map.Entry<?, ?>) value;

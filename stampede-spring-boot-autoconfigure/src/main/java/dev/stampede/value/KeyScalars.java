@@ -58,6 +58,8 @@ final class KeyScalars {
             return (value, depth) -> keys[((Enum<?>) value).ordinal()];
         } else if (!Fields.isJdk(type)) {
             return null;
+        } else if (Path.class.isAssignableFrom(type) && !type.isInstance(Path.of(""))) {
+            return null; // The text of a path in an archive does not say which archive.
         } else if (type == Boolean.class) {
             return (value, depth) -> (Boolean) value ? TRUE : FALSE;
         } else if (type == Short.class || type == Byte.class) {

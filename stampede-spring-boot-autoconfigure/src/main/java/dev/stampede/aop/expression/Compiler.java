@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.support.DefaultConversionService;
@@ -134,7 +135,7 @@ record Compiler(Attribute attribute, Signature signature, Map<String, Step> vari
     private static boolean append(StringBuilder text, @Nullable Object value) {
         if (value instanceof Long || value instanceof Integer) {
             text.append(((Number) value).longValue());
-        } else if (value instanceof String || value instanceof Boolean || value == null) {
+        } else if (value instanceof String || value instanceof UUID || value instanceof Boolean || value == null) {
             text.append(value);
         } else if (value instanceof Enum<?> constant) {
             text.append(constant.name());

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.InlineList;
@@ -54,7 +55,9 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
     }
 
     private List<KeyShape> argumentShapes() {
-        return signature.types.stream().map(type -> part("an argument", type)).toList();
+        return IntStream.range(0, signature.types.size())
+                .mapToObj(i -> part("#" + signature.nameOf(i), signature.types.get(i)))
+                .toList();
     }
 
     private KeyShape shape(SpelNode node) {
@@ -78,7 +81,7 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
         String objection = Keys.objection(type.toClass());
         if (objection != null) {
             throw attribute.invalid(
-                    "includes " + label + " that cannot be part of a key: " + objection,
+                    "includes " + label + ", which cannot be part of a key: " + objection,
                     "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
         }
         // Walked here because only a ResolvableType knows what the bean's type variables stand for.

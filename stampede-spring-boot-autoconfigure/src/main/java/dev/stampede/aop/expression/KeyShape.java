@@ -87,11 +87,12 @@ public final class KeyShape {
         }
         Class<?> a = family();
         Class<?> b = other.family();
-        return a.isAssignableFrom(b) || b.isAssignableFrom(a) || mayImplement(a, b) || mayImplement(b, a);
+        return type.isAssignableFrom(other.type) || other.type.isAssignableFrom(type) || mayBe(a, b) || mayBe(b, a);
     }
 
-    private static boolean mayImplement(Class<?> type, Class<?> contract) {
-        return contract.isInterface() && !Modifier.isFinal(type.getModifiers()) && !CONTAINERS.contains(type);
+    private static boolean mayBe(Class<?> type, Class<?> wanted) {
+        boolean extensible = !Modifier.isFinal(type.getModifiers()) && !CONTAINERS.contains(type);
+        return wanted.isAssignableFrom(type) || (extensible && wanted.isInterface());
     }
 
     /** One class for all the types whose values give the same keys. */

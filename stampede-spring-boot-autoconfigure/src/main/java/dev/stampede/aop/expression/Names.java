@@ -53,7 +53,7 @@ final class Names {
         if (name.equals("result")) {
             throw attribute.invalid("uses #result, but is evaluated before the method runs", useArguments());
         }
-        if (signature.names().isEmpty() && !signature.types.isEmpty() && !name.matches("[ap]\\d+")) {
+        if (!signature.hasNames() && !signature.types.isEmpty() && !name.matches("[ap]\\d+")) {
             throw attribute.invalid(
                     "uses #" + name + ", but the class was compiled without parameter names",
                     "Compile with -parameters (Kotlin: -java-parameters), or write #p0 for the first argument.");
@@ -122,10 +122,8 @@ final class Names {
     }
 
     private List<String> known() {
-        List<String> known = new ArrayList<>(signature.names());
-        if (known.isEmpty()) {
-            IntStream.range(0, signature.types.size()).forEach(i -> known.add("p" + i));
-        }
+        List<String> known = new ArrayList<>();
+        IntStream.range(0, signature.types.size()).forEach(i -> known.add(signature.nameOf(i)));
         if (mayUseResult && signature.resultType.toClass() != void.class) {
             known.add("result");
         }

@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
@@ -57,9 +56,17 @@ final class Signature {
         return names.getOrDefault(variable, -1);
     }
 
-    /** The parameter names; none if the class was compiled without them. */
-    Set<String> names() {
-        return names.keySet();
+    /** A variable that stands for an argument. */
+    String nameOf(int index) {
+        return names.keySet().stream()
+                .filter(name -> indexOf(name) == index)
+                .findFirst()
+                .orElse("p" + index);
+    }
+
+    /** False if the class was compiled without parameter names. */
+    boolean hasNames() {
+        return !names.isEmpty();
     }
 
     /** The call's arguments without a Kotlin continuation. */

@@ -1,0 +1,56 @@
+package dev.stampede.value;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.stampede.StampedeException;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import java.util.ArrayList;
+import java.util.List;
+import org.hibernate.Hibernate;
+import org.hibernate.SessionFactory;
+import org.hibernate.cfg.Configuration;
+import org.junit.jupiter.api.Test;
+
+class KeysHibernateTest {
+
+    @Entity(name = "KeyedShelf")
+    public static class Shelf {
+        @Id
+        long id = 1;
+
+        @ElementCollection
+        List<String> labels = new ArrayList<>(List.of("a"));
+    }
+
+    @Test
+    void anEntityIsAKeyOnceItIsLoadedAndIsNeverLoadedForOne() {
+        try (SessionFactory database = new Configuration()
+                .addAnnotatedClass(Shelf.class)
+                .setProperty("hibernate.connection.url", "jdbc:h2:mem:keys")
+                .setProperty("hibernate.hbm2ddl.auto", "create")
+                .buildSessionFactory()) {
+            database.inTransaction(session -> session.persist(new Shelf()));
+            database.inTransaction(session -> {
+                Shelf proxy = session.getReference(Shelf.class, 1L);
+                assertRefused(proxy);
+                assertThat(Hibernate.isInitialized(proxy)).isFalse();
+
+                Shelf shelf = Hibernate.unproxy(proxy, Shelf.class);
+                assertRefused(proxy);
+                assertThat(Hibernate.isInitialized(shelf.labels)).isFalse();
+
+                Hibernate.initialize(shelf.labels);
+                assertThat(Keys.of(proxy)).isEqualTo(Keys.of(new Shelf()));
+            });
+        }
+    }
+
+    private static void assertRefused(Object value) {
+        assertThatExceptionOfType(StampedeException.class)
+                .isThrownBy(() -> Keys.of(value))
+                .withMessageContaining("not loaded");
+    }
+}

@@ -1,0 +1,485 @@
+package dev.stampede.value;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.stampede.StampedeException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Timestamp;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.AbstractList;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Date;
+import java.util.GregorianCalendar;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.Set;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Pageable;
+import org.springframework.data.domain.Sort;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.util.LinkedMultiValueMap;
+import reactor.core.publisher.Mono;
+import tools.jackson.databind.json.JsonMapper;
+
+@SuppressWarnings("JavaUtilDate")
+class KeysTest {
+
+    record Point(int x, int y) {}
+
+    record Size(int x, int y) {}
+
+    record Empty() {}
+
+    record Upload(String name, InputStream content) {}
+
+    static class Bean {
+        Object value;
+        transient int visits;
+
+        Bean(Object value) {
+            this.value = value;
+        }
+    }
+
+    static class SubBean extends Bean {
+        SubBean(Object value) {
+            super(value);
+        }
+    }
+
+    static class Limited extends ArrayList<String> {
+        final int limit;
+
+        Limited(int limit) {
+            this.limit = limit;
+        }
+    }
+
+    static final class Hashed {
+        final String text;
+        int hash;
+
+        Hashed(String text) {
+            this.text = text;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Hashed hashed && text.equals(hashed.text);
+        }
+
+        @Override
+        public int hashCode() {
+            if (hash == 0) {
+                hash = text.hashCode();
+            }
+            return hash;
+        }
+    }
+
+    static class Checksum {
+        int hash;
+
+        Checksum(int hash) {
+            this.hash = hash;
+        }
+    }
+
+    /** Like a Kotlin data class that delegates to a list: its equals goes beyond the elements. */
+    static final class Slice extends AbstractList<String> {
+        final int page;
+
+        Slice(int page) {
+            this.page = page;
+        }
+
+        @Override
+        public String get(int index) {
+            return "a";
+        }
+
+        @Override
+        public int size() {
+            return 1;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Slice slice && page == slice.page;
+        }
+
+        @Override
+        public int hashCode() {
+            return page;
+        }
+    }
+
+    static class HandSerialized implements Serializable {
+        int capacity;
+        transient String content = "secret";
+
+        private void writeObject(ObjectOutputStream out) throws IOException {
+            out.writeUTF(content);
+        }
+    }
+
+    static class Token {}
+
+    static class AllTransient {
+        transient String secret = "secret";
+    }
+
+    /** New instances on every call, no two of them the same key. */
+    private static List<Object> distinctValues() {
+        Instant instant = Instant.parse("2024-05-01T10:00:00Z");
+        return Arrays.asList(
+                null,
+                "null",
+                "",
+                5,
+                "5",
+                '5',
+                5.0,
+                5.0f,
+                0.0,
+                -0.0,
+                Double.NaN,
+                true,
+                "true",
+                false,
+                new BigDecimal("5"),
+                new BigDecimal("1.1"),
+                new BigDecimal("1.10"),
+                BigInteger.ONE.shiftLeft(64).add(BigInteger.valueOf(5)),
+                BigInteger.ONE.shiftLeft(63),
+                Long.MIN_VALUE,
+                "\ud800",
+                "\ud801",
+                "?",
+                DayOfWeek.MONDAY,
+                "MONDAY",
+                TimeUnit.DAYS,
+                ChronoUnit.DAYS,
+                new Point(1, 2),
+                new Point(2, 1),
+                new Size(1, 2),
+                new Empty(),
+                new Bean(1),
+                new SubBean(1),
+                new Bean(null),
+                new Slice(1),
+                new Slice(2),
+                new Limited(1),
+                new Limited(2),
+                new Checksum(1),
+                new Checksum(2),
+                new Hashed("a"),
+                new Hashed("b"),
+                List.of(),
+                Set.of(),
+                Map.of(),
+                List.of(5),
+                Set.of(5),
+                List.of(List.of(5)),
+                List.of(1, 2),
+                List.of(2, 1),
+                Map.of(1, 2),
+                Map.of(2, 1),
+                Map.entry(1, 2),
+                Set.of(Map.entry(1, 2)),
+                Arrays.asList(null, "x"),
+                List.of("null", "x"),
+                List.of("a:b", "c"),
+                List.of("a", "b:c"),
+                Optional.empty(),
+                Optional.of(5),
+                OptionalLong.of(5),
+                OptionalDouble.of(5),
+                OptionalDouble.empty(),
+                new byte[] {-1},
+                new byte[] {-2},
+                new byte[0],
+                new UUID(1, 2),
+                new UUID(1, 2).toString(),
+                instant,
+                instant.plusNanos(1),
+                Date.from(instant),
+                new Date(instant.toEpochMilli() + 1),
+                Timestamp.from(instant),
+                Timestamp.from(instant.plusNanos(1)),
+                LocalDate.of(2024, 5, 1),
+                "2024-05-01",
+                instant.atZone(ZoneId.of("Europe/Paris")),
+                instant.atZone(ZoneId.of("Europe/Rome")),
+                GregorianCalendar.from(instant.atZone(ZoneId.of("UTC"))),
+                TimeZone.getTimeZone("Asia/Tokyo"),
+                ZoneId.of("Asia/Tokyo"),
+                Duration.ofSeconds(5),
+                Locale.UK,
+                Locale.US,
+                Locale.forLanguageTag("zh-Hant"),
+                Locale.forLanguageTag("zh-Hans"),
+                URI.create("a/b"),
+                Path.of("a/b"),
+                StandardCharsets.UTF_8,
+                String.class,
+                "java.lang.String",
+                Pattern.compile("a"),
+                Pattern.compile("a", Pattern.CASE_INSENSITIVE),
+                PageRequest.of(0, 10),
+                PageRequest.of(1, 10),
+                PageRequest.of(0, 10, Sort.by("a")),
+                Pageable.unpaged(),
+                Sort.by("a"),
+                Sort.by("a").descending(),
+                Sort.by("a", "b"),
+                Sort.by("b", "a"),
+                Sort.unsorted(),
+                JsonMapper.shared().readTree("{\"a\":[1,null]}"),
+                JsonMapper.shared().readTree("{\"a\":[1,true]}"),
+                Keys.scoped("t", 5L),
+                Keys.scoped("u", 5L),
+                List.of("t", 5));
+    }
+
+    @Test
+    void differentValuesHaveDifferentKeysAndDigests() {
+        List<Object> keys = distinctValues().stream().map(Keys::of).toList();
+        assertThat(keys).doesNotHaveDuplicates();
+        assertThat(keys.stream().map(Keys::digest)).doesNotHaveDuplicates().allMatch(d -> d.matches("[\\w-]{22}"));
+    }
+
+    @Test
+    void equalValuesHaveEqualKeys() {
+        List<Object> first = distinctValues();
+        List<Object> second = distinctValues();
+        for (int i = 0; i < first.size(); i++) {
+            assertOneKey(first.get(i), new Object[] {second.get(i)});
+        }
+    }
+
+    @Test
+    void theRepresentationDoesNotMatter() {
+        assertOneKey(5L, 5, (short) 5, (byte) 5, BigInteger.valueOf(5));
+        assertOneKey(
+                Keys.ofAll(1, 2L),
+                List.of(1L, 2),
+                new int[] {1, 2},
+                new Long[] {1L, 2L},
+                new ArrayDeque<>(List.of(1, 2)));
+        assertOneKey(Keys.ofAll("a"), "a");
+        assertOneKey(Keys.ofAll(), List.of());
+        assertOneKey(Set.of(Map.entry(1, 2)), new LinkedHashSet<>(Map.of(1, 2).entrySet()));
+        assertOneKey(
+                Map.of("a", List.of(1)),
+                new TreeMap<>(Map.of("a", new long[] {1})),
+                new LinkedMultiValueMap<>(Map.of("a", List.of(1))));
+    }
+
+    @Test
+    void transientFieldsAndCachedHashesDoNotMatter() {
+        Bean visited = new Bean("a");
+        visited.visits++;
+        assertOneKey(new Bean("a"), visited);
+        Hashed used = new Hashed("a");
+        assertThat(used.hashCode()).isNotZero();
+        assertOneKey(new Hashed("a"), used);
+    }
+
+    @Test
+    void aLongOrStringIsItsOwnKey() {
+        Long id = 123_456L;
+        assertThat(Keys.of(id)).isSameAs(id);
+        assertThat(Keys.of("id")).isSameAs("id");
+    }
+
+    @Test
+    void theArrayOfPartsIsNeitherKeptNorChanged() {
+        Object[] parts = {1, "a"};
+        Object key = Keys.ofAll(parts);
+        assertThat(parts).containsExactly(1, "a");
+        parts[0] = 2;
+        assertThat(key).isEqualTo(Keys.ofAll(1, "a"));
+    }
+
+    @Test
+    void aValueWithoutContentIsRefusedByClassAndWithoutData() {
+        Bean cycle = new Bean(null);
+        cycle.value = cycle;
+        List<Object> self = new ArrayList<>(List.of("secret"));
+        self.add(self);
+        Supplier<String> lambda = () -> "secret";
+        ProxyFactory proxies = new ProxyFactory(new Bean("secret"));
+        for (Object value : List.of(
+                new Object(),
+                new Token(),
+                new AllTransient(),
+                new HandSerialized(),
+                lambda,
+                cycle,
+                self,
+                new Random(1),
+                new ByteArrayInputStream(new byte[0]),
+                Stream.of("secret"),
+                Mono.just("secret"),
+                new CompletableFuture<>(),
+                new MockHttpServletRequest(),
+                new IdentityHashMap<>(),
+                proxies.getProxy())) {
+            assertThatExceptionOfType(StampedeException.class)
+                    .as(value.getClass().getName())
+                    .isThrownBy(() -> Keys.ofAll("secret", new Bean[] {new SubBean(value)}))
+                    .withMessageContainingAll(value.getClass().getName(), "explicit key")
+                    .withMessageNotContaining("secret");
+        }
+    }
+
+    @Test
+    void aSmallGraphThatUnfoldsWithoutEndIsRefused() {
+        Object shared = "x";
+        for (int i = 0; i < 30; i++) {
+            shared = Collections.nCopies(100, shared);
+        }
+        Object graph = shared;
+        assertThatExceptionOfType(StampedeException.class)
+                .isThrownBy(() -> Keys.of(graph))
+                .withMessageContaining("64 MB");
+    }
+
+    @Test
+    void aKeyPrintsNoDataAndWeighsWhatItHolds() {
+        assertThat(Keys.ofAll("secret", 12345).toString()).doesNotContain("secret", "12345");
+        assertThat(Keys.weight(Keys.ofAll(1, 2))).isBetween(48, 200);
+        assertThat(Keys.weight(Keys.of(new Bean("x".repeat(10_000))))).isBetween(10_000, 21_000);
+    }
+
+    @Test
+    void digestsNeverChange() {
+        assertThat(Stream.of(
+                                5,
+                                "a\ud800",
+                                new UUID(1, 2),
+                                List.of(1, "a"),
+                                Set.of("b", 1, "a"),
+                                new Point(1, 2),
+                                Keys.scoped("t", 5L))
+                        .map(value -> Keys.digest(Keys.of(value))))
+                .containsExactly(
+                        "H93as4lnwfwJeH2rRhFU9A",
+                        "TAQD48IRnvpwqdfBjLO_mA",
+                        "D11M1rbI4VNaI998yTqCVQ",
+                        "u5o3-R1lCl2IWknAB0kerQ",
+                        "UFuftsbL3BDNBMhSBuS5zQ",
+                        "v188VdwLggQCtA5UVfDFiw",
+                        "X5q4wlbtUnxGSKqz6-qxZA");
+        assertThat(Keys.digest(Keys.of(distinctValues().stream()
+                        .filter(value -> value == null || Fields.isJdk(value.getClass()))
+                        .toList())))
+                .isEqualTo("qACKX0GNJaF7dgiQ4G-3ig");
+    }
+
+    @Test
+    void neighbouringKeysSpreadOverHashCodes() {
+        Set<Integer> hashes = new HashSet<>();
+        for (long a = 0; a < 300; a++) {
+            for (long b = 0; b < 300; b++) {
+                hashes.add(Keys.ofAll(a, b << 32 | b).hashCode());
+            }
+        }
+        assertThat(hashes.size()).isGreaterThan(89_980);
+    }
+
+    @Test
+    void keysWithOneHashAreOrderedSoThatAHashTableKeepsThemInATree() {
+        KeyNode first = (KeyNode) Keys.ofAll("Aa", 1);
+        KeyNode second = (KeyNode) Keys.ofAll("BB", 1);
+        assertThat(first).hasSameHashCodeAs(second).isLessThan(second);
+        // The JDK's tables use compareTo only if the class itself declares Comparable of itself.
+        assertThat(KeyNode.class.getGenericInterfaces())
+                .contains(new ParameterizedTypeReference<Comparable<KeyNode>>() {}.getType());
+    }
+
+    @Test
+    void declaredTypesWithoutContentDrawAnObjection() {
+        assertThat(List.<Class<?>>of(
+                        InputStream.class,
+                        Stream.class,
+                        Supplier.class,
+                        Runnable.class,
+                        Mono.class,
+                        CompletableFuture.class,
+                        HttpServletRequest.class,
+                        InputStream[].class,
+                        Upload.class))
+                .allMatch(type -> Keys.objection(type) != null);
+        assertThat(Keys.objection(new ParameterizedTypeReference<List<? extends Stream<String>>>() {}.getType()))
+                .contains("java.util.stream.Stream");
+        assertThat(List.<Class<?>>of(
+                        long.class,
+                        Long.class,
+                        Integer.class,
+                        String.class,
+                        UUID.class,
+                        Object.class,
+                        byte[].class,
+                        Pageable.class,
+                        Sort.class,
+                        Point.class,
+                        List.class,
+                        Optional.class,
+                        ZonedDateTime.class,
+                        DayOfWeek.class,
+                        Locale.class))
+                .allMatch(type -> Keys.objection(type) == null);
+        assertThat(Keys.objection(new ParameterizedTypeReference<Class<Runnable>>() {}.getType()))
+                .isNull();
+    }
+
+    private static void assertOneKey(Object first, Object... others) {
+        Object key = Keys.of(first);
+        assertThat(Keys.of(key)).isSameAs(key);
+        for (Object other : others) {
+            assertThat(Keys.of(other)).as("%s", other).isEqualTo(key).hasSameHashCodeAs(key);
+            assertThat(Keys.digest(Keys.of(other))).isEqualTo(Keys.digest(key));
+        }
+    }
+}
