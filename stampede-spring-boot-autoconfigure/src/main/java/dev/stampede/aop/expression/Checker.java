@@ -5,7 +5,7 @@ import static org.springframework.core.ResolvableType.forClass;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,8 +49,8 @@ final class Checker {
     private final Signature signature;
     private final Names names;
 
-    /** The type of each node, in no order. */
-    final Map<SpelNode, ResolvableType> types = new IdentityHashMap<>();
+    /** The type of each operand, and of the whole expression. */
+    final Map<SpelNode, ResolvableType> types = new HashMap<>();
 
     /** Whether the expression reaches a bean, the target, a static method or a constructor. */
     boolean usesContext;
@@ -179,10 +179,12 @@ final class Checker {
 
     private ResolvableType index(SpelNode index, ResolvableType owner, ResolvableType scope) {
         // In #map[name], the bare name is the key itself.
-        if (!(index instanceof PropertyOrFieldReference)) {
-            type(index, scope == ROOT ? ROOT : NONE);
+        if (!(index instanceof PropertyOrFieldReference)
+                || owner.isArray()
+                || owner.asCollection().resolve() != null) {
+            type(index, scope.toClass() == Root.class ? ROOT : NONE);
         }
-        if (owner == signature.argumentsType) {
+        if (signature.isArguments(owner)) {
             return index instanceof IntLiteral ? names.variable("p" + index.toStringAST()) : NONE;
         }
         return Map.class.isAssignableFrom(owner.toClass()) ? owner.asMap().getGeneric(1) : element(owner);
@@ -213,7 +215,7 @@ final class Checker {
     }
 
     private ResolvableType element(ResolvableType owner) {
-        if (owner == signature.argumentsType) {
+        if (signature.isArguments(owner)) {
             return NONE;
         }
         return owner.isArray() ? owner.getComponentType() : owner.asCollection().getGeneric();

@@ -92,6 +92,7 @@ public final class Expressions {
     }
 
     /** Compiles a {@code ttl} that gives a {@code Duration}, an {@code Instant} or null. */
+    @SuppressWarnings("JavaUtilDate")
     public Evaluator lifetime(String source) {
         Attribute ttl = signature.attribute("ttl", source);
         Compiled compiled = compile(ttl, true);

@@ -69,7 +69,7 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
         if (type.toClass() == Root.class) {
             throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
         }
-        return type == signature.argumentsType ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
+        return signature.isArguments(type) ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
     }
 
     private KeyShape part(String label, ResolvableType type) {
@@ -104,7 +104,7 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
             ResolvableType type = type(operand);
             if (node instanceof OpPlus
                     && type(node).toClass() == String.class
-                    && type != ResolvableType.NONE
+                    && !type.equals(ResolvableType.NONE)
                     && !hasExactText(Checker.boxed(type))) {
                 throw attribute.invalid(
                         "joins " + operand.toStringAST() + " into a string, but different values of "

@@ -56,6 +56,12 @@ final class Signature {
         return names.getOrDefault(variable, -1);
     }
 
+    /** Whether this is the type of {@code #root.args}, rather than of some other array. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isArguments(ResolvableType type) {
+        return type == argumentsType;
+    }
+
     /** A variable that stands for an argument. */
     String nameOf(int index) {
         return names.keySet().stream()

@@ -28,6 +28,7 @@ class ExpressionMistakesTest {
             `#p6`                     | #p6                    | #id, #from
             `#methodName`             | #methodName            | Write #root.methodName.
             id                        | 'id'                   | Write #id.
+            `#query.tags[id]`         | 'id'                   | Write #id.
             query.text                | 'query'                | Write #query.
             trending:today            | not valid SpEL         | quote it: "'trending:today'"
             trending                  | 'trending'             | quote it
