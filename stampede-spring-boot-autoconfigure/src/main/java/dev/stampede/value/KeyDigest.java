@@ -28,20 +28,20 @@ final class KeyDigest {
 
     private static void write(Object key, MessageDigest sha) {
         if (key instanceof Long number) {
-            sha.update(start('L', 8).putLong(number).array());
+            sha.update(start('L', 8).putLong(number).flip());
         } else if (key instanceof UUID id) {
             sha.update(start('U', 16)
                     .putLong(id.getMostSignificantBits())
                     .putLong(id.getLeastSignificantBits())
-                    .array());
+                    .flip());
         } else if (key instanceof String text) {
             // UTF-16 code units as they are: a charset would turn every lone surrogate into the same '?'.
             ByteBuffer bytes = start('S', 4 + 2 * text.length()).putInt(text.length());
             bytes.asCharBuffer().put(text);
-            sha.update(bytes.array());
+            sha.update(bytes.rewind());
         } else {
             KeyNode node = (KeyNode) key;
-            sha.update(start('N', 4).putInt(node.parts.length).array());
+            sha.update(start('N', 4).putInt(node.parts.length).flip());
             write(node.tag, sha);
             for (Object part : node.parts) {
                 write(part, sha);

@@ -36,7 +36,7 @@ final class KeyNode implements Comparable<KeyNode> {
         this.tag = tag;
         this.parts = parts;
         this.weight = bytes;
-        this.hash = (int) (mixed * GOLDEN_RATIO >>> 32);
+        this.hash = (int) ((mixed * GOLDEN_RATIO) >>> 32);
     }
 
     /** Adds a part to a running weight. The limit also stops a small graph of shared parts from unfolding forever. */

@@ -49,6 +49,7 @@ final class KeyScalars {
 
     private KeyScalars() {}
 
+    @SuppressWarnings("EnumOrdinal") // It only indexes this JVM's table; the key holds the name.
     static @Nullable KeyReader reader(Class<?> type) {
         if (Enum.class.isAssignableFrom(type)) {
             Class<?> owner = type.isEnum() ? type : type.getSuperclass();
@@ -97,6 +98,7 @@ final class KeyScalars {
                         .orElse(null);
     }
 
+    @SuppressWarnings("JavaUtilDate")
     private static @Nullable KeyReader time(Class<?> type) {
         if (type == Instant.class) {
             return node(type, Instant.class, instant -> parts(instant.getEpochSecond(), (long) instant.getNano()));

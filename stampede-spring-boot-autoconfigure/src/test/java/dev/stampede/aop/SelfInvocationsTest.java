@@ -58,7 +58,7 @@ class SelfInvocationsTest {
                             switch (i) {
                                 case 1 -> new int[i][2];
                                 case 2 -> other.load(2, this);
-                                default -> new StringBuilder("b" + d);
+                                default -> new IllegalStateException("b" + d);
                             });
         }
 

@@ -38,6 +38,7 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 class ExpressionsTest {
 
+    @SuppressWarnings("ArrayRecordComponent")
     public record CacheRoot(Method method, String methodName, Object[] args, Object target, Class<?> targetClass) {}
 
     interface Named<T> {

@@ -19,6 +19,7 @@ public class Shop {
 
     public record Address(String city) {}
 
+    @SuppressWarnings("DoNotCallSuggester")
     public record Query(
             String text, int page, Address address, DayOfWeek day, List<String> tags, Optional<Address> billing) {
         public String broken() {
