@@ -16,12 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     fields and those above it are missing from {@code list}. Null if the list is complete.
  */
 record Fields(List<Field> list, @Nullable Class<?> closedBase) {
-    private static final ClassValue<Fields> CACHE = new ClassValue<>() {
-        @Override
-        protected Fields computeValue(Class<?> type) {
-            return find(type);
-        }
-    };
+    private static final PerClass<Fields> CACHE = new PerClass<>(Fields::find);
 
     static Fields of(Class<?> type) {
         return CACHE.get(type);

@@ -26,11 +26,34 @@ import java.util.UUID;
 /** The JDK's immutable value types. Two values of one such type are equal if they print alike. */
 final class Scalars {
     private static final Set<Class<?>> TYPES = Set.of(
-            String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class,
-            Float.class, Double.class, BigInteger.class, BigDecimal.class, UUID.class, URI.class, Locale.class,
-            Currency.class, Duration.class, Instant.class, LocalDate.class, LocalDateTime.class, LocalTime.class,
-            MonthDay.class, OffsetDateTime.class, OffsetTime.class, Period.class, Year.class, YearMonth.class,
-            ZonedDateTime.class, ZoneOffset.class);
+            String.class,
+            Boolean.class,
+            Character.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            URI.class,
+            Locale.class,
+            Currency.class,
+            Duration.class,
+            Instant.class,
+            LocalDate.class,
+            LocalDateTime.class,
+            LocalTime.class,
+            MonthDay.class,
+            OffsetDateTime.class,
+            OffsetTime.class,
+            Period.class,
+            Year.class,
+            YearMonth.class,
+            ZonedDateTime.class,
+            ZoneOffset.class);
 
     private Scalars() {}
 

@@ -1,0 +1,125 @@
+package dev.stampede.value;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Constructor;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An ordinary class or a record, whose parts are its fields. */
+final class Bean extends Shape {
+    final Constants constants;
+    private final Members members;
+    private final long bytes;
+    private final boolean ofSpring;
+    private final @Nullable Hibernate lazyFields;
+
+    // Made on first use, which most immutable classes never come to. A race makes an equal one.
+    private @Nullable Maker maker;
+    private @Nullable String name;
+
+    /** For a record, no allocator and its canonical constructor; otherwise the handle that sets the fields. */
+    private record Maker(@Nullable Constructor<?> allocator, MethodHandle handle) {}
+
+    Bean(Class<?> type, Members members) throws ReflectiveOperationException {
+        super(
+                type,
+                members.areFinal() ? Level.IMMUTABLE : Level.MUTABLE,
+                type.isRecord() ? ALL : 0,
+                members.types(),
+                0);
+        this.members = members;
+        this.bytes = members.bytes();
+        this.constants = new Constants(type);
+        this.ofSpring = type.getName().startsWith("org.springframework.");
+        this.lazyFields = Hibernate.hasLazyFields(type) ? new Hibernate(type) : null;
+    }
+
+    @Override
+    public String name() {
+        String known = name;
+        if (known == null) {
+            known = members.name();
+            name = known;
+        }
+        return known;
+    }
+
+    @Override
+    public Shape shape(Object value) throws ReflectiveOperationException {
+        if (lazyFields != null) {
+            lazyFields.requireLoaded(value, members.fields);
+        }
+        // Spring's constants are immutable even where, like a MediaType, they cache something in a field.
+        Shape constant = ofSpring ? constants.holding(value) : null;
+        return constant == null ? this : constant;
+    }
+
+    @Override
+    @Nullable
+    Object[] parts(Object value) throws IllegalAccessException {
+        return members.read(value);
+    }
+
+    @Override
+    Object create(@Nullable Object[] parts) throws Throwable {
+        Maker known = maker();
+        return known.allocator == null
+                ? (Object) known.handle.invokeExact(parts)
+                : known.allocator.newInstance(Box.NO_PARTS);
+    }
+
+    @Override
+    void fill(Object target, @Nullable Object[] parts) throws Throwable {
+        Maker known = maker();
+        if (known.allocator != null) {
+            known.handle.invokeExact(target, parts);
+        }
+    }
+
+    @Override
+    Object make(@Nullable Object[] parts) throws Throwable {
+        Object made = create(parts);
+        fill(made, parts);
+        return made;
+    }
+
+    @Override
+    Object makeFlat(@Nullable Object[] parts) throws Throwable {
+        return make(parts);
+    }
+
+    @Override
+    boolean intact(Object made, @Nullable Object[] parts) throws Throwable {
+        return heads == ALL ? super.intact(made, parts) : parts.length == members.fields.size() && findsItsKeys(made);
+    }
+
+    /** A library's own hash table is copied slot by slot, which is wrong if the hash codes have changed. */
+    static boolean findsItsKeys(Object made) {
+        if (made instanceof Map<?, ?> map) {
+            return map.keySet().stream().allMatch(map::containsKey);
+        }
+        return !(made instanceof Set<?> set) || set.stream().allMatch(set::contains);
+    }
+
+    @Override
+    String label(int index) {
+        return "." + members.fields.get(index).getName();
+    }
+
+    @Override
+    long bytes(@Nullable Object[] parts) {
+        return bytes;
+    }
+
+    private Maker maker() throws ReflectiveOperationException {
+        Maker known = maker;
+        if (known == null) {
+            known = heads == ALL
+                    ? new Maker(null, members.canonicalConstructor())
+                    : new Maker(members.allocator(Object.class.getConstructor()), members.writer(0));
+            maker = known;
+        }
+        return known;
+    }
+}

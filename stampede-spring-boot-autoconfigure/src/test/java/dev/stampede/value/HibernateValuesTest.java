@@ -1,0 +1,123 @@
+package dev.stampede.value;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import jakarta.persistence.CascadeType;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.FetchType;
+import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
+import jakarta.persistence.OneToMany;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.hibernate.Session;
+import org.hibernate.SessionFactory;
+import org.hibernate.cfg.Configuration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class HibernateValuesTest {
+    private static SessionFactory sessions;
+
+    @Entity(name = "Writer")
+    static class Writer {
+        @Id
+        long id = 1;
+
+        @OneToMany(mappedBy = "writer", cascade = CascadeType.ALL)
+        List<Novel> novels = new ArrayList<>();
+
+        @ElementCollection(fetch = FetchType.EAGER)
+        Set<String> prizes = new HashSet<>();
+
+        @ElementCollection(fetch = FetchType.EAGER)
+        SortedMap<String, String> links = new TreeMap<>();
+    }
+
+    @Entity(name = "Novel")
+    static class Novel {
+        @Id
+        long id = 2;
+
+        @ManyToOne(fetch = FetchType.LAZY)
+        Writer writer;
+    }
+
+    @BeforeAll
+    static void store() {
+        sessions = new Configuration()
+                .addAnnotatedClass(Writer.class)
+                .addAnnotatedClass(Novel.class)
+                .setProperty("hibernate.connection.url", "jdbc:h2:mem:values")
+                .setProperty("hibernate.hbm2ddl.auto", "create")
+                .setProperty("hibernate.generate_statistics", "true")
+                .buildSessionFactory();
+        Writer writer = new Writer();
+        Novel novel = new Novel();
+        novel.writer = writer;
+        writer.novels.add(novel);
+        writer.prizes.add("gold");
+        writer.links.put("home", "here");
+        sessions.inTransaction(session -> session.persist(writer));
+    }
+
+    @AfterAll
+    static void close() {
+        sessions.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFetchedEntityIsUsableAfterItsSessionCloses(Trips trip) throws Exception {
+        Novel copy;
+        try (Session session = sessions.openSession()) {
+            Novel novel = session.find(Novel.class, 2L);
+            assertThat(novel.writer.getClass()).isNotEqualTo(Writer.class);
+            org.hibernate.Hibernate.initialize(((Writer) org.hibernate.Hibernate.unproxy(novel.writer)).novels);
+            copy = trip.of(novel, Novel.class);
+        }
+
+        assertThat(copy.writer).isExactlyInstanceOf(Writer.class);
+        assertThat(copy.writer.novels).isExactlyInstanceOf(ArrayList.class).containsExactly(copy);
+        assertThat(copy.writer.prizes).containsExactly("gold");
+        assertThat(copy.writer.links).isExactlyInstanceOf(TreeMap.class).containsEntry("home", "here");
+    }
+
+    @Test
+    void anUnloadedCollectionIsRefusedEvenBehindAView() {
+        try (Session session = sessions.openSession()) {
+            Writer writer = session.find(Writer.class, 1L);
+
+            assertRefusedWithoutAQuery(writer, "Writer.novels is a lazy association");
+            assertRefusedWithoutAQuery(Collections.unmodifiableList(writer.novels), "lazy association");
+            assertRefusedWithoutAQuery(Collections.checkedList(writer.novels, Novel.class), "hidden");
+        }
+    }
+
+    @Test
+    void anUnloadedProxyIsRefused() {
+        try (Session session = sessions.openSession()) {
+            assertRefusedWithoutAQuery(session.find(Novel.class, 2L), "Novel.writer is a lazy association");
+        }
+    }
+
+    private static void assertRefusedWithoutAQuery(Object value, String message) {
+        long queries = sessions.getStatistics().getPrepareStatementCount();
+
+        assertThatThrownBy(() -> Snapshot.of(value))
+                .isInstanceOf(UnshareableException.class)
+                .hasMessageContaining(message);
+        assertThat(Snapshot.sharing(value).weight()).isBetween(1L, 2_000L);
+        assertThat(sessions.getStatistics().getPrepareStatementCount()).isEqualTo(queries);
+    }
+}
