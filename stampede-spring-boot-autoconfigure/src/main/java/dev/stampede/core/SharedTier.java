@@ -14,6 +14,12 @@ import java.util.function.Consumer;
  */
 public interface SharedTier {
 
+    /** Connects, unless it is connected or trying to. Unlike a step this blocks, for two seconds at most. */
+    void start();
+
+    /** Frees the leases and disconnects, within a bounded time. It can be started again. */
+    void stop();
+
     /** Returns how long a local copy is served before it is confirmed. */
     Duration recheck();
 

@@ -1,0 +1,119 @@
+package dev.stampede.core;
+
+import dev.stampede.core.SharedEntries.Release;
+import java.nio.channels.ClosedByInterruptException;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the method, on its leader's thread and outside every lock: the wait for a permit, and any failure. */
+final class Load {
+
+    private static final int DEEPEST_CAUSE = 16;
+
+    private final Entries entries;
+    private final Caller caller;
+    private final Leader leader;
+    private final Patience patience;
+    private final List<Want> wants;
+    private @Nullable CompletableFuture<Void> ticket;
+
+    Load(Entries entries, Caller caller, Leader leader, Patience patience, List<Want> wants) {
+        this.entries = entries;
+        this.caller = caller;
+        this.leader = leader;
+        this.patience = patience;
+        this.wants = wants;
+    }
+
+    @Nullable
+    Pause start(Supplier<@Nullable Pause> then) {
+        Permits permits = entries.cache.permits;
+        if (permits == null || leader.hurried.isDone()) {
+            return run(then);
+        }
+        CompletableFuture<Void> turn = permits.take();
+        ticket = turn;
+        CompletableFuture<?> ready = CompletableFuture.anyOf(turn, leader.hurried);
+        return Pause.waitFor(ready, patience.left(), () -> {
+            if (!turn.isDone()) {
+                finish();
+            }
+            if (ready.isDone()) {
+                return run(then);
+            }
+            finish();
+            wants.forEach(want -> entries.fail(want, caller, patience.exhausted(), true));
+            entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+            return then.get();
+        });
+    }
+
+    /** Gives back the permit. It may be called again. */
+    void finish() {
+        if (ticket != null && entries.cache.permits != null) {
+            entries.cache.permits.giveBack(ticket);
+            ticket = null;
+        }
+    }
+
+    private @Nullable Pause run(Supplier<@Nullable Pause> then) {
+        int[] positions = new int[wants.size()];
+        for (int i = 0; i < positions.length; i++) {
+            Want want = wants.get(i);
+            positions[i] = want.position;
+            want.result = want.flight != null && want.flight.shared ? CallResult.MISS : CallResult.BYPASS;
+        }
+        long realStart = System.nanoTime();
+        long start = entries.now();
+        leader.startedAt = realStart;
+        CompletableFuture<?> load = leader.load(() -> entries.cache.observer.load(() -> caller.load(positions)));
+        return Pause.load(load, () -> {
+            finish();
+            patience.loadedSince(realStart);
+            List<Result> results;
+            try {
+                if (load.isCompletedExceptionally()) {
+                    throw load.handle((value, failure) -> failure).join();
+                }
+                results = caller.results(positions, load.join());
+            } catch (Throwable failure) {
+                fail(failure);
+                return then.get();
+            }
+            return new Landing(entries, caller.transaction()).land(wants, results, start, then);
+        });
+    }
+
+    private void fail(Throwable failure) {
+        if (isLeadersOwn(failure)) {
+            wants.forEach(want -> want.fail(failure));
+            entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+            return;
+        }
+        boolean covered = entries.policy().excuses(failure);
+        for (Want want : wants) {
+            if (entries.backOff(want, covered)) {
+                entries.notices().refreshFailed(failure);
+            }
+            entries.fail(want, caller, failure, covered);
+        }
+        entries.abandon(wants, Release.FAILED, new Outcome.Failed(failure));
+    }
+
+    /** Returns whether the leader was stopped, which says nothing about how the load would go for a waiter. */
+    private static boolean isLeadersOwn(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
+            if (cause instanceof InterruptedException
+                    || cause instanceof ClosedByInterruptException
+                    || cause instanceof CancellationException
+                    || cause instanceof LostContextException) {
+                return true;
+            }
+        }
+        return Thread.currentThread().isInterrupted();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.stampede.core;
+
+import dev.stampede.value.Snapshot;
+
+/** How a flight ended, for its waiters. */
+sealed interface Outcome {
+
+    /**
+     * There is a value.
+     *
+     * @param validUntil a waiter that joined later than this came too late for it
+     * @param voided whether the key was evicted in the shared tier while it was loaded
+     * @param found whether it was in the shared tier already, so that no load ran
+     */
+    record Value(Snapshot snapshot, long validUntil, boolean voided, boolean found) implements Outcome {}
+
+    /** The method failed. */
+    record Failed(Throwable failure) implements Outcome {}
+
+    /** The outcomes that give a waiter nothing. */
+    enum None implements Outcome {
+        /** Decide again: there is a new entry, or a waiter has to take over. */
+        RETRY,
+        /** The value cannot be copied, so each waiter runs the method for itself. */
+        UNSHARED
+    }
+}

@@ -1,0 +1,17 @@
+package dev.stampede.core;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a load gave for one key.
+ *
+ * @param empty whether it lives for {@link Policy#emptyTtl}
+ * @param keep false if only the flight's waiters may have it
+ * @param ttl its lifetime, where the policy has none
+ */
+public record Result(
+        @Nullable Object value,
+        boolean empty,
+        boolean keep,
+        @Nullable Duration ttl) {}
