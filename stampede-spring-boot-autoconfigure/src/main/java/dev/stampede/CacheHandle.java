@@ -75,7 +75,7 @@ public interface CacheHandle<K, V> {
         /** Sets {@link Coalesced#scoped}. */
         Builder<K, V> scoped(boolean scoped);
 
-        /** Returns the handle. Handles with the same name, types and settings share their entries. */
+        /** Returns the handle. Handles with the same name and types share their entries, and need the same settings. */
         CacheHandle<K, V> build();
     }
 }

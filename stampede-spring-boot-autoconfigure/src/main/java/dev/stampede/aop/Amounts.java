@@ -1,0 +1,92 @@
+package dev.stampede.aop;
+
+import dev.stampede.core.Policy.Jitter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.util.unit.DataSize;
+
+/** Reads durations, shares and sizes. A bare number is refused: Spring would take 60 for 60 ms, or 60 bytes. */
+public final class Amounts {
+
+    private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[0-9.]+");
+    private static final Pattern PERCENTAGE = Pattern.compile("[0-9]+(\\.[0-9]+)?%");
+    private static final Pattern SPACE_BEFORE_UNIT = Pattern.compile("(?<=[0-9])\\h+(?=[A-Za-z%])");
+
+    private Amounts() {}
+
+    /** Reads a duration above zero. */
+    public static Duration positiveDuration(String setting, String text) {
+        Duration duration = duration(setting, text);
+        if (duration == null || duration.isZero()) {
+            throw invalid(setting, text, "which leaves no time at all", "Use a duration above zero, such as 3s.");
+        }
+        return duration;
+    }
+
+    /** Reads a size above zero. */
+    public static long bytes(String setting, String text) {
+        String fix = "Use a whole number above zero with a unit (B, KB, MB or GB), such as 64MB.";
+        String tidy = tidy(text).toUpperCase(Locale.ROOT);
+        long bytes;
+        try {
+            bytes = DataSize.parse(tidy).toBytes();
+        } catch (IllegalArgumentException e) {
+            throw invalid(setting, text, "which is not a size", fix);
+        }
+        if (bytes <= 0 || BARE_NUMBER.matcher(tidy).matches()) {
+            throw invalid(setting, text, bytes <= 0 ? "which holds nothing" : "which has no unit", fix);
+        }
+        return bytes;
+    }
+
+    /** Reads a duration that is not negative; gives null for null. */
+    static @Nullable Duration duration(String setting, @Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        String tidy = tidy(text);
+        if (BARE_NUMBER.matcher(tidy).matches() && !tidy.equals("0")) {
+            throw invalid(setting, text, "which has no unit", "Add one: 60s is a minute, and 60ms is not.");
+        }
+        String fix =
+                "Use a whole number with a unit (ms, s, m, h or d), such as 500ms, 60s or 5m, or a form like PT1M.";
+        if (tidy.isEmpty()) {
+            throw invalid(setting, text, "which is empty", fix);
+        }
+        Duration duration;
+        try {
+            duration = DurationFormatterUtils.detectAndParse(tidy);
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            throw invalid(setting, text, "which is not a duration", fix);
+        }
+        if (duration.isNegative()) {
+            throw invalid(setting, text, "which is negative", "Use 0s or more.");
+        }
+        return duration;
+    }
+
+    static @Nullable Jitter jitter(String setting, @Nullable String text) {
+        if (text == null || !text.contains("%")) {
+            Duration fixed = duration(setting, text);
+            return fixed == null ? null : new Jitter(fixed, 0);
+        }
+        String tidy = tidy(text);
+        double percent = PERCENTAGE.matcher(tidy).matches() ? Double.parseDouble(tidy.replace("%", "")) : -1;
+        if (percent < 0 || percent > 100) {
+            throw invalid(
+                    setting, text, "which is not a share of the ttl", "Use 0% to 100%, or a duration such as 30s.");
+        }
+        return new Jitter(Duration.ZERO, percent / 100);
+    }
+
+    private static String tidy(String text) {
+        return SPACE_BEFORE_UNIT.matcher(text.strip()).replaceAll("");
+    }
+
+    private static SetupException invalid(String setting, String text, String why, String fix) {
+        return new SetupException(setting + " is \"" + text + "\", " + why + ".", fix);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.stampede.aop;
+
+import dev.stampede.Coalesced;
+import dev.stampede.CoalescedEvict;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotationPredicates;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ConcurrentReferenceHashMap;
+
+/** A method with Stampede's annotations: its own, composed ones, or those of the nearest method that it overrides. */
+record Annotated(Method method, @Nullable Coalesced coalesced, List<CoalescedEvict> evictions) {
+
+    private static final Map<Class<?>, List<Annotated>> BY_CLASS = new ConcurrentReferenceHashMap<>();
+
+    static List<Annotated> in(Class<?> type) {
+        Class<?> own = ClassUtils.getUserClass(type);
+        if (own.getName().startsWith("java.") || own.getName().startsWith("org.springframework.")) {
+            return List.of();
+        }
+        List<Annotated> found = BY_CLASS.get(own);
+        if (found == null) {
+            found = search(own);
+            BY_CLASS.put(own, found);
+        }
+        return found;
+    }
+
+    /** Returns the name and the parameter types, which tell it from its overloads. */
+    String signature() {
+        return method.getName()
+                + Arrays.stream(method.getParameterTypes())
+                        .map(Class::getTypeName)
+                        .collect(Collectors.joining(",", "(", ")"));
+    }
+
+    /** Returns a name for messages. */
+    String label() {
+        return ClassUtils.getShortName(method.getDeclaringClass()) + "." + method.getName()
+                + Arrays.stream(method.getParameterTypes())
+                        .map(Class::getSimpleName)
+                        .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    /** Returns whether a call of a proxy's method arrives here. */
+    boolean receives(Method called, Class<?> targetClass) {
+        return called.getName().equals(method.getName())
+                && (hasParametersOf(BridgeMethodResolver.findBridgedMethod(called))
+                        || hasParametersOf(AopUtils.getMostSpecificMethod(called, targetClass)));
+    }
+
+    private boolean hasParametersOf(Method other) {
+        return Arrays.equals(other.getParameterTypes(), method.getParameterTypes());
+    }
+
+    private static List<Annotated> search(Class<?> type) {
+        try {
+            return List.copyOf(MethodIntrospector.selectMethods(
+                            type, (MethodIntrospector.MetadataLookup<Annotated>) method -> of(method, type))
+                    .values());
+        } catch (IllegalStateException e) {
+            if (e.getCause() instanceof LinkageError) {
+                return List.of(); // Its methods mention an optional library that is absent, so it cannot be proxied.
+            }
+            throw e;
+        }
+    }
+
+    private static @Nullable Annotated of(Method found, Class<?> type) {
+        Method method = BridgeMethodResolver.getMostSpecificMethod(
+                found, type.isInterface() || Proxy.isProxyClass(type) ? null : type);
+        MergedAnnotations annotations = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY);
+        if (!annotations.isPresent(Coalesced.class) && !annotations.isPresent(CoalescedEvict.class)) {
+            // A class can implement an interface's method with one that it inherits from elsewhere.
+            annotations =
+                    method.equals(found) ? annotations : MergedAnnotations.from(found, SearchStrategy.TYPE_HIERARCHY);
+        }
+        Coalesced coalesced = annotations
+                .get(Coalesced.class)
+                .synthesize(MergedAnnotation::isPresent)
+                .orElse(null);
+        List<CoalescedEvict> evictions = annotations.stream(CoalescedEvict.class)
+                .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
+                .map(MergedAnnotation::synthesize)
+                .toList();
+        return coalesced == null && evictions.isEmpty() ? null : new Annotated(method, coalesced, evictions);
+    }
+}

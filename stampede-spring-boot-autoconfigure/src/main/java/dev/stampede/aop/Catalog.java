@@ -1,0 +1,129 @@
+package dev.stampede.aop;
+
+import dev.stampede.Stampede;
+import dev.stampede.aop.Resolver.Resolved;
+import dev.stampede.core.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.task.TaskDecorator;
+
+/** Every annotated method of an application. By the end of start-up all are checked, those of lazy beans too. */
+public final class Catalog implements SmartInitializingSingleton {
+
+    private static final Log LOG = LogFactory.getLog(Catalog.class);
+
+    /** A bean's declared type and its class may show the same method as two objects. */
+    private record Place(
+            String beanName, String signature, @Nullable Object coalesced, Object evictions) {}
+
+    private final ConfigurableListableBeanFactory beans;
+    private final Names names;
+    private final Stampede stampede;
+    private final Map<Place, Resolved> resolved = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Boolean> inspected = new ConcurrentHashMap<>();
+    private volatile boolean discovered;
+
+    /** Creates an empty catalog. It fetches no bean until a call needs one. */
+    public Catalog(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+        Contexts contexts = new Contexts(
+                () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
+        Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, Transactions.PRESENT);
+        names = new Names(surroundings, settings, this::discover);
+        stampede = new DefaultStampede(names, beans);
+    }
+
+    /** Returns the application's {@link Stampede} bean. */
+    public Stampede stampede() {
+        return stampede;
+    }
+
+    /**
+     * Evicts for an operator, who has no scope and types the key; with none, the whole name.
+     *
+     * @throws IllegalArgumentException if the name is unknown or the key cannot be read
+     */
+    public void evict(String name, @Nullable String key) {
+        Name found = names.require(name);
+        (key == null ? found.evictAll(null) : found.evictText(key)).join();
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        if (!names.settings.enabled()) {
+            LOG.info("Stampede is disabled: every call runs its method");
+            return;
+        }
+        discover();
+        for (String beanName : beans.getSingletonNames()) {
+            // A bean that a post-processor needed was created before ours was in place.
+            Weaver.weave(beans.getSingleton(beanName), beanName, () -> this);
+        }
+        for (Resolved method : resolved.values()) {
+            if (method.evictor() != null) {
+                method.evictor().evictions().forEach(Eviction::check);
+            }
+        }
+        names.checkConfigured();
+        if (names.surroundings.scope().exists) {
+            names.surroundings.scope().bean();
+        }
+        Engine engine = names.surroundings.engine();
+        int methods = engine.caches().stream()
+                .mapToInt(cache -> cache.methods().size())
+                .sum();
+        LOG.info("Stampede coalesces " + methods + (methods == 1 ? " method " : " methods ")
+                + (engine.tier() == null ? "within this JVM" : "across instances, through Redis"));
+    }
+
+    /** Returns the advice of each annotated method of a bean, in the order of {@link Annotated#in}. */
+    List<Resolved> resolve(String beanName, Class<?> type) {
+        List<Annotated> methods = Annotated.in(type);
+        List<Resolved> all = new ArrayList<>(methods.size());
+        for (Annotated method : methods) {
+            Place place = new Place(beanName, method.signature(), method.coalesced(), method.evictions());
+            all.add(resolved.computeIfAbsent(place, p -> new Resolver(names, beans, beanName, type, method).resolve()));
+        }
+        if (!methods.isEmpty() && inspected.putIfAbsent(type, true) == null) {
+            SelfInvocations.find(type, methods.stream().map(Annotated::method).toList())
+                    .forEach(LOG::warn);
+        }
+        return all;
+    }
+
+    private void discover() {
+        if (discovered || !names.settings.enabled()) {
+            return;
+        }
+        for (String beanName : beans.getBeanDefinitionNames()) {
+            boolean standsIn = beans.containsBeanDefinition(ScopedProxyUtils.getTargetBeanName(beanName));
+            Class<?> type = standsIn || beans.getBeanDefinition(beanName).isAbstract() ? null : typeOf(beanName);
+            if (type != null) {
+                resolve(beanName, type);
+            }
+        }
+        discovered = true;
+    }
+
+    private @Nullable Class<?> typeOf(String beanName) {
+        Class<?> type = beans.getType(beanName, false);
+        // A JDK proxy's class shows only its interfaces, whose annotations the target's class may override.
+        Object target = beans.containsSingleton(beanName) && !beans.isCurrentlyInCreation(beanName)
+                ? targetOf(beans.getSingleton(beanName))
+                : null;
+        return target != null ? target.getClass() : type;
+    }
+
+    private static @Nullable Object targetOf(@Nullable Object bean) {
+        return bean == null ? null : AopProxyUtils.getSingletonTarget(bean);
+    }
+}

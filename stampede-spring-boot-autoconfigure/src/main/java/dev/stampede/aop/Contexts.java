@@ -1,0 +1,95 @@
+package dev.stampede.aop;
+
+import io.micrometer.context.ContextSnapshotFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.slf4j.MDC;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Carries a thread's context to a worker: by the application's decorators, and by each library that it has. */
+final class Contexts {
+
+    private final SingletonSupplier<List<TaskDecorator>> decorators;
+
+    Contexts(Supplier<List<TaskDecorator>> applications) {
+        decorators = SingletonSupplier.of(() -> {
+            List<TaskDecorator> all = new ArrayList<>(applications.get());
+            if (has("org.slf4j.MDC")) {
+                all.add(new Logging());
+            }
+            if (has("org.springframework.security.concurrent.DelegatingSecurityContextRunnable")) {
+                all.add(new Security());
+            }
+            if (has("io.micrometer.context.ContextSnapshotFactory")) {
+                all.add(new Propagation());
+            }
+            return all;
+        });
+    }
+
+    static boolean has(String className) {
+        return ClassUtils.isPresent(className, Contexts.class.getClassLoader());
+    }
+
+    /** Captures this thread's context for a task, which then runs exactly once, even if a decorator fails. */
+    Runnable carry(Runnable task) {
+        AtomicBoolean started = new AtomicBoolean();
+        Runnable once = () -> {
+            if (started.compareAndSet(false, true)) {
+                task.run();
+            }
+        };
+        Runnable carried = once;
+        for (TaskDecorator decorator : decorators.obtain()) {
+            carried = decorator.decorate(carried);
+        }
+        Runnable decorated = carried;
+        return () -> {
+            try {
+                decorated.run();
+            } finally {
+                once.run();
+            }
+        };
+    }
+
+    private static final class Logging implements TaskDecorator {
+        @Override
+        public Runnable decorate(Runnable task) {
+            Map<String, String> context = MDC.getCopyOfContextMap();
+            return () -> {
+                if (context != null) {
+                    MDC.setContextMap(context);
+                }
+                try {
+                    task.run();
+                } finally {
+                    MDC.clear();
+                }
+            };
+        }
+    }
+
+    private static final class Security implements TaskDecorator {
+        @Override
+        public Runnable decorate(Runnable task) {
+            return new DelegatingSecurityContextRunnable(task);
+        }
+    }
+
+    private static final class Propagation implements TaskDecorator {
+        private final ContextSnapshotFactory snapshots =
+                ContextSnapshotFactory.builder().build();
+
+        @Override
+        public Runnable decorate(Runnable task) {
+            return snapshots.captureAll().wrap(task);
+        }
+    }
+}

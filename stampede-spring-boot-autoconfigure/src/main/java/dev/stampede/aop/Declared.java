@@ -1,0 +1,75 @@
+package dev.stampede.aop;
+
+import dev.stampede.Coalesced;
+import dev.stampede.core.Policy.Jitter;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that an annotation or a handle gives in code. What is null is left unset.
+ *
+ * @param ttlExpression SpEL that stands in for {@code ttl}
+ */
+record Declared(
+        @Nullable Duration ttl,
+        @Nullable String ttlExpression,
+        @Nullable Jitter jitter,
+        @Nullable Duration emptyTtl,
+        @Nullable Duration staleWhileRevalidate,
+        @Nullable Duration staleIfError,
+        List<Class<? extends Throwable>> staleOn,
+        @Nullable Duration timeout,
+        boolean copy,
+        boolean distributed,
+        boolean scoped) {
+
+    private static final Pattern EXPRESSION = Pattern.compile("[#@]|T\\(");
+
+    /** Reads an annotation, with a function that fills in its placeholders. */
+    static Declared of(Coalesced annotation, UnaryOperator<String> placeholders) {
+        return of(
+                text(annotation.ttl(), placeholders),
+                text(annotation.jitter(), placeholders),
+                text(annotation.emptyTtl(), placeholders),
+                text(annotation.staleWhileRevalidate(), placeholders),
+                text(annotation.staleIfError(), placeholders),
+                List.of(annotation.staleOn()),
+                text(annotation.timeout(), placeholders),
+                annotation.copy(),
+                annotation.distributed(),
+                annotation.scoped());
+    }
+
+    static Declared of(
+            @Nullable String ttl,
+            @Nullable String jitter,
+            @Nullable String emptyTtl,
+            @Nullable String staleWhileRevalidate,
+            @Nullable String staleIfError,
+            List<Class<? extends Throwable>> staleOn,
+            @Nullable String timeout,
+            boolean copy,
+            boolean distributed,
+            boolean scoped) {
+        boolean computed = ttl != null && EXPRESSION.matcher(ttl).find();
+        return new Declared(
+                computed ? null : Amounts.duration("ttl", ttl),
+                computed ? ttl : null,
+                Amounts.jitter("jitter", jitter),
+                Amounts.duration("emptyTtl", emptyTtl),
+                Amounts.duration("staleWhileRevalidate", staleWhileRevalidate),
+                Amounts.duration("staleIfError", staleIfError),
+                staleOn,
+                timeout == null ? null : Amounts.positiveDuration("timeout", timeout),
+                copy,
+                distributed,
+                scoped);
+    }
+
+    private static @Nullable String text(String attribute, UnaryOperator<String> placeholders) {
+        return attribute.isEmpty() ? null : placeholders.apply(attribute);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.stampede.aop;
+
+import dev.stampede.StampedeException;
+import dev.stampede.core.Transaction;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** A method that returns a {@code CompletableFuture} or a {@code CompletionStage}. If it throws, its future fails. */
+@SuppressWarnings("FutureReturnValueIgnored") // The callbacks only complete other futures.
+enum FutureShape implements Shape {
+    INSTANCE;
+
+    @Override
+    public Timing timing() {
+        return Timing.LATER;
+    }
+
+    @Override
+    public ResolvableType outcomeType(ResolvableType returnType) {
+        return returnType.getGeneric(0);
+    }
+
+    @Override
+    public Object wrap(@Nullable Object value) {
+        return CompletableFuture.completedFuture(value);
+    }
+
+    @Override
+    public Object call(Request request) {
+        return request.onThisThread().callAsync();
+    }
+
+    @Override
+    public CompletableFuture<?> unwrap(@Nullable Object returned, Request request) {
+        CompletableFuture<?> outcome = outcome(returned);
+        outcome.whenComplete((value, failure) -> {
+            if (outcome.isCancelled() && returned instanceof Future<?> future) {
+                future.cancel(false);
+            }
+        });
+        return outcome;
+    }
+
+    @Override
+    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) {
+        Transaction transaction = surroundings.transaction();
+        CompletableFuture<?> outcome;
+        try {
+            outcome = outcome(method.proceed(args));
+        } catch (Throwable failure) {
+            outcome = CompletableFuture.failedFuture(failure);
+        }
+        // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
+        CompletableFuture<?> ended = outcome.handle(
+                        (value, failure) -> ending.ended(transaction, failure == null, value))
+                .thenCompose(evicted -> evicted);
+        CompletableFuture<?> own = outcome;
+        return outcome(surroundings.resume(ended).thenCompose(nothing -> own));
+    }
+
+    private static CompletableFuture<?> outcome(@Nullable Object returned) {
+        if (!(returned instanceof CompletionStage<?> stage)) {
+            throw new StampedeException("The method returned null in place of a future");
+        }
+        CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+        stage.whenComplete((value, failure) -> {
+            if (failure == null) {
+                outcome.complete(value);
+            } else {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+                outcome.completeExceptionally(cause == null ? failure : cause);
+            }
+        });
+        return outcome;
+    }
+}

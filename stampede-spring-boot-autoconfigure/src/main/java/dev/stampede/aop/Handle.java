@@ -1,0 +1,86 @@
+package dev.stampede.aop;
+
+import dev.stampede.CacheHandle;
+import dev.stampede.Stampede;
+import dev.stampede.value.Snapshot;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Three readers of the same entries, one for each shape of call. A key is their only argument. */
+@SuppressWarnings("unchecked") // Arguments and results pass through the readers as objects, and keep their types.
+final class Handle<K, V> implements CacheHandle<K, V> {
+
+    private final Stampede stampede;
+    private final String name;
+    private final Reader blocking;
+    private final Reader async;
+    private final Reader batch;
+
+    Handle(Stampede stampede, String name, Reader reader, boolean immutableKeys) {
+        this.stampede = stampede;
+        this.name = name;
+        blocking = reader.shaped(ValueShape.INSTANCE, null, immutableKeys);
+        async = reader.shaped(FutureShape.INSTANCE, null, immutableKeys);
+        batch = reader.shaped(
+                ValueShape.INSTANCE,
+                new Batch(0, true, null, reader.entries().owner().label()),
+                false);
+    }
+
+    @Override
+    public @Nullable V get(K key, Function<? super K, ? extends @Nullable V> loader) {
+        return (V) call(blocking, key, loader);
+    }
+
+    @Override
+    public CompletableFuture<V> getAsync(K key, Function<? super K, ? extends CompletionStage<V>> loader) {
+        return ((CompletionStage<V>) Objects.requireNonNull(call(async, key, loader))).toCompletableFuture();
+    }
+
+    @Override
+    public Map<K, V> getAll(Collection<? extends K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader) {
+        try {
+            Batch ids = Objects.requireNonNull(batch.batch());
+            Object all = batch.callBatch(ids, this, new Object[] {keys}, args -> loader.apply((Set<K>) args[0]));
+            return (Map<K, V>) Objects.requireNonNull(all);
+        } catch (Throwable failure) {
+            throw Handle.<RuntimeException>unchanged(failure);
+        }
+    }
+
+    @Override
+    public void evict(K key) {
+        stampede.evict(name, new Object[] {key});
+    }
+
+    @Override
+    public void evictAll() {
+        stampede.evictAll(name);
+    }
+
+    private @Nullable Object call(Reader reader, K id, Function<? super K, ?> loader) {
+        Object[] args = {id};
+        Object scope = reader.scope();
+        Object key = reader.key(scope, this, args);
+        Snapshot hit = key == null ? null : reader.hit(key);
+        if (hit != null) {
+            return reader.shape().wrap(hit.get());
+        }
+        try {
+            return reader.call(scope, key, this, args, kept -> loader.apply((K) kept[0]));
+        } catch (Throwable failure) {
+            throw Handle.<RuntimeException>unchanged(failure);
+        }
+    }
+
+    /** A loader written in Kotlin can throw a checked exception. */
+    private static <T extends Throwable> RuntimeException unchanged(Throwable failure) throws T {
+        throw (T) failure;
+    }
+}

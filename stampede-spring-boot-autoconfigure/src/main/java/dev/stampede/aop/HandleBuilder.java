@@ -1,0 +1,120 @@
+package dev.stampede.aop;
+
+import dev.stampede.CacheHandle;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** Collects a handle's settings as the text of an annotation's, so that one piece of code checks both. */
+final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
+
+    private final Handles handles;
+    private final String name;
+    private final Class<K> keyType;
+    private final ResolvableType valueType;
+    private @Nullable String ttl;
+    private @Nullable String jitter;
+    private @Nullable String emptyTtl;
+    private @Nullable String staleWhileRevalidate;
+    private @Nullable String staleIfError;
+    private @Nullable String timeout;
+    private List<Class<? extends Throwable>> staleOn = List.of(Exception.class);
+    private boolean copy = true;
+    private boolean distributed = true;
+    private boolean scoped = true;
+
+    HandleBuilder(Handles handles, String name, Class<K> keyType, ResolvableType valueType) {
+        this.handles = handles;
+        this.name = name;
+        this.keyType = keyType;
+        this.valueType = valueType;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> ttl(Duration ttl) {
+        this.ttl = ttl.toString();
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> jitter(Duration jitter) {
+        this.jitter = jitter.toString();
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> jitterPercent(int percent) {
+        this.jitter = percent + "%";
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> emptyTtl(Duration emptyTtl) {
+        this.emptyTtl = emptyTtl.toString();
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> staleWhileRevalidate(Duration window) {
+        this.staleWhileRevalidate = window.toString();
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> staleIfError(Duration window) {
+        this.staleIfError = window.toString();
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> staleOn(Collection<Class<? extends Throwable>> failures) {
+        this.staleOn = List.copyOf(failures);
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> timeout(Duration timeout) {
+        this.timeout = timeout.toString();
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> copy(boolean copy) {
+        this.copy = copy;
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> distributed(boolean distributed) {
+        this.distributed = distributed;
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> scoped(boolean scoped) {
+        this.scoped = scoped;
+        return this;
+    }
+
+    @Override
+    public CacheHandle<K, V> build() {
+        try {
+            Declared declared = Declared.of(
+                    ttl,
+                    jitter,
+                    emptyTtl,
+                    staleWhileRevalidate,
+                    staleIfError,
+                    staleOn,
+                    timeout,
+                    copy,
+                    distributed,
+                    scoped);
+            return handles.build(name, keyType, valueType, declared);
+        } catch (SetupException e) {
+            throw e.at("The handle '" + name + "'");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.stampede.aop;
+
+import dev.stampede.CacheHandle;
+import dev.stampede.Stampede;
+import dev.stampede.aop.expression.Expressions;
+import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.core.Entries;
+import dev.stampede.value.Keys;
+import dev.stampede.value.Snapshot;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+
+/** Makes each handle a reader of its name, once, however often the bean that builds it is created. */
+final class Handles {
+
+    private record Identity(String name, String id) {}
+
+    private record Built(Declared declared, Reader reader) {}
+
+    /** To the rest of Stampede, a handle is this method with the default key. */
+    private static final Method AS_METHOD = ClassUtils.getMethod(CacheHandle.class, "evict", Object.class);
+
+    private final Names names;
+    private final Stampede stampede;
+    private final ConfigurableListableBeanFactory beans;
+    private final Map<Identity, Built> built = new ConcurrentHashMap<>();
+
+    Handles(Names names, Stampede stampede, ConfigurableListableBeanFactory beans) {
+        this.names = names;
+        this.stampede = stampede;
+        this.beans = beans;
+    }
+
+    <K, V> CacheHandle<K, V> build(String name, Class<K> keyType, ResolvableType valueType, Declared declared) {
+        ResolvableType value = Types.concrete(valueType);
+        Identity identity = new Identity(name, "handle\n" + keyType.getName() + "\n" + value);
+        Built handle = built.computeIfAbsent(identity, i -> new Built(declared, reader(i, keyType, value, declared)));
+        if (!handle.declared.equals(declared)) {
+            throw new SetupException(
+                    "Another handle has the same name and types, and other settings.",
+                    "Build it once and share it, or give this one another name.");
+        }
+        return new Handle<>(stampede, name, handle.reader, Types.isImmutable(keyType));
+    }
+
+    private Reader reader(Identity identity, Class<?> keyType, ResolvableType value, Declared declared) {
+        String objection = Keys.objection(keyType);
+        if (objection == null && declared.copy()) {
+            objection = Snapshot.objection(value.getType());
+        }
+        if (objection != null) {
+            throw new SetupException(
+                    "It cannot hold " + value + " by " + keyType.getName() + ": " + objection + ".",
+                    "Use plain data, such as numbers, strings, records and lists.");
+        }
+        Expressions expressions = new Expressions(AS_METHOD, CacheHandle.class, -1, value, beans);
+        ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), Handles.class.getClassLoader());
+        String label = "CacheHandle<" + keyType.getSimpleName() + ", "
+                + value.toClass().getSimpleName() + "> '" + identity.name + "'";
+        return names.add(
+                identity.name,
+                new Entries.Owner(identity.id, label, value.getType(), loader),
+                declared,
+                new Reader.Rules(expressions.key("", false), null, null, null),
+                KeyShape.ofType(ResolvableType.forClass(keyType)));
+    }
+}

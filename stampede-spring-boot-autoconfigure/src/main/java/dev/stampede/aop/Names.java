@@ -1,0 +1,118 @@
+package dev.stampede.aop;
+
+import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.core.Entries;
+import dev.stampede.core.Notices;
+import dev.stampede.core.Policy;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The names that this application reads or evicts. */
+final class Names {
+
+    final Surroundings surroundings;
+    final Settings settings;
+    private final Map<String, Name> names = new ConcurrentHashMap<>();
+
+    /** Adds the readers of the beans that do not exist yet. */
+    private final Runnable discovery;
+
+    Names(Surroundings surroundings, Settings settings, Runnable discovery) {
+        this.surroundings = surroundings;
+        this.settings = settings;
+        this.discovery = discovery;
+        settings.caches().keySet().stream().filter(settings::isEvictOnly).forEach(this::open);
+    }
+
+    /** Adds a reader of a name, and returns it in the shape of a plain method. */
+    Reader add(String name, Entries.Owner owner, Declared declared, Reader.Rules rules, KeyShape keys) {
+        if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
+            throw new SetupException(
+                    "Its name is blank, has a space at one end, or holds a control character.",
+                    "Use a name such as \"products\".");
+        }
+        if (settings.isEvictOnly(name)) {
+            throw new SetupException(
+                    "It reads '" + name + "', which is configured as evict-only.",
+                    "Remove stampede.caches." + name + ".evict-only: a name that is read here can be evicted anyway.");
+        }
+        Policy policy = settings.policy(name, declared);
+        boolean scoped = declared.scoped() && surroundings.scope().exists;
+        Name opened = open(name);
+        opened.addReader(owner.label(), keys, scoped);
+        Entries entries = opened.cache.add(owner, policy);
+        boolean enabled = settings.isEnabled(name);
+        if (!enabled) {
+            entries.notices().note(Notices.Kind.DISABLED, "disabled in the configuration");
+        }
+        Reader.Rules inForce = policy.ttl() == null ? rules : rules.withoutLifetime();
+        return new Reader(
+                entries,
+                ValueShape.INSTANCE,
+                null,
+                inForce,
+                enabled,
+                scoped,
+                false,
+                surroundings,
+                new Portability(entries.notices()));
+    }
+
+    /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */
+    Name require(String name) {
+        discovery.run();
+        Name found = names.get(name);
+        if (found == null) {
+            throw new IllegalArgumentException(unknown(name));
+        }
+        return found;
+    }
+
+    /** Returns the name that an annotation evicts keys of this shape from, or all entries. */
+    Name evictedBy(String place, String name, @Nullable KeyShape keys) {
+        discovery.run();
+        Name found = names.get(name);
+        if (found == null) {
+            throw new SetupException(unknown(name), unknownFix(name)).at(place);
+        }
+        String misfit = keys == null ? null : found.misfit(keys);
+        if (misfit != null) {
+            throw new SetupException(
+                            misfit, "Give the evictor the reader's key, such as key = \"#id\", or allEntries = true.")
+                    .at(place);
+        }
+        return found;
+    }
+
+    /** Fails on a name in the configuration that nothing uses. */
+    void checkConfigured() {
+        Set<String> known = names.keySet().stream().map(Settings::relaxed).collect(Collectors.toSet());
+        for (String name : settings.caches().keySet()) {
+            if (!known.contains(Settings.relaxed(name))) {
+                throw new SetupException(unknown(name), unknownFix(name)).at("stampede.caches." + name);
+            }
+        }
+    }
+
+    private String unknown(String name) {
+        return "No method or handle has the name '" + name + "'. The known names are " + new TreeSet<>(names.keySet())
+                + ".";
+    }
+
+    private static String unknownFix(String name) {
+        return "Correct the name. If another application reads it, set stampede.caches." + name + ".evict-only=true.";
+    }
+
+    private Name open(String name) {
+        return names.computeIfAbsent(
+                name,
+                n -> new Name(
+                        surroundings.engine().cache(n, settings.limits(n)),
+                        surroundings.scope(),
+                        settings.isEvictOnly(n)));
+    }
+}

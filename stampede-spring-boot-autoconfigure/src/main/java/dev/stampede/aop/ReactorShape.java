@@ -1,0 +1,161 @@
+package dev.stampede.aop;
+
+import dev.stampede.StampedeException;
+import dev.stampede.core.Leader;
+import dev.stampede.core.Transaction;
+import dev.stampede.value.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ResolvableType;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
+
+/** A method that returns a {@code Mono} or a {@code Flux}. To advice, a Kotlin suspend function returns a Mono too. */
+enum ReactorShape implements Shape {
+    MONO,
+    FLUX,
+    SUSPEND;
+
+    /** These return the interface, so that verifying a caller does not load Reactor. */
+    static Shape of(Class<?> returnType) {
+        return returnType == Flux.class ? FLUX : MONO;
+    }
+
+    static Shape suspending() {
+        return SUSPEND;
+    }
+
+    @Override
+    public Timing timing() {
+        return Timing.ON_SUBSCRIPTION;
+    }
+
+    @Override
+    public boolean endsWithContinuation() {
+        return this == SUSPEND;
+    }
+
+    @Override
+    public boolean keepsResult() {
+        return this != FLUX;
+    }
+
+    @Override
+    public ResolvableType outcomeType(ResolvableType returnType) {
+        return switch (this) {
+            case MONO -> returnType.getGeneric(0);
+            case FLUX -> ResolvableType.forClassWithGenerics(List.class, Types.concrete(returnType.getGeneric(0)));
+            case SUSPEND -> returnType;
+        };
+    }
+
+    @Override
+    public Publisher<?> wrap(@Nullable Object value) {
+        return this == FLUX && value != null ? Flux.fromIterable((List<?>) value) : Mono.justOrEmpty(value);
+    }
+
+    /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */
+    @Override
+    public Object call(Request request) {
+        request.keepArguments();
+        Function<ContextView, Publisher<?>> subscription = context -> {
+            Snapshot hit = request.hit();
+            if (hit != null) {
+                return wrap(hit.get());
+            }
+            Leader parent = context.getOrDefault(Leader.class, Leader.current());
+            Mono<?> value =
+                    Mono.fromFuture(request.forSubscriber(context, transaction(context, request.surroundings()), parent)
+                            .callAsync());
+            return this == FLUX ? value.flatMapMany(this::wrap) : value;
+        };
+        return defer(subscription);
+    }
+
+    @Override
+    public CompletableFuture<?> unwrap(@Nullable Object returned, Request request) {
+        Publisher<?> publisher = publisher(returned);
+        Mono<?> outcome = this == FLUX ? collect(Flux.from(publisher), request.maxMemory()) : Mono.from(publisher);
+        Context context = request.subscriberContext() instanceof ContextView view ? Context.of(view) : Context.empty();
+        if (request.isDetached()) {
+            context = withoutTransaction(context);
+        }
+        return outcome.contextWrite(context.putNonNull(Leader.class, Leader.current()))
+                .toFuture();
+    }
+
+    @Override
+    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) {
+        Publisher<?> source = start(method, args);
+        return defer(context -> {
+            Transaction transaction = transaction(context, surroundings);
+            AtomicReference<@Nullable Object> result = new AtomicReference<>();
+            Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
+                    () -> surroundings.resume(ending.ended(transaction, hasResult, result.get())), true);
+            return this == FLUX
+                    ? Flux.usingWhen(Mono.just(false), no -> source, end, (no, failure) -> end.apply(no), end)
+                    : Mono.usingWhen(
+                            Mono.just(false),
+                            no -> Mono.from(source).doOnNext(result::set),
+                            no -> end.apply(true),
+                            (no, failure) -> end.apply(no),
+                            no -> end.apply(result.get() != null));
+        });
+    }
+
+    private Publisher<?> defer(Function<ContextView, Publisher<?>> subscription) {
+        return this == FLUX
+                ? Flux.deferContextual(subscription::apply)
+                : Mono.deferContextual(context -> (Mono<?>) subscription.apply(context));
+    }
+
+    private static Publisher<?> start(Joinpoint method, @Nullable Object[] args) {
+        try {
+            return publisher(method.proceed(args));
+        } catch (Throwable failure) {
+            return Mono.error(failure);
+        }
+    }
+
+    private static Publisher<?> publisher(@Nullable Object returned) {
+        if (returned instanceof Publisher<?> publisher) {
+            return publisher;
+        }
+        throw new StampedeException("The method returned null in place of a Mono or a Flux");
+    }
+
+    private static @Nullable Transaction transaction(ContextView context, Surroundings surroundings) {
+        Transaction reactive =
+                surroundings.joinsTransactions() ? ReactiveTransactions.in(context, surroundings::resume) : null;
+        return reactive != null ? reactive : surroundings.transaction();
+    }
+
+    private static Context withoutTransaction(Context context) {
+        // One of Spring's two keys is not public.
+        return context.stream()
+                .map(entry -> entry.getKey())
+                .filter(key ->
+                        key instanceof Class<?> type && type.getName().startsWith("org.springframework.transaction."))
+                .reduce(context, Context::delete, (one, other) -> other);
+    }
+
+    private static Mono<?> collect(Flux<?> flux, long maxMemory) {
+        AtomicLong weight = new AtomicLong();
+        return flux.collect(ArrayList::new, (list, element) -> {
+            if (weight.addAndGet(Long.BYTES + Snapshot.sharing(element).weight()) > maxMemory) {
+                throw new StampedeException(
+                        "A coalesced Flux is collected in memory, and this one passed its max-memory of " + maxMemory
+                                + " bytes. Return fewer elements, raise max-memory, or remove @Coalesced.");
+            }
+            list.add(element);
+        });
+    }
+}

@@ -1,0 +1,168 @@
+package dev.stampede.aop;
+
+import dev.stampede.StampedeException;
+import dev.stampede.aop.expression.Evaluator;
+import dev.stampede.aop.expression.KeyExpression;
+import dev.stampede.core.Entries;
+import dev.stampede.core.Notices;
+import dev.stampede.core.Result;
+import dev.stampede.value.Keys;
+import dev.stampede.value.Snapshot;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The advice of one coalesced method, resolved once. A hit ends here; any other call becomes a {@link Request}.
+ *
+ * @param scoped whether the scope is part of the key
+ * @param immutableArguments whether the declared types show that no argument can change
+ */
+record Reader(
+        Entries entries,
+        Shape shape,
+        @Nullable Batch batch,
+        Rules rules,
+        boolean enabled,
+        boolean scoped,
+        boolean immutableArguments,
+        Surroundings surroundings,
+        Portability portability)
+        implements MethodInterceptor {
+
+    /** A method's expressions. */
+    record Rules(
+            KeyExpression key,
+            @Nullable Evaluator condition,
+            @Nullable Evaluator unless,
+            @Nullable Evaluator lifetime) {
+
+        Rules withoutLifetime() {
+            return new Rules(key, condition, unless, null);
+        }
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = Objects.requireNonNull(invocation.getThis());
+        @Nullable Object[] args = invocation.getArguments();
+        if (batch != null) {
+            return callBatch(batch, target, args, Joinpoint.of(invocation));
+        }
+        Object scope = scope();
+        Object key = key(scope, target, args);
+        Snapshot hit = key == null || shape.timing() == Shape.Timing.ON_SUBSCRIPTION ? null : hit(key);
+        return hit != null ? shape.wrap(hit.get()) : call(scope, key, target, args, Joinpoint.of(invocation));
+    }
+
+    /** Returns a reader of the same entries for calls of another shape. */
+    Reader shaped(Shape newShape, @Nullable Batch newBatch, boolean immutable) {
+        return new Reader(entries, newShape, newBatch, rules, enabled, scoped, immutable, surroundings, portability);
+    }
+
+    /** Returns the same for a method that suspends its caller's transaction. */
+    Reader outsideTransactions() {
+        return new Reader(
+                entries,
+                shape,
+                batch,
+                rules,
+                enabled,
+                scoped,
+                immutableArguments,
+                surroundings.outsideTransactions(),
+                portability);
+    }
+
+    @Nullable
+    Object scope() {
+        return scoped && enabled ? surroundings.scope().current() : null;
+    }
+
+    /** Returns null if the call bypasses Stampede. In a batch, the arguments hold one id. */
+    @Nullable
+    Object key(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        if (!enabled
+                || (rules.condition != null && !Boolean.TRUE.equals(rules.condition.evaluate(target, args, null)))) {
+            return null;
+        }
+        if (scoped && scope == null) {
+            entries.notices().note(Notices.Kind.NO_SCOPE, "calls bypass Stampede while the KeyScope gives null");
+            return null;
+        }
+        Object key = rules.key.key(target, args, null);
+        return scope == null ? key : Keys.scoped(scope, key);
+    }
+
+    @Nullable
+    Snapshot hit(Object key) {
+        return Reloads.isRequested() ? null : entries.hit(key);
+    }
+
+    @Nullable
+    Object call(
+            @Nullable Object scope, @Nullable Object key, Object target, @Nullable Object[] args, Joinpoint joinpoint)
+            throws Throwable {
+        if (key != null) {
+            Request request = new Request(this, target, args, scope, Collections.singletonList(key), joinpoint);
+            if (portability.allowsCall(request)) {
+                return shape.call(request);
+            }
+        }
+        entries.bypassed(1);
+        return joinpoint.proceed(args);
+    }
+
+    @Nullable
+    Object callBatch(Batch of, Object target, @Nullable Object[] args, Joinpoint joinpoint) throws Throwable {
+        @Nullable Object[] distinct = of.distinct(args);
+        List<?> ids = of.ids(distinct);
+        Object scope = scope();
+        List<@Nullable Object> keys = new ArrayList<>(ids.size());
+        @Nullable Object[] one = args.clone();
+        for (Object id : ids) {
+            one[of.index()] = id;
+            keys.add(key(scope, target, one));
+        }
+        Request request = new Request(this, target, distinct, scope, keys, joinpoint);
+        if (portability.allowsCall(request)) {
+            return shape.call(request);
+        }
+        entries.bypassed(keys.size());
+        return joinpoint.proceed(args);
+    }
+
+    /** Returns whether a key depends on more than the arguments. */
+    boolean needsContext() {
+        return scoped || rules.key.usesContext();
+    }
+
+    /** Applies {@code unless} and a computed {@code ttl} to one key's value. */
+    Result result(Object target, @Nullable Object[] args, @Nullable Object value) {
+        Object content = Types.content(value);
+        boolean keep = rules.unless == null || !Boolean.TRUE.equals(rules.unless.evaluate(target, args, content));
+        if (!keep
+                || rules.lifetime == null
+                || (content == null && entries.policy().emptyTtl() != null)) {
+            return new Result(value, content == null, keep, null);
+        }
+        Object end;
+        try {
+            end = rules.lifetime.evaluate(target, args, content);
+        } catch (StampedeException e) {
+            if (content != null) {
+                throw e;
+            }
+            end = null; // An empty result has no property to take a lifetime from, and is not stored.
+        }
+        Instant now = surroundings.engine().time().instant();
+        Duration ttl = end instanceof Instant instant ? Duration.between(now, instant) : (Duration) end;
+        return new Result(value, content == null, true, ttl);
+    }
+}

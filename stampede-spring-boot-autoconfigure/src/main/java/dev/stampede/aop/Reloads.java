@@ -1,0 +1,36 @@
+package dev.stampede.aop;
+
+import dev.stampede.core.Leader;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Marks the calls that a thread makes inside {@code Stampede.refresh}, but not those that their loads make. */
+final class Reloads {
+
+    private record Mark(@Nullable Leader inside) {}
+
+    private static final ThreadLocal<@Nullable Mark> MARKS = new ThreadLocal<>();
+
+    /** Spares hits the thread-local while no thread is refreshing. */
+    private static final AtomicInteger RUNNING = new AtomicInteger();
+
+    private Reloads() {}
+
+    static <T extends @Nullable Object> T run(Supplier<T> calls) {
+        Mark outer = MARKS.get();
+        MARKS.set(new Mark(Leader.current()));
+        RUNNING.incrementAndGet();
+        try {
+            return calls.get();
+        } finally {
+            RUNNING.decrementAndGet();
+            MARKS.set(outer);
+        }
+    }
+
+    static boolean isRequested() {
+        Mark mark = RUNNING.get() == 0 ? null : MARKS.get();
+        return mark != null && mark.inside == Leader.current();
+    }
+}

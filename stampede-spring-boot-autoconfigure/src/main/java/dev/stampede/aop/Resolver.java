@@ -1,0 +1,148 @@
+package dev.stampede.aop;
+
+import dev.stampede.Coalesced;
+import dev.stampede.CoalescedEvict;
+import dev.stampede.aop.expression.Expressions;
+import dev.stampede.aop.expression.InvalidExpressionException;
+import dev.stampede.aop.expression.KeyExpression;
+import dev.stampede.core.Entries;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Checks the annotations of one bean's method, and turns them into advice. */
+final class Resolver {
+
+    /** The advice of a method. */
+    record Resolved(@Nullable Reader reader, @Nullable Evictor evictor) {}
+
+    /** The scopes in which a bean's name stands for one state. */
+    private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
+
+    private static final String SCOPED_TARGET = "scopedTarget.";
+
+    private final Names names;
+    private final ConfigurableListableBeanFactory beans;
+    private final String beanName;
+    private final Class<?> targetClass;
+    private final Annotated annotated;
+
+    Resolver(
+            Names names,
+            ConfigurableListableBeanFactory beans,
+            String beanName,
+            Class<?> targetClass,
+            Annotated annotated) {
+        this.names = names;
+        this.beans = beans;
+        this.beanName = beanName;
+        this.targetClass = targetClass;
+        this.annotated = annotated;
+    }
+
+    Resolved resolve() {
+        Coalesced coalesced = annotated.coalesced();
+        String place = (coalesced != null ? "@Coalesced on " : "@CoalescedEvict on ") + annotated.label();
+        try {
+            Signature signature = new Signature(annotated.method(), targetClass);
+            List<Eviction> evictions = annotated.evictions().stream()
+                    .map(evict -> eviction(evict, signature))
+                    .toList();
+            return new Resolved(
+                    coalesced == null ? null : reader(coalesced, signature),
+                    evictions.isEmpty() ? null : new Evictor(signature.shape, evictions, names.surroundings));
+        } catch (InvalidExpressionException e) {
+            throw new SetupException(e.problem(), e.fix()).at(place);
+        } catch (SetupException e) {
+            throw e.at(place);
+        }
+    }
+
+    private Reader reader(Coalesced coalesced, Signature signature) {
+        String bean = beanName.startsWith(SCOPED_TARGET) ? beanName.substring(SCOPED_TARGET.length()) : beanName;
+        String name =
+                coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : fill(coalesced.name());
+        Declared declared = Declared.of(coalesced, this::fill);
+        ResolvableType value = signature.value(coalesced.copy());
+        Batch batch = signature.batch(annotated.label());
+        requireKeyForInstances(coalesced);
+        Expressions expressions = expressions(signature.each, value);
+        String lifetime = declared.ttlExpression();
+        Reader.Rules rules = new Reader.Rules(
+                expressions.key(coalesced.key(), false),
+                coalesced.condition().isEmpty()
+                        ? null
+                        : expressions.condition("condition", coalesced.condition(), false),
+                coalesced.unless().isEmpty() ? null : expressions.condition("unless", coalesced.unless(), true),
+                lifetime == null ? null : expressions.lifetime(lifetime));
+        // All that gives a stored value its meaning is in the id, so that a deploy that changes any of it starts
+        // afresh.
+        String id = String.join("\n", bean, annotated.signature(), coalesced.key(), value.toString());
+        ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
+        Entries.Owner owner = new Entries.Owner(id, annotated.label(), value.getType(), loader);
+        return names.add(name, owner, declared, rules, rules.key().shape())
+                .shaped(signature.shape, batch, signature.hasImmutableArguments());
+    }
+
+    private Eviction eviction(CoalescedEvict evict, Signature signature) {
+        if (evict.allEntries() && !evict.key().isEmpty()) {
+            throw new SetupException(
+                    "It has both allEntries and key = \"" + evict.key() + "\".", "Remove one of them.");
+        }
+        int each = evict.allEntries() ? -1 : signature.each;
+        Expressions expressions = expressions(each, signature.outcome);
+        boolean hasResult = signature.shape.keepsResult() && signature.outcome.toClass() != void.class;
+        KeyExpression key = evict.allEntries() ? null : expressions.key(evict.key(), hasResult);
+        String name = fill(evict.name());
+        String place = "@CoalescedEvict on " + annotated.label();
+        return new Eviction(
+                place,
+                SingletonSupplier.of(() -> names.evictedBy(place, name, key == null ? null : key.shape())),
+                key,
+                evict.condition().isEmpty() ? null : expressions.condition("condition", evict.condition(), hasResult),
+                each,
+                new AtomicBoolean());
+    }
+
+    private Expressions expressions(int each, ResolvableType result) {
+        Class<?> owner = Proxy.isProxyClass(targetClass)
+                ? annotated.method().getDeclaringClass()
+                : ClassUtils.getUserClass(targetClass);
+        return new Expressions(annotated.method(), owner, each, Types.content(result), beans);
+    }
+
+    private void requireKeyForInstances(Coalesced coalesced) {
+        String scope = beans.containsBeanDefinition(beanName)
+                ? beans.getMergedBeanDefinition(beanName).getScope()
+                : null;
+        if (coalesced.key().isEmpty() && scope != null && !ONE_INSTANCE.contains(scope)) {
+            throw new SetupException(
+                    "Its bean has the scope \"" + scope
+                            + "\", and the default key would let one instance's result reach" + " the others.",
+                    "Set a key that holds all the state that the result depends on, such as"
+                            + " \"{#root.target.userId, #p0}\", or move the method to a singleton.");
+        }
+    }
+
+    private String fill(String text) {
+        String filled;
+        try {
+            filled = beans.resolveEmbeddedValue(text);
+        } catch (IllegalArgumentException e) {
+            filled = null;
+        }
+        if (filled == null || filled.contains("${")) {
+            throw new SetupException(
+                    "\"" + text + "\" has a placeholder without a value.",
+                    "Set that property, or give a default, as in ${a.property:60s}.");
+        }
+        return filled;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.stampede.aop;
+
+import dev.stampede.StampedeException;
+
+/** A mistake in an annotation, a handle or the configuration. It stops start-up. */
+public final class SetupException extends StampedeException {
+
+    private static final long serialVersionUID = 1L;
+
+    private final String problem;
+    private final String fix;
+
+    /** Creates the exception from two sentences: what is wrong and where, and what to do about it. */
+    public SetupException(String problem, String fix) {
+        super(problem + " " + fix);
+        this.problem = problem;
+        this.fix = fix;
+    }
+
+    /** Returns what is wrong, and where. */
+    public String problem() {
+        return problem;
+    }
+
+    /** Returns what to do about it. */
+    public String fix() {
+        return fix;
+    }
+
+    /** Returns the same mistake with the place where it was made. */
+    SetupException at(String place) {
+        return new SetupException(place + ": " + problem, fix);
+    }
+}

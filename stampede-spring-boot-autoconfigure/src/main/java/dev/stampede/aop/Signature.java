@@ -1,0 +1,126 @@
+package dev.stampede.aop;
+
+import dev.stampede.Each;
+import dev.stampede.aop.expression.Expressions;
+import dev.stampede.value.Snapshot;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedMethod;
+
+/** What an annotated method's declaration says about its calls, checked: its shape, its batch and its values. */
+final class Signature {
+
+    private static final Set<Class<?>> COLLECTIONS = Set.of(List.class, Set.class, Collection.class);
+
+    final Shape shape;
+
+    /** The type of what it returns, without a future or a publisher. */
+    final ResolvableType outcome;
+
+    /** The position of the {@code @Each} parameter, or -1. */
+    final int each;
+
+    private final Method method;
+    private final String resultKey;
+
+    Signature(Method method, Class<?> targetClass) {
+        requireProxyable(method, targetClass);
+        this.method = method;
+        shape = Shape.of(method);
+        outcome = shape.outcomeType(ResolvableType.forMethodReturnType(method, targetClass));
+        List<MethodParameter> marked = Arrays.stream(new AnnotatedMethod(method).getMethodParameters())
+                .filter(parameter -> parameter.hasParameterAnnotation(Each.class))
+                .toList();
+        if (marked.size() > 1) {
+            throw new SetupException("It has " + marked.size() + " @Each parameters.", "Keep @Each on one.");
+        }
+        each = marked.isEmpty() ? -1 : marked.get(0).getParameterIndex();
+        Each annotation = marked.isEmpty() ? null : marked.get(0).getParameterAnnotation(Each.class);
+        resultKey = annotation == null ? "" : annotation.resultKey();
+        if (each >= 0 && !COLLECTIONS.contains(method.getParameterTypes()[each])) {
+            throw new SetupException(
+                    "Its @Each parameter is a " + method.getParameterTypes()[each].getSimpleName() + ".",
+                    "Declare it as a List, a Set or a Collection.");
+        }
+    }
+
+    /** Returns the type of what is stored for one key. */
+    ResolvableType value(boolean copied) {
+        ResolvableType value = each < 0 ? outcome : resultKey.isEmpty() ? mapValue() : listElement();
+        String name = value.toClass().getName();
+        if (Set.of("void", "java.lang.Void", "kotlin.Unit").contains(name)) {
+            throw new SetupException(
+                    "It returns " + name + ", so there is no value to share.", "Return a value, or remove @Coalesced.");
+        }
+        ResolvableType concrete = Types.concrete(value);
+        String objection = Snapshot.objection(concrete.getType());
+        if (objection != null && copied) {
+            throw new SetupException(
+                    "It returns " + value + ", which cannot be shared: " + objection + ".",
+                    "Return the data itself, such as a List or a byte[].");
+        }
+        return concrete;
+    }
+
+    @Nullable
+    Batch batch(String label) {
+        if (each < 0) {
+            return null;
+        }
+        boolean takesSet = method.getParameterTypes()[each] == Set.class;
+        return new Batch(
+                each, takesSet, resultKey.isEmpty() ? null : Expressions.property(listElement(), resultKey), label);
+    }
+
+    boolean hasImmutableArguments() {
+        int count = method.getParameterCount() - (shape.endsWithContinuation() ? 1 : 0);
+        return Arrays.stream(method.getParameterTypes()).limit(count).allMatch(Types::isImmutable);
+    }
+
+    private ResolvableType mapValue() {
+        if (!returns(Map.class, LinkedHashMap.class)) {
+            throw new SetupException(
+                    "It has an @Each parameter, and returns " + outcome + ".",
+                    "Return a Map by id; or return a List, and name the id's property: @Each(resultKey = \"id\").");
+        }
+        return outcome.asMap().getGeneric(1);
+    }
+
+    private ResolvableType listElement() {
+        if (!returns(Collection.class, ArrayList.class)) {
+            throw new SetupException(
+                    "It has @Each(resultKey = \"" + resultKey + "\"), and returns " + outcome + ".",
+                    "Return a List; or return a Map by id, and remove resultKey.");
+        }
+        return outcome.asCollection().getGeneric(0);
+    }
+
+    private boolean returns(Class<?> kind, Class<?> assembled) {
+        return kind.isAssignableFrom(outcome.toClass()) && outcome.toClass().isAssignableFrom(assembled);
+    }
+
+    private static void requireProxyable(Method method, Class<?> targetClass) {
+        int forbidden = method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
+        if (forbidden != 0) {
+            throw new SetupException(
+                    "It is " + Modifier.toString(forbidden) + ", so no proxy can intercept it.",
+                    "Make it a public method that is neither static nor final (in Kotlin: open), or use a handle from"
+                            + " the Stampede bean.");
+        }
+        if (Modifier.isFinal(targetClass.getModifiers()) && targetClass.getInterfaces().length == 0) {
+            throw new SetupException(
+                    "Its class is final, so no proxy can extend it.",
+                    "Remove final (in Kotlin: add open), or use a handle from the Stampede bean.");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.stampede.aop;
+
+import dev.stampede.core.Transaction;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** A method that blocks and returns its value. */
+enum ValueShape implements Shape {
+    INSTANCE;
+
+    @Override
+    public Timing timing() {
+        return Timing.NOW;
+    }
+
+    @Override
+    public ResolvableType outcomeType(ResolvableType returnType) {
+        return returnType;
+    }
+
+    @Override
+    public @Nullable Object wrap(@Nullable Object value) {
+        return value;
+    }
+
+    @Override
+    public @Nullable Object call(Request request) throws Throwable {
+        return request.onThisThread().call();
+    }
+
+    @Override
+    public CompletableFuture<?> unwrap(@Nullable Object returned, Request request) {
+        return CompletableFuture.completedFuture(returned);
+    }
+
+    @Override
+    public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
+            throws Throwable {
+        Transaction transaction = surroundings.transaction();
+        Object result;
+        try {
+            result = method.proceed(args);
+        } catch (Throwable failure) {
+            ending.ended(transaction, false, null).join();
+            throw failure;
+        }
+        ending.ended(transaction, true, result).join();
+        return result;
+    }
+}
