@@ -1,0 +1,60 @@
+package dev.stampede.autoconfigure;
+
+import dev.stampede.Stampede;
+import dev.stampede.TimeSource;
+import dev.stampede.aop.Catalog;
+import dev.stampede.aop.Settings;
+import dev.stampede.core.Engine;
+import dev.stampede.core.SharedTier;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+
+/** Sets Stampede up. With {@code stampede.enabled=false} the {@link Stampede} bean remains, and does nothing. */
+@AutoConfiguration
+@EnableConfigurationProperties(StampedeProperties.class)
+@Import(AdviceConfiguration.class)
+public final class StampedeAutoConfiguration {
+
+    StampedeAutoConfiguration() {}
+
+    static TimeSource time(ObjectProvider<TimeSource> beans) {
+        return beans.getIfAvailable(() -> System::nanoTime);
+    }
+
+    @Bean
+    Settings stampedeSettings(StampedeProperties properties, Environment environment) {
+        return new SettingsReader(environment).read(properties);
+    }
+
+    @Bean
+    Engine stampedeEngine(
+            ObjectProvider<TimeSource> time,
+            ObjectProvider<SharedTier> tier,
+            Environment environment,
+            ConfigurableListableBeanFactory beans) {
+        return new Engine(
+                time(time), WorkerThreads.workers(environment, beans.getBeanClassLoader()), tier.getIfAvailable());
+    }
+
+    @Bean
+    EngineLifecycle stampedeLifecycle(Engine engine) {
+        return new EngineLifecycle(engine);
+    }
+
+    @Bean
+    Catalog stampedeCatalog(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+        return new Catalog(engine, settings, beans);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Stampede stampede(Catalog catalog) {
+        return catalog.stampede();
+    }
+}

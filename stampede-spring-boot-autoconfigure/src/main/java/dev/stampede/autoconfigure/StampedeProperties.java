@@ -1,0 +1,45 @@
+package dev.stampede.autoconfigure;
+
+import dev.stampede.aop.Options;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code stampede.*} properties. Durations and sizes are bound as text, so that one without a unit can be refused.
+ *
+ * @param enabled Whether annotated methods are coalesced. If not, every call runs its method.
+ * @param defaults Settings for whatever an annotation leaves unset.
+ * @param caches Settings by cache name, which override the annotations.
+ * @param redis Sharing across instances.
+ */
+@ConfigurationProperties("stampede")
+record StampedeProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue @NestedConfigurationProperty Options defaults,
+        @DefaultValue Map<String, Options> caches,
+        @DefaultValue Redis redis) {
+
+    /**
+     * Sharing across instances.
+     *
+     * @param enabled Whether instances share values and leases through the spring.data.redis connection.
+     * @param namespace What keeps this application's keys apart from others. By default spring.application.name.
+     * @param timeout The deadline of each Redis step.
+     * @param lease How long a lease outlives a holder that has died. At most a third of a method's timeout is used.
+     * @param recheck How long a local copy is served without asking Redis.
+     * @param maxValueSize The largest encoded value that goes to Redis. Larger ones stay local.
+     * @param trustedPackages Packages, beside the application's own, whose classes may be read from Redis.
+     */
+    record Redis(
+            @DefaultValue("false") boolean enabled,
+            @Nullable String namespace,
+            @DefaultValue("250ms") String timeout,
+            @DefaultValue("3s") String lease,
+            @DefaultValue("3s") String recheck,
+            @DefaultValue("4MB") String maxValueSize,
+            @DefaultValue List<String> trustedPackages) {}
+}
