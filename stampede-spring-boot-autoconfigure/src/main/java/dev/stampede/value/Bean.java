@@ -12,6 +12,7 @@ final class Bean extends Shape {
     private final Members members;
     private final long bytes;
     private final boolean ofSpring;
+    private final boolean hasKeys;
     private final @Nullable Hibernate lazyFields;
 
     // Made on first use, which most immutable classes never come to. A race makes an equal one.
@@ -32,6 +33,7 @@ final class Bean extends Shape {
         this.bytes = members.bytes();
         this.constants = new Constants(type);
         this.ofSpring = type.getName().startsWith("org.springframework.");
+        this.hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
         this.lazyFields = Hibernate.hasLazyFields(type) ? new Hibernate(type) : null;
     }
 
@@ -77,6 +79,7 @@ final class Bean extends Shape {
         }
     }
 
+    /** The same as the inherited method, but here the JIT knows which two it calls. */
     @Override
     Object make(@Nullable Object[] parts) throws Throwable {
         Object made = create(parts);
@@ -85,13 +88,9 @@ final class Bean extends Shape {
     }
 
     @Override
-    Object makeFlat(@Nullable Object[] parts) throws Throwable {
-        return make(parts);
-    }
-
-    @Override
     boolean intact(Object made, @Nullable Object[] parts) throws Throwable {
-        return heads == ALL ? super.intact(made, parts) : parts.length == members.fields.size() && findsItsKeys(made);
+        boolean complete = heads == ALL ? super.intact(made, parts) : parts.length == members.fields.size();
+        return complete && (!hasKeys || findsItsKeys(made));
     }
 
     /** A library's own hash table is copied slot by slot, which is wrong if the hash codes have changed. */

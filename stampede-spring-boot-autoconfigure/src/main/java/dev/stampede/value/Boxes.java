@@ -32,7 +32,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The JDK's classes that are a {@link Box}. Their names and parts belong to the stored format. */
-@SuppressWarnings("JavaUtilDate") // applications return them
+@SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // applications return them
 final class Boxes {
     private final Kinds.Table table;
 

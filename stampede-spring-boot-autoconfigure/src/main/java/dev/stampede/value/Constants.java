@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * {@code object}. Code compares these by identity, so like enum constants they go by name.
  */
 final class Constants {
-    private final Map<Object, Shape> byInstance = new IdentityHashMap<>(2);
+    private final IdentityHashMap<Object, Shape> byInstance = new IdentityHashMap<>(2);
     private final Map<String, Shape> byName = new HashMap<>();
 
     Constants(Class<?> type) throws IllegalAccessException {

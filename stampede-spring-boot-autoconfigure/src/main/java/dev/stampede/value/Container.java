@@ -27,8 +27,8 @@ class Container extends Shape {
         Object create(@Nullable Object setting, int size);
     }
 
-    final @Nullable Setting setting;
-    final boolean isMap;
+    private final @Nullable Setting setting;
+    private final boolean isMap;
     private final boolean keyed;
     private final @Nullable String name;
     private final Factory factory;
@@ -60,10 +60,10 @@ class Container extends Shape {
 
     /** The elements of a collection, or the keys and values of a map. */
     static @Nullable Object[] contents(Object container) {
-        if (container instanceof Map<?, ?> map) {
-            return flatten(map.entrySet());
+        if (!(container instanceof Collection<?> collection)) {
+            return flatten(((Map<?, ?>) container).entrySet());
         }
-        Object[] elements = ((Collection<?>) container).toArray();
+        Object[] elements = collection.toArray();
         return elements.getClass() == Object[].class ? elements : concat(elements, Box.NO_PARTS);
     }
 
@@ -89,8 +89,9 @@ class Container extends Shape {
     @Override
     @Nullable
     Object[] parts(Object value) {
-        @Nullable Object[] contents = contents(value);
-        return setting == null ? contents : concat(new Object[] {setting.reader.apply(value)}, contents);
+        Object source = value instanceof Wrapper.Contents hidden ? hidden.view() : value;
+        @Nullable Object[] contents = contents(source);
+        return setting == null ? contents : concat(new Object[] {setting.reader.apply(source)}, contents);
     }
 
     @Override
@@ -113,7 +114,7 @@ class Container extends Shape {
 
     @Override
     boolean intact(Object made, @Nullable Object[] parts) {
-        if (!isMap && !(made instanceof Set)) {
+        if (!keyed || made instanceof PriorityQueue) {
             @Nullable Object[] contents = contents(made);
             return Arrays.equals(contents, 0, contents.length, parts, heads, parts.length);
         }

@@ -2,7 +2,6 @@ package dev.stampede.value;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stampede.value.Container.Factory;
 import dev.stampede.value.Container.Setting;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -62,6 +61,7 @@ final class Containers {
 
     private Containers() {}
 
+    @SuppressWarnings("JdkObsolete") // applications return them
     static void enter(Kinds.Table table) {
         List.of(
                         ARRAY_LIST,
@@ -133,7 +133,7 @@ final class Containers {
         return of(type, null, (none, size) -> factory.get());
     }
 
-    private static Shape of(Class<?> type, @Nullable Setting setting, Factory factory) {
+    private static Shape of(Class<?> type, @Nullable Setting setting, Container.Factory factory) {
         return new Container(type.getSimpleName(), type, setting, factory);
     }
 

@@ -76,6 +76,8 @@ final class Kinds {
         try {
             if (Enum.class.isAssignableFrom(type)) {
                 return Kind.LEAF;
+            } else if (type == Wrapper.Contents.class) {
+                return value -> Containers.plain(((Wrapper.Contents) value).view());
             } else if (type.isArray()) {
                 return type.getComponentType().isPrimitive() ? new PrimitiveArray(type) : new ObjectArray(type);
             } else if (Live.is(type)) {

@@ -20,12 +20,13 @@ final class Recipe {
 
     private record Step(Action action, Node node) {}
 
-    private final List<Step> steps = new ArrayList<>();
+    private final List<Step> steps;
     private final int size;
 
     /** The ids of the nodes are below {@code size}. */
     Recipe(Node root, int size) throws UnshareableException {
         this.size = size;
+        this.steps = new ArrayList<>(size);
         try {
             new Planner().visit(root);
         } catch (StackOverflowError | Refusal failure) {

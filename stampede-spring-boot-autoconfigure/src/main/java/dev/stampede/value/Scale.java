@@ -80,7 +80,7 @@ final class Scale {
             // One byte a character or two, and finding out which would mean reading them all.
             return 40 + text.length() * 4L / 3;
         } else if (value instanceof BigInteger number) {
-            return 56 + number.bitLength() / 8;
+            return 56L + number.bitLength() / 8;
         } else if (value instanceof BigDecimal number) {
             return 40 + (number.precision() > 18 ? leaf(number.unscaledValue()) : 0);
         } else if (value instanceof URI uri) {

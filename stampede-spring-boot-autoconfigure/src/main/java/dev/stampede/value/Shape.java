@@ -21,14 +21,16 @@ public abstract class Shape implements Kind {
     private final Class<?> type;
     private final List<Type> slots;
     private final int repeating;
+    private final int fixed;
 
-    /** The last {@code repeating} slots recur, as a map's key and value do. */
+    /** The last {@code repeating} slots, two at most, recur, as a map's key and value do. */
     Shape(Class<?> type, Level level, int heads, List<? extends Type> slots, int repeating) {
         this.type = type;
         this.level = level;
         this.heads = heads;
         this.slots = List.copyOf(slots);
         this.repeating = repeating;
+        this.fixed = slots.size() - repeating;
     }
 
     /** The shape of one of the JDK's classes, by its {@link #name}. */
@@ -60,7 +62,6 @@ public abstract class Shape implements Kind {
 
     /** The position in {@link #slots} of the part at {@code index}. */
     public final int slot(int index) {
-        int fixed = slots.size() - repeating;
         return index < fixed || repeating == 0 ? index : fixed + ((index - fixed) & (repeating - 1));
     }
 

@@ -3,7 +3,6 @@ package dev.stampede.value;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one value apart, and finds the {@link Level} of each object in it. */
@@ -13,7 +12,7 @@ final class Walker {
     private long partsLeft;
 
     /** Absent until a second node turns up, which spares a flat record the map. */
-    private @Nullable Map<Object, Node> seen;
+    private @Nullable IdentityHashMap<Object, Node> seen;
 
     Walker(long maxParts) {
         this.partsLeft = maxParts;
@@ -81,7 +80,7 @@ final class Walker {
         return node;
     }
 
-    private Map<Object, Node> seen() {
+    private IdentityHashMap<Object, Node> seen() {
         if (seen == null) {
             Node root = graph.nodes.get(0);
             seen = new IdentityHashMap<>();

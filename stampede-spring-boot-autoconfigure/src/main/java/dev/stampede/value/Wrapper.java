@@ -8,8 +8,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * are compared, and may be lazy, so it is found rather than read through the view.
  */
 final class Wrapper extends Shape {
+    /** Stands for a plain collection with what is seen through a view. Making a real one would hash the keys. */
+    record Contents(Object view) {}
+
     private final String name;
     private final Function<Object, Object> wrap;
 
@@ -89,7 +90,8 @@ final class Wrapper extends Shape {
     Object[] parts(Object value) {
         List<Object> inside = level == IMMUTABLE ? List.of() : Internals.of(value);
         // List.of and EnumSet show a stream only a stand-in, but are safe to read through the view.
-        return new Object[] {!inside.isEmpty() && type().isInstance(inside.get(0)) ? inside.get(0) : plainCopy(value)};
+        return new Object[] {!inside.isEmpty() && type().isInstance(inside.get(0)) ? inside.get(0) : new Contents(value)
+        };
     }
 
     @Override
@@ -105,14 +107,5 @@ final class Wrapper extends Shape {
     @Override
     String label(int index) {
         return "";
-    }
-
-    private static Object plainCopy(Object value) {
-        if (value instanceof Map<?, ?> map) {
-            return map instanceof SortedMap<?, ?> sorted ? new TreeMap<>(sorted) : new LinkedHashMap<>(map);
-        } else if (value instanceof Set<?> set) {
-            return set instanceof SortedSet<?> sorted ? new TreeSet<>(sorted) : new LinkedHashSet<>(set);
-        }
-        return new ArrayList<>((Collection<?>) value);
     }
 }

@@ -42,6 +42,17 @@ class HibernateValuesTest {
 
         @ElementCollection(fetch = FetchType.EAGER)
         SortedMap<String, String> links = new TreeMap<>();
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Writer writer && id == writer.id;
+        }
+
+        /** Loads a proxy. */
+        @Override
+        public int hashCode() {
+            return Long.hashCode(id);
+        }
     }
 
     @Entity(name = "Novel")
@@ -108,6 +119,7 @@ class HibernateValuesTest {
     void anUnloadedProxyIsRefused() {
         try (Session session = sessions.openSession()) {
             assertRefusedWithoutAQuery(session.find(Novel.class, 2L), "Novel.writer is a lazy association");
+            assertRefusedWithoutAQuery(Set.of(session.getReference(Writer.class, 1L)), "lazy association");
         }
     }
 

@@ -115,7 +115,7 @@ class JdkValuesTest {
                 new AtomicInteger(1),
                 new AtomicBoolean(true),
                 new AtomicReference<>("a"),
-                new StringBuilder("a"),
+                new StringBuffer("a"),
                 BitSet.valueOf(new long[] {5}),
                 new AbstractMap.SimpleEntry<>("a", 1))) {
             assertThat(trip.of(value)).isNotSameAs(value).hasSameClassAs(value).hasToString(value.toString());

@@ -246,7 +246,7 @@ public final class RandomValues {
         } else if (value instanceof Pair pair) {
             return Arrays.asList(pair.left, pair.right);
         } else if (value instanceof Collection<?> collection) {
-            return new ArrayList<>(collection);
+            return Arrays.asList(collection.toArray());
         } else if (value instanceof Map<?, ?> map) {
             return map.entrySet().stream()
                     .flatMap(entry -> Stream.<Object>of(entry.getKey(), entry.getValue()))

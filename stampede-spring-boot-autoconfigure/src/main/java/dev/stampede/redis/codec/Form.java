@@ -43,7 +43,7 @@ import tools.jackson.core.JsonToken;
  *
  * @param reader starts at the value's first token and stops at its last
  */
-record Form(String name, BiConsumer<JsonGenerator, Object> writer, Function<JsonParser, Object> reader) {
+record Form(String name, BiConsumer<JsonGenerator, Object> writer, Function<JsonParser, ?> reader) {
     private static final Map<Class<?>, Form> BY_CLASS = new HashMap<>();
     private static final Map<String, Form> BY_NAME = new HashMap<>();
 
@@ -147,7 +147,7 @@ record Form(String name, BiConsumer<JsonGenerator, Object> writer, Function<Json
     }
 
     private static <T> void add(Class<T> type, BiConsumer<JsonGenerator, T> writer, Function<JsonParser, T> reader) {
-        Form form = new Form(type.getSimpleName(), (out, value) -> writer.accept(out, type.cast(value)), reader::apply);
+        Form form = new Form(type.getSimpleName(), (out, value) -> writer.accept(out, type.cast(value)), reader);
         BY_CLASS.put(type, form);
         BY_NAME.put(form.name, form);
     }
