@@ -103,7 +103,8 @@ public final class Engine {
         workers.close();
     }
 
-    void sweep() {
+    /** Drops the entries that can never be served again. */
+    public void sweep() {
         caches().forEach(Cache::sweep);
     }
 

@@ -217,11 +217,11 @@ public final class Entries {
         }
     }
 
-    /** Puts off the next refresh after one that stored nothing, and returns whether there was an entry to refresh. */
+    /** Puts off the next refresh after one that stored nothing, and returns whether a refresh was due at all. */
     boolean backOff(Want want, boolean covered) {
         Entry old = want.flight == null ? null : want.flight.store.entry(want.key);
         long now = now();
-        if (old == null || old.isDead(now)) {
+        if (old == null || old.isDead(now) || !old.needsRefresh(now)) {
             return false;
         }
         old.backOff(now, covered);
