@@ -21,6 +21,7 @@
   <modules>
     <module>stampede-spring-boot-autoconfigure</module>
     <module>stampede-spring-boot-starter</module>
+    <module>sample-app</module>
   </modules>
 
   <properties>
@@ -28,6 +29,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <excludedGroups>tools</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -65,6 +67,15 @@
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
+        <plugin>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-maven-plugin</artifactId>
+          <version>${spring-boot.version}</version>
+          <configuration>
+            <!-- spring-boot:run from the root passes over every module but the sample -->
+            <skip>true</skip>
+          </configuration>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -87,6 +98,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Also runs the tests tagged "tools", which need programs such as Chromium and PostgreSQL -->
+      <id>tools</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <id>lint</id>
       <properties>

@@ -1,0 +1,62 @@
+package dev.stampede.sample.shop;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** The shop's SQL. Every call reaches the database. */
+@Repository
+public class ShopRepository {
+
+    private final JdbcClient jdbc;
+    private final Counter trendingQueries;
+
+    ShopRepository(JdbcClient jdbc, MeterRegistry meters) {
+        this.jdbc = jdbc;
+        this.trendingQueries = meters.counter("shop.trending.queries");
+    }
+
+    /**
+     * Scores each sale by all that its customer bought before, so that recent sales and regular customers count most.
+     * This is slow: it pairs every sale with that customer's whole history.
+     */
+    public Trending trending() {
+        List<Trending.Rank> ranks = jdbc.sql("""
+                select product.id, product.name, scored.score
+                from (select sale.product_id, sum(sale.quantity * earlier.quantity) as score
+                      from sale
+                      join sale earlier on earlier.customer_id = sale.customer_id and earlier.id < sale.id
+                      group by sale.product_id
+                      order by score desc, sale.product_id
+                      limit 10) scored
+                left join product on product.id = scored.product_id
+                order by scored.score desc, product.id
+                """).query(Trending.Rank.class).list();
+        trendingQueries.increment();
+        return new Trending(Instant.now(), List.copyOf(ranks));
+    }
+
+    Optional<Product> find(long id) {
+        return jdbc.sql("select id, name, price from product where id = ?")
+                .param(id)
+                .query(Product.class)
+                .optional();
+    }
+
+    List<Product> findAll(List<Long> ids) {
+        return jdbc.sql("select id, name, price from product where id in (:ids)")
+                .param("ids", ids)
+                .query(Product.class)
+                .list();
+    }
+
+    void update(long id, ProductChange change) {
+        jdbc.sql("update product set name = ?, price = ? where id = ?")
+                .params(change.name(), change.price(), id)
+                .update();
+    }
+}

@@ -1,0 +1,2 @@
+analyze product, sale;
+select pg_advisory_unlock(hashtext('shop.sql'));
