@@ -1,0 +1,139 @@
+package dev.stampede.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import dev.stampede.TimeSource;
+import dev.stampede.core.Deadlines;
+import dev.stampede.core.SharedEntries.Answer;
+import dev.stampede.core.SharedEntries.Ask;
+import dev.stampede.core.SharedEntries.Release;
+import dev.stampede.core.SharedEntries.Stored;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The acquire step of one method. It takes one round trip, and more only when the name's generation is in doubt. */
+record Acquirer(
+        Link link,
+        Namespace namespace,
+        Generation generation,
+        Steps steps,
+        Leases leases,
+        Values values,
+        TimeSource time) {
+
+    /** Enough for a cold start and two evictions of the name in the middle of it. */
+    private static final int MAX_ROUNDS = 4;
+
+    private static final Answer UNAVAILABLE = new Answer.Unavailable();
+
+    /**
+     * An ask that has no answer yet.
+     *
+     * @param condemned the stamp that its hash had in the last round, if that was not the caller's generation
+     */
+    private record Open(int index, Ask ask, String condemned) {}
+
+    /** What is fixed before a round is sent. */
+    private record Round(String generation, String token, long sent, long sentRealTime) {}
+
+    CompletableFuture<List<Answer>> acquire(List<Ask> asks, Predicate<String> available) {
+        List<Answer> answers = new ArrayList<>(Collections.nCopies(asks.size(), UNAVAILABLE));
+        List<Open> open = new ArrayList<>(asks.size());
+        for (int i = 0; i < asks.size(); i++) {
+            if (available.test(asks.get(i).digest())) {
+                open.add(new Open(i, asks.get(i), ""));
+            }
+        }
+        return settle(open, answers, MAX_ROUNDS);
+    }
+
+    private CompletableFuture<List<Answer>> settle(List<Open> open, List<Answer> answers, int roundsLeft) {
+        if (open.isEmpty() || roundsLeft == 0) {
+            return completedFuture(answers);
+        }
+        // A stamp is dead for certain only if a read that was sent after it was seen finds another generation.
+        String assumed = open.stream().allMatch(each -> each.condemned().isEmpty()) ? generation.assumed() : null;
+        CompletableFuture<List<Open>> left = assumed != null
+                ? ask(open, assumed, answers)
+                : link.send(List.of(generation.readAndKeep(0))).thenCompose(replies -> {
+                    if (replies.get(0).failed()) {
+                        return completedFuture(List.of());
+                    }
+                    String current = generation.observe(replies.get(0));
+                    return current == null ? completedFuture(open) : ask(open, current, answers);
+                });
+        return left.thenCompose(again -> settle(again, answers, roundsLeft - 1));
+    }
+
+    /** Fills in the answers of one round, and gives the asks that need another. */
+    private CompletableFuture<List<Open>> ask(List<Open> open, String assumed, List<Answer> answers) {
+        Round round = new Round(assumed, namespace.newToken(), time.nanoTime(), System.nanoTime());
+        List<Request> requests = new ArrayList<>(open.size() + 1);
+        open.forEach(each -> requests.add(steps.acquire(each.ask(), assumed, each.condemned(), round.token())));
+        requests.add(generation.readAndKeep(0));
+        return link.send(requests).thenApply(replies -> {
+            Reply read = replies.get(open.size());
+            if (!read.failed() && !assumed.equals(generation.observe(read))) {
+                // A lease of this round needs no release: the next acquire wipes its hash.
+                return open.stream()
+                        .map(each -> new Open(each.index(), each.ask(), ""))
+                        .toList();
+            }
+            List<Open> again = new ArrayList<>();
+            List<Request> releases = new ArrayList<>();
+            for (int i = 0; i < open.size(); i++) {
+                Open each = open.get(i);
+                Reply reply = replies.get(i);
+                boolean usable = !read.failed() && !reply.failed();
+                if (usable && reply.text(0).equals("outdated")) {
+                    again.add(new Open(each.index(), each.ask(), reply.text(1)));
+                    continue;
+                }
+                Answer answer = usable ? answer(each.ask(), round, reply) : UNAVAILABLE;
+                answers.set(each.index(), answer);
+                if (answer instanceof Answer.Unavailable && !reply.refused()) {
+                    releases.add(steps.release(each.ask().digest(), round.token(), Release.ABANDONED));
+                }
+            }
+            link.offer(releases);
+            return again;
+        });
+    }
+
+    private Answer answer(Ask ask, Round round, Reply reply) {
+        Stored stored = stored(round, reply);
+        return switch (reply.text(0)) {
+            case "found" -> new Answer.Found(Objects.requireNonNull(stored));
+            case "busy" -> new Answer.Busy(stored);
+            default -> {
+                LoadNumber version = new LoadNumber(round.generation(), reply.text(2), reply.number(3));
+                RedisLease lease =
+                        new RedisLease(ask.digest(), round.token(), version, reply.number(1), time.nanoTime());
+                yield leases.hold(lease, round.sentRealTime()) ? new Answer.Leased(lease, stored) : UNAVAILABLE;
+            }
+        };
+    }
+
+    /** Counts what remains of the value's life from before the request was sent. */
+    private @Nullable Stored stored(Round round, Reply reply) {
+        if (reply.items().size() == 4) {
+            return null;
+        }
+        Deadlines deadlines = new Deadlines(
+                round.sent() + MICROSECONDS.toNanos(reply.number(5)),
+                round.sent() + MICROSECONDS.toNanos(reply.number(6)),
+                round.sent() + MICROSECONDS.toNanos(reply.number(7)),
+                round.sent() + MICROSECONDS.toNanos(reply.number(8)));
+        byte[] bytes = reply.bytes(9);
+        return new Stored(
+                new LoadNumber(round.generation(), reply.text(2), reply.number(4)),
+                deadlines,
+                () -> values.decode(bytes));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.stampede.redis;
+
+import dev.stampede.TimeSource;
+import dev.stampede.core.SharedTier;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * The shared tier on Redis: standalone, behind Sentinel or as a Cluster. It takes its address, credentials and I/O
+ * threads from the application's connection factory, and opens connections of its own.
+ */
+public final class RedisTier implements SharedTier {
+
+    private final RedisSettings settings;
+    private final TimeSource time;
+    private final Namespace namespace;
+    private final Link link;
+    private final List<RedisName> names = new CopyOnWriteArrayList<>();
+
+    /** Creates a tier that is down until it is started. The time source is the one that deadlines are given in. */
+    public RedisTier(LettuceConnectionFactory factory, RedisSettings settings, TimeSource time) {
+        this.settings = settings;
+        this.time = time;
+        this.namespace = new Namespace(settings.namespace());
+        this.link = new Link(factory, namespace, settings.timeout());
+    }
+
+    /**
+     * Connects and subscribes in the background, and keeps trying for as long as it takes. Waits two seconds at most
+     * for the first attempt, and never throws. May follow {@link #stop}.
+     */
+    public void start() {
+        link.start(() -> names.forEach(RedisName::tick));
+    }
+
+    /**
+     * Frees the leases that are held and tries the evictions that are owed, for a second at most. Afterwards the tier
+     * has no thread, and is down.
+     */
+    public void stop() {
+        link.stop(() -> names.forEach(RedisName::finish));
+    }
+
+    /** Returns the number of leases that have been given and not yet completed or released. */
+    public int leases() {
+        return names.stream().mapToInt(RedisName::leases).sum();
+    }
+
+    @Override
+    public Duration recheck() {
+        return settings.recheck();
+    }
+
+    @Override
+    public boolean isUp() {
+        return link.isUp();
+    }
+
+    @Override
+    public long errors() {
+        return link.errors();
+    }
+
+    @Override
+    public SharedCache open(String name, Listener listener) {
+        RedisName opened = new RedisName(link, namespace, name, settings, time);
+        namespace.listen(name, listener);
+        names.add(opened);
+        return opened;
+    }
+}

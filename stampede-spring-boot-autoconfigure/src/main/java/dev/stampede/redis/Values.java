@@ -1,0 +1,54 @@
+package dev.stampede.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stampede.core.SharedEntries.Decoded;
+import dev.stampede.core.SharedTier.Source;
+import dev.stampede.redis.codec.Codec;
+import dev.stampede.redis.codec.CodecException;
+import io.lettuce.core.codec.Base16;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one method's values into bytes and back. */
+final class Values {
+
+    private static final int ID_LENGTH = 16;
+
+    private final Source source;
+
+    /** Is null if the values stay local. */
+    private final @Nullable Codec codec;
+
+    Values(Source source, RedisSettings settings) {
+        this.source = source;
+        this.codec = source.distributed()
+                ? new Codec(source.type(), source.classLoader(), settings.trustedPackages(), settings.maxValueSize())
+                : null;
+    }
+
+    /** Names the method's fields in a hash. Releases that declare its values differently do not share them. */
+    String id() {
+        String shape = codec == null ? "" : source.type().getTypeName();
+        return Base16.digest((source.id() + "\n" + shape).getBytes(UTF_8)).substring(0, ID_LENGTH);
+    }
+
+    /** Returns null if the value is not to be published. */
+    byte @Nullable [] encode(@Nullable Object value) {
+        try {
+            return codec == null ? null : codec.encode(value);
+        } catch (CodecException e) {
+            source.staysLocal().accept(String.valueOf(e.getMessage()));
+            return null;
+        }
+    }
+
+    /** Returns null if this instance cannot read the bytes exactly. */
+    @Nullable
+    Decoded decode(byte[] bytes) {
+        try {
+            return codec == null ? null : new Decoded(codec.decode(bytes));
+        } catch (CodecException e) {
+            return null;
+        }
+    }
+}

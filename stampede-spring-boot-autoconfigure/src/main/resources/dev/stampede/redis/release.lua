@@ -1,0 +1,21 @@
+-- Ends a lease without a result.
+local token, reason = ARGV[2], ARGV[3]
+
+local _, lease = read()
+if not lease or lease.holder ~= token then return {0} end
+
+-- HDEL comes first: it passes maxmemory, and takes the rest of the script with it.
+redis.call('HDEL', key, LEASE)
+-- Only a herd needs a handover. A failure that was inherited shows that there is one.
+if lease.awaited or lease.failures > 0 then
+  local failures = lease.failures + (reason == 'FAILED' and 1 or 0)
+  if reason == 'UNSTORABLE' or failures > 1 then
+    redis.call('HSET', key, LEASE, leaseField(OPEN, now + HANDOVER, false, 0))
+  elseif failures > 0 then
+    redis.call('HSET', key, LEASE, leaseField(VACANT, now + HANDOVER, false, failures))
+  end
+  -- If the lease was the only field, the expiry went with it.
+  keepFor(HANDOVER / 1000)
+end
+if lease.awaited then wakeWaiters() end
+return {1}
