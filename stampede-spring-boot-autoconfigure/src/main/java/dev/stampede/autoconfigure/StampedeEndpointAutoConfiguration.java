@@ -1,0 +1,25 @@
+package dev.stampede.autoconfigure;
+
+import dev.stampede.aop.Catalog;
+import dev.stampede.core.Engine;
+import dev.stampede.metrics.StampedeEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+
+/** Adds the {@code stampede} endpoint, where Actuator is present and exposes it. */
+@AutoConfiguration(after = StampedeAutoConfiguration.class)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnBean(Engine.class)
+public final class StampedeEndpointAutoConfiguration {
+
+    StampedeEndpointAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    StampedeEndpoint stampedeEndpoint(Engine engine, Catalog catalog) {
+        return new StampedeEndpoint(engine, catalog::evict);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.stampede.metrics;
+
+import java.util.Locale;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** How a load ended. */
+enum LoadOutcome {
+    SUCCESS,
+    FAILURE,
+
+    /** Its caller lost interest, which says nothing about the health of what it loads from. */
+    CANCELLED;
+
+    private final String tag = name().toLowerCase(Locale.ROOT);
+
+    static LoadOutcome of(@Nullable Throwable failure) {
+        if (failure == null) {
+            return SUCCESS;
+        }
+        return failure instanceof CancellationException || failure instanceof InterruptedException
+                ? CANCELLED
+                : FAILURE;
+    }
+
+    /** Returns the value of the {@code outcome} tag. */
+    String tag() {
+        return tag;
+    }
+}

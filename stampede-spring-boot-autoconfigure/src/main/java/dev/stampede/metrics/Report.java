@@ -1,0 +1,139 @@
+package dev.stampede.metrics;
+
+import dev.stampede.core.Cache;
+import dev.stampede.core.CallResult;
+import dev.stampede.core.Counts;
+import dev.stampede.core.Engine;
+import dev.stampede.core.Entries;
+import dev.stampede.core.Policy;
+import dev.stampede.core.SharedTier;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
+/** What the endpoint shows of an engine. It holds no key and no value. */
+public record Report(Redis redis, Map<String, Name> names) implements OperationResponseBody {
+
+    static Report of(Engine engine) {
+        Map<String, Name> names = new LinkedHashMap<>();
+        engine.caches().forEach(cache -> names.put(cache.name(), Name.of(cache)));
+        return new Report(Redis.of(engine.tier()), names);
+    }
+
+    /**
+     * The shared tier.
+     *
+     * @param state {@code up}, {@code down} or {@code disabled}
+     */
+    public record Redis(String state, long errors) {
+
+        static Redis of(@Nullable SharedTier tier) {
+            return tier == null ? new Redis("disabled", 0) : new Redis(tier.isUp() ? "up" : "down", tier.errors());
+        }
+    }
+
+    /** One name. Its maximum memory is in bytes. */
+    public record Name(long maxMemory, int maxConcurrentLoads, List<Method> methods, Tally counts)
+            implements OperationResponseBody {
+
+        static Name of(Cache cache) {
+            return new Name(
+                    cache.limits().maxMemory(),
+                    cache.limits().maxConcurrentLoads(),
+                    cache.methods().stream().map(Method::of).toList(),
+                    Tally.of(cache));
+        }
+    }
+
+    /**
+     * A method or a handle.
+     *
+     * @param notices why it does less than it declares
+     */
+    public record Method(String method, Settings settings, List<String> notices) {
+
+        static Method of(Entries entries) {
+            return new Method(
+                    entries.owner().label(),
+                    Settings.of(entries.policy()),
+                    entries.notices().reasons());
+        }
+    }
+
+    /** The effective settings of a method, with durations in ISO 8601. */
+    public record Settings(
+            String ttl,
+            String jitter,
+            String emptyTtl,
+            String staleWhileRevalidate,
+            String staleIfError,
+            List<String> staleOn,
+            String timeout,
+            boolean refreshAhead,
+            boolean backgroundRefresh,
+            boolean copy,
+            boolean distributed) {
+
+        static Settings of(Policy policy) {
+            Duration fixed = policy.ttl();
+            String ttl = fixed == null ? "from the result" : fixed.toString();
+            return new Settings(
+                    ttl,
+                    jitter(policy.jitter()),
+                    Objects.toString(policy.emptyTtl(), ttl),
+                    policy.staleWhileRevalidate().toString(),
+                    policy.staleIfError().toString(),
+                    policy.staleOn().stream().map(Class::getName).toList(),
+                    policy.timeout().toString(),
+                    policy.refreshAhead(),
+                    policy.backgroundRefresh(),
+                    policy.copy(),
+                    policy.distributed());
+        }
+
+        private static String jitter(Policy.Jitter jitter) {
+            if (jitter.share() == 0) {
+                return jitter.fixed().toString();
+            }
+            BigDecimal percent = BigDecimal.valueOf(jitter.share() * 100).round(MathContext.DECIMAL32);
+            return percent.stripTrailingZeros().toPlainString() + "%";
+        }
+    }
+
+    /**
+     * The counts of a name, which are those of its meters.
+     *
+     * @param calls by result, from any tier
+     */
+    public record Tally(
+            Map<String, Long> calls,
+            long evictions,
+            long timeouts,
+            long flights,
+            long waiters,
+            long entries,
+            long memory) {
+
+        static Tally of(Cache cache) {
+            Counts counts = cache.counts();
+            Map<String, Long> calls = new LinkedHashMap<>();
+            for (CallResult result : CallResult.values()) {
+                calls.merge(result.result(), counts.calls(result), Long::sum);
+            }
+            return new Tally(
+                    calls,
+                    counts.evictions(),
+                    counts.timeouts(),
+                    counts.flights(),
+                    counts.waiters(),
+                    cache.size(),
+                    cache.memory());
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.stampede.metrics;
+
+import dev.stampede.core.Cache;
+import dev.stampede.core.CallResult;
+import dev.stampede.core.Counts;
+import dev.stampede.core.Engine;
+import dev.stampede.core.SharedTier;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.BaseUnits;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The meters and observations of an engine, for the names that it has and those that it gets later. Counters and gauges
+ * read the engine's own counts, so a hit never reaches Micrometer.
+ */
+public final class StampedeMetrics implements MeterBinder {
+
+    private final Engine engine;
+    private final Map<Cache, LoadObserver> observers = new ConcurrentHashMap<>();
+    private final Set<MeterRegistry> bound = ConcurrentHashMap.newKeySet();
+    private volatile ObservationRegistry observations = ObservationRegistry.NOOP;
+
+    /** Creates metrics that cost the engine nothing until they get a registry. */
+    public StampedeMetrics(Engine engine) {
+        this.engine = engine;
+    }
+
+    /** Returns a filter against the timers that Micrometer makes of an observation: they would repeat ours. */
+    public static MeterFilter withoutObservationTimers() {
+        Set<String> names = Set.of(LoadObserver.OBSERVATION, LoadObserver.OBSERVATION + ".active");
+        return MeterFilter.deny(id -> names.contains(id.getName()));
+    }
+
+    /** Puts an observation around each load from now on. */
+    public void observeIn(ObservationRegistry registry) {
+        observations = registry;
+        engine.watch(this::observer);
+    }
+
+    /** Registers every series, unless this registry has them. Without Redis there is no {@code stampede.redis.*}. */
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        if (!bound.add(registry)) {
+            return;
+        }
+        engine.watch(cache -> {
+            bindCounters(cache, registry);
+            bindGauges(cache, registry);
+            observer(cache).timers.add(new Timers(cache.name(), registry));
+        });
+        SharedTier tier = engine.tier();
+        if (tier != null) {
+            Gauge.builder("stampede.redis.up", tier, redis -> redis.isUp() ? 1 : 0)
+                    .description("1 while Redis is in use, 0 during an outage")
+                    .register(registry);
+            FunctionCounter.builder("stampede.redis.errors", tier, SharedTier::errors)
+                    .description("Redis steps that failed or timed out")
+                    .register(registry);
+        }
+    }
+
+    private LoadObserver observer(Cache cache) {
+        return observers.computeIfAbsent(cache, unobserved -> {
+            LoadObserver observer = new LoadObserver(cache.name(), () -> observations);
+            cache.observe(observer);
+            return observer;
+        });
+    }
+
+    private static void bindCounters(Cache cache, MeterRegistry registry) {
+        Tags name = Tags.of("name", cache.name());
+        for (CallResult result : CallResult.values()) {
+            FunctionCounter.builder("stampede.calls", cache.counts(), counts -> counts.calls(result))
+                    .description("Calls, or keys of a batch, by how they got their value")
+                    .tags(name.and("result", result.result(), "tier", result.tier()))
+                    .register(registry);
+        }
+        FunctionCounter.builder("stampede.evictions", cache.counts(), Counts::evictions)
+                .description("Keys, or whole names, that this instance has evicted")
+                .tags(name)
+                .register(registry);
+        FunctionCounter.builder("stampede.timeouts", cache.counts(), Counts::timeouts)
+                .description("Calls whose wait ran out")
+                .tags(name)
+                .register(registry);
+    }
+
+    private static void bindGauges(Cache cache, MeterRegistry registry) {
+        Tags name = Tags.of("name", cache.name());
+        Gauge.builder("stampede.flights", cache.counts(), Counts::flights)
+                .description("Keys that are being loaded or fetched")
+                .tags(name)
+                .register(registry);
+        Gauge.builder("stampede.waiters", cache.counts(), Counts::waiters)
+                .description("Calls that are waiting")
+                .tags(name)
+                .register(registry);
+        Gauge.builder("stampede.entries", cache, Cache::size)
+                .description("Entries in this JVM")
+                .tags(name)
+                .register(registry);
+        Gauge.builder("stampede.memory", cache, Cache::memory)
+                .description("Estimated size of the entries in this JVM")
+                .baseUnit(BaseUnits.BYTES)
+                .tags(name)
+                .register(registry);
+    }
+}
