@@ -9,6 +9,7 @@ import dev.stampede.core.Cache;
 import dev.stampede.core.CallResult;
 import dev.stampede.core.Counts;
 import dev.stampede.core.Engine;
+import dev.stampede.redis.RedisTier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -90,7 +91,9 @@ public final class App implements AutoCloseable {
                         .as("waiters of %s", cache.name())
                         .isZero();
             }
-            // LEASES
+            if (engine.tier() instanceof RedisTier redis) {
+                assertThat(redis.leases()).as("leases").isZero();
+            }
         });
     }
 

@@ -1,0 +1,83 @@
+package dev.stampede.autoconfigure;
+
+import dev.stampede.TimeSource;
+import dev.stampede.aop.Amounts;
+import dev.stampede.aop.SetupException;
+import dev.stampede.core.SharedTier;
+import dev.stampede.redis.RedisSettings;
+import dev.stampede.redis.RedisTier;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.core.env.Environment;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+
+/** Shares values and leases through the application's Redis, under {@code stampede.redis.enabled=true}. */
+@AutoConfiguration
+@Conditional(Enabled.WithRedis.class)
+public final class StampedeRedisAutoConfiguration {
+
+    StampedeRedisAutoConfiguration() {}
+
+    /** Started at once, so that calls made while other beans are created are shared too. */
+    @Bean(initMethod = "start", destroyMethod = "stop")
+    SharedTier stampedeSharedTier(
+            StampedeProperties properties,
+            ObjectProvider<TimeSource> time,
+            Environment environment,
+            BeanFactory beans) {
+        ClassLoader loader = getClass().getClassLoader();
+        if (!ClassUtils.isPresent("org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory", loader)
+                || !ClassUtils.isPresent("io.lettuce.core.RedisClient", loader)) {
+            throw new SetupException(
+                    "stampede.redis.enabled is true, but Spring Data Redis with Lettuce is not on the classpath.",
+                    "Add org.springframework.boot:spring-boot-starter-data-redis, without excluding lettuce-core.");
+        }
+        return Lettuce.tier(
+                beans, settings(properties.redis(), environment, beans), StampedeAutoConfiguration.time(time));
+    }
+
+    private static RedisSettings settings(StampedeProperties.Redis redis, Environment environment, BeanFactory beans) {
+        String namespace =
+                redis.namespace() != null ? redis.namespace() : environment.getProperty("spring.application.name");
+        if (!StringUtils.hasText(namespace) || namespace.contains("${")) {
+            throw new SetupException(
+                    "stampede.redis.enabled is true, but there is no namespace to keep this application's keys apart.",
+                    "Set spring.application.name or stampede.redis.namespace.");
+        }
+        List<String> trusted = new ArrayList<>(redis.trustedPackages());
+        if (AutoConfigurationPackages.has(beans)) {
+            trusted.addAll(AutoConfigurationPackages.get(beans));
+        }
+        return new RedisSettings(
+                namespace,
+                Amounts.positiveDuration("stampede.redis.timeout", redis.timeout()),
+                Amounts.positiveDuration("stampede.redis.lease", redis.lease()),
+                Amounts.positiveDuration("stampede.redis.recheck", redis.recheck()),
+                (int) Math.min(Integer.MAX_VALUE, Amounts.bytes("stampede.redis.max-value-size", redis.maxValueSize())),
+                trusted);
+    }
+
+    /** Loaded only once Lettuce is known to be there. */
+    private static final class Lettuce {
+
+        static SharedTier tier(BeanFactory beans, RedisSettings settings, TimeSource time) {
+            LettuceConnectionFactory factory =
+                    beans.getBeanProvider(LettuceConnectionFactory.class).getIfUnique();
+            if (factory == null) {
+                throw new SetupException(
+                        "stampede.redis.enabled is true, but there is not exactly one LettuceConnectionFactory bean.",
+                        "Add org.springframework.boot:spring-boot-starter-data-redis and leave spring.data.redis.client-type"
+                                + " at lettuce; of several factories, mark one @Primary.");
+            }
+            return new RedisTier(factory, settings, time);
+        }
+    }
+}
