@@ -67,12 +67,14 @@ final class Clients {
 
     private LettuceClientConfiguration configuration(AbstractRedisClient original) {
         ClientOptions options = original.getOptions();
+        // Without reconnects a Cluster client rejects the first command for each node. Its queue ends with the wire.
+        boolean cluster = application.isClusterAware();
         var builder = LettuceClientConfiguration.builder()
                 .clientResources(original.getResources())
                 .commandTimeout(connectTimeout)
                 .clientOptions(options.mutate()
-                        .autoReconnect(false)
-                        .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                        .autoReconnect(cluster)
+                        .disconnectedBehavior(ClientOptions.DisconnectedBehavior.DEFAULT)
                         .requestQueueSize(Integer.MAX_VALUE)
                         .timeoutOptions(TimeoutOptions.create())
                         .socketOptions(options.getSocketOptions()

@@ -54,7 +54,7 @@ final class Subscription implements AutoCloseable {
     @Override
     public void close() {
         if (connection != null) {
-            var unused = connection.closeAsync();
+            connection.close();
             connection = null;
         }
     }

@@ -78,6 +78,6 @@ final class Wire {
 
     /** Fails the commands that are under way. */
     void close() {
-        var unused = connection.closeAsync();
+        connection.close();
     }
 }

@@ -32,7 +32,8 @@ end
 
 if lease and lease.ends <= now then lease = nil end
 local exclusive = claim == 'EXCLUSIVE' and not (lease and lease.holder == OPEN)
-if exclusive and lease and lease.holder ~= VACANT then
+-- The lease is the caller's own if Lettuce has replayed this step.
+if exclusive and lease and lease.holder ~= VACANT and lease.holder ~= token then
   -- A full Redis refuses the mark, and the waiter then polls.
   if not lease.awaited then
     redis.pcall('HSET', key, LEASE, leaseField(lease.holder, lease.ends, true, lease.failures))

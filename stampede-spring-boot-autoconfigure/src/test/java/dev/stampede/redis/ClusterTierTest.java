@@ -1,0 +1,23 @@
+package dev.stampede.redis;
+
+import dev.stampede.testing.RedisCluster;
+import dev.stampede.testing.RedisEndpoint;
+import dev.stampede.testing.RedisServer;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+
+class ClusterTierTest extends TierContract {
+
+    @AutoClose
+    private static final RedisCluster redis = RedisCluster.start();
+
+    @Override
+    RedisEndpoint redis() {
+        return redis;
+    }
+
+    @Override
+    List<RedisServer> masters() {
+        return redis.nodes();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.stampede.redis;
+
+import static dev.stampede.redis.Instance.MINUTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.core.SharedEntries.Answer;
+import dev.stampede.core.SharedEntries.Ask;
+import dev.stampede.core.SharedEntries.Lease;
+import dev.stampede.core.SharedEntries.Loaded;
+import dev.stampede.core.SharedEntries.Standing;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What steps cost in round trips and commands. */
+class CostTest {
+
+    @RegisterExtension
+    final Fleet fleet = new Fleet();
+
+    private final RedisServer redis = fleet.server();
+
+    @Test
+    void aHerdOfFourInstancesTakesFewCommands() {
+        List<Instance> four = Stream.generate(() -> fleet.join(redis)).limit(4).toList();
+        four.forEach(each -> each.complete(each.sharedLease("warm"), "value"));
+        redis.command("CONFIG", "RESETSTAT");
+
+        Lease lease = four.get(0).lease("k");
+        four.subList(1, 4).forEach(each -> each.findsBusy("k"));
+        four.get(0).complete(lease, "value");
+        four.subList(1, 4).forEach(each -> each.find("k"));
+
+        // The heartbeat's DEL and SUBSCRIBE depend on how long this took.
+        int commands = Pattern.compile("cmdstat_(?!del|subscribe|config)\\w+:calls=(\\d+)")
+                .matcher(redis.command("INFO", "commandstats").toString())
+                .results()
+                .mapToInt(calls -> Integer.parseInt(calls.group(1)))
+                .sum();
+        assertThat(commands).isBetween(20, 45);
+    }
+
+    @Test
+    void aThousandKeysTakeAHandfulOfRoundTrips() {
+        FaultProxy proxy = fleet.proxy(redis);
+        Instance a = fleet.join(proxy);
+        a.store("warm", "value");
+        proxy.delay(Direction.REPLIES, Duration.ofMillis(100));
+        int before = proxy.roundTrips();
+
+        List<Answer> answers = a.entries.acquire(asks(1000)).join();
+
+        assertThat(answers).hasOnlyElementsOfType(Answer.Leased.class);
+        assertThat(proxy.roundTrips() - before).isBetween(4, 20);
+        proxy.heal();
+    }
+
+    @Test
+    void aBatchMayTakeLongerThanOneStep() {
+        fleet.timeout = Duration.ofSeconds(1);
+        FaultProxy proxy = fleet.proxy(redis);
+        Instance a = fleet.join(proxy);
+        a.store("warm", "value");
+        proxy.delay(Direction.REPLIES, fleet.timeout.dividedBy(40));
+
+        List<Answer> answers = a.entries.acquire(asks(10_000)).join();
+        proxy.heal();
+        List<Loaded> loads = answers.stream()
+                .map(answer -> new Loaded(((Answer.Leased) answer).lease(), "value", a.freshFor(MINUTE)))
+                .toList();
+
+        assertThat(a.entries.complete(loads).join()).containsOnly(Standing.CURRENT);
+        assertThat(a.tier.errors()).isZero();
+    }
+
+    @Test
+    void theLargestValueIsShared() {
+        Instance a = fleet.join(redis);
+        String value = "x".repeat(Instance.MAX_VALUE_SIZE - 1000);
+
+        a.store("k", value);
+
+        assertThat(value.equals(a.read("k"))).isTrue();
+    }
+
+    private static List<Ask> asks(int count) {
+        return IntStream.range(0, count).mapToObj(i -> Instance.ask("k" + i)).toList();
+    }
+}

@@ -1,0 +1,124 @@
+package dev.stampede.redis;
+
+import static dev.stampede.redis.Instance.MINUTE;
+import static dev.stampede.redis.Instance.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.core.SharedEntries.Answer;
+import dev.stampede.core.SharedEntries.Lease;
+import dev.stampede.core.SharedEntries.Release;
+import dev.stampede.core.SharedEntries.Standing;
+import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.data.redis.core.StringRedisTemplate;
+
+class LeaseLifeTest {
+
+    @RegisterExtension
+    final Fleet fleet = new Fleet();
+
+    private final RedisServer redis = fleet.server();
+
+    @BeforeEach
+    void shortenLeases() {
+        fleet.lease = Duration.ofMillis(900);
+    }
+
+    @Test
+    void aLoadThatIsSlowerThanItsLeaseKeepsIt() {
+        Instance a = fleet.join(redis);
+        Instance b = fleet.join(redis);
+        Lease lease = a.lease("k");
+
+        eventually().during(fleet.lease.multipliedBy(2)).until(() -> b.acquire("k") instanceof Answer.Busy);
+
+        assertThat(b.tier.leases()).isZero();
+        assertThat(a.complete(lease, "value")).isEqualTo(Standing.CURRENT);
+    }
+
+    @Test
+    void aHolderThatStallsIsReplacedAndThenHarmsNobody() {
+        FaultProxy proxy = fleet.proxy(redis);
+        Instance a = fleet.join(proxy);
+        fleet.lease = MINUTE;
+        Instance b = fleet.join(redis);
+        Lease stalled = a.lease("k");
+        Lease stalledToo = a.lease("other");
+
+        proxy.hold(Direction.REQUESTS);
+        b.complete(b.awaitLease("k"), "new");
+        b.awaitLease("other");
+        proxy.heal();
+
+        assertThat(a.complete(stalled, "old")).isEqualTo(Standing.SUPERSEDED);
+        assertThat(a.read("k")).isEqualTo("new");
+        a.release(stalledToo, Release.FAILED);
+        a.findsBusy("other");
+    }
+
+    @Test
+    void aLoadPastItsTimeoutLosesTheLeaseButKeepsTheHashAndStillStores() {
+        Instance a = fleet.join(redis).use("method", true, Duration.ofMillis(300));
+        Instance b = fleet.join(redis);
+        assertThat(a.entries.leaseTime()).isEqualTo(Duration.ofMillis(100));
+        Lease hung = a.lease("k");
+
+        b.release(b.awaitLease("k"), Release.ABANDONED);
+        redis.command("PEXPIRE", fleet.key("k"), "2000");
+
+        eventually().until(() -> (Long) redis.command("PTTL", fleet.key("k")) > 2000);
+        assertThat(a.complete(hung, "late")).isEqualTo(Standing.CURRENT);
+        assertThat(b.read("k")).isEqualTo("late");
+    }
+
+    @Test
+    void aStopFreesLeasesLeavesNothingRunningAndMayBeFollowedByAStart() {
+        fleet.lease = MINUTE;
+        FaultProxy proxy = fleet.proxy(redis);
+        Instance b = fleet.join(redis);
+        List<Thread> before = tierThreads();
+        Instance a = fleet.join(proxy);
+        assertThat(tierThreads()).hasSize(before.size() + 2);
+        Version stored = a.store("stored", "old");
+        Lease lease = a.lease("k");
+
+        a.tier.stop();
+
+        assertThat(tierThreads()).hasSameElementsAs(before);
+        assertThat(a.tier.leases()).isZero();
+        b.lease("k");
+        eventually().until(() -> proxy.connections() == 0);
+        a.findsUnavailable("k");
+        assertThat(a.complete(lease, "value")).isEqualTo(Standing.UNKNOWN);
+        assertThat(a.confirm("stored", stored)).isEqualTo(Standing.UNKNOWN);
+        a.evict("stored");
+
+        a.tier.start();
+        b.awaitMessage("evicted stored");
+        a.findsBusy("k");
+    }
+
+    @Test
+    void aStopLeavesTheApplicationsConnectionOpen() {
+        Instance a = fleet.join(redis);
+        StringRedisTemplate template = new StringRedisTemplate(a.factory);
+        template.opsForValue().set("mine", "value");
+
+        a.tier.stop();
+
+        assertThat(template.opsForValue().get("mine")).isEqualTo("value");
+    }
+
+    private static List<Thread> tierThreads() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("stampede-redis"))
+                .toList();
+    }
+}
