@@ -7,12 +7,14 @@ import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
+import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.web.bind.MethodArgumentNotValidException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.method.annotation.HandlerMethodValidationException;
+import tools.jackson.databind.DatabindException;
 
-/** Names the broken constraints in a 400 response, which Spring's own problem details leave out. */
+/** Says in a 400 response which input is wrong and why, which Spring's own problem details leave out. */
 @RestControllerAdvice
 @Order(Ordered.HIGHEST_PRECEDENCE)
 class Problems {
@@ -28,6 +30,16 @@ class Problems {
                 .flatMap(result -> result.getResolvableErrors().stream()
                         .map(error ->
                                 result.getMethodParameter().getParameterName() + " " + error.getDefaultMessage())));
+    }
+
+    @ExceptionHandler
+    ProblemDetail unreadableBody(HttpMessageNotReadableException e) {
+        if (e.getCause() instanceof DatabindException mismatch
+                && !mismatch.getPath().isEmpty()) {
+            return badRequest(
+                    Stream.of(mismatch.getPath().get(0).getPropertyName() + " has a value of the wrong type"));
+        }
+        return badRequest(Stream.of("The body must be a JSON object"));
     }
 
     private static ProblemDetail badRequest(Stream<String> faults) {
