@@ -55,6 +55,10 @@ class PostgresProfileTest {
                                 .query(Long.class)
                                 .single())
                         .isEqualTo(100);
+                assertThat(sql.sql("select count(*) from sale")
+                                .query(Long.class)
+                                .single())
+                        .isEqualTo(21_000);
                 assertThat(a.get("/trending").ok().get("products"))
                         .isEqualTo(b.get("/trending").ok().get("products"));
             }
