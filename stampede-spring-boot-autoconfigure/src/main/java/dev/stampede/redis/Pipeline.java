@@ -22,7 +22,6 @@ final class Pipeline {
 
     private static final int CHUNK_REQUESTS = 256;
 
-    /** Ends a chunk, and earns it one more timeout. */
     private static final int CHUNK_BYTES = 4 << 20;
 
     private final Set<Chunk> underWay = ConcurrentHashMap.newKeySet();
@@ -54,10 +53,7 @@ final class Pipeline {
     /** Ends the chunks that are late. Time is counted in these calls, so a pause of this JVM is not blamed on Redis. */
     void advance(Duration elapsed) {
         for (Chunk chunk : underWay) {
-            chunk.waited += elapsed.toNanos();
-            if (chunk.waited >= timeout.toNanos() * (1 + (double) chunk.bytes.get() / CHUNK_BYTES)) {
-                chunk.end();
-            }
+            chunk.advance(elapsed);
         }
     }
 
@@ -86,6 +82,8 @@ final class Pipeline {
         private final AtomicLong bytes;
         private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
+        private volatile boolean sent;
+
         /** Only the timer touches this. */
         private long waited;
 
@@ -113,6 +111,7 @@ final class Pipeline {
             }
             underWay.add(this);
             wire.send(commands);
+            sent = true;
             return ended.thenApply(ignored -> {
                 List<Reply> received = IntStream.range(0, replies.length())
                         .mapToObj(replies::get)
@@ -120,6 +119,16 @@ final class Pipeline {
                 results.addAll(received);
                 return received.stream().allMatch(reply -> !reply.failed() || reply.refused());
             });
+        }
+
+        /** A full chunk's worth of bytes, or of replies that have come, earns one more timeout. */
+        void advance(Duration elapsed) {
+            waited += sent ? elapsed.toNanos() : 0;
+            double work =
+                    (double) bytes.get() / CHUNK_BYTES + (double) (requests.size() - missing.get()) / CHUNK_REQUESTS;
+            if (waited >= timeout.toNanos() * (1 + work)) {
+                end();
+            }
         }
 
         private CompletableFuture<List<Object>> resend(Request request, Throwable failure) {

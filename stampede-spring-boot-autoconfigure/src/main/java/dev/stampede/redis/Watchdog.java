@@ -10,6 +10,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,6 +121,7 @@ final class Watchdog implements Runnable {
 
     /** Offers the wire, and ends only by throwing. */
     private void watch(Wire opened, Subscription subscription) throws InterruptedException, ExecutionException {
+        loadScripts(opened);
         boolean subscribed = subscription.renew();
         failedStep.set(null);
         wire = opened;
@@ -139,6 +141,15 @@ final class Watchdog implements Runnable {
             }
             subscribed = subscription.renew();
         }
+    }
+
+    /** Spares a first batch from sending a script with each key. Without arguments, a script does nothing. */
+    private void loadScripts(Wire opened) throws InterruptedException, ExecutionException {
+        List<Request> requests = opened.keyOnEachMaster(namespace.probePrefix()).stream()
+                .flatMap(key -> Stream.of(Script.values())
+                        .map(script -> Request.of(script, key).withSource()))
+                .toList();
+        pipeline.send(opened, requests).get();
     }
 
     /** Deletes a key that does not exist, on every master: a replica refuses that, and a full Redis does not. */

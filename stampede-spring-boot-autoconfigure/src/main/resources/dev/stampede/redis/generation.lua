@@ -1,4 +1,6 @@
 -- Answers a name's generation, which it creates if there is none, and sees that it lasts for keepMillis.
+if #ARGV == 0 then return {0} end
+
 local key, random, keepMillis = KEYS[1], ARGV[1], ARGV[2]
 
 local generation = redis.call('MGET', key)[1]

@@ -1,4 +1,6 @@
 -- Precedes each step on a key's hash. ARGV[1] names the method. Times are microseconds on Redis's clock.
+if #ARGV == 0 then return {0} end
+
 local key = KEYS[1]
 local HEAD, STORED, VALUE, LEASE = '1', '1:s:' .. ARGV[1], '1:v:' .. ARGV[1], '1:l:' .. ARGV[1]
 

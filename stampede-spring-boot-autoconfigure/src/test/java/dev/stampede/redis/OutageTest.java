@@ -128,8 +128,7 @@ class OutageTest {
     void anAcquireThatTimedOutGivesItsLeaseBack() {
         Instance a = fleet.join(proxy);
         Instance b = fleet.join(redis);
-        a.release(a.lease("scripts"), Release.ABANDONED);
-        a.awaitLease("scripts");
+        a.lease("generation");
 
         proxy.hold(Direction.REPLIES);
         a.findsUnavailable("k");
