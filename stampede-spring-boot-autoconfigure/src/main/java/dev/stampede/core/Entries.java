@@ -194,8 +194,12 @@ public final class Entries {
     /** Makes an entry that the shared tier, if there is one, vouched for at {@code trustedFrom}. */
     Entry entry(Flight flight, Snapshot snapshot, Deadlines deadlines, @Nullable Version version, long trustedFrom) {
         int weight = (int) Math.min(Integer.MAX_VALUE, weight(flight.slot.key, snapshot));
-        long confirmAt = confirmations == null ? deadlines.end() : trustedFrom + confirmations.recheck;
-        return new Entry(snapshot, deadlines, weight, flight.slot.digest, version, confirmAt);
+        return new Entry(snapshot, deadlines, weight, flight.slot.digest, version, trustedUntil(trustedFrom));
+    }
+
+    /** Returns until when the shared tier's word at this time holds, even if an eviction's message is lost. */
+    long trustedUntil(long vouchedAt) {
+        return vouchedAt + (confirmations == null ? 4 * Policy.FOREVER_NANOS : confirmations.recheck);
     }
 
     /** Returns null for a value that this instance cannot read. */

@@ -86,9 +86,8 @@ final class Join {
     }
 
     private boolean suits(Outcome.Value value, Waiter waiter) {
-        // A voided load may predate an eviction that had finished elsewhere before this call began. A second flight
-        // cannot, since it began after this call did.
-        return (!value.voided() || waiter.want.retried)
+        // A second flight began after this call did, so it cannot predate an eviction that the call has to see.
+        return (waiter.want.retried || waiter.joinedAt - value.trustedUntil() <= 0)
                 && waiter.joinedAt - value.validUntil() <= 0
                 && !(value.found() && caller.reloads());
     }

@@ -41,7 +41,7 @@ final class Landing {
                 Result result = results.get(i);
                 want.succeed(result.value());
                 if (want.flight != null && !outdated) {
-                    sort(want, want.flight, result, end, end - start);
+                    sort(want, want.flight, result, start, end);
                 }
             }
         } finally {
@@ -66,9 +66,9 @@ final class Landing {
         return transaction != null && transaction.predatesEviction(entries.cache);
     }
 
-    private void sort(Want want, Flight flight, Result result, long end, long loadTime) {
+    private void sort(Want want, Flight flight, Result result, long start, long end) {
         Snapshot snapshot = entries.snapshot(result.value());
-        Deadlines deadlines = entries.policy().deadlines(result, end, loadTime);
+        Deadlines deadlines = entries.policy().deadlines(result, end, end - start);
         if (snapshot != null && deadlines != null && entries.fits(want.key, snapshot)) {
             (flight.shared ? atOnce : afterCommit).add(new Storable(want, snapshot, deadlines));
             return;
@@ -78,9 +78,12 @@ final class Landing {
             want.lease = null;
         }
         entries.backOff(want, false);
-        // Without a complete, nothing tells of an eviction whose message is late: only callers that joined while the
-        // method ran get the result.
-        want.land(snapshot == null ? Outcome.None.UNSHARED : new Outcome.Value(snapshot, end, false, false), null);
+        // No complete follows, so the acquire was the last word on evictions elsewhere.
+        want.land(
+                snapshot == null
+                        ? Outcome.None.UNSHARED
+                        : new Outcome.Value(snapshot, end, entries.trustedUntil(start), false),
+                null);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A commit does not wait for the shared tier.
@@ -121,7 +124,9 @@ final class Landing {
             Entry entry = voided || want.flight == null
                     ? null
                     : entries.entry(want.flight, storable.snapshot, storable.deadlines, version, sentAt);
-            want.land(new Outcome.Value(storable.snapshot, storable.deadlines.freshUntil(), voided, false), entry);
+            long trustedUntil = voided ? sentAt - Policy.FOREVER_NANOS : entries.trustedUntil(sentAt);
+            want.land(
+                    new Outcome.Value(storable.snapshot, storable.deadlines.freshUntil(), trustedUntil, false), entry);
         }
     }
 }

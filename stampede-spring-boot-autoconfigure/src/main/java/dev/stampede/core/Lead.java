@@ -163,7 +163,10 @@ final class Lead implements Job {
         }
         if (entry.isFresh(entries.now())) {
             want.succeed(entry.snapshot.get());
-            want.land(new Outcome.Value(entry.snapshot, entry.deadlines.freshUntil(), false, found), entry);
+            want.land(
+                    new Outcome.Value(
+                            entry.snapshot, entry.deadlines.freshUntil(), entries.trustedUntil(askedAt), found),
+                    entry);
         } else {
             keep(want, entry);
             want.retried = true;

@@ -109,11 +109,16 @@ final class Load {
         for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
             if (cause instanceof InterruptedException
                     || cause instanceof ClosedByInterruptException
-                    || cause instanceof CancellationException
+                    || (cause instanceof CancellationException && !isKotlinTimeout(cause))
                     || cause instanceof LostContextException) {
                 return true;
             }
         }
         return Thread.currentThread().isInterrupted();
+    }
+
+    /** Kotlin's {@code withTimeout} cancels by way of an exception, but would time out for any caller. */
+    private static boolean isKotlinTimeout(Throwable failure) {
+        return failure.getClass().getName().equals("kotlinx.coroutines.TimeoutCancellationException");
     }
 }

@@ -9,10 +9,10 @@ sealed interface Outcome {
      * There is a value.
      *
      * @param validUntil a waiter that joined later than this came too late for it
-     * @param voided whether the key was evicted in the shared tier while it was loaded
+     * @param trustedUntil a waiter that joined later than this may have begun after an eviction elsewhere
      * @param found whether it was in the shared tier already, so that no load ran
      */
-    record Value(Snapshot snapshot, long validUntil, boolean voided, boolean found) implements Outcome {}
+    record Value(Snapshot snapshot, long validUntil, long trustedUntil, boolean found) implements Outcome {}
 
     /** The method failed. */
     record Failed(Throwable failure) implements Outcome {}

@@ -27,6 +27,8 @@ public record Policy(
     /** Longer durations count as this, so that sums of nanoseconds cannot overflow. */
     private static final Duration FOREVER = Duration.ofDays(30 * 365);
 
+    static final long FOREVER_NANOS = FOREVER.toNanos();
+
     /** The most that a lifetime is moved at random: a fixed time, or a share of the lifetime. One of them is zero. */
     public record Jitter(Duration fixed, double share) {
 
