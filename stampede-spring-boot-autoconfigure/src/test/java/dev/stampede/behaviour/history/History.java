@@ -1,0 +1,51 @@
+package dev.stampede.behaviour.history;
+
+import dev.stampede.behaviour.history.Items.Item;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** All that was observed in one episode. Times are nanoseconds since it began. */
+final class History {
+
+    /** One run of a method, with the version that it read of each id. */
+    record Load(
+            int number, int instance, Reader reader, Map<Long, Long> versions, long start, long end, boolean failed) {
+
+        boolean covers(Reader reader, long id) {
+            return this.reader == reader && versions.containsKey(id);
+        }
+    }
+
+    /** One call, which has either an item for each id or a failure. */
+    record Read(
+            int instance,
+            Reader reader,
+            List<Long> ids,
+            boolean refresh,
+            long start,
+            long end,
+            List<Item> items,
+            Throwable failure) {}
+
+    /** A write whose eviction had returned at {@code end}. Any load of an earlier version began before it. */
+    record Eviction(int instance, long id, long version, long end) {}
+
+    final Map<Integer, Load> loads = new ConcurrentHashMap<>();
+    final Queue<Read> reads = new ConcurrentLinkedQueue<>();
+    final Queue<Eviction> evictions = new ConcurrentLinkedQueue<>();
+    final AtomicInteger flushes = new AtomicInteger();
+
+    /** The longest that any caller took from one operation to the next: how late this machine was seen to be. */
+    final AtomicLong longestTurn = new AtomicLong();
+
+    private final long origin = System.nanoTime();
+
+    long now() {
+        return System.nanoTime() - origin;
+    }
+}

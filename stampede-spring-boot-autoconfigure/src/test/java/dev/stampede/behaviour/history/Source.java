@@ -1,0 +1,96 @@
+package dev.stampede.behaviour.history;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.stampede.behaviour.history.History.Load;
+import dev.stampede.behaviour.history.Items.Item;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** One instance's way to the database. A load reads first and then takes its time, so that writes overtake it. */
+final class Source {
+
+    /** The database of one episode: a version for each id, and loads that fail by chance. */
+    record Database(History history, Map<Long, Long> versions, Random random, double failures) {
+
+        /** Returns a database with these versions that never fails, and whose history nobody reads. */
+        static Database sound(Map<Long, Long> versions) {
+            return new Database(new History(), new ConcurrentHashMap<>(versions), new Random(0), 0);
+        }
+    }
+
+    static final class LoadFailure extends RuntimeException {
+        final int load;
+
+        LoadFailure(int load) {
+            super("load " + load, null, false, false);
+            this.load = load;
+        }
+    }
+
+    private static final AtomicInteger LOADS = new AtomicInteger();
+    private static final int SLOWEST_MILLIS = 20;
+
+    private final int instance;
+    private volatile Database database;
+
+    Source(int instance) {
+        this.instance = instance;
+    }
+
+    static Item item(Reader reader, long id, long version, int load) {
+        return new Item(reader, id, version, load, new ArrayList<>(List.of("load " + load)));
+    }
+
+    void use(Database database) {
+        this.database = database;
+    }
+
+    long write(long id) {
+        return database.versions.merge(id, 1L, Long::sum);
+    }
+
+    Map<Long, Item> load(Reader reader, Collection<Long> ids) {
+        Supplier<Map<Long, Item>> end = begin(reader, ids);
+        LockSupport.parkNanos(loadTime());
+        return end.get();
+    }
+
+    CompletableFuture<Item> loadAsync(Reader reader, long id) {
+        return CompletableFuture.supplyAsync(
+                        begin(reader, List.of(id)),
+                        CompletableFuture.delayedExecutor(loadTime() / 1_000_000, MILLISECONDS, Runnable::run))
+                .thenApply(items -> items.get(id));
+    }
+
+    private long loadTime() {
+        return MILLISECONDS.toNanos(database.random.nextInt(SLOWEST_MILLIS));
+    }
+
+    private Supplier<Map<Long, Item>> begin(Reader reader, Collection<Long> ids) {
+        History history = database.history;
+        int number = LOADS.incrementAndGet();
+        long start = history.now();
+        boolean fails = database.random.nextDouble() < database.failures;
+        Map<Long, Long> versions = new HashMap<>();
+        ids.forEach(id -> versions.put(id, database.versions.getOrDefault(id, 0L)));
+        return () -> {
+            history.loads.put(number, new Load(number, instance, reader, versions, start, history.now(), fails));
+            if (fails) {
+                throw new LoadFailure(number);
+            }
+            Map<Long, Item> items = new HashMap<>();
+            versions.forEach((id, version) -> items.put(id, item(reader, id, version, number)));
+            return items;
+        };
+    }
+}

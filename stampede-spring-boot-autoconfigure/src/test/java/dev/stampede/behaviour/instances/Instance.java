@@ -1,0 +1,75 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.Coalesced;
+import dev.stampede.CoalescedEvict;
+import dev.stampede.core.CallResult;
+import dev.stampede.core.SharedTier;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
+
+/** One instance of a {@link Shop}. Tests change its lifetimes under {@code stampede.caches.prices}. */
+record Instance(App app) {
+
+    static class Prices {
+        private final Database database;
+
+        Prices(Database database) {
+            this.database = database;
+        }
+
+        @Coalesced(name = "prices", ttl = "1h")
+        public int price(String id) {
+            return database.load(id);
+        }
+
+        @Coalesced(name = "totals", key = "#id", ttl = "1h")
+        public int total(String id, IntSupplier sum) {
+            return sum.getAsInt();
+        }
+
+        @CoalescedEvict(name = "prices", key = "#id")
+        public void change(String id, int price) {
+            database.set(id, price);
+        }
+
+        @CoalescedEvict(name = "prices", allEntries = true)
+        public void changeAndEvictAll(String id, int price) {
+            database.set(id, price);
+        }
+    }
+
+    Prices prices() {
+        return app.bean(Prices.class);
+    }
+
+    SharedTier tier() {
+        return app.bean(SharedTier.class);
+    }
+
+    int price(String id) {
+        return prices().price(id);
+    }
+
+    /** Starts a call that is to wait for another's load, and returns once it does. */
+    CompletableFuture<Integer> waitFor(String id) {
+        CompletableFuture<Integer> call = Calls.async(() -> price(id));
+        app.awaitWaiters("prices", 1);
+        return call;
+    }
+
+    long calls(CallResult result) {
+        return app.counts("prices").calls(result);
+    }
+
+    void awaitPrice(String id, int price) {
+        App.eventually(() -> assertThat(price(id)).isEqualTo(price));
+    }
+
+    void awaitRedis(boolean up) {
+        App.eventually(() -> assertThat(tier().isUp()).as("Redis is up").isEqualTo(up));
+    }
+}

@@ -1,0 +1,117 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LeaseHolderTest {
+
+    private static final String SHORT_LEASE = "stampede.redis.lease=300ms";
+    private static final String LONG_LEASE = "stampede.redis.lease=90s";
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    private final Database database = shop.database;
+    private final FaultProxy proxy = shop.proxy();
+    private Instance paused;
+
+    @Test
+    void aHolderThatVanishesIsReplacedWhenItsLeaseEnds() {
+        Instance b = shop.start();
+        Held onA = shop.hold(shop.with(SHORT_LEASE).start(proxy), "a");
+        database.set("a", 12);
+
+        proxy.cut();
+
+        assertThat(b.price("a")).isEqualTo(12);
+        assertThat(onA.finish()).isEqualTo(10);
+    }
+
+    @Test
+    void aHolderThatIsSlowerThanALeaseKeepsIt() {
+        Duration lease = Duration.ofSeconds(2);
+        Instance b = shop.start();
+        Held onA = shop.hold(shop.with("stampede.redis.lease=" + lease).start(), "a");
+        CompletableFuture<Integer> onB = b.waitFor("a");
+
+        assertThatThrownBy(() -> onB.get(lease.toMillis() * 3 / 2, TimeUnit.MILLISECONDS))
+                .isInstanceOf(TimeoutException.class);
+        onA.finish();
+
+        assertThat(onB.join()).isEqualTo(10);
+        assertThat(database.loads("a")).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theValueOfAHolderThatWasReplacedNeverOutlastsItsSuccessors(boolean successorEndsFirst) {
+        Held onA = pausedHolder();
+        Held onB = shop.hold(shop.start(), "a");
+        proxy.heal();
+
+        (successorEndsFirst ? List.of(onB, onA) : List.of(onA, onB)).forEach(Held::finish);
+
+        assertThat(shop.start().price("a")).isEqualTo(12);
+        assertThat(database.loads("a")).isEqualTo(2);
+    }
+
+    @Test
+    void aHolderThatWasReplacedDoesNotFreeItsSuccessorsLease() {
+        Held onA = pausedHolder();
+        Held onB = shop.hold(shop.start(), "a");
+        proxy.heal();
+
+        onA.gate().fail();
+        assertThatThrownBy(onA.call()::join).hasCauseInstanceOf(Database.Down.class);
+        // On the same connection, its acquire comes after its release.
+        CompletableFuture<Integer> retry = paused.waitFor("a");
+        onB.finish();
+
+        assertThat(retry.join()).isEqualTo(12);
+        assertThat(database.loads("a")).isEqualTo(2);
+    }
+
+    @Test
+    void closingTheContextDuringALoadFreesTheLeaseAndLeavesNoThread() {
+        Instance b = shop.start();
+        Set<Thread> others = Thread.getAllStackTraces().keySet();
+        Instance a = shop.start();
+        Held onA = shop.hold(a, "a");
+        CompletableFuture<Integer> onB = b.waitFor("a");
+        List<Thread> threadsOfA = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !others.contains(thread) && thread.getName().startsWith("stampede"))
+                .toList();
+        database.set("a", 12);
+
+        a.app().context().close();
+
+        assertThat(onB.join()).isEqualTo(12);
+        App.eventually(() -> assertThat(threadsOfA).isNotEmpty().noneMatch(Thread::isAlive));
+        assertThat(onA.finish()).isEqualTo(10);
+    }
+
+    /** Starts a load of 10 on an instance that Redis then hears nothing from, and changes the price to 12. */
+    private Held pausedHolder() {
+        paused = shop.with(SHORT_LEASE).start(proxy);
+        shop.with(LONG_LEASE);
+        Held held = shop.hold(paused, "a");
+        proxy.hold(Direction.REQUESTS);
+        database.set("a", 12);
+        return held;
+    }
+}

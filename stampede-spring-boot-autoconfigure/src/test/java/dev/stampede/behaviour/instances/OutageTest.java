@@ -1,0 +1,119 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.behaviour.instances.Database.Gate;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.RedisServer;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+class OutageTest {
+
+    enum Outage {
+        STOPPED,
+        SILENT;
+
+        void begin(RedisServer redis) {
+            if (this == STOPPED) {
+                redis.kill();
+            } else {
+                redis.pause();
+            }
+        }
+
+        void end(RedisServer redis) {
+            if (this == STOPPED) {
+                redis.restart();
+            } else {
+                redis.resume();
+            }
+        }
+    }
+
+    @AutoClose
+    private final Shop shop = new Shop().with("stampede.redis.timeout=250ms", "stampede.redis.lease=1s");
+
+    @ParameterizedTest
+    @EnumSource
+    void instancesStartWithoutRedisAndShareOnceItIsThere(Outage outage) {
+        outage.begin(shop.redis);
+        Instance a = shop.startWithoutWaiting(shop.redis);
+        Instance b = shop.startWithoutWaiting(shop.redis);
+
+        assertOneLoadEach(a, b);
+
+        outage.end(shop.redis);
+        shop.awaitSharing(a, b);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anOutageUnderLoadFailsNoCallAndSharingResumes(Outage outage) {
+        Instance a = shop.start();
+        Instance b = shop.start();
+        try (Traffic traffic = new Traffic(shop.database, a, b)) {
+            outage.begin(shop.redis);
+            a.awaitRedis(false);
+            b.awaitRedis(false);
+            traffic.awaitCalls();
+
+            outage.end(shop.redis);
+            shop.awaitSharing(a, b);
+            traffic.awaitCalls();
+        }
+    }
+
+    @Test
+    void aConnectionThatFallsSilentForGoodIsReplaced() {
+        FaultProxy proxy = shop.proxy();
+        Instance a = shop.start(proxy);
+        Instance b = shop.start();
+
+        proxy.silence();
+
+        assertThat(a.price("a")).isEqualTo(10);
+        shop.awaitSharing(a, b);
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void oneLineIsLoggedWhenRedisIsLostAndOneWhenItIsBack(CapturedOutput output) {
+        Instance a = shop.with("stampede.redis.timeout=30s").start();
+        int startUp = output.length();
+        try (Traffic traffic = new Traffic(shop.database, a)) {
+            shop.redis.kill();
+            a.awaitRedis(false);
+            long errors = a.tier().errors();
+            App.eventually(() -> assertThat(a.tier().errors()).as("attempts").isGreaterThan(errors + 1));
+            shop.redis.restart();
+            a.awaitRedis(true);
+            traffic.awaitCalls();
+        }
+
+        assertThat(output.getAll().substring(startUp).lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("WARN", "Redis is unavailable"),
+                        line -> assertThat(line).contains("INFO", "Redis is back"));
+    }
+
+    private void assertOneLoadEach(Instance a, Instance b) {
+        List<Gate> gates = List.of(shop.database.hold(), shop.database.hold());
+        var calls = Calls.herd(40, caller -> (caller % 2 == 0 ? a : b).price("a"));
+        a.app().awaitWaiters("prices", 19);
+        b.app().awaitWaiters("prices", 19);
+        gates.forEach(Gate::open);
+
+        assertThat(Calls.results(calls)).containsOnly(10);
+        assertThat(List.of(a.price("a"), b.price("a"))).containsOnly(10);
+        assertThat(shop.database.loads("a")).isEqualTo(2);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.RedisEndpoint;
+import dev.stampede.testing.RedisServer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ServerConditionsTest {
+
+    @AutoClose
+    private final Shop shop = new Shop("--rename-command", "KEYS", "", "--rename-command", "SCAN", "");
+
+    private final RedisServer redis = shop.redis;
+
+    @Test
+    void nothingNeedsKeysOrScan() {
+        assertThatThrownBy(() -> redis.command("KEYS", "*")).hasMessageContaining("unknown command");
+        Instance a = shop.start();
+        Instance b = shop.start();
+
+        shop.assertCooperation(a, b, "a");
+
+        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+    }
+
+    @Test
+    void aScriptFlushDuringALoadGoesUnnoticed() {
+        Instance a = shop.start();
+        Instance b = shop.start();
+        shop.awaitSharing(a, b);
+        Held leader = shop.hold(a, "a");
+        CompletableFuture<Integer> waiter = b.waitFor("a");
+
+        redis.command("SCRIPT", "FLUSH");
+
+        assertThat(List.of(leader.finish(), waiter.join())).containsOnly(10);
+        assertThat(shop.database.loads("a")).isOne();
+        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+    }
+
+    @Test
+    void aFlushDoesNotLetAnEvictedLoadBackIn() {
+        FaultProxy proxy = shop.proxy();
+        Instance a = shop.start(proxy);
+        Instance b = shop.start();
+        proxy.dropSubscriptions();
+        Held old = shop.hold(a, "a");
+        b.prices().change("a", 12);
+
+        redis.command("FLUSHALL");
+        Held newer = shop.hold(b, "a");
+        old.finish();
+        CompletableFuture<Integer> later = a.waitFor("a");
+
+        assertThat(List.of(newer.finish(), later.join())).containsOnly(12);
+        assertThat(shop.database.loads("a")).isEqualTo(2);
+    }
+
+    @Test
+    void aFullRedisStillServesValuesAndCarriesEvictions() {
+        Instance a = shop.start();
+        Instance b = shop.start();
+        a.price("stored");
+
+        redis.command("CONFIG", "SET", "maxmemory", "1");
+
+        assertThat(b.price("stored")).isEqualTo(10);
+        assertThat(shop.database.loads("stored")).isOne();
+        assertOneLoadEach(a, b);
+        a.prices().change("stored", 12);
+        assertThat(a.price("stored")).isEqualTo(12);
+        b.awaitPrice("stored", 12);
+
+        redis.command("CONFIG", "SET", "maxmemory", "0");
+        shop.awaitSharing(a, b);
+    }
+
+    @Test
+    void aServerThatBecomesAReadOnlyReplicaNeverReturnsAnEvictedValue() {
+        Instance a = shop.start();
+        Instance b = shop.start();
+        a.price("stored");
+        b.price("stored");
+        // A master that never answers leaves the replica its data.
+        RedisServer master = shop.own(RedisServer.start());
+        master.pause();
+
+        redis.command("REPLICAOF", RedisEndpoint.HOST, String.valueOf(master.port()));
+
+        a.prices().change("stored", 12);
+        assertThat(a.price("stored")).isEqualTo(12);
+        assertOneLoadEach(a, b);
+
+        redis.command("REPLICAOF", "NO", "ONE");
+        b.awaitPrice("stored", 12);
+        shop.awaitSharing(a, b);
+    }
+
+    @Test
+    void withoutChannelsWaitersPollAndCopiesAreRechecked() {
+        redis.command("ACL", "SETUSER", "default", "resetchannels");
+        shop.with("stampede.redis.recheck=100ms");
+        Instance a = shop.start();
+        Instance b = shop.start();
+
+        shop.assertCooperation(a, b, "a");
+
+        assertThat(redis.strings("PUBSUB", "CHANNELS")).isEmpty();
+        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+    }
+
+    private void assertOneLoadEach(Instance a, Instance b) {
+        assertThat(List.of(a.price("new"), b.price("new"), a.price("new"), b.price("new")))
+                .containsOnly(10);
+        assertThat(shop.database.loads("new")).isEqualTo(2);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.stampede.behaviour.instances.Database.Gate;
+import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SharedEvictionTest {
+
+    /** Who evicts, and what. */
+    enum Way {
+        KEY_ON_A,
+        KEY_ON_B,
+        ALL_ON_A,
+        ALL_ON_B;
+
+        /** Changes the price of "a" to 12, and returns the instance that did. */
+        Instance change(Instance a, Instance b) {
+            Instance evictor = this == KEY_ON_A || this == ALL_ON_A ? a : b;
+            if (this == KEY_ON_A || this == KEY_ON_B) {
+                evictor.prices().change("a", 12);
+            } else {
+                evictor.prices().changeAndEvictAll("a", 12);
+            }
+            return evictor;
+        }
+    }
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    private final FaultProxy proxy = shop.proxy();
+    private final FakeTime time = new FakeTime();
+
+    @ParameterizedTest
+    @EnumSource
+    void aLoadThatBeganBeforeAnEvictionIsNeverStoredEvenIfTheMessageIsLost(Way way) {
+        Instance a = shop.start(proxy);
+        Instance b = shop.start();
+        proxy.dropSubscriptions();
+        Held old = shop.hold(a, "a");
+
+        assertThat(way.change(a, b).price("a")).isEqualTo(12);
+
+        assertThat(old.finish()).isEqualTo(10);
+        assertThat(List.of(a.price("a"), b.price("a"))).containsOnly(12);
+        assertThat(shop.database.loads("a")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"KEY_ON_B", "ALL_ON_B"})
+    void aCallThatJoinsALoadWhichWasEvictedElsewhereLoadsAgain(Way way) {
+        Instance a = shop.start(proxy);
+        proxy.dropSubscriptions();
+        Held old = shop.hold(a, "a");
+        way.change(a, shop.start());
+
+        CompletableFuture<Integer> later = a.waitFor("a");
+        old.finish();
+
+        assertThat(later.join()).isEqualTo(12);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void neitherARefreshThatBeganBeforeAnEvictionNorTheStaleValueIsServed(Way way) {
+        shop.with(time).with("stampede.caches.prices.stale-while-revalidate=1h");
+        Instance a = shop.start();
+        Instance b = shop.start();
+        a.price("a");
+        b.price("a");
+        time.advance(Duration.ofMinutes(61));
+        shop.database.set("a", 11);
+        Gate refresh = shop.database.hold();
+        assertThat(a.price("a")).isEqualTo(10);
+        refresh.awaitLoad();
+
+        assertThat(way.change(a, b).price("a")).isEqualTo(12);
+        a.awaitPrice("a", 12);
+        b.awaitPrice("a", 12);
+        refresh.open();
+        a.app().awaitIdle();
+
+        assertThat(List.of(a.price("a"), b.price("a"), shop.start().price("a"))).containsOnly(12);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aValueThatWasOnItsWayFromRedisDuringAnEvictionIsNotKept(Way way) {
+        Instance a = shop.start(proxy);
+        Instance b = shop.start();
+        shop.awaitSharing(a, b);
+        b.price("a");
+        long scripts = shop.scriptsRun();
+        proxy.hold(Direction.REPLIES);
+        var delayed = Calls.async(() -> a.price("a"));
+        App.eventually(() -> assertThat(shop.scriptsRun()).isGreaterThan(scripts));
+        Object keys = shop.redis.command("DBSIZE");
+
+        var change = Calls.async(() -> way.change(a, b));
+        App.eventually(() -> assertThat(shop.redis.command("DBSIZE")).isNotEqualTo(keys));
+        proxy.heal();
+
+        assertThat(change.join().price("a")).isEqualTo(12);
+        assertThat(delayed.join()).isIn(10, 12);
+        a.awaitPrice("a", 12);
+        b.awaitPrice("a", 12);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"KEY_ON_A, true", "ALL_ON_A, true", "KEY_ON_A, false", "ALL_ON_A, false"})
+    void anInstanceWhoseSubscriptionIsDroppedHasTheNewValueWithinFourSeconds(Way way, boolean distributed) {
+        shop.with(time).with("stampede.redis.recheck=3s", "stampede.caches.prices.distributed=" + distributed);
+        Instance a = shop.start();
+        Instance b = shop.start(proxy);
+        b.price("a");
+        proxy.dropSubscriptions();
+
+        way.change(a, b);
+        assertThat(b.price("a")).as("the message is lost").isEqualTo(10);
+        time.advance(Duration.ofSeconds(4));
+
+        assertThat(b.price("a")).isEqualTo(12);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"KEY_ON_A", "ALL_ON_A"})
+    void anEvictionWhileCutOffHoldsThereAtOnceAndElsewhereAfterTheReplay(Way way) {
+        Instance a = shop.with("stampede.redis.recheck=1ms").start(proxy);
+        Instance b = shop.with("stampede.redis.recheck=1000h").start();
+        a.price("a");
+        b.price("a");
+        proxy.cut();
+
+        way.change(a, b);
+        assertThat(a.price("a")).isEqualTo(12);
+        assertThat(b.price("a")).as("B cannot know yet").isEqualTo(10);
+        proxy.heal();
+
+        // A is asked all the while, since the danger lies between its reconnection and its replay.
+        await().pollInSameThread()
+                .pollInterval(Duration.ofMillis(1))
+                .atMost(Duration.ofSeconds(20))
+                .until(() -> {
+                    assertThat(a.price("a")).isEqualTo(12);
+                    return b.price("a") == 12;
+                });
+    }
+}

@@ -1,0 +1,82 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.testing.App;
+import dev.stampede.testing.RedisCluster;
+import dev.stampede.testing.RedisSentinel;
+import dev.stampede.testing.RedisServer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Each way of reaching Redis that {@code spring.data.redis.*} can describe. */
+class TopologyTest {
+
+    @AutoClose
+    private final Shop shop = new Shop("--requirepass", "secret");
+
+    @Test
+    void aPassword() {
+        shop.with("spring.data.redis.password=secret");
+
+        shop.assertCooperation(shop.start(), shop.start(), "a");
+    }
+
+    @Test
+    void anAclUserWhoHasOnlyTheNamespace() {
+        shop.redis.command(
+                "ACL SETUSER shop on >its-own ~stampede:test:* resetchannels &stampede:test +@all -@dangerous"
+                        .split(" "));
+        shop.with("spring.data.redis.username=shop", "spring.data.redis.password=its-own");
+
+        shop.assertCooperation(shop.start(), shop.start(), "a");
+
+        assertThat((List<?>) shop.redis.command("ACL", "LOG")).isEmpty();
+    }
+
+    @Test
+    void aWrongPasswordFailsNeitherStartUpNorACall() {
+        Instance a = shop.with("spring.data.redis.password=wrong").startWithoutWaiting(shop.redis);
+
+        assertThat(a.price("a")).isEqualTo(10);
+
+        assertThat(a.tier().isUp()).isFalse();
+    }
+
+    @Test
+    void aClusterTakesAnyIdAndSpreadsTheKeys() {
+        RedisCluster cluster = shop.own(RedisCluster.start());
+        Instance a = shop.start(cluster);
+        Instance b = shop.start(cluster);
+
+        for (String id : List.of("a", "{x}", "}{", "")) {
+            shop.assertCooperation(a, b, id);
+        }
+        IntStream.range(0, 90).forEach(number -> a.price("{x}" + number));
+
+        assertThat(cluster.nodes())
+                .allSatisfy(node -> assertThat((Long) node.command("DBSIZE")).isGreaterThan(10));
+        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+    }
+
+    @Test
+    void aSentinelFailoverUnderLoadFailsNoCall() {
+        RedisSentinel sentinel = shop.own(RedisSentinel.start());
+        shop.with("stampede.redis.lease=2s");
+        Instance a = shop.start(sentinel);
+        Instance b = shop.start(sentinel);
+
+        try (Traffic traffic = new Traffic(shop.database, a, b)) {
+            sentinel.failOver();
+            RedisServer master = sentinel.master();
+            App.eventually(() -> assertThat(master.command("PUBSUB", "NUMSUB", "stampede:test"))
+                    .as("instances on the new master")
+                    .isEqualTo(List.of("stampede:test", 2L)));
+            shop.awaitSharing(a, b);
+            traffic.awaitCalls();
+        }
+        shop.assertCooperation(a, b, "a");
+    }
+}
