@@ -103,6 +103,12 @@
 
   <profiles>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Also runs the tests tagged "tools", which need programs such as Chromium and PostgreSQL -->
       <id>tools</id>
       <properties>

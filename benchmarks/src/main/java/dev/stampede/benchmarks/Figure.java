@@ -1,0 +1,45 @@
+package dev.stampede.benchmarks;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
+import java.util.Locale;
+
+/**
+ * A cell of the table.
+ *
+ * @param capped whether the wait was cut short, so that the value is a lower bound
+ */
+record Figure(Metric metric, double value, double spread, boolean capped) {
+
+    static Figure parse(String line) {
+        String[] parts = line.split(" ", -1);
+        return new Figure(
+                Metric.valueOf(parts[0]),
+                Double.parseDouble(parts[1]),
+                Double.parseDouble(parts[2]),
+                Boolean.parseBoolean(parts[3]));
+    }
+
+    String line() {
+        return metric + " " + value + " " + spread + " " + capped;
+    }
+
+    Figure better(Figure other) {
+        return metric.advantage(value, other.value) >= 1 ? this : other;
+    }
+
+    String text() {
+        long percent = value == 0 ? 0 : Math.round(100 * spread / Math.abs(value));
+        return ((capped ? "> " : "") + number(value) + " " + metric.unit).strip()
+                + (spread == 0 ? "" : " ±" + Math.max(1, percent) + "%");
+    }
+
+    /** Returns three significant digits, or all of a whole number. */
+    static String number(double value) {
+        BigDecimal exact = BigDecimal.valueOf(value);
+        return new DecimalFormat("#,##0.###", DecimalFormatSymbols.getInstance(Locale.ROOT))
+                .format(value == Math.rint(value) ? exact : exact.round(new MathContext(3)));
+    }
+}

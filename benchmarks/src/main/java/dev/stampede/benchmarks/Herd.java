@@ -1,0 +1,79 @@
+package dev.stampede.benchmarks;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Four instances of 50 threads, which all call at once for keys that nobody has. */
+final class Herd {
+
+    private static final int INSTANCES = 4;
+    private static final int CALLERS = 200;
+    private static final int LOAD_MILLIS = 50;
+
+    private record Round(double[] overheads, long loads, long commands) {}
+
+    private final Library library;
+    private final List<Orders> instances;
+
+    Herd(Library library, IntFunction<Orders> instance) {
+        this.library = library;
+        this.instances = IntStream.range(0, INSTANCES).mapToObj(instance).toList();
+    }
+
+    static Herd of(Library library) {
+        return new Herd(library, instance -> RedisCases.orders(library, instance));
+    }
+
+    List<Figure> on(int keys) {
+        Redis.empty();
+        Database.takes(2);
+        Crowd.repeat(1, Jvm.scaled(3000), () -> call(keys));
+        Redis.settle();
+        Database.takes(LOAD_MILLIS);
+        List<Round> rounds = new ArrayList<>();
+        long end = System.nanoTime() + Jvm.scaled(5000) * 1_000_000L;
+        do {
+            rounds.add(round(keys));
+        } while (rounds.size() < 30 && System.nanoTime() < end);
+        double[] all = rounds.stream()
+                .flatMapToDouble(round -> Arrays.stream(round.overheads))
+                .toArray();
+        double[] each = rounds.stream()
+                .mapToDouble(round -> Metric.quantile(round.overheads, 0.99))
+                .toArray();
+        return List.of(
+                Metric.LOADS.of(rounds.stream().mapToDouble(Round::loads).toArray()),
+                new Figure(
+                        Metric.OVERHEAD,
+                        Metric.quantile(all, 0.99),
+                        Metric.OVERHEAD.of(each).spread(),
+                        false),
+                Metric.COMMANDS.of(rounds.stream().mapToDouble(Round::commands).toArray()));
+    }
+
+    private Round round(int keys) {
+        long loadsBefore = Database.loads();
+        long commands = Redis.commands();
+        double[] overheads = call(keys);
+        Redis.settle();
+        long loads = Database.loads() - loadsBefore;
+        Case.expectBetween("Loads", keys, library.loadsOnce() ? keys : CALLERS, loads);
+        return new Round(overheads, loads, Redis.commands() - commands);
+    }
+
+    private double[] call(int keys) {
+        long first = Database.newIds(keys);
+        double[] overheads = new double[CALLERS];
+        Crowd.run(CALLERS, caller -> {
+            long id = first + caller % keys;
+            long start = System.nanoTime();
+            Order order = instances.get(caller % INSTANCES).order(id, 0);
+            overheads[caller] = (System.nanoTime() - start) / 1e6 - LOAD_MILLIS;
+            order.check(id, 0);
+        });
+        return overheads;
+    }
+}

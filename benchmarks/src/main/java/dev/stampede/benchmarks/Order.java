@@ -1,0 +1,38 @@
+package dev.stampede.benchmarks;
+
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The value that goes to Redis. As JSON it takes about 100 bytes, and as many again for each line. */
+public record Order(long id, String customer, Status status, Instant placed, List<Line> lines) implements Serializable {
+
+    public enum Status {
+        OPEN,
+        SHIPPED
+    }
+
+    public record Line(String sku, String title, int quantity, long cents, boolean gift) implements Serializable {}
+
+    private static final List<Line> LINES = IntStream.range(0, 10_000)
+            .mapToObj(
+                    i -> new Line("SKU-" + (100_000 + i), "Steel bottle, model " + i, 1 + i % 5, 499L + i, i % 7 == 0))
+            .toList();
+
+    static Order of(long id, int lines) {
+        return new Order(
+                id,
+                "ada@example.com",
+                id % 2 == 0 ? Status.OPEN : Status.SHIPPED,
+                Instant.ofEpochSecond(1_700_000_000 + id % 1_000_000),
+                List.copyOf(LINES.subList(0, lines)));
+    }
+
+    /** Fails unless this answers a call with these arguments. It is cheap enough for every measured call. */
+    void check(long expectedId, int expectedLines) {
+        if (id != expectedId || lines.size() != expectedLines) {
+            throw new AssertionError("Order " + id + " answered a call for " + expectedId);
+        }
+    }
+}

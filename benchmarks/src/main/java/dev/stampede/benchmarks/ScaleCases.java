@@ -1,0 +1,101 @@
+package dev.stampede.benchmarks;
+
+import static dev.stampede.benchmarks.Library.STAMPEDE;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+
+/** Stampede alone, each case in a JVM of its own with a small heap. */
+final class ScaleCases {
+
+    private static final List<Library> ALONE = List.of(STAMPEDE);
+
+    static final List<Case> ALL = List.of(
+            new Case("scale.expiry", "The slowest second across three expiries", ALONE, library -> expiries())
+                    .limit(Metric.RATE, 100_000)
+                    .limit(Metric.WAITED, 0),
+            new Case("scale.waiters", "10,000 waiters on one flight", ALONE, library -> waiters())
+                    .limit(Metric.LOADS, 1),
+            new Case("scale.memory", "Ten million keys in a 256 MB heap", ALONE, library -> memory())
+                    .limit(Metric.ESTIMATE, 64)
+                    .limit(Metric.MISJUDGED, 2),
+            new Case("scale.startup", "500 annotated methods", ALONE, library -> Startup.measure())
+                    .limit(Metric.ADDED_START, 1000),
+            new Case("soak", "Soak", ALONE, library -> new Soak().measure()));
+
+    private ScaleCases() {}
+
+    /** Offers 200,000 calls a second to one key that lives for 2 s and takes 50 ms to load, with Redis on. */
+    private static List<Figure> expiries() {
+        App app = App.on(Redis.server(), STAMPEDE);
+        Orders orders = app.bean(Orders.class);
+        Database.takes(50);
+        Crowd.repeat(1, Jvm.scaled(3000), () -> orders.expiring(0).check(0, 0));
+        orders.expiring(1);
+        long loadsBefore = Database.loads();
+        int seconds = 7;
+        AtomicLongArray calls = new AtomicLongArray(seconds + 1);
+        double joined = app.meter("stampede.calls", "name", "expiring", "result", "joined");
+        long start = System.nanoTime();
+        Crowd.run(8, thread -> {
+            for (long tick = 0, second = 0; second < seconds; tick++) {
+                Crowd.sleepUntil(start + tick * 1_000_000);
+                for (int i = 0; i < 25; i++) {
+                    orders.expiring(1).check(1, 0);
+                }
+                second = Math.min(seconds, (System.nanoTime() - start) / 1_000_000_000);
+                calls.addAndGet((int) second, 25);
+            }
+        });
+        long loads = Database.loads() - loadsBefore;
+        Case.expect("Loads", 3L, loads);
+        return List.of(
+                Metric.RATE.of(IntStream.range(0, seconds)
+                        .mapToDouble(calls::get)
+                        .min()
+                        .orElseThrow()),
+                Metric.LOADS.of((double) loads),
+                Metric.WAITED.of(app.meter("stampede.calls", "name", "expiring", "result", "joined") - joined));
+    }
+
+    /** The load ends once every other thread waits for it. */
+    private static List<Figure> waiters() {
+        App app = App.local(STAMPEDE);
+        Shop shop = app.bean(Shop.class);
+        int waiters = Jvm.scaled(10_000);
+        AtomicLong loaded = new AtomicLong();
+        Database.does(() -> {
+            await().atMost(Duration.ofSeconds(25)).until(() -> app.meter("stampede.waiters", "name", "id") == waiters);
+            loaded.set(System.nanoTime());
+        });
+        double[] millis = new double[3];
+        for (int round = 0; round < millis.length; round++) {
+            long id = round;
+            Crowd.run(waiters + 1, thread -> Case.expect("The result", Product.of(id), shop.byId(id)));
+            millis[round] = (System.nanoTime() - loaded.get()) / 1e6;
+        }
+        Case.expect("Loads", (long) millis.length, Database.loads());
+        return List.of(Metric.LOADS.of((double) Database.loads() / millis.length), Metric.RELEASE.of(millis));
+    }
+
+    private static List<Figure> memory() {
+        App app = App.local(STAMPEDE);
+        Shop shop = app.bean(Shop.class);
+        long keys = Jvm.scaled(10_000_000);
+        double before = Jvm.liveHeap();
+        for (long id = 0; id < keys; id++) {
+            Case.expect("The result", id, shop.customer(id).id);
+        }
+        Case.expect("Loads", keys, Database.loads());
+        double heap = Jvm.liveHeap() - before;
+        double estimate = Jvm.megabytes(app.meter("stampede.memory", "name", "customer"));
+        return List.of(
+                Metric.ESTIMATE.of(estimate),
+                Metric.HEAP.of(heap),
+                Metric.MISJUDGED.of(Math.max(heap / estimate, estimate / heap)));
+    }
+}

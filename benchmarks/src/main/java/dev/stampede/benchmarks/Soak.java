@@ -1,0 +1,72 @@
+package dev.stampede.benchmarks;
+
+import dev.stampede.Stampede;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Calls of every shape, evictions and refreshes on two instances with Redis, over entries that keep expiring. */
+final class Soak {
+
+    private static final int MINUTES = Integer.getInteger("benchmarks.minutes", 10);
+
+    private final List<App> instances = List.of(start(), start());
+
+    List<Figure> measure() {
+        double[] heap = new double[MINUTES];
+        double[] threads = new double[MINUTES];
+        double[] rates = new double[MINUTES];
+        for (int minute = 0; minute < MINUTES; minute++) {
+            long before = Database.loads();
+            Crowd.Tally tally = Crowd.repeat(16, Jvm.scaled(60_000), this::call);
+            long loads = Database.loads() - before;
+            Case.expectBetween("Loads", 1, tally.calls() - 1, loads);
+            rates[minute] = tally.rate();
+            heap[minute] = Jvm.liveHeap();
+            threads[minute] = ManagementFactory.getThreadMXBean().getThreadCount();
+            System.err.printf(
+                    "minute %2d: %.1f MB after GC, %.0f threads, %,d calls, %,d loads%n",
+                    minute + 1, heap[minute], threads[minute], tally.calls(), loads);
+        }
+        return List.of(
+                Metric.RATE.of(rates),
+                Metric.HEAP_GROWTH.of(heap[MINUTES - 1] - heap[0]),
+                Metric.THREAD_GROWTH.of(threads[MINUTES - 1] - threads[0]));
+    }
+
+    private static App start() {
+        System.setProperty("stampede.defaults.ttl", "5s");
+        System.setProperty("stampede.defaults.jitter", "20%");
+        System.setProperty("stampede.defaults.stale-while-revalidate", "5s");
+        System.setProperty("stampede.defaults.max-memory", "4MB");
+        return App.on(Redis.server(), Library.STAMPEDE, Shop.class);
+    }
+
+    private void call() {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        App app = instances.get(random.nextInt(instances.size()));
+        Shop shop = app.bean(Shop.class);
+        long id = random.nextInt(20) == 0 ? Database.newIds(2) : random.nextInt(500);
+        Object product = switch (random.nextInt(8)) {
+            case 0 -> shop.byRecord(new Shop.Query(id, "en", 1));
+            case 1 -> shop.future(id).join();
+            case 2 -> shop.mono(id).block();
+            case 3 -> shop.batch(Set.of(id, id + 1)).get(id);
+            case 4 -> Product.of(shop.customer(id).id);
+            case 5 -> shop.evicted(id);
+            case 6 -> disturb(app.bean(Stampede.class), shop, id);
+            default -> shop.byId(id);
+        };
+        Case.expect("The result", Product.of(id), Objects.requireNonNull(product));
+    }
+
+    private static Product disturb(Stampede stampede, Shop shop, long id) {
+        if (ThreadLocalRandom.current().nextInt(2000) == 0) {
+            stampede.evictAll("record");
+        }
+        shop.evict(id);
+        return stampede.refresh(() -> shop.byId(id));
+    }
+}
