@@ -9,6 +9,8 @@ import java.util.function.Supplier;
 import org.slf4j.MDC;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
+import org.springframework.security.core.context.SecurityContext;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -47,7 +49,12 @@ final class Contexts {
         };
         Runnable carried = once;
         for (TaskDecorator decorator : decorators.obtain()) {
-            carried = decorator.decorate(carried);
+            try {
+                carried = decorator.decorate(carried);
+            } catch (RuntimeException e) {
+                // It needs a context that this thread lacks, such as a request. The key is checked before a load
+                // anyway.
+            }
         }
         Runnable decorated = carried;
         return () -> {
@@ -79,7 +86,10 @@ final class Contexts {
     private static final class Security implements TaskDecorator {
         @Override
         public Runnable decorate(Runnable task) {
-            return new DelegatingSecurityContextRunnable(task);
+            // A copy, since the caller may go on to put another user into its own.
+            SecurityContext context = SecurityContextHolder.createEmptyContext();
+            context.setAuthentication(SecurityContextHolder.getContext().getAuthentication());
+            return new DelegatingSecurityContextRunnable(task, context);
         }
     }
 

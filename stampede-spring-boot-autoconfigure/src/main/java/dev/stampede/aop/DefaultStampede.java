@@ -34,8 +34,14 @@ final class DefaultStampede implements Stampede {
         if (misfit != null) {
             throw new IllegalArgumentException(misfit);
         }
-        cache.evict(List.of(Keys.ofAll(parts)), cache.scope(), Transactions.current())
-                .join();
+        Object scope = null;
+        try {
+            scope = cache.scope();
+        } finally {
+            // A scope that throws fails the call, but the write before it has happened: the whole name goes.
+            cache.evict(List.of(Keys.ofAll(parts)), scope, Transactions.current())
+                    .join();
+        }
     }
 
     @Override

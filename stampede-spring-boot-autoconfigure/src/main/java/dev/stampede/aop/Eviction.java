@@ -2,10 +2,11 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.expression.Evaluator;
 import dev.stampede.aop.expression.KeyExpression;
-import dev.stampede.core.Transaction;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,11 @@ record Eviction(
 
     private static final Log LOG = LogFactory.getLog(Eviction.class);
 
+    /** One key's arguments, with whether the condition held and what the key was before the method, where known. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Candidate(
+            @Nullable Object[] args, boolean held, @Nullable Object key) {}
+
     /** Fails unless the name has a reader that the key fits. */
     void check() {
         Objects.requireNonNull(name.get());
@@ -40,35 +46,19 @@ record Eviction(
     Shape.Ending prepare(Object target, @Nullable Object[] args) {
         Name cache = name.get();
         Object scope = scope(cache);
-        Set<Object> before = new LinkedHashSet<>();
-        boolean usesResult = (key != null && key.usesResult()) || (condition != null && condition.usesResult());
-        boolean dueBefore = !usesResult && collectQuietly(before, target, args);
+        List<Candidate> candidates = candidates(target, args);
         Thread caller = Thread.currentThread();
         return (transaction, hasResult, result) -> {
-            Set<Object> keys = new LinkedHashSet<>(before);
-            boolean hasContext = key == null || !key.usesContext() || Thread.currentThread() == caller;
-            if (dueBefore && !hasContext) {
-                return evict(cache, keys, scope, transaction);
+            Object content = Types.content(result);
+            List<Candidate> due = candidates.stream()
+                    .filter(candidate -> candidate.held || holds(target, candidate.args, hasResult, content))
+                    .toList();
+            if (due.isEmpty()) {
+                return CompletableFuture.completedFuture(null);
             }
-            try {
-                // The arguments are read again, since the method may have given one its id.
-                boolean due = collect(keys, target, args, hasResult, Types.content(result)) || dueBefore;
-                return !due
-                        ? CompletableFuture.completedFuture(null)
-                        : hasContext ? evict(cache, keys, scope, transaction) : cache.evictAll(transaction);
-            } catch (RuntimeException e) {
-                if (hasResult && warned.compareAndSet(false, true)) {
-                    LOG.warn(label + " evicts all of '" + cache.cache.name() + "', because its key failed with "
-                            + e.getClass().getName());
-                }
-                return cache.evictAll(transaction);
-            }
+            Set<Object> keys = keys(target, due, Thread.currentThread() == caller, hasResult, content);
+            return keys == null ? cache.evictAll(transaction) : cache.evict(keys, scope, transaction);
         };
-    }
-
-    private CompletableFuture<?> evict(
-            Name cache, Set<Object> keys, @Nullable Object scope, @Nullable Transaction transaction) {
-        return key == null ? cache.evictAll(transaction) : cache.evict(keys, scope, transaction);
     }
 
     private static @Nullable Object scope(Name cache) {
@@ -79,33 +69,53 @@ record Eviction(
         }
     }
 
-    private boolean collectQuietly(Set<Object> keys, Object target, @Nullable Object[] args) {
-        try {
-            return collect(keys, target, args, false, null);
-        } catch (RuntimeException e) {
-            return false; // It is tried again at the end.
-        }
-    }
-
-    /** Adds the keys for which the condition holds, and returns whether there was one. */
-    private boolean collect(
-            Set<Object> keys, Object target, @Nullable Object[] args, boolean hasResult, @Nullable Object result) {
-        boolean due = false;
-        @Nullable Object[] one = args.clone();
+    private List<Candidate> candidates(Object target, @Nullable Object[] args) {
+        List<Candidate> candidates = new ArrayList<>(1);
         for (Object id : each >= 0 && args[each] instanceof Collection<?> ids ? ids : Collections.singleton(null)) {
+            @Nullable Object[] one = args.clone();
             if (each >= 0) {
                 one[each] = id;
             }
-            if (holds(target, one, hasResult, result)) {
-                due = true;
-                if (key != null && key.usesResult() && !hasResult) {
-                    throw new IllegalStateException("There is no #result");
-                } else if (key != null) {
-                    keys.add(key.key(target, one, result));
+            boolean held = (condition == null || !condition.usesResult()) && holds(target, one, false, null);
+            candidates.add(new Candidate(one, held, keyBefore(target, one)));
+        }
+        return candidates;
+    }
+
+    private @Nullable Object keyBefore(Object target, @Nullable Object[] args) {
+        try {
+            return key == null || key.usesResult() ? null : key.key(target, args, null);
+        } catch (RuntimeException e) {
+            return null; // It is tried again at the end.
+        }
+    }
+
+    /** Returns the keys from before and after the method, which may have changed an id; null for the whole name. */
+    private @Nullable Set<Object> keys(
+            Object target, List<Candidate> due, boolean onCallersThread, boolean hasResult, @Nullable Object result) {
+        if (key == null || (key.usesResult() && !hasResult)) {
+            return null;
+        }
+        Set<Object> keys = new LinkedHashSet<>();
+        try {
+            for (Candidate candidate : due) {
+                if (candidate.key != null) {
+                    keys.add(candidate.key);
+                }
+                if (onCallersThread || !key.usesContext()) {
+                    keys.add(key.key(target, candidate.args, result));
+                } else if (candidate.key == null) {
+                    return null;
                 }
             }
+            return keys;
+        } catch (RuntimeException e) {
+            if (hasResult && warned.compareAndSet(false, true)) {
+                LOG.warn(label + " evicts all of '" + name.get().cache.name() + "', because its key failed with "
+                        + e.getClass().getName());
+            }
+            return null;
         }
-        return due;
     }
 
     private boolean holds(Object target, @Nullable Object[] args, boolean hasResult, @Nullable Object result) {

@@ -4,6 +4,7 @@ import dev.stampede.aop.Resolver.Resolved;
 import dev.stampede.aop.Transactions.Role;
 import dev.stampede.core.Notices;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.Advisor;
@@ -12,47 +13,60 @@ import org.springframework.aop.aspectj.AspectJPrecedenceInformation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.validation.beanvalidation.MethodValidationInterceptor;
 
 /**
  * Puts one method's advice into a proxy's chain: innermost, so that all other advice runs for every caller; but
- * directly outside a transaction, so that hits and waiters take no connection.
+ * directly outside a transaction, so that hits and waiters take no connection. A method that only evicts does so
+ * inside its own transaction, whose after-commit listeners then find the eviction applied.
  *
  * @param others the chain without Stampede's advice
  */
 record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Annotated annotated) {
 
     void place(Resolved resolved) {
-        int transaction = 0;
-        while (transaction < others.size() && role(others.get(transaction)) == Role.NONE) {
-            transaction++;
-        }
-        boolean transactional = transaction < others.size();
-        boolean leaves = transactional && role(others.get(transaction)) == Role.LEAVES;
-        int position = transactional ? proxy.indexOf(others.get(transaction)) : proxy.getAdvisors().length;
+        List<Advisor> chain = others.stream()
+                .filter(advisor -> !(advisor instanceof Marker) && applies(advisor))
+                .toList();
+        // The transaction's advice, and all that follows it.
+        List<Advisor> inside =
+                chain.stream().dropWhile(advisor -> role(advisor) == Role.NONE).toList();
         Reader reader = resolved.reader();
+        Evictor evictor = resolved.evictor();
+        boolean aroundTransaction = reader != null && !inside.isEmpty();
+        boolean leaves = aroundTransaction && role(inside.get(0)) == Role.LEAVES;
+        int position = aroundTransaction ? proxy.indexOf(inside.get(0)) : proxy.getAdvisors().length;
         if (reader != null) {
-            if (transactional) {
-                checkSkipped(reader, others.subList(transaction + 1, others.size()));
-            }
             add(position, leaves ? reader.outsideTransactions() : reader);
         }
-        Evictor evictor = resolved.evictor();
         if (evictor != null) {
             add(position, leaves ? evictor.outsideTransactions() : evictor);
+        }
+        if (reader != null && aroundTransaction) {
+            List<String> skipped = new ArrayList<>();
+            for (Advisor advisor : inside.subList(1, inside.size())) {
+                if (!isAspect(advisor) && advisor.getAdvice() instanceof MethodValidationInterceptor validation) {
+                    // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.
+                    add(position, validation);
+                } else {
+                    skipped.add(describe(advisor));
+                }
+            }
+            checkSkipped(reader, skipped);
         }
     }
 
     private Role role(Advisor advisor) {
-        // An aspect's advice is created on demand, and is never Spring's transaction advice.
-        return advisor instanceof AspectJPrecedenceInformation
-                ? Role.NONE
-                : Transactions.role(advisor.getAdvice(), annotated.method(), targetClass);
+        return isAspect(advisor) ? Role.NONE : Transactions.role(advisor.getAdvice(), annotated.method(), targetClass);
     }
 
-    private void checkSkipped(Reader reader, List<Advisor> inside) {
+    /** An aspect's advice is created on demand, so it is not asked for. */
+    private static boolean isAspect(Advisor advisor) {
+        return advisor instanceof AspectJPrecedenceInformation;
+    }
+
+    private void checkSkipped(Reader reader, List<String> inside) {
         List<String> skipped = inside.stream()
-                .filter(advisor -> !(advisor instanceof Marker) && applies(advisor))
-                .map(Placement::describe)
                 .filter(name -> !name.startsWith("org.springframework.dao."))
                 .distinct()
                 .toList();
@@ -68,8 +82,10 @@ record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Anno
                     .notices()
                     .warn(
                             Notices.Kind.SKIPS_ADVICE,
-                            "hits and waiters skip the advice inside its transaction: " + skipped
-                                    + ". To run an aspect for every caller, give it an @Order.");
+                            "HITS AND WAITERS SKIP " + skipped + ", because that advice is inside the method's"
+                                    + " transaction. If it checks access or filters results, CALLERS GET DATA"
+                                    + " UNCHECKED. To run it for every caller, order it before the transaction, as"
+                                    + " with @Order(0), or move @Transactional to a bean that this method calls.");
         }
     }
 

@@ -2,6 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.core.LostContextException;
 import dev.stampede.core.Notices;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -24,6 +25,9 @@ final class Portability {
     private volatile boolean background = true;
     private volatile boolean lost;
 
+    /** Whether a late start has found another key. That may be a lost context, or a key that changes with time. */
+    private volatile boolean doubted;
+
     Portability(Notices notices) {
         this.notices = notices;
     }
@@ -40,41 +44,39 @@ final class Portability {
     /** Returns false if an asynchronous method must start here and now, which leaves no time to coalesce it. */
     boolean allowsCall(Request request) {
         Reader reader = request.reader;
-        if (reader.shape().timing() == Shape.Timing.NOW || !reader.needsContext()) {
+        if (reader.shape().timing() == Shape.Timing.NOW) {
             return true;
         }
-        return !lost && (!reader.entries().startsLate() || !request.isKeyed() || probe(request));
+        boolean atRisk = doubted
+                || (reader.entries().startsLate()
+                        && (reader.needsContext() || reader.rules().condition() != null));
+        return !lost && (!atRisk || !request.isKeyed() || probe(request));
     }
 
     /** Throws unless this thread gives the scope and the keys that the call had. */
     void check(Request request, int[] positions) {
-        boolean hasScope = false;
-        boolean hasKeys = false;
-        try {
-            hasScope = request.hasScope();
-            hasKeys = hasScope && hasKeys(request, positions);
-        } catch (RuntimeException e) {
-            hasScope = false; // A scope or an expression that worked for the caller fails here.
-        }
-        if (hasKeys) {
+        if (gives(request, positions)) {
             return;
         }
         if (request.isDetached()) {
             refuseBackground("its key needs a context that workers do not get. " + FIX);
-        } else if (!hasScope) {
+        } else if (gives(request)) {
+            probe.set(null);
+            doubted = true;
+        } else {
             refuseCalls();
         }
         throw new LostContextException(request.reader.entries().owner().label()
                 + " was not run: the thread that was to start it gives another key than its caller did. " + FIX);
     }
 
-    private static boolean hasKeys(Request request, int[] positions) {
-        for (int position : positions) {
-            if (!request.hasKey(position)) {
-                return false;
-            }
+    /** Returns whether this thread gives the call's scope, and its keys at these positions. */
+    private static boolean gives(Request request, int... positions) {
+        try {
+            return request.hasScope() && Arrays.stream(positions).allMatch(request::hasKey);
+        } catch (RuntimeException e) {
+            return false; // A scope or an expression that worked for the caller fails here.
         }
-        return true;
     }
 
     /** Tries the key on a worker, once for the method, so that no call has to fail to find out. */
@@ -95,12 +97,7 @@ final class Portability {
     }
 
     private boolean carries(Request request) {
-        boolean carried = false;
-        try {
-            carried = request.hasScope() && request.hasKey(0);
-        } catch (RuntimeException e) {
-            // A scope or an expression that worked for the caller fails here.
-        }
+        boolean carried = gives(request, 0);
         if (!carried) {
             refuseCalls();
         }

@@ -14,7 +14,7 @@ import reactor.util.context.ContextView;
 /** Ties a {@link Transaction} to the reactive one in a subscriber's context. */
 final class ReactiveTransactions {
 
-    private record Tie(Transaction transaction, UnaryOperator<CompletableFuture<?>> offLoop)
+    private record Tie(Transaction transaction, long savepointRollbacks, UnaryOperator<CompletableFuture<?>> offLoop)
             implements TransactionSynchronization, Ordered {
 
         @Override
@@ -33,6 +33,9 @@ final class ReactiveTransactions {
         }
 
         private Mono<Void> complete(boolean committed) {
+            if (TransactionStarts.reactiveSavepointRollbacks() != savepointRollbacks) {
+                transaction.discardStores();
+            }
             return Mono.fromFuture(() -> offLoop.apply(transaction.complete(committed)), true)
                     .then();
         }
@@ -54,12 +57,13 @@ final class ReactiveTransactions {
             }
             for (TransactionSynchronization synchronization : manager.getSynchronizations()) {
                 if (synchronization instanceof Tie tie) {
-                    return tie.transaction;
+                    return tie.transaction.orEnded();
                 }
             }
             Transaction transaction =
                     new Transaction(manager.isCurrentTransactionReadOnly(), false, TransactionStarts.oldestReactive());
-            manager.registerSynchronization(new Tie(transaction, offLoop));
+            manager.registerSynchronization(
+                    new Tie(transaction, TransactionStarts.reactiveSavepointRollbacks(), offLoop));
             return transaction;
         }
     }

@@ -23,6 +23,17 @@ final class ThreadTransactions {
         }
 
         @Override
+        public void suspend() {
+            TransactionSynchronizationManager.unbindResourceIfPossible(Tie.class);
+        }
+
+        /** It is a resource as well, since each look among the synchronizations would copy and sort them all. */
+        @Override
+        public void resume() {
+            TransactionSynchronizationManager.bindResource(Tie.class, this);
+        }
+
+        @Override
         public void savepointRollback(Object savepoint) {
             transaction.discardStores();
         }
@@ -34,6 +45,7 @@ final class ThreadTransactions {
 
         @Override
         public void afterCompletion(int status) {
+            suspend();
             transaction.complete(status == STATUS_COMMITTED).join();
         }
     }
@@ -47,16 +59,14 @@ final class ThreadTransactions {
         if (!TransactionSynchronizationManager.isSynchronizationActive()) {
             return Transaction.ENDED;
         }
-        for (TransactionSynchronization synchronization : TransactionSynchronizationManager.getSynchronizations()) {
-            if (synchronization instanceof Tie tie) {
-                return tie.transaction;
-            }
-        }
-        return tie(Transaction.UNKNOWN_START);
+        return TransactionSynchronizationManager.getResource(Tie.class) instanceof Tie tie
+                ? tie.transaction.orEnded()
+                : tie(Transaction.UNKNOWN_START);
     }
 
     static void begun(long mark) {
-        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+        if (TransactionSynchronizationManager.isSynchronizationActive()
+                && !TransactionSynchronizationManager.hasResource(Tie.class)) {
             tie(mark);
         }
     }
@@ -77,7 +87,9 @@ final class ThreadTransactions {
     private static Transaction tie(long mark) {
         Transaction transaction =
                 new Transaction(TransactionSynchronizationManager.isCurrentTransactionReadOnly(), true, mark);
-        TransactionSynchronizationManager.registerSynchronization(new Tie(transaction));
+        Tie tie = new Tie(transaction);
+        TransactionSynchronizationManager.registerSynchronization(tie);
+        tie.resume();
         return transaction;
     }
 }

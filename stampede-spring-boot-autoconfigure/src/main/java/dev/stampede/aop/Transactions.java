@@ -25,7 +25,7 @@ final class Transactions {
     }
 
     /** Makes a transaction manager tell when its transactions begin. Other beans are left alone. */
-    static void watch(Object bean) {
+    static void watch(@Nullable Object bean) {
         if (PRESENT) {
             TransactionStarts.watch(bean);
         }

@@ -27,7 +27,6 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor {
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
-        Transactions.watch(bean);
         // Checked now, so that a mistake is reported in our words rather than by the proxy that it breaks.
         if (!(bean instanceof AopInfrastructureBean)
                 && !Annotated.in(bean.getClass()).isEmpty()) {
@@ -48,7 +47,8 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor {
     }
 
     static void weave(@Nullable Object bean, String beanName, Supplier<Catalog> catalog) {
-        for (Object next = bean; next instanceof Advised proxy; next = AopProxyUtils.getSingletonTarget(proxy)) {
+        Object next = bean;
+        for (; next instanceof Advised proxy; next = AopProxyUtils.getSingletonTarget(proxy)) {
             for (Advisor advisor : proxy.getAdvisors()) {
                 if (advisor instanceof Marker) {
                     Class<?> type = Objects.requireNonNull(proxy.getTargetClass());
@@ -62,5 +62,6 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor {
                 }
             }
         }
+        Transactions.watch(next);
     }
 }

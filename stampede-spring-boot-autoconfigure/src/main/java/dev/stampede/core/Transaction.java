@@ -46,6 +46,7 @@ public final class Transaction {
     private final Map<Cache, Evicted> evictions = new HashMap<>();
     private final List<Consumer<Boolean>> stores = new ArrayList<>(0);
     private int deferred;
+    private boolean storesNothing;
     private State state = State.OPEN;
 
     /**
@@ -92,9 +93,20 @@ public final class Transaction {
         return CompletableFuture.allOf(applied.toArray(CompletableFuture<?>[]::new));
     }
 
-    /** Forgets the results so far, which may hold rows that a rollback to a savepoint has undone. */
+    /**
+     * Gives up storing, after a rollback to a savepoint. Later results are suspect too: a running load or a persistence
+     * context may still hold rows that were undone.
+     */
     public void discardStores() {
+        synchronized (this) {
+            storesNothing = true;
+        }
         settleStores(false);
+    }
+
+    /** Returns this while it is open, and then {@link #ENDED}: what an after-commit callback writes is not committed. */
+    public synchronized Transaction orEnded() {
+        return state == State.OPEN ? this : ENDED;
     }
 
     synchronized boolean hasEvicted(Cache cache, Object key) {
@@ -115,12 +127,12 @@ public final class Transaction {
     void whenComplete(int results, Consumer<Boolean> store) {
         boolean committed;
         synchronized (this) {
-            if (state == State.OPEN && deferred < MOST_DEFERRED) {
+            if (state == State.OPEN && !storesNothing && deferred < MOST_DEFERRED) {
                 deferred += results;
                 stores.add(store);
                 return;
             }
-            committed = state == State.COMMITTED;
+            committed = state == State.COMMITTED && !storesNothing;
         }
         store.accept(committed);
     }
