@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.util.unit.DataSize;
 
-/** Reads durations, shares and sizes. A bare number is refused: Spring would take 60 for 60 ms, or 60 bytes. */
+/** Reads the values of settings. A bare number is refused: Spring would take 60 for 60 ms, or 60 bytes. */
 public final class Amounts {
 
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[0-9.]+");
@@ -33,13 +33,32 @@ public final class Amounts {
         long bytes;
         try {
             bytes = DataSize.parse(tidy).toBytes();
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | ArithmeticException e) {
             throw invalid(setting, text, "which is not a size", fix);
         }
         if (bytes <= 0 || BARE_NUMBER.matcher(tidy).matches()) {
             throw invalid(setting, text, bytes <= 0 ? "which holds nothing" : "which has no unit", fix);
         }
         return bytes;
+    }
+
+    /** Reads a switch in any of Spring's spellings; gives null for null. */
+    public static @Nullable Boolean flag(String setting, @Nullable String text) {
+        return text == null
+                ? null
+                : switch (tidy(text).toLowerCase(Locale.ROOT)) {
+                    case "true", "yes", "on", "1" -> true;
+                    case "false", "no", "off", "0" -> false;
+                    default -> throw invalid(setting, text, "which is neither on nor off", "Use true or false.");
+                };
+    }
+
+    /** Reads a count, in which 0 stands for no limit. */
+    static int limit(String setting, String text) {
+        if (!tidy(text).matches("\\+?[0-9]{1,9}")) {
+            throw invalid(setting, text, "which is not a count", "Use a whole number, or 0 for no limit.");
+        }
+        return Integer.parseInt(tidy(text));
     }
 
     /** Reads a duration that is not negative; gives null for null. */
@@ -49,7 +68,7 @@ public final class Amounts {
         }
         String tidy = tidy(text);
         if (BARE_NUMBER.matcher(tidy).matches() && !tidy.equals("0")) {
-            throw invalid(setting, text, "which has no unit", "Add one: 60s is a minute, and 60ms is not.");
+            throw invalid(setting, text, "which has no unit", "Add one (ms, s, m, h or d), as in 500ms or 60s.");
         }
         String fix =
                 "Use a whole number with a unit (ms, s, m, h or d), such as 500ms, 60s or 5m, or a form like PT1M.";
@@ -69,6 +88,9 @@ public final class Amounts {
     }
 
     static @Nullable Jitter jitter(String setting, @Nullable String text) {
+        if (text != null && tidy(text).matches("0?\\.[0-9]+")) {
+            throw invalid(setting, text, "which has no unit", "Write a share such as 10%, or a duration such as 30s.");
+        }
         if (text == null || !text.contains("%")) {
             Duration fixed = duration(setting, text);
             return fixed == null ? null : new Jitter(fixed, 0);
@@ -86,7 +108,16 @@ public final class Amounts {
         return SPACE_BEFORE_UNIT.matcher(text.strip()).replaceAll("");
     }
 
-    private static SetupException invalid(String setting, String text, String why, String fix) {
-        return new SetupException(setting + " is \"" + text + "\", " + why + ".", fix);
+    /** Returns the error for a bad value, with a clause that says why and a sentence that says what to do. */
+    public static SetupException invalid(String setting, String text, String why, String fix) {
+        return text.contains("${")
+                ? unfilled(setting, text)
+                : new SetupException(setting + " is \"" + text + "\", " + why + ".", fix);
+    }
+
+    static SetupException unfilled(String setting, String text) {
+        return new SetupException(
+                setting + " is \"" + text + "\", which has a placeholder without a value.",
+                "Set that property, or give a default after a colon, as in ${a.property:60s}.");
     }
 }

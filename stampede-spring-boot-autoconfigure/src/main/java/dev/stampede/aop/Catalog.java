@@ -10,8 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.task.TaskDecorator;
@@ -38,7 +40,9 @@ public final class Catalog implements SmartInitializingSingleton {
         Contexts contexts = new Contexts(
                 () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
         Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, Transactions.PRESENT);
-        names = new Names(surroundings, settings, this::discover);
+        BeanFactory outer = beans.getParentBeanFactory();
+        Catalog parent = outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
+        names = new Names(surroundings, settings, this::discover, parent == null ? null : parent.names);
         stampede = new DefaultStampede(names, beans);
     }
 
@@ -66,7 +70,12 @@ public final class Catalog implements SmartInitializingSingleton {
         discover();
         for (String beanName : beans.getSingletonNames()) {
             // A bean that a post-processor needed was created before ours was in place.
-            Weaver.weave(beans.getSingleton(beanName), beanName, () -> this);
+            Object bean = beans.getSingleton(beanName);
+            Weaver.weave(bean, beanName, () -> this);
+            if (bean != null && !(bean instanceof Advised) && !Annotated.in(bean.getClass()).isEmpty()) {
+                LOG.warn("The bean '" + beanName + "' has no proxy, so Stampede's annotations on it do nothing. Unless it"
+                        + " is a mock, declare it with @Bean, and let a BeanPostProcessor that needs it inject it lazily.");
+            }
         }
         for (Resolved method : resolved.values()) {
             if (method.evictor() != null) {
@@ -91,11 +100,13 @@ public final class Catalog implements SmartInitializingSingleton {
         List<Resolved> all = new ArrayList<>(methods.size());
         for (Annotated method : methods) {
             Place place = new Place(beanName, method.signature(), method.coalesced(), method.evictions());
-            all.add(resolved.computeIfAbsent(place, p -> new Resolver(names, beans, beanName, type, method).resolve()));
+            Resolver resolver = new Resolver(names, beans, beanName, type, method);
+            resolver.requireKeyForInstances();
+            all.add(resolved.computeIfAbsent(place, p -> resolver.resolve()));
         }
         if (!methods.isEmpty() && inspected.putIfAbsent(type, true) == null) {
             SelfInvocations.find(type, methods.stream().map(Annotated::method).toList())
-                    .forEach(LOG::warn);
+                    .forEach(call -> LOG.warn(call + " Call it from another bean, or use a handle from the Stampede bean."));
         }
         return all;
     }

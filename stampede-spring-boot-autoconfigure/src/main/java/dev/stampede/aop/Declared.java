@@ -1,27 +1,21 @@
 package dev.stampede.aop;
 
 import dev.stampede.Coalesced;
-import dev.stampede.core.Policy.Jitter;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that an annotation or a handle gives in code. What is null is left unset.
+ * The settings that an annotation or a handle gives in code, checked.
  *
+ * @param options the layer between {@code stampede.caches.<name>} and {@code stampede.defaults}
  * @param ttlExpression SpEL that stands in for {@code ttl}
  */
 record Declared(
-        @Nullable Duration ttl,
+        Options options,
         @Nullable String ttlExpression,
-        @Nullable Jitter jitter,
-        @Nullable Duration emptyTtl,
-        @Nullable Duration staleWhileRevalidate,
-        @Nullable Duration staleIfError,
         List<Class<? extends Throwable>> staleOn,
-        @Nullable Duration timeout,
         boolean copy,
         boolean distributed,
         boolean scoped) {
@@ -55,18 +49,17 @@ record Declared(
             boolean distributed,
             boolean scoped) {
         boolean computed = ttl != null && EXPRESSION.matcher(ttl).find();
-        return new Declared(
-                computed ? null : Amounts.duration("ttl", ttl),
-                computed ? ttl : null,
-                Amounts.jitter("jitter", jitter),
-                Amounts.duration("emptyTtl", emptyTtl),
-                Amounts.duration("staleWhileRevalidate", staleWhileRevalidate),
-                Amounts.duration("staleIfError", staleIfError),
-                staleOn,
-                timeout == null ? null : Amounts.positiveDuration("timeout", timeout),
-                copy,
-                distributed,
-                scoped);
+        String fixedTtl = computed ? null : ttl;
+        Amounts.duration("ttl", fixedTtl);
+        Amounts.jitter("jitter", jitter);
+        Amounts.duration("emptyTtl", emptyTtl);
+        Amounts.duration("staleWhileRevalidate", staleWhileRevalidate);
+        Amounts.duration("staleIfError", staleIfError);
+        if (timeout != null) {
+            Amounts.positiveDuration("timeout", timeout);
+        }
+        Options options = new Options(fixedTtl, jitter, emptyTtl, staleWhileRevalidate, staleIfError, timeout, null, null, null, null, null, null, null);
+        return new Declared(options, computed ? ttl : null, staleOn, copy, distributed, scoped);
     }
 
     private static @Nullable String text(String attribute, UnaryOperator<String> placeholders) {

@@ -21,7 +21,11 @@ final class Names {
     /** Adds the readers of the beans that do not exist yet. */
     private final Runnable discovery;
 
-    Names(Surroundings surroundings, Settings settings, Runnable discovery) {
+    /** Those of the parent context, which this one may evict. */
+    private final @Nullable Names parent;
+
+    Names(Surroundings surroundings, Settings settings, Runnable discovery, @Nullable Names parent) {
+        this.parent = parent;
         this.surroundings = surroundings;
         this.settings = settings;
         this.discovery = discovery;
@@ -31,14 +35,21 @@ final class Names {
     /** Adds a reader of a name, and returns it in the shape of a plain method. */
     Reader add(String name, Entries.Owner owner, Declared declared, Reader.Rules rules, KeyShape keys) {
         if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
-            throw new SetupException(
-                    "Its name is blank, has a space at one end, or holds a control character.",
+            throw Amounts.invalid(
+                    "name",
+                    name,
+                    "which is blank, has a space at one end or holds a control character",
                     "Use a name such as \"products\".");
         }
         if (settings.isEvictOnly(name)) {
             throw new SetupException(
                     "It reads '" + name + "', which is configured as evict-only.",
                     "Remove stampede.caches." + name + ".evict-only: a name that is read here can be evicted anyway.");
+        }
+        if (parent != null && parent.find(name) != null) {
+            throw new SetupException(
+                    "It reads '" + name + "', as the parent context does, and an eviction would reach only one of them.",
+                    "Keep the bean in one context, or give this method another name.");
         }
         Policy policy = settings.policy(name, declared);
         boolean scoped = declared.scoped() && surroundings.scope().exists;
@@ -64,8 +75,7 @@ final class Names {
 
     /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */
     Name require(String name) {
-        discovery.run();
-        Name found = names.get(name);
+        Name found = find(name);
         if (found == null) {
             throw new IllegalArgumentException(unknown(name));
         }
@@ -74,8 +84,8 @@ final class Names {
 
     /** Returns the name that an annotation evicts keys of this shape from, or all entries. */
     Name evictedBy(String place, String name, @Nullable KeyShape keys) {
-        discovery.run();
-        Name found = names.get(name);
+        // An environment variable cannot spell every name, so the annotation's spelling counts.
+        Name found = settings.isEvictOnly(name) ? open(name) : find(name);
         if (found == null) {
             throw new SetupException(unknown(name), unknownFix(name)).at(place);
         }
@@ -90,7 +100,7 @@ final class Names {
 
     /** Fails on a name in the configuration that nothing uses. */
     void checkConfigured() {
-        Set<String> known = names.keySet().stream().map(Settings::relaxed).collect(Collectors.toSet());
+        Set<String> known = known().stream().map(Settings::relaxed).collect(Collectors.toSet());
         for (String name : settings.caches().keySet()) {
             if (!known.contains(Settings.relaxed(name))) {
                 throw new SetupException(unknown(name), unknownFix(name)).at("stampede.caches." + name);
@@ -98,8 +108,20 @@ final class Names {
         }
     }
 
+    private @Nullable Name find(String name) {
+        discovery.run();
+        Name own = names.get(name);
+        return own != null || parent == null ? own : parent.find(name);
+    }
+
+    private Set<String> known() {
+        Set<String> known = parent == null ? new TreeSet<>() : parent.known();
+        known.addAll(names.keySet());
+        return known;
+    }
+
     private String unknown(String name) {
-        return "No method or handle has the name '" + name + "'. The known names are " + new TreeSet<>(names.keySet())
+        return "No method or handle has the name '" + name + "'. The known names are " + known()
                 + ".";
     }
 

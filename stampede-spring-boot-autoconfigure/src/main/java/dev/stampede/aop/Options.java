@@ -1,5 +1,7 @@
 package dev.stampede.aop;
 
+import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,27 +36,36 @@ public record Options(
         @Nullable Boolean distributed,
         @Nullable Boolean evictOnly) {
 
-    /** Sets nothing. */
-    public static final Options NONE =
-            new Options(null, null, null, null, null, null, null, null, null, null, null, null, null);
+    static final Options NONE = read("", Map.of());
 
-    /** Fails on the first value that cannot be read, naming it with this prefix. */
-    public void check(String prefix) {
-        Amounts.duration(prefix + "ttl", ttl);
-        Amounts.jitter(prefix + "jitter", jitter);
-        Amounts.duration(prefix + "empty-ttl", emptyTtl);
-        Amounts.duration(prefix + "stale-while-revalidate", staleWhileRevalidate);
-        Amounts.duration(prefix + "stale-if-error", staleIfError);
-        if (timeout != null) {
-            Amounts.positiveDuration(prefix + "timeout", timeout);
+    /** Reads values by their kebab-case keys, and fails on the first bad one, naming it with this prefix. */
+    public static Options read(String prefix, Map<String, String> values) {
+        Layer layer = new Layer(prefix, values);
+        return new Options(
+                layer.checked("ttl", Amounts::duration),
+                layer.checked("jitter", Amounts::jitter),
+                layer.checked("empty-ttl", Amounts::duration),
+                layer.checked("stale-while-revalidate", Amounts::duration),
+                layer.checked("stale-if-error", Amounts::duration),
+                layer.checked("timeout", Amounts::positiveDuration),
+                layer.read("refresh-ahead", Amounts::flag),
+                layer.read("background-refresh", Amounts::flag),
+                layer.checked("max-memory", Amounts::bytes),
+                layer.read("max-concurrent-loads", Amounts::limit),
+                layer.read("enabled", Amounts::flag),
+                layer.read("distributed", Amounts::flag),
+                layer.read("evict-only", Amounts::flag));
+    }
+
+    private record Layer(String prefix, Map<String, String> values) {
+
+        <T> @Nullable T read(String key, BiFunction<String, String, @Nullable T> reader) {
+            String text = values.get(key);
+            return text == null ? null : reader.apply(prefix + key, text);
         }
-        if (maxMemory != null) {
-            Amounts.bytes(prefix + "max-memory", maxMemory);
-        }
-        if (maxConcurrentLoads != null && maxConcurrentLoads < 0) {
-            throw new SetupException(
-                    prefix + "max-concurrent-loads is " + maxConcurrentLoads + ".",
-                    "Use a positive number, or 0 for no limit.");
+
+        <T> @Nullable String checked(String key, BiFunction<String, String, @Nullable T> reader) {
+            return read(key, reader) == null ? null : values.get(key);
         }
     }
 }

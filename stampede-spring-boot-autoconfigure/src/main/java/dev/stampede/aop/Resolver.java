@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -68,11 +69,10 @@ final class Resolver {
     private Reader reader(Coalesced coalesced, Signature signature) {
         String bean = beanName.startsWith(SCOPED_TARGET) ? beanName.substring(SCOPED_TARGET.length()) : beanName;
         String name =
-                coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : fill(coalesced.name());
+                coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : name(coalesced.name());
         Declared declared = Declared.of(coalesced, this::fill);
         ResolvableType value = signature.value(coalesced.copy());
         Batch batch = signature.batch(annotated.label());
-        requireKeyForInstances(coalesced);
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();
         Reader.Rules rules = new Reader.Rules(
@@ -82,8 +82,7 @@ final class Resolver {
                         : expressions.condition("condition", coalesced.condition(), false),
                 coalesced.unless().isEmpty() ? null : expressions.condition("unless", coalesced.unless(), true),
                 lifetime == null ? null : expressions.lifetime(lifetime));
-        // All that gives a stored value its meaning is in the id, so that a deploy that changes any of it starts
-        // afresh.
+        // The id holds all that gives a stored value its meaning, so a deploy that changes any of it starts afresh.
         String id = String.join("\n", bean, annotated.signature(), coalesced.key(), value.toString());
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Entries.Owner owner = new Entries.Owner(id, annotated.label(), value.getType(), loader);
@@ -100,7 +99,7 @@ final class Resolver {
         Expressions expressions = expressions(each, signature.outcome);
         boolean hasResult = signature.shape.keepsResult() && signature.outcome.toClass() != void.class;
         KeyExpression key = evict.allEntries() ? null : expressions.key(evict.key(), hasResult);
-        String name = fill(evict.name());
+        String name = name(evict.name());
         String place = "@CoalescedEvict on " + annotated.label();
         return new Eviction(
                 place,
@@ -118,31 +117,48 @@ final class Resolver {
         return new Expressions(annotated.method(), owner, each, Types.content(result), beans);
     }
 
-    private void requireKeyForInstances(Coalesced coalesced) {
-        String scope = beans.containsBeanDefinition(beanName)
-                ? beans.getMergedBeanDefinition(beanName).getScope()
-                : null;
-        if (coalesced.key().isEmpty() && scope != null && !ONE_INSTANCE.contains(scope)) {
+    /** Fails if the bean has many instances, and the default key would let them share their results. */
+    void requireKeyForInstances() {
+        Coalesced coalesced = annotated.coalesced();
+        String why = coalesced != null && coalesced.key().isEmpty() ? manyInstances() : null;
+        if (why != null) {
             throw new SetupException(
-                    "Its bean has the scope \"" + scope
-                            + "\", and the default key would let one instance's result reach" + " the others.",
-                    "Set a key that holds all the state that the result depends on, such as"
-                            + " \"{#root.target.userId, #p0}\", or move the method to a singleton.");
+                            "Its bean " + why + ", and the default key would let one instance's result reach the others.",
+                            "Set a key that holds all the state that the result depends on, such as"
+                                    + " \"{#root.target.userId, #p0}\", or move the method to a singleton.")
+                    .at("@Coalesced on " + annotated.label());
         }
     }
 
+    private @Nullable String manyInstances() {
+        if (!beans.containsBeanDefinition(beanName)) {
+            return beans.containsSingleton(beanName) ? null : "is created outside the context's own beans";
+        }
+        String scope = beans.getMergedBeanDefinition(beanName).getScope();
+        if (scope != null && !ONE_INSTANCE.contains(scope)) {
+            return "has the scope \"" + scope + "\"";
+        }
+        return beans.containsSingleton(beanName)
+                        && beans.getSingleton(beanName) instanceof FactoryBean<?> factory
+                        && !factory.isSingleton()
+                ? "comes from a FactoryBean that makes many"
+                : null;
+    }
+
+    private String name(String text) {
+        String name = fill(text);
+        if (name.contains("${")) {
+            throw Amounts.unfilled("name", text);
+        }
+        return name;
+    }
+
+    /** Leaves a placeholder that has no value, for the reader of the attribute to report. */
     private String fill(String text) {
-        String filled;
         try {
-            filled = beans.resolveEmbeddedValue(text);
+            return Objects.requireNonNullElse(beans.resolveEmbeddedValue(text), text);
         } catch (IllegalArgumentException e) {
-            filled = null;
+            return text;
         }
-        if (filled == null || filled.contains("${")) {
-            throw new SetupException(
-                    "\"" + text + "\" has a placeholder without a value.",
-                    "Set that property, or give a default, as in ${a.property:60s}.");
-        }
-        return filled;
     }
 }

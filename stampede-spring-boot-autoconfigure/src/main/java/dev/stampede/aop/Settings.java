@@ -8,7 +8,6 @@ import dev.stampede.core.Policy.Jitter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -47,23 +46,22 @@ public record Settings(boolean enabled, Options defaults, Map<String, Options> c
 
     Policy policy(String name, Declared declared) {
         Options named = of(name);
+        Options code = declared.options();
         boolean computed = declared.ttlExpression() != null && named.ttl() == null;
-        Duration ttl = duration(named, declared.ttl(), Options::ttl);
+        Duration ttl = duration(named, code, Options::ttl);
         if (ttl == null && !computed && enabled) {
-            refuseWithoutTtl(name, "jitter", declared.jitter(), named.jitter());
-            refuseWithoutTtl(
-                    name, "staleWhileRevalidate", declared.staleWhileRevalidate(), named.staleWhileRevalidate());
-            refuseWithoutTtl(name, "staleIfError", declared.staleIfError(), named.staleIfError());
+            refuseWithoutTtl(name, "jitter", first(Options::jitter, named, code));
+            refuseWithoutTtl(name, "staleWhileRevalidate", first(Options::staleWhileRevalidate, named, code));
+            refuseWithoutTtl(name, "staleIfError", first(Options::staleIfError, named, code));
         }
         return new Policy(
                 computed ? null : requireNonNullElse(ttl, Duration.ZERO),
-                requireNonNullElse(layered(named, declared.jitter(), Options::jitter, Amounts::jitter), Jitter.NONE),
-                duration(named, declared.emptyTtl(), Options::emptyTtl),
-                requireNonNullElse(
-                        duration(named, declared.staleWhileRevalidate(), Options::staleWhileRevalidate), Duration.ZERO),
-                requireNonNullElse(duration(named, declared.staleIfError(), Options::staleIfError), Duration.ZERO),
+                requireNonNullElse(Amounts.jitter("", first(Options::jitter, named, code, defaults)), Jitter.NONE),
+                duration(named, code, Options::emptyTtl),
+                requireNonNullElse(duration(named, code, Options::staleWhileRevalidate), Duration.ZERO),
+                requireNonNullElse(duration(named, code, Options::staleIfError), Duration.ZERO),
                 declared.staleOn(),
-                requireNonNullElse(duration(named, declared.timeout(), Options::timeout), TIMEOUT),
+                requireNonNullElse(duration(named, code, Options::timeout), TIMEOUT),
                 configured(named, Options::refreshAhead, true),
                 configured(named, Options::backgroundRefresh, true),
                 declared.copy(),
@@ -80,28 +78,30 @@ public record Settings(boolean enabled, Options defaults, Map<String, Options> c
     }
 
     private <T> T configured(Options named, Function<Options, @Nullable T> setting, T builtIn) {
-        return requireNonNullElse(setting.apply(named), requireNonNullElse(setting.apply(defaults), builtIn));
+        return requireNonNullElse(first(setting, named, defaults), builtIn);
     }
 
-    private @Nullable Duration duration(
-            Options named, @Nullable Duration declared, Function<Options, @Nullable String> setting) {
-        return layered(named, declared, setting, Amounts::duration);
+    private @Nullable Duration duration(Options named, Options code, Function<Options, @Nullable String> setting) {
+        return Amounts.duration("", first(setting, named, code, defaults));
     }
 
-    private <T> @Nullable T layered(
-            Options named,
-            @Nullable T declared,
-            Function<Options, @Nullable String> setting,
-            BiFunction<String, @Nullable String, @Nullable T> reader) {
-        T override = reader.apply("", setting.apply(named));
-        return override != null ? override : declared != null ? declared : reader.apply("", setting.apply(defaults));
+    private static <T> @Nullable T first(Function<Options, @Nullable T> setting, Options... layers) {
+        for (Options layer : layers) {
+            T value = setting.apply(layer);
+            if (value != null) {
+                return value;
+            }
+        }
+        return null;
     }
 
-    private static void refuseWithoutTtl(
-            String name, String setting, @Nullable Object declared, @Nullable String configured) {
-        if (declared != null || configured != null) {
-            throw new SetupException(
-                    setting + " is set, but ttl is set nowhere, so nothing would be stored.",
+    /** A zero only turns a default off, which needs no ttl. Any duration reads as a jitter. */
+    private static void refuseWithoutTtl(String name, String setting, @Nullable String text) {
+        if (text != null && !Jitter.NONE.equals(Amounts.jitter(setting, text))) {
+            throw Amounts.invalid(
+                    setting,
+                    text,
+                    "but ttl is set nowhere, so nothing would be stored",
                     "Set ttl in the code, in stampede.caches." + name + " or in stampede.defaults; or remove " + setting
                             + ".");
         }

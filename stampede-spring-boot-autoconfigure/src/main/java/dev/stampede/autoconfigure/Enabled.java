@@ -1,5 +1,7 @@
 package dev.stampede.autoconfigure;
 
+import dev.stampede.aop.Amounts;
+import java.util.Objects;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
@@ -14,9 +16,8 @@ class Enabled implements Condition {
     }
 
     private static boolean isOn(ConditionContext context, String property, boolean byDefault) {
-        return Binder.get(context.getEnvironment())
-                .bind(property, Boolean.class)
-                .orElseGet(() -> byDefault);
+        String text = Binder.get(context.getEnvironment()).bind(property, String.class).orElse(null);
+        return Objects.requireNonNullElse(Amounts.flag(property, text), byDefault);
     }
 
     /** Whether Redis is enabled too. */
@@ -24,7 +25,7 @@ class Enabled implements Condition {
 
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return super.matches(context, metadata) && isOn(context, "stampede.redis.enabled", false);
+            return isOn(context, "stampede.redis.enabled", false) && super.matches(context, metadata);
         }
     }
 }

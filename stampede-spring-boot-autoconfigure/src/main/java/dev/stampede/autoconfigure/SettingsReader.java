@@ -1,31 +1,37 @@
 package dev.stampede.autoconfigure;
 
+import dev.stampede.aop.Amounts;
 import dev.stampede.aop.Options;
 import dev.stampede.aop.Settings;
 import dev.stampede.aop.SetupException;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.StreamSupport;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * Reads the configuration strictly. Boot alone would ignore a misspelt key, and would lose the settings of a name with
- * dots, which every default name has, unless it stood in brackets.
+ * Reads the configuration strictly, once. Boot alone would ignore a misspelt key, and would lose the settings of a name
+ * with dots, which every default name has, unless it stood in brackets.
  */
 final class SettingsReader {
 
+    private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("stampede");
     private static final List<String> PER_NAME = keysOf(Options.class);
     private static final Set<String> ONLY_PER_NAME = Set.of("enabled", "distributed", "evict-only");
     private static final List<String> DEFAULTS =
@@ -33,100 +39,118 @@ final class SettingsReader {
     private static final List<String> REDIS = keysOf(StampedeProperties.Redis.class);
     private static final List<String> SECTIONS = keysOf(StampedeProperties.class);
 
-    private final Binder binder;
+    /** A name as it was typed, and its values by key. */
+    private record Named(String name, Map<String, String> values) {}
 
-    /** The same properties without the environment's variables, where a platform may put a STAMPEDE_PORT of its own. */
-    private final Binder typed;
+    private final Environment environment;
+    private final Map<String, String> defaults = new HashMap<>();
+
+    /** By relaxed name, since each source may spell a name in its own way. */
+    private final Map<String, Named> caches = new LinkedHashMap<>();
 
     SettingsReader(Environment environment) {
-        binder = Binder.get(environment);
-        typed = new Binder(
-                StreamSupport.stream(
-                                ConfigurationPropertySources.get(environment).spliterator(), false)
-                        .filter(source -> !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource))
-                        .toList(),
-                new PropertySourcesPlaceholdersResolver(environment));
+        this.environment = environment;
     }
 
     Settings read(StampedeProperties properties) {
-        flat(typed, "stampede").keySet().forEach(key -> require("stampede", key.split("\\.", -1)[0], SECTIONS));
-        flat(binder, "stampede.defaults").keySet().forEach(key -> require("stampede.defaults", key, DEFAULTS));
-        flat(typed, "stampede.redis")
-                .keySet()
-                .forEach(key -> require("stampede.redis", key.replaceFirst("\\.\\d+$", ""), REDIS));
-        properties.defaults().check("stampede.defaults.");
-        return new Settings(properties.enabled(), properties.defaults(), caches());
-    }
-
-    private Map<String, Options> caches() {
-        Map<String, String> spellings = new LinkedHashMap<>();
-        Map<String, Map<String, String>> values = new LinkedHashMap<>();
-        Set<String> typedPaths = flat(typed, "stampede.caches").keySet();
-        // The source that wins comes first, and may spell the name and the key in another way than the rest.
-        flat(binder, "stampede.caches").forEach((path, value) -> {
-            int split = endOfName(path, !typedPaths.contains(path));
-            String name = path.substring(0, split);
-            String relaxed = Settings.relaxed(name);
-            spellings.merge(relaxed, name, (first, next) -> first.equals(relaxed) ? next : first);
-            values.computeIfAbsent(relaxed, n -> new LinkedHashMap<>())
-                    .putIfAbsent(
-                            "options." + require("stampede.caches." + name, path.substring(split + 1), PER_NAME),
-                            value);
-        });
-        Map<String, Options> caches = new LinkedHashMap<>();
-        spellings.forEach((relaxed, name) -> caches.put(name, bind(name, values.getOrDefault(relaxed, Map.of()))));
-        return caches;
-    }
-
-    private static Options bind(String name, Map<String, String> values) {
-        String prefix = "stampede.caches." + name + ".";
-        try {
-            Options options = new Binder(new MapConfigurationPropertySource(values))
-                    .bind("options", Options.class)
-                    .orElse(Options.NONE);
-            options.check(prefix);
-            return options;
-        } catch (BindException e) {
-            String key = e.getName().toString();
-            boolean number = e.getTarget().getType().toClass() == Integer.class;
-            throw new SetupException(
-                    prefix + key.substring(key.indexOf('.') + 1) + " is \"" + values.get(key) + "\".",
-                    number ? "Use a whole number." : "Use true or false.");
-        }
-    }
-
-    /** Returns the dot before the key. From a variable such as ..._EMPTY_TTL, the key has dots of its own. */
-    private static int endOfName(String path, boolean fromVariable) {
-        for (int dot = path.indexOf('.'); fromVariable && dot >= 0; dot = path.indexOf('.', dot + 1)) {
-            String ending = plain(path.substring(dot + 1));
-            if (PER_NAME.stream().anyMatch(key -> plain(key).equals(ending))) {
-                return dot;
+        // The source that wins comes first.
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+            if (source instanceof IterableConfigurationPropertySource names) {
+                boolean variable = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
+                names.stream()
+                        .filter(ROOT::isAncestorOf)
+                        .flatMap(name -> Optional.ofNullable(source.getConfigurationProperty(name)).stream())
+                        .forEach(property -> add(property, variable));
             }
         }
-        if (path.lastIndexOf('.') <= 0) {
-            throw new SetupException(
-                    "stampede.caches." + path + " has a value where its settings belong.",
-                    "Put a name and then a key under stampede.caches, as in stampede.caches.products.ttl.");
+        Map<String, Options> byName = new LinkedHashMap<>();
+        for (Named named : caches.values()) {
+            byName.put(named.name, Options.read("stampede.caches." + named.name + ".", named.values));
+        }
+        return new Settings(properties.enabled(), Options.read("stampede.defaults.", defaults), byName);
+    }
+
+    private void add(ConfigurationProperty property, boolean variable) {
+        ConfigurationPropertyName name = property.getName();
+        String section = name.getElement(1, Form.ORIGINAL);
+        if (variable && !section.equals("defaults") && !section.equals("caches")) {
+            return; // A platform may set a STAMPEDE_PORT or a STAMPEDE_REDIS_PORT of its own.
+        }
+        String value = String.valueOf(
+                new PropertySourcesPlaceholdersResolver(environment).resolvePlaceholders(property.getValue()));
+        String path = IntStream.range(2, name.getNumberOfElements())
+                .mapToObj(i -> name.getElement(i, Form.ORIGINAL))
+                .collect(Collectors.joining("."));
+        String known = require("stampede", section, SECTIONS);
+        if (known.equals("enabled")) {
+            require("stampede", path.isEmpty() ? known : known + "." + path, SECTIONS);
+        } else if (path.isEmpty()) {
+            requireSection("stampede." + known, value, known.equals("redis") ? "enabled" : known.equals("caches") ? "products.ttl" : "ttl");
+        } else if (known.equals("redis")) {
+            require("stampede.redis", path.replaceFirst("\\.\\d+$", ""), REDIS);
+        } else if (known.equals("defaults")) {
+            defaults.putIfAbsent(require("stampede.defaults", path, DEFAULTS), value);
+        } else {
+            addNamed(path, value, variable);
+        }
+    }
+
+    private void addNamed(String path, String value, boolean variable) {
+        int dot = endOfName(path, variable);
+        boolean section = dot < 0 || (isEmpty(value) && find(path.substring(dot + 1), PER_NAME).isEmpty());
+        String name = section ? path : path.substring(0, dot);
+        // A variable loses the case and the dashes of a name, so a file's spelling is kept.
+        Named named = caches.merge(
+                Settings.relaxed(name),
+                new Named(name, new HashMap<>()),
+                (first, next) -> variable ? first : new Named(name, first.values));
+        if (section) {
+            requireSection("stampede.caches." + name, value, find(name, PER_NAME).isEmpty() ? "ttl" : "");
+        } else {
+            named.values.putIfAbsent(require("stampede.caches." + name, path.substring(dot + 1), PER_NAME), value);
+        }
+    }
+
+    /** Returns the dot before the key, or -1. From a variable such as ..._EMPTY_TTL, the key has dots of its own. */
+    private static int endOfName(String path, boolean variable) {
+        for (int dot = path.indexOf('.'); variable && dot >= 0; dot = path.indexOf('.', dot + 1)) {
+            if (find(path.substring(dot + 1), PER_NAME).isPresent()) {
+                return dot;
+            }
         }
         return path.lastIndexOf('.');
     }
 
+    private static void requireSection(String property, String value, String example) {
+        if (!isEmpty(value)) {
+            throw Amounts.invalid(
+                    property,
+                    value,
+                    "but it is a section",
+                    example.isEmpty()
+                            ? "Put a cache's name before the key, or move the key to stampede.defaults."
+                            : "Put a key under it, as in " + property + "." + example + ".");
+        }
+    }
+
+    /** How YAML's empty sections arrive. */
+    private static boolean isEmpty(String value) {
+        return value.isBlank() || value.equals("{}");
+    }
+
     /** Returns the known key that was meant, or fails with them all. */
     private static String require(String section, String key, List<String> known) {
-        return known.stream()
-                .filter(candidate -> plain(candidate).equals(plain(key)))
-                .findFirst()
+        return find(key, known)
                 .orElseThrow(() -> new SetupException(
                         section + "." + key + " is not a setting.",
                         "The keys under " + section + " are " + String.join(", ", known) + "."));
     }
 
-    private static Map<String, String> flat(Binder binder, String prefix) {
-        return binder.bind(prefix, Bindable.mapOf(String.class, String.class)).orElse(Map.of());
-    }
-
-    private static String plain(String key) {
-        return Settings.relaxed(key).replace(".", "");
+    private static Optional<String> find(String key, List<String> known) {
+        String plain = Settings.relaxed(key).replace(".", "");
+        return known.stream()
+                .filter(candidate -> Settings.relaxed(candidate).equals(plain))
+                .findFirst();
     }
 
     private static List<String> keysOf(Class<?> type) {

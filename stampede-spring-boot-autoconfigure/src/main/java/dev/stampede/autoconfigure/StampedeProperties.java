@@ -10,13 +10,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The {@code stampede.*} properties. Durations and sizes are bound as text, so that one without a unit can be refused.
+ * What cannot be bound is left for {@link SettingsReader} and {@link Enabled} to report.
  *
  * @param enabled Whether annotated methods are coalesced. If not, every call runs its method.
  * @param defaults Settings for whatever an annotation leaves unset.
  * @param caches Settings by cache name, which override the annotations.
  * @param redis Sharing across instances.
  */
-@ConfigurationProperties("stampede")
+@ConfigurationProperties(value = "stampede", ignoreInvalidFields = true)
 record StampedeProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue @NestedConfigurationProperty Options defaults,
