@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 final class KeyObjects {
 
     private static final String UNLOADED = "a lazy association that is not loaded";
+    private static final KeyNode DERIVED = new KeyNode("/derived");
 
     private KeyObjects() {}
 
     /** {@code container} reads the elements, if the class is an array, collection or the like. */
     static KeyReader reader(Class<?> type, @Nullable KeyReader container) {
-        Set<String> supertypes = KeyTypes.supertypes(type);
-        if (supertypes.contains("org.hibernate.proxy.HibernateProxy")) {
+        if (Hibernate.isProxy(type)) {
             return (value, depth) -> {
                 Object initializer = call(value, "getHibernateLazyInitializer");
                 if ((Boolean) call(initializer, "isUninitialized")) {
@@ -36,7 +36,7 @@ final class KeyObjects {
                 return KeyReader.read(call(initializer, "getImplementation"), depth);
             };
         }
-        if (container != null && supertypes.contains("org.hibernate.collection.spi.PersistentCollection")) {
+        if (container != null && Hibernate.isCollection(type)) {
             return (value, depth) -> {
                 if (!(Boolean) call(value, "wasInitialized")) {
                     throw KeyReader.refusal(value, UNLOADED);
@@ -48,7 +48,7 @@ final class KeyObjects {
         if (container != null && !type.isRecord()) {
             return withOwnState(type, fields, container);
         }
-        if (Proxy.isProxyClass(type) || supertypes.contains("org.springframework.cglib.proxy.Factory")) {
+        if (Proxy.isProxyClass(type) || Live.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {
             return new KeyReader.Refusal("a proxy, which hides its content");
         }
         if (fields.closedBase() != null) {
@@ -106,39 +106,27 @@ final class KeyObjects {
                 .filter(i -> !Modifier.isTransient(list.get(i).getModifiers()))
                 .filter(i -> withSynthetic || !list.get(i).isSynthetic())
                 .boxed()
-                .sorted(Comparator.comparing(i -> mayCacheHash(list.get(i))))
+                .sorted(Comparator.comparing(i -> KeyHashes.isSuspect(list.get(i))))
                 .mapToInt(i -> i)
                 .toArray();
     }
 
     private static KeyReader byFields(Class<?> type, Fields fields, int[] content) {
+        List<Field> list = Arrays.stream(content).mapToObj(fields.list()::get).toList();
         // With the names in the tag, a version of the class with other fields has other keys.
-        String tag = Arrays.stream(content)
-                .mapToObj(i -> fields.list().get(i).getName())
-                .collect(Collectors.joining(",", type.getName() + "(", ")"));
-        int firstHash = (int) Arrays.stream(content)
-                .filter(i -> !mayCacheHash(fields.list().get(i)))
-                .count();
+        String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
+        int firstSuspect =
+                (int) list.stream().filter(field -> !KeyHashes.isSuspect(field)).count();
+        KeyHashes hashes = firstSuspect < list.size() ? new KeyHashes(type, list) : null;
         return (value, depth) -> {
             Object[] parts = new Object[content.length];
             for (int i = 0; i < parts.length; i++) {
-                if (i == firstHash) {
-                    // The field may be real data, so it stays in; filling it makes equal values agree. It comes last
-                    // because by now the rest is known to be loaded and free of cycles.
-                    int unused = value.hashCode();
-                }
-                parts[i] = KeyReader.read(fields.get(value, content[i]), depth);
+                parts[i] = hashes != null && i >= firstSuspect && hashes.isRedundant(value, list.get(i))
+                        ? DERIVED
+                        : KeyReader.read(fields.get(value, content[i]), depth);
             }
             return new KeyNode(tag, parts);
         };
-    }
-
-    private static boolean mayCacheHash(Field field) {
-        return !Modifier.isFinal(field.getModifiers())
-                && (field.getType() == int.class
-                        || field.getType() == Integer.class
-                        || field.getType() == boolean.class)
-                && field.getName().matches("(?i).*hash.*");
     }
 
     /** Whether all instances are one value: a record, a singleton or a class with its own equals, without fields. */

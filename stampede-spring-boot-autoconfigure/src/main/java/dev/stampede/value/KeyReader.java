@@ -22,12 +22,7 @@ interface KeyReader {
     KeyNode NULL = new KeyNode("/null");
     Object[] NO_VALUES = {};
 
-    ClassValue<KeyReader> READERS = new ClassValue<>() {
-        @Override
-        protected KeyReader computeValue(Class<?> type) {
-            return choose(type);
-        }
-    };
+    PerClass<KeyReader> READERS = new PerClass<>(KeyReader::choose);
 
     /** Returns the key of a value whose own parts lie at {@code depth}. */
     Object key(Object value, int depth);

@@ -1,6 +1,6 @@
 package dev.stampede.value;
 
-import java.lang.reflect.Type;
+import java.util.HashSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +48,7 @@ public final class Keys {
     }
 
     /** Says why values of a declared type cannot be keys, or returns null if some may be. */
-    public static @Nullable String objection(Type declared) {
-        return KeyTypes.objection(declared);
+    public static @Nullable String objection(Class<?> declared) {
+        return KeyTypes.objection(declared, new HashSet<>());
     }
 }

@@ -451,8 +451,6 @@ class KeysTest {
                         InputStream[].class,
                         Upload.class))
                 .allMatch(type -> Keys.objection(type) != null);
-        assertThat(Keys.objection(new ParameterizedTypeReference<List<? extends Stream<String>>>() {}.getType()))
-                .contains("java.util.stream.Stream");
         assertThat(List.<Class<?>>of(
                         long.class,
                         Long.class,
@@ -470,8 +468,6 @@ class KeysTest {
                         DayOfWeek.class,
                         Locale.class))
                 .allMatch(type -> Keys.objection(type) == null);
-        assertThat(Keys.objection(new ParameterizedTypeReference<Class<Runnable>>() {}.getType()))
-                .isNull();
     }
 
     private static void assertOneKey(Object first, Object... others) {

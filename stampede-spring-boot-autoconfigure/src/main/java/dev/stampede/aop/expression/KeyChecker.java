@@ -1,12 +1,14 @@
 package dev.stampede.aop.expression;
 
 import dev.stampede.value.Keys;
+import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
+import java.util.ArrayList;
 import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
@@ -84,18 +86,21 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
                     "includes " + label + ", which cannot be part of a key: " + objection,
                     "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
         }
-        // Walked here because only a ResolvableType knows what the bean's type variables stand for.
         if (depth < KeyShape.MAX_NESTING) {
-            for (ResolvableType inner : List.of(
+            List<ResolvableType> contents = new ArrayList<>(List.of(
                     type.getComponentType(),
                     type.asCollection().getGeneric(),
                     type.asMap().getGeneric(0),
                     type.asMap().getGeneric(1),
-                    type.as(Optional.class).getGeneric())) {
-                if (inner.resolve() != null) {
-                    checkContent(label, inner, depth + 1);
+                    type.as(Optional.class).getGeneric()));
+            if (type.toClass().isRecord()) {
+                for (RecordComponent component : type.toClass().getRecordComponents()) {
+                    contents.add(Accessor.returnType(type, component.getAccessor()));
                 }
             }
+            contents.stream()
+                    .filter(inner -> inner.resolve() != null)
+                    .forEach(inner -> checkContent(label, inner, depth + 1));
         }
     }
 
