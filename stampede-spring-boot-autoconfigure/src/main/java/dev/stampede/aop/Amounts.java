@@ -13,7 +13,7 @@ public final class Amounts {
 
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[0-9.]+");
     private static final Pattern PERCENTAGE = Pattern.compile("[0-9]+(\\.[0-9]+)?%");
-    private static final Pattern SPACE_BEFORE_UNIT = Pattern.compile("(?<=[0-9])\\h+(?=[A-Za-z%])");
+    private static final Pattern PADDING = Pattern.compile("^\\h+|\\h+$|(?<=[0-9])\\h+(?=[A-Za-z%])");
 
     private Amounts() {}
 
@@ -46,7 +46,7 @@ public final class Amounts {
     public static @Nullable Boolean flag(String setting, @Nullable String text) {
         return text == null
                 ? null
-                : switch (tidy(text).toLowerCase(Locale.ROOT)) {
+                : switch (text.trim().toLowerCase(Locale.ROOT)) {
                     case "true", "yes", "on", "1" -> true;
                     case "false", "no", "off", "0" -> false;
                     default -> throw invalid(setting, text, "which is neither on nor off", "Use true or false.");
@@ -105,7 +105,7 @@ public final class Amounts {
     }
 
     private static String tidy(String text) {
-        return SPACE_BEFORE_UNIT.matcher(text.strip()).replaceAll("");
+        return PADDING.matcher(text.strip()).replaceAll("");
     }
 
     /** Returns the error for a bad value, with a clause that says why and a sentence that says what to do. */

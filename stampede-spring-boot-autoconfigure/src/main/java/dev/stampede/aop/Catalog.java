@@ -41,7 +41,8 @@ public final class Catalog implements SmartInitializingSingleton {
                 () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
         Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, Transactions.PRESENT);
         BeanFactory outer = beans.getParentBeanFactory();
-        Catalog parent = outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
+        Catalog parent =
+                outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
         names = new Names(surroundings, settings, this::discover, parent == null ? null : parent.names);
         stampede = new DefaultStampede(names, beans);
     }
@@ -72,9 +73,13 @@ public final class Catalog implements SmartInitializingSingleton {
             // A bean that a post-processor needed was created before ours was in place.
             Object bean = beans.getSingleton(beanName);
             Weaver.weave(bean, beanName, () -> this);
-            if (bean != null && !(bean instanceof Advised) && !Annotated.in(bean.getClass()).isEmpty()) {
-                LOG.warn("The bean '" + beanName + "' has no proxy, so Stampede's annotations on it do nothing. Unless it"
-                        + " is a mock, declare it with @Bean, and let a BeanPostProcessor that needs it inject it lazily.");
+            if (bean != null
+                    && !(bean instanceof Advised)
+                    && !Annotated.in(bean.getClass()).isEmpty()) {
+                LOG.warn(
+                        "The bean '" + beanName
+                                + "' has no proxy, so Stampede's annotations on it do nothing. Unless it"
+                                + " is a mock, declare it with @Bean, and let a BeanPostProcessor that needs it inject it lazily.");
             }
         }
         for (Resolved method : resolved.values()) {
@@ -106,7 +111,8 @@ public final class Catalog implements SmartInitializingSingleton {
         }
         if (!methods.isEmpty() && inspected.putIfAbsent(type, true) == null) {
             SelfInvocations.find(type, methods.stream().map(Annotated::method).toList())
-                    .forEach(call -> LOG.warn(call + " Call it from another bean, or use a handle from the Stampede bean."));
+                    .forEach(call ->
+                            LOG.warn(call + " Call it from another bean, or use a handle from the Stampede bean."));
         }
         return all;
     }

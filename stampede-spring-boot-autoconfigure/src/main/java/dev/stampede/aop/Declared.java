@@ -58,7 +58,20 @@ record Declared(
         if (timeout != null) {
             Amounts.positiveDuration("timeout", timeout);
         }
-        Options options = new Options(fixedTtl, jitter, emptyTtl, staleWhileRevalidate, staleIfError, timeout, null, null, null, null, null, null, null);
+        Options options = new Options(
+                fixedTtl,
+                jitter,
+                emptyTtl,
+                staleWhileRevalidate,
+                staleIfError,
+                timeout,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
         return new Declared(options, computed ? ttl : null, staleOn, copy, distributed, scoped);
     }
 

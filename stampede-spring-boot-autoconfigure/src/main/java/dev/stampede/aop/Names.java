@@ -48,7 +48,8 @@ final class Names {
         }
         if (parent != null && parent.find(name) != null) {
             throw new SetupException(
-                    "It reads '" + name + "', as the parent context does, and an eviction would reach only one of them.",
+                    "It reads '" + name
+                            + "', as the parent context does, and an eviction would reach only one of them.",
                     "Keep the bean in one context, or give this method another name.");
         }
         Policy policy = settings.policy(name, declared);
@@ -121,8 +122,7 @@ final class Names {
     }
 
     private String unknown(String name) {
-        return "No method or handle has the name '" + name + "'. The known names are " + known()
-                + ".";
+        return "No method or handle has the name '" + name + "'. The known names are " + known() + ".";
     }
 
     private static String unknownFix(String name) {

@@ -76,7 +76,7 @@ final class Resolver {
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();
         Reader.Rules rules = new Reader.Rules(
-                expressions.key(coalesced.key(), false),
+                expressions.readerKey(coalesced.key()),
                 coalesced.condition().isEmpty()
                         ? null
                         : expressions.condition("condition", coalesced.condition(), false),
@@ -123,7 +123,8 @@ final class Resolver {
         String why = coalesced != null && coalesced.key().isEmpty() ? manyInstances() : null;
         if (why != null) {
             throw new SetupException(
-                            "Its bean " + why + ", and the default key would let one instance's result reach the others.",
+                            "Its bean " + why
+                                    + ", and the default key would let one instance's result reach the others.",
                             "Set a key that holds all the state that the result depends on, such as"
                                     + " \"{#root.target.userId, #p0}\", or move the method to a singleton.")
                     .at("@Coalesced on " + annotated.label());

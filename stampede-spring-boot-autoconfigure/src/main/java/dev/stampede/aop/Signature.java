@@ -79,7 +79,17 @@ final class Signature {
         }
         boolean takesSet = method.getParameterTypes()[each] == Set.class;
         return new Batch(
-                each, takesSet, resultKey.isEmpty() ? null : Expressions.property(listElement(), resultKey), label);
+                each,
+                takesSet,
+                resultKey.isEmpty()
+                        ? null
+                        : Expressions.property(
+                                listElement(),
+                                resultKey,
+                                ResolvableType.forMethodParameter(method, each)
+                                        .asCollection()
+                                        .getGeneric(0)),
+                label);
     }
 
     boolean hasImmutableArguments() {

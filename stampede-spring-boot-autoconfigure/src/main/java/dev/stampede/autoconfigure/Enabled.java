@@ -16,7 +16,9 @@ class Enabled implements Condition {
     }
 
     private static boolean isOn(ConditionContext context, String property, boolean byDefault) {
-        String text = Binder.get(context.getEnvironment()).bind(property, String.class).orElse(null);
+        String text = Binder.get(context.getEnvironment())
+                .bind(property, String.class)
+                .orElse(null);
         return Objects.requireNonNullElse(Amounts.flag(property, text), byDefault);
     }
 

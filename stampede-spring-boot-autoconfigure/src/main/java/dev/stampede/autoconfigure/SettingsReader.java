@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
@@ -22,6 +23,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
@@ -32,12 +34,16 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 final class SettingsReader {
 
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("stampede");
+    private static final Pattern BEYOND_ASCII = Pattern.compile("stampede\\.caches\\.[^\\[]*\\P{ASCII}");
     private static final List<String> PER_NAME = keysOf(Options.class);
     private static final Set<String> ONLY_PER_NAME = Set.of("enabled", "distributed", "evict-only");
     private static final List<String> DEFAULTS =
             PER_NAME.stream().filter(key -> !ONLY_PER_NAME.contains(key)).toList();
     private static final List<String> REDIS = keysOf(StampedeProperties.Redis.class);
     private static final List<String> SECTIONS = keysOf(StampedeProperties.class);
+
+    /** What an error suggests under a section, where that is not ttl. */
+    private static final Map<String, String> EXAMPLES = Map.of("redis", "enabled", "caches", "products.ttl");
 
     /** A name as it was typed, and its values by key. */
     private record Named(String name, Map<String, String> values) {}
@@ -56,6 +62,9 @@ final class SettingsReader {
         // The source that wins comes first.
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
             if (source instanceof IterableConfigurationPropertySource names) {
+                if (source.getUnderlyingSource() instanceof EnumerablePropertySource<?> typed) {
+                    Arrays.stream(typed.getPropertyNames()).forEach(SettingsReader::checkSpelling);
+                }
                 boolean variable = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
                 names.stream()
                         .filter(ROOT::isAncestorOf)
@@ -68,6 +77,17 @@ final class SettingsReader {
             byName.put(named.name, Options.read("stampede.caches." + named.name + ".", named.values));
         }
         return new Settings(properties.enabled(), Options.read("stampede.defaults.", defaults), byName);
+    }
+
+    /** Refuses what Boot would pass over or garble before {@link #add} could see it. */
+    private static void checkSpelling(String property) {
+        if (property.startsWith("spring.stampede.")) {
+            throw new SetupException(property + " is not a setting.", "Move stampede out of spring, to the top level.");
+        } else if (BEYOND_ASCII.matcher(property).lookingAt()) {
+            throw new SetupException(
+                    property + " has letters beyond ASCII, which Spring Boot drops.",
+                    "Put the name in brackets: stampede.caches[name].ttl, or \"[name]\" in YAML.");
+        }
     }
 
     private void add(ConfigurationProperty property, boolean variable) {
@@ -85,9 +105,9 @@ final class SettingsReader {
         if (known.equals("enabled")) {
             require("stampede", path.isEmpty() ? known : known + "." + path, SECTIONS);
         } else if (path.isEmpty()) {
-            requireSection("stampede." + known, value, known.equals("redis") ? "enabled" : known.equals("caches") ? "products.ttl" : "ttl");
+            requireSection("stampede." + known, value, EXAMPLES.getOrDefault(known, "ttl"));
         } else if (known.equals("redis")) {
-            require("stampede.redis", path.replaceFirst("\\.\\d+$", ""), REDIS);
+            checkRedis(path, value);
         } else if (known.equals("defaults")) {
             defaults.putIfAbsent(require("stampede.defaults", path, DEFAULTS), value);
         } else {
@@ -95,9 +115,21 @@ final class SettingsReader {
         }
     }
 
+    private static void checkRedis(String path, String value) {
+        String key = require("stampede.redis", path.replaceFirst("(?i)(?<=packages)\\.\\d+$", ""), REDIS);
+        if (key.equals("trusted-packages") && value.contains("*")) {
+            throw Amounts.invalid(
+                    "stampede.redis." + key,
+                    value,
+                    "which has a wildcard",
+                    "Write package names, such as com.acme. Subpackages are included.");
+        }
+    }
+
     private void addNamed(String path, String value, boolean variable) {
         int dot = endOfName(path, variable);
-        boolean section = dot < 0 || (isEmpty(value) && find(path.substring(dot + 1), PER_NAME).isEmpty());
+        boolean section = dot < 0
+                || (isEmpty(value) && find(path.substring(dot + 1), PER_NAME).isEmpty());
         String name = section ? path : path.substring(0, dot);
         // A variable loses the case and the dashes of a name, so a file's spelling is kept.
         Named named = caches.merge(
@@ -105,7 +137,8 @@ final class SettingsReader {
                 new Named(name, new HashMap<>()),
                 (first, next) -> variable ? first : new Named(name, first.values));
         if (section) {
-            requireSection("stampede.caches." + name, value, find(name, PER_NAME).isEmpty() ? "ttl" : "");
+            requireSection(
+                    "stampede.caches." + name, value, find(name, PER_NAME).isEmpty() ? "ttl" : "");
         } else {
             named.values.putIfAbsent(require("stampede.caches." + name, path.substring(dot + 1), PER_NAME), value);
         }

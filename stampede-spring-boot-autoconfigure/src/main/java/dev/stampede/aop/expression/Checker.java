@@ -55,6 +55,9 @@ final class Checker {
     /** Whether the expression reaches a bean, the target, a static method or a constructor. */
     boolean usesContext;
 
+    /** The uses of {@code #root.args} that may reach any argument. */
+    private int usesOfAllArguments;
+
     Checker(Attribute attribute, Signature signature, Names names) {
         this.attribute = attribute;
         this.signature = signature;
@@ -63,6 +66,12 @@ final class Checker {
 
     ResolvableType check(SpelNode expression) {
         return type(expression, ROOT);
+    }
+
+    /** Whether the checked expression may read an argument. */
+    boolean reads(int argument) {
+        return usesOfAllArguments > 0
+                || names.variables.keySet().stream().anyMatch(name -> signature.indexOf(name) == argument);
     }
 
     /** {@code scope} is what a bare name refers to: the root, or the element in a selection or projection. */
@@ -129,9 +138,12 @@ final class Checker {
             if (!Root.PROPERTIES.contains(name)) {
                 throw names.bare(name);
             }
-            usesContext |= name.equals("target");
-            if (name.equals("target") || name.equals("args")) {
-                return name.equals("args") ? signature.argumentsType : forClass(signature.targetClass);
+            if (name.equals("target")) {
+                usesContext = true;
+                return forClass(signature.targetClass);
+            } else if (name.equals("args")) {
+                usesOfAllArguments++;
+                return signature.argumentsType;
             }
         }
         if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
@@ -184,8 +196,9 @@ final class Checker {
                 || owner.asCollection().resolve() != null) {
             type(index, scope.toClass() == Root.class ? ROOT : NONE);
         }
-        if (signature.isArguments(owner)) {
-            return index instanceof IntLiteral ? names.variable("p" + index.toStringAST()) : NONE;
+        if (signature.isArguments(owner) && index instanceof IntLiteral) {
+            usesOfAllArguments--;
+            return names.variable("p" + index.toStringAST());
         }
         return Map.class.isAssignableFrom(owner.toClass()) ? owner.asMap().getGeneric(1) : element(owner);
     }

@@ -67,6 +67,21 @@ public final class Expressions {
         return new KeyExpression(attribute, key.step, shape, key.usesResult, key.checker.usesContext);
     }
 
+    /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
+    public KeyExpression readerKey(String source) {
+        KeyExpression key = key(source, false);
+        Attribute attribute = signature.attribute("key", source);
+        if (signature.each >= 0
+                && !source.isBlank()
+                && !compile(attribute, false).checker.reads(signature.each)) {
+            String ids = "#" + signature.nameOf(signature.each);
+            throw attribute.invalid(
+                    "leaves out " + ids + ", so all ids would share one entry",
+                    "Put " + ids + " in the key, where it stands for one id.");
+        }
+        return key;
+    }
+
     private Step allArguments() {
         if (signature.types.isEmpty()) {
             Object none = Keys.ofAll();
@@ -114,8 +129,8 @@ public final class Expressions {
         });
     }
 
-    /** Returns a reader of a dotted property path that {@code type} declares. A null on the way gives null. */
-    public static Function<Object, @Nullable Object> property(ResolvableType type, String path) {
+    /** Returns a reader of a dotted property path that holds an id. A null on the way gives null. */
+    public static Function<Object, @Nullable Object> property(ResolvableType type, String path, ResolvableType id) {
         Attribute attribute = new Attribute(type.toString(), "resultKey", path);
         List<Accessor> accessors = new ArrayList<>();
         ResolvableType owner = type;
@@ -126,6 +141,11 @@ public final class Expressions {
             }
             owner = next == null ? ResolvableType.NONE : next;
             accessors.add(new Accessor(attribute, name, false));
+        }
+        if (!KeyShape.ofType(owner).fits(KeyShape.ofType(id))) {
+            throw attribute.invalid(
+                    "gives " + KeyShape.ofType(owner) + ", which never equals an id of type " + KeyShape.ofType(id),
+                    "Name the property that holds the id.");
         }
         return start -> {
             Object value = start;

@@ -24,6 +24,9 @@ final class Signature {
     final Class<?> targetClass;
     final ResolvableType resultType;
 
+    /** The index of the {@code @Each} parameter, or -1. */
+    final int each;
+
     /** One for each argument: without a Kotlin continuation, and the element type for an {@code @Each} parameter. */
     final List<ResolvableType> types = new ArrayList<>();
 
@@ -36,6 +39,7 @@ final class Signature {
         this.method = method;
         this.targetClass = targetClass;
         this.resultType = resultType;
+        this.each = each;
         int count = method.getParameterCount() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0);
         for (int i = 0; i < count; i++) {
             ResolvableType type = ResolvableType.forMethodParameter(method, i, targetClass);

@@ -92,7 +92,7 @@ class ExpressionMistakesTest {
     @Test
     void aResultKeyMustBeAProperty() {
         assertInvalid(
-                () -> Expressions.property(ResolvableType.forClass(Shop.User.class), "nam"),
+                () -> Expressions.property(ResolvableType.forClass(Shop.User.class), "nam", ResolvableType.NONE),
                 "Write 'name'.",
                 "resultKey");
     }

@@ -244,7 +244,8 @@ class ExpressionsTest {
 
     @Test
     void readsAResultKey() {
-        Function<Object, Object> city = Expressions.property(ResolvableType.forClass(Offer.class), "address.city");
+        Function<Object, Object> city = Expressions.property(
+                ResolvableType.forClass(Offer.class), "address.city", ResolvableType.forClass(String.class));
         assertThat(city.apply(new Offer(1, OSLO, null, null, null))).isEqualTo("Oslo");
         assertThat(city.apply(new Offer(1, null, null, null, null))).isNull();
     }
