@@ -31,6 +31,7 @@ public final class RedisTier implements SharedTier {
      * Connects and subscribes in the background, and keeps trying for as long as it takes. Waits two seconds at most
      * for the first attempt, and never throws. May follow {@link #stop}.
      */
+    @Override
     public void start() {
         link.start(() -> names.forEach(RedisName::tick));
     }
@@ -39,6 +40,7 @@ public final class RedisTier implements SharedTier {
      * Frees the leases that are held and tries the evictions that are owed, for a second at most. Afterwards the tier
      * has no thread, and is down.
      */
+    @Override
     public void stop() {
         link.stop(() -> names.forEach(RedisName::finish));
     }

@@ -39,7 +39,7 @@ public final class FaultProxy implements RedisEndpoint {
 
     private FaultProxy(RedisServer target) throws IOException {
         this.target = target;
-        this.listener = new ServerSocket(0, 128, InetAddress.getByName(HOST));
+        this.listener = new ServerSocket(0, 128, InetAddress.getLoopbackAddress());
         spawn(this::accept);
     }
 
@@ -138,7 +138,7 @@ public final class FaultProxy implements RedisEndpoint {
             return;
         }
         try {
-            Pipe pipe = new Pipe(client, new Socket(HOST, target.port()));
+            Pipe pipe = new Pipe(client, new Socket(InetAddress.getLoopbackAddress(), target.port()));
             pipes.add(pipe);
             spawn(() -> pipe.pump(Direction.REQUESTS, pipe.client, pipe.server));
             spawn(() -> pipe.pump(Direction.REPLIES, pipe.server, pipe.client));

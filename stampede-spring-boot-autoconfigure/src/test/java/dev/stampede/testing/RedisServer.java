@@ -94,7 +94,7 @@ public final class RedisServer implements RedisEndpoint {
      * @throws IllegalStateException if Redis answers with an error
      */
     public Object command(String... words) {
-        try (Socket socket = new Socket(HOST, port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(30_000);
             int password = arguments.indexOf("--requirepass") + 1;
             if (password > 0) {
@@ -194,7 +194,10 @@ public final class RedisServer implements RedisEndpoint {
             case ':' -> Long.valueOf(head);
             case '$' -> {
                 int length = Integer.parseInt(head);
-                yield length < 0 ? null : new String(in.readNBytes(length + 2), 0, length, UTF_8);
+                if (length < 0) {
+                    yield null;
+                }
+                yield new String(in.readNBytes(length + 2), 0, length, UTF_8);
             }
             case '*' -> {
                 List<Object> replies = new ArrayList<>();
@@ -211,7 +214,7 @@ public final class RedisServer implements RedisEndpoint {
     private static int freePort() {
         while (true) {
             int candidate = ThreadLocalRandom.current().nextInt(12_000, 22_000);
-            try (ServerSocket socket = new ServerSocket(candidate, 1, InetAddress.getByName(HOST))) {
+            try (ServerSocket socket = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (BindException taken) {
                 // Draw another.
