@@ -54,15 +54,23 @@ record Batch(int index, boolean takesSet, @Nullable Function<Object, @Nullable O
         return with(args, some);
     }
 
-    /** Returns what the method gave by id, as keys. A null stands for no results. */
-    Map<Object, Object> byId(@Nullable Object loaded) {
-        Map<Object, Object> byId = new HashMap<>();
+    /** Returns what the method gave for each of the ids that it was asked for; null where it gave nothing. */
+    List<@Nullable Object> split(@Nullable Object[] args, int[] positions, @Nullable Object loaded) {
+        List<?> ids = ids(args);
+        List<@Nullable Object> asked = new ArrayList<>(positions.length);
+        Map<@Nullable Object, @Nullable Object> byId = new HashMap<>();
+        for (int position : positions) {
+            Object id = Keys.of(ids.get(position));
+            asked.add(id);
+            byId.put(id, null);
+        }
         if (loaded instanceof Map<?, ?> map) {
             map.forEach((id, value) -> put(byId, id, value));
         } else if (loaded instanceof Iterable<?> values && resultKey != null) {
             values.forEach(value -> put(byId, value == null ? null : resultKey.apply(value), value));
         }
-        return byId;
+        asked.replaceAll(byId::get);
+        return asked;
     }
 
     /** Returns the caller's result, in the order of its ids and without the missing ones. */
@@ -85,11 +93,11 @@ record Batch(int index, boolean takesSet, @Nullable Function<Object, @Nullable O
         return map;
     }
 
-    private void put(Map<Object, Object> byId, @Nullable Object id, @Nullable Object value) {
-        Object earlier = value == null ? null : byId.put(Keys.of(id), value);
+    private void put(Map<@Nullable Object, @Nullable Object> byId, @Nullable Object id, @Nullable Object value) {
+        Object earlier = value == null ? null : byId.replace(Keys.of(id), value);
         if (earlier != null && !earlier.equals(value)) {
             throw new StampedeException(label + " returned two different results for one id."
-                    + " For several results an id, return a Map of lists.");
+                    + " To give an id several results, return a Map of lists.");
         }
     }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
-/** A method that returns a {@code CompletableFuture} or a {@code CompletionStage}. If it throws, its future fails. */
+/** A method that returns a {@code CompletableFuture} or a {@code CompletionStage}. */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only complete other futures.
 enum FutureShape implements Shape {
     INSTANCE;
@@ -46,25 +46,21 @@ enum FutureShape implements Shape {
     }
 
     @Override
-    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) {
+    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
+            throws Throwable {
         Transaction transaction = surroundings.transaction();
-        CompletableFuture<?> outcome;
-        try {
-            outcome = outcome(method.proceed(args));
-        } catch (Throwable failure) {
-            outcome = CompletableFuture.failedFuture(failure);
-        }
+        CompletableFuture<?> outcome = outcome(ending.start(method, args, surroundings));
         // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
         CompletableFuture<?> ended = outcome.handle(
                         (value, failure) -> ending.ended(transaction, failure == null, value))
                 .thenCompose(evicted -> evicted);
-        CompletableFuture<?> own = outcome;
-        return outcome(surroundings.resume(ended).thenCompose(nothing -> own));
+        return outcome(surroundings.resume(ended).thenCompose(nothing -> outcome));
     }
 
     private static CompletableFuture<?> outcome(@Nullable Object returned) {
         if (!(returned instanceof CompletionStage<?> stage)) {
-            throw new StampedeException("The method returned null in place of a future");
+            return CompletableFuture.failedFuture(
+                    new StampedeException("The method returned null in place of a future"));
         }
         CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
         stage.whenComplete((value, failure) -> {

@@ -36,8 +36,11 @@ final class Handles {
         this.beans = beans;
     }
 
-    <K, V> CacheHandle<K, V> build(String name, Class<K> keyType, ResolvableType valueType, Declared declared) {
-        ResolvableType value = Types.concrete(valueType);
+    <K, V> CacheHandle<K, V> build(String name, Class<K> keyClass, ResolvableType valueType, Declared declared) {
+        Class<?> keyType = ClassUtils.resolvePrimitiveIfNecessary(keyClass);
+        ResolvableType value = valueType.toClass().isPrimitive()
+                ? ResolvableType.forClass(ClassUtils.resolvePrimitiveIfNecessary(valueType.toClass()))
+                : Types.concrete(valueType);
         Identity identity = new Identity(name, "handle\n" + keyType.getName() + "\n" + value);
         Built handle = built.computeIfAbsent(identity, i -> new Built(declared, reader(i, keyType, value, declared)));
         if (!handle.declared.equals(declared)) {

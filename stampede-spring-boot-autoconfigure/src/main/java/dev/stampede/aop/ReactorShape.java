@@ -1,6 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.StampedeException;
+import dev.stampede.core.Entries;
 import dev.stampede.core.Leader;
 import dev.stampede.core.Transaction;
 import dev.stampede.value.Snapshot;
@@ -35,7 +36,7 @@ enum ReactorShape implements Shape {
 
     @Override
     public Timing timing() {
-        return Timing.ON_SUBSCRIPTION;
+        return this == SUSPEND ? Timing.LATER : Timing.ON_SUBSCRIPTION;
     }
 
     @Override
@@ -83,7 +84,7 @@ enum ReactorShape implements Shape {
     @Override
     public CompletableFuture<?> unwrap(@Nullable Object returned, Request request) {
         Publisher<?> publisher = publisher(returned);
-        Mono<?> outcome = this == FLUX ? collect(Flux.from(publisher), request.maxMemory()) : Mono.from(publisher);
+        Mono<?> outcome = this == FLUX ? collect(Flux.from(publisher), request.reader.entries()) : Mono.from(publisher);
         Context context = request.subscriberContext() instanceof ContextView view ? Context.of(view) : Context.empty();
         if (request.isDetached()) {
             context = withoutTransaction(context);
@@ -93,8 +94,9 @@ enum ReactorShape implements Shape {
     }
 
     @Override
-    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) {
-        Publisher<?> source = start(method, args);
+    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
+            throws Throwable {
+        Publisher<?> source = publisher(ending.start(method, args, surroundings));
         return defer(context -> {
             Transaction transaction = transaction(context, surroundings);
             AtomicReference<@Nullable Object> result = new AtomicReference<>();
@@ -117,19 +119,10 @@ enum ReactorShape implements Shape {
                 : Mono.deferContextual(context -> (Mono<?>) subscription.apply(context));
     }
 
-    private static Publisher<?> start(Joinpoint method, @Nullable Object[] args) {
-        try {
-            return publisher(method.proceed(args));
-        } catch (Throwable failure) {
-            return Mono.error(failure);
-        }
-    }
-
     private static Publisher<?> publisher(@Nullable Object returned) {
-        if (returned instanceof Publisher<?> publisher) {
-            return publisher;
-        }
-        throw new StampedeException("The method returned null in place of a Mono or a Flux");
+        return returned instanceof Publisher<?> publisher
+                ? publisher
+                : Mono.error(new StampedeException("The method returned null in place of a Mono or a Flux"));
     }
 
     private static @Nullable Transaction transaction(ContextView context, Surroundings surroundings) {
@@ -147,13 +140,14 @@ enum ReactorShape implements Shape {
                 .reduce(context, Context::delete, (one, other) -> other);
     }
 
-    private static Mono<?> collect(Flux<?> flux, long maxMemory) {
+    private static Mono<?> collect(Flux<?> flux, Entries entries) {
+        long maxMemory = entries.maxMemory();
         AtomicLong weight = new AtomicLong();
         return flux.collect(ArrayList::new, (list, element) -> {
             if (weight.addAndGet(Long.BYTES + Snapshot.sharing(element).weight()) > maxMemory) {
-                throw new StampedeException(
-                        "A coalesced Flux is collected in memory, and this one passed its max-memory of " + maxMemory
-                                + " bytes. Return fewer elements, raise max-memory, or remove @Coalesced.");
+                throw new StampedeException("The Flux of " + entries.owner().label()
+                        + " is collected in memory, and passed its max-memory of " + maxMemory
+                        + " bytes. Return fewer elements, raise max-memory, or remove @Coalesced.");
             }
             list.add(element);
         });

@@ -53,7 +53,7 @@ record Reader(
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
         if (batch != null) {
-            return callBatch(batch, target, args, Joinpoint.of(invocation));
+            return callBatch(target, args, Joinpoint.of(invocation));
         }
         Object scope = scope();
         Object key = key(scope, target, args);
@@ -120,7 +120,8 @@ record Reader(
     }
 
     @Nullable
-    Object callBatch(Batch of, Object target, @Nullable Object[] args, Joinpoint joinpoint) throws Throwable {
+    Object callBatch(Object target, @Nullable Object[] args, Joinpoint joinpoint) throws Throwable {
+        Batch of = Objects.requireNonNull(batch);
         @Nullable Object[] distinct = of.distinct(args);
         List<?> ids = of.ids(distinct);
         Object scope = scope();

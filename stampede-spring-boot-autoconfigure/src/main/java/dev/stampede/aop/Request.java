@@ -9,7 +9,6 @@ import dev.stampede.value.Snapshot;
 import dev.stampede.value.UnshareableException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -73,9 +72,10 @@ final class Request implements Caller {
         return this;
     }
 
-    /** Returns the call that one subscription makes. */
+    /** Returns the call that one subscription makes, with arguments of its own that the method may change. */
     Request forSubscriber(Object context, @Nullable Transaction in, @Nullable Leader inside) {
         Request request = new Request(this);
+        request.keepArguments();
         request.subscriberContext = context;
         request.reloads = reloads;
         request.transaction = in;
@@ -134,11 +134,10 @@ final class Request implements Caller {
         if (batch == null) {
             return List.of(reader.result(target, args, loaded));
         }
-        Map<Object, Object> byId = batch.byId(loaded);
+        List<@Nullable Object> values = batch.split(args, positions, loaded);
         List<Result> results = new ArrayList<>(positions.length);
-        for (int position : positions) {
-            @Nullable Object[] one = argumentsAt(position);
-            results.add(reader.result(target, one, byId.get(Keys.of(one[batch.index()]))));
+        for (int i = 0; i < positions.length; i++) {
+            results.add(reader.result(target, argumentsAt(positions[i]), values.get(i)));
         }
         return results;
     }
@@ -210,10 +209,6 @@ final class Request implements Caller {
 
     Surroundings surroundings() {
         return reader.surroundings();
-    }
-
-    long maxMemory() {
-        return reader.entries().maxMemory();
     }
 
     private @Nullable Object[] argumentsAt(int position) {

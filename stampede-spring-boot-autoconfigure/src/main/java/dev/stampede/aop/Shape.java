@@ -5,7 +5,9 @@ import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;
@@ -18,7 +20,7 @@ interface Shape {
     enum Timing {
         /** Before it returns. */
         NOW,
-        /** From when it is called until its future completes. */
+        /** From when it is called until its future completes or its coroutine resumes. */
         LATER,
         /** Anew for each subscriber. */
         ON_SUBSCRIPTION
@@ -27,6 +29,18 @@ interface Shape {
     /** What follows the end of a method. The future never fails. */
     interface Ending {
         CompletableFuture<?> ended(@Nullable Transaction transaction, boolean hasResult, @Nullable Object result);
+
+        /** Starts an asynchronous method. What that throws ends it, and is passed on so that a transaction sees it. */
+        @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
+        default @Nullable Object start(Joinpoint method, @Nullable Object[] args, Surroundings surroundings)
+                throws Throwable {
+            try {
+                return method.proceed(args);
+            } catch (Throwable failure) {
+                ended(surroundings.transaction(), false, null);
+                throw failure;
+            }
+        }
     }
 
     Timing timing();
@@ -59,30 +73,33 @@ interface Shape {
     @Nullable
     Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) throws Throwable;
 
-    static Shape of(Method method) {
-        Class<?> type = method.getReturnType();
-        boolean suspends = KotlinDetector.isSuspendingFunction(method);
-        if (suspends) {
-            if (!Contexts.has("kotlinx.coroutines.reactor.MonoKt")) {
+    /** Returns the shape of a method, given its return type as the bean's class resolves it. */
+    static Shape of(Method method, Class<?> type) {
+        if (KotlinDetector.isSuspendingFunction(method)) {
+            if (!Contexts.has("kotlinx.coroutines.reactor.MonoKt") || !KotlinDetector.isKotlinReflectPresent()) {
                 throw new SetupException(
-                        "Spring cannot advise a suspend function without its bridge to Reactor.",
-                        "Add org.jetbrains.kotlinx:kotlinx-coroutines-reactor.");
+                        "Spring cannot advise a suspend function without Kotlin's reflection and its bridge to Reactor.",
+                        "Add org.jetbrains.kotlin:kotlin-reflect and org.jetbrains.kotlinx:kotlinx-coroutines-reactor.");
             }
-            type = ResolvableType.forMethodReturnType(method).toClass();
-        } else if (type == CompletableFuture.class || type == CompletionStage.class) {
+            requireOutcome(type, "Return the value itself, such as a List.");
+            return ReactorShape.suspending();
+        }
+        if (type == CompletableFuture.class || type == CompletionStage.class) {
             return FutureShape.INSTANCE;
-        } else if (Set.of("reactor.core.publisher.Mono", "reactor.core.publisher.Flux")
-                .contains(type.getName())) {
+        }
+        if (Set.of("reactor.core.publisher.Mono", "reactor.core.publisher.Flux").contains(type.getName())) {
             return ReactorShape.of(type);
         }
-        if (Future.class.isAssignableFrom(type)
-                || CompletionStage.class.isAssignableFrom(type)
-                || (type != Object.class
-                        && ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null)) {
+        requireOutcome(type, "Return a value, a CompletableFuture, a CompletionStage, a Mono or a Flux.");
+        return ValueShape.INSTANCE;
+    }
+
+    private static void requireOutcome(Class<?> type, String fix) {
+        if (Stream.of(Future.class, CompletionStage.class, Flow.Publisher.class)
+                        .anyMatch(later -> later.isAssignableFrom(type))
+                || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null) {
             throw new SetupException(
-                    "It returns " + type.getName() + ", and Stampede cannot tell when that ends.",
-                    "Return a value, a CompletableFuture, a CompletionStage, a Mono or a Flux.");
+                    "It returns " + type.getName() + ", and Stampede cannot tell when that ends.", fix);
         }
-        return suspends ? ReactorShape.suspending() : ValueShape.INSTANCE;
     }
 }

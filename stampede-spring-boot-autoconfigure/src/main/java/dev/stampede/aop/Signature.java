@@ -31,13 +31,16 @@ final class Signature {
     final int each;
 
     private final Method method;
+    private final Class<?> targetClass;
     private final String resultKey;
 
     Signature(Method method, Class<?> targetClass) {
         requireProxyable(method, targetClass);
         this.method = method;
-        shape = Shape.of(method);
-        outcome = shape.outcomeType(ResolvableType.forMethodReturnType(method, targetClass));
+        this.targetClass = targetClass;
+        ResolvableType returned = ResolvableType.forMethodReturnType(method, targetClass);
+        shape = Shape.of(method, returned.toClass());
+        outcome = shape.outcomeType(returned);
         List<MethodParameter> marked = Arrays.stream(new AnnotatedMethod(method).getMethodParameters())
                 .filter(parameter -> parameter.hasParameterAnnotation(Each.class))
                 .toList();
@@ -103,7 +106,20 @@ final class Signature {
                     "It has an @Each parameter, and returns " + outcome + ".",
                     "Return a Map by id; or return a List, and name the id's property: @Each(resultKey = \"id\").");
         }
+        Class<?> key = outcome.asMap().getGeneric(0).toClass();
+        if (id().resolve() != null && !key.isAssignableFrom(id().toClass())) {
+            throw new SetupException(
+                    "It takes ids of " + id().toClass().getName() + ", and returns a Map by " + key.getName() + ".",
+                    "Return a Map whose keys are the ids that it was given.");
+        }
         return outcome.asMap().getGeneric(1);
+    }
+
+    /** Returns the type of the {@code @Each} parameter's elements. */
+    private ResolvableType id() {
+        return ResolvableType.forMethodParameter(method, each, targetClass)
+                .asCollection()
+                .getGeneric(0);
     }
 
     private ResolvableType listElement() {
@@ -124,8 +140,8 @@ final class Signature {
         if (forbidden != 0) {
             throw new SetupException(
                     "It is " + Modifier.toString(forbidden) + ", so no proxy can intercept it.",
-                    "Make it a public method that is neither static nor final (in Kotlin: open), or use a handle from"
-                            + " the Stampede bean.");
+                    "Make it a public method that is neither static nor final (in Kotlin: open, and without"
+                            + " @JvmOverloads), or use a handle from the Stampede bean.");
         }
         if (Modifier.isFinal(targetClass.getModifiers()) && targetClass.getInterfaces().length == 0) {
             throw new SetupException(
