@@ -1,0 +1,3 @@
+package dev.stampede.behaviour.shapes;
+
+record Product(long id, String name) {}
