@@ -1,0 +1,57 @@
+# Alert rules for Stampede. Test them with: promtool test rules alerts-test.yml
+# The "application" label is optional. Without Redis there are no stampede_redis_* series, so those rules stay silent.
+groups:
+  - name: stampede
+    rules:
+      - alert: StampedeTimeouts
+        expr: sum by (job, application, name) (rate(stampede_timeouts_total[2m])) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Calls to {{ $labels.name }} keep timing out while they wait for a load.
+
+      - alert: StampedeLoadsFailing
+        expr: |
+          sum by (job, application, name) (rate(stampede_loads_seconds_count{outcome="failure"}[5m]))
+            / sum by (job, application, name) (rate(stampede_loads_seconds_count[5m])) > 0.1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Over a tenth of the loads of {{ $labels.name }} fail. Stale values may be hiding this from callers.
+
+      - alert: StampedeLoadsSlow
+        expr: |
+          histogram_quantile(0.95, sum by (job, application, name, le) (rate(stampede_loads_seconds_bucket[5m]))) > 10
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Over one in twenty loads of {{ $labels.name }} take more than 10 s.
+
+      - alert: StampedeBypassed
+        expr: |
+          (sum by (job, application, name) (rate(stampede_calls_total{result="bypass"}[5m])) > 1)
+            / sum by (job, application, name) (rate(stampede_calls_total[5m])) > 0.5
+        for: 30m
+        labels:
+          severity: info
+        annotations:
+          summary: Most calls to {{ $labels.name }} run the method for themselves. See /actuator/stampede.
+
+      - alert: StampedeRedisDown
+        expr: stampede_redis_up == 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has lost Redis. It loads for itself and misses other instances' evictions."
+
+      - alert: StampedeRedisErrors
+        expr: rate(stampede_redis_errors_total[5m]) > 0.1 and stampede_redis_up == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Redis refuses or delays the steps of {{ $labels.instance }}. It may be full or overloaded.
