@@ -1,5 +1,6 @@
 package dev.stampede.metrics;
 
+import dev.stampede.core.LostContextException;
 import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ enum LoadOutcome {
     SUCCESS,
     FAILURE,
 
-    /** Its caller lost interest, which says nothing about the health of what it loads from. */
+    /** Its leader was stopped, which says nothing about the health of what it loads from. */
     CANCELLED;
 
     private final String tag = name().toLowerCase(Locale.ROOT);
@@ -18,7 +19,9 @@ enum LoadOutcome {
         if (failure == null) {
             return SUCCESS;
         }
-        return failure instanceof CancellationException || failure instanceof InterruptedException
+        return failure instanceof CancellationException
+                        || failure instanceof InterruptedException
+                        || failure instanceof LostContextException
                 ? CANCELLED
                 : FAILURE;
     }

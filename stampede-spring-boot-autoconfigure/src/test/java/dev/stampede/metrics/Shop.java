@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** Methods to measure. */
-class Shop {
+public class Shop {
 
     private final AtomicInteger loads = new AtomicInteger();
 
