@@ -74,9 +74,9 @@ class MonitoringTest {
                     !prometheus.query("stampede_entries{name='faulty'}").isEmpty());
 
             shop();
-// A scrape may time out on a busy machine, and leave a gap.
-await().untilAsserted(this::checkVariables);
-await().untilAsserted(this::checkSummary);
+            // A scrape may time out on a busy machine, and leave a gap.
+            await().untilAsserted(this::checkVariables);
+            await().untilAsserted(this::checkSummary);
             assertThat(alerts()).isEmpty();
 
             misbehave(faulty);
@@ -87,7 +87,7 @@ await().untilAsserted(this::checkSummary);
                     "StampedeBypassed faulty",
                     "StampedeRedisErrors " + Prometheus.target(a)));
             await().untilAsserted(() -> assertThat(alerts()).containsExactlyInAnyOrderElementsOf(expected));
-await().untilAsserted(this::checkEveryPanel);
+            await().untilAsserted(this::checkEveryPanel);
 
             redis.stop();
             expected.set(4, "StampedeRedisDown " + Prometheus.target(a));
@@ -133,12 +133,12 @@ await().untilAsserted(this::checkEveryPanel);
         double calls = count("");
         double hits = count("?tag=result:hit");
         double saved = calls - count("?tag=result:miss") - count("?tag=result:bypass");
-assertThat(prometheus.value("sum(stampede_calls_total)")).isEqualTo(calls);
-            assertThat(prometheus.value(ALL.query("Loads saved"))).isCloseTo(saved, withinPercentage(20));
-            assertThat(prometheus.value(ALL.query("Share saved"))).isCloseTo(saved / calls, within(0.01));
-            assertThat(prometheus.value(ALL.query("Hit ratio"))).isCloseTo(hits / calls, within(0.01));
-            assertThat(prometheus.value(ALL.query("Joined waiters")))
-                    .isCloseTo(count("?tag=result:joined"), withinPercentage(20));
+        assertThat(prometheus.value("sum(stampede_calls_total)")).isEqualTo(calls);
+        assertThat(prometheus.value(ALL.query("Loads saved"))).isCloseTo(saved, withinPercentage(20));
+        assertThat(prometheus.value(ALL.query("Share saved"))).isCloseTo(saved / calls, within(0.01));
+        assertThat(prometheus.value(ALL.query("Hit ratio"))).isCloseTo(hits / calls, within(0.01));
+        assertThat(prometheus.value(ALL.query("Joined waiters")))
+                .isCloseTo(count("?tag=result:joined"), withinPercentage(20));
         assertThat(prometheus.value(ALL.query("Timeouts"))).isZero();
         assertThat(prometheus.value(ALL.query("Redis"))).isOne();
     }
