@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * {@code String}, a {@code Long}, a {@code UUID} or an opaque object whose {@code toString} shows no data.
  *
  * <p>Integers of all widths are one key. Lists and arrays go by order, sets and maps by content, records and beans by
- * class and non-transient fields.
+ * class and non-transient fields, without cached hash codes.
  */
 public final class Keys {
 
