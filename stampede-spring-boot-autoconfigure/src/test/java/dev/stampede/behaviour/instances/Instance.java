@@ -26,6 +26,11 @@ record Instance(App app) {
             return database.load(id);
         }
 
+        @Coalesced(name = "prices", ttl = "1h", unless = "#result > 0")
+        public int unstoredPrice(String id) {
+            return database.load(id);
+        }
+
         @Coalesced(name = "totals", key = "#id", ttl = "1h")
         public int total(String id, IntSupplier sum) {
             return sum.getAsInt();

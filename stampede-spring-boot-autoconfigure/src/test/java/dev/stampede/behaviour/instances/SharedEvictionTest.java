@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -102,12 +103,7 @@ class SharedEvictionTest {
     void aValueThatWasOnItsWayFromRedisDuringAnEvictionIsNotKept(Way way) {
         Instance a = shop.start(proxy);
         Instance b = shop.start();
-        shop.awaitSharing(a, b);
-        b.price("a");
-        long scripts = shop.scriptsRun();
-        proxy.hold(Direction.REPLIES);
-        var delayed = Calls.async(() -> a.price("a"));
-        App.eventually(() -> assertThat(shop.scriptsRun()).isGreaterThan(scripts));
+        var delayed = readWithHeldReply(a, b);
         Object keys = shop.redis.command("DBSIZE");
 
         var change = Calls.async(() -> way.change(a, b));
@@ -136,6 +132,40 @@ class SharedEvictionTest {
         assertThat(b.price("a")).isEqualTo(12);
     }
 
+    @Test
+    void aCallFourSecondsAfterAnUnheardEvictionDoesNotTakeAnOlderResultThatIsNeverStored() {
+        Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
+        proxy.dropSubscriptions();
+        Gate gate = shop.database.hold();
+        var leader = Calls.async(() -> a.prices().unstoredPrice("a"));
+        gate.awaitLoad();
+        shop.start().prices().change("a", 12);
+        time.advance(Duration.ofSeconds(4));
+
+        var later = Calls.async(() -> a.prices().unstoredPrice("a"));
+        a.app().awaitWaiters("prices", 1);
+        gate.open();
+
+        assertThat(leader.join()).isEqualTo(10);
+        assertThat(later.join()).isEqualTo(12);
+    }
+
+    @Test
+    void aCallFourSecondsAfterAnUnheardEvictionDoesNotTakeAnOlderReply() {
+        shop.redis.command("ACL", "SETUSER", "default", "resetchannels");
+        Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
+        Instance b = shop.start();
+        var delayed = readWithHeldReply(a, b);
+        b.prices().change("a", 12);
+        time.advance(Duration.ofSeconds(4));
+
+        CompletableFuture<Integer> later = a.waitFor("a");
+        proxy.heal();
+
+        assertThat(delayed.join()).isEqualTo(10);
+        assertThat(later.join()).isEqualTo(12);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"KEY_ON_A", "ALL_ON_A"})
     void anEvictionWhileCutOffHoldsThereAtOnceAndElsewhereAfterTheReplay(Way way) {
@@ -158,5 +188,16 @@ class SharedEvictionTest {
                     assertThat(a.price("a")).isEqualTo(12);
                     return b.price("a") == 12;
                 });
+    }
+
+    /** Has B store 10, and returns a call on A that Redis has answered with it, though the proxy holds the reply. */
+    private CompletableFuture<Integer> readWithHeldReply(Instance a, Instance b) {
+        shop.awaitSharing(a, b);
+        b.price("a");
+        long scripts = shop.scriptsRun();
+        proxy.hold(Direction.REPLIES);
+        CompletableFuture<Integer> call = Calls.async(() -> a.price("a"));
+        App.eventually(() -> assertThat(shop.scriptsRun()).isGreaterThan(scripts));
+        return call;
     }
 }
