@@ -62,6 +62,8 @@ record App(Library library, ConfigurableApplicationContext context) {
                                 "spring.main.banner-mode=off",
                                 "spring.data.redis.repositories.enabled=false",
                                 "logging.level.root=warn",
+                                "logging.level.io.lettuce=error",
+                                "logging.level.org.redisson.eviction=off",
                                 "logging.level.org.springframework.context.support=error",
                                 "stampede.enabled=" + (library == Library.STAMPEDE),
                                 "stampede.defaults.ttl=" + TTL)

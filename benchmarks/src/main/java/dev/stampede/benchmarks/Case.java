@@ -17,25 +17,26 @@ record Case(String id, String title, List<Library> libraries, Measure measure, L
     }
 
     Case target(Metric metric, double times, Library rival) {
-        return with(Stream.of(new Target(metric, times, rival)));
+        return with(new Target(metric, times, List.of(rival)));
     }
 
     Case limit(Metric metric, double amount) {
-        return with(Stream.of(Target.limit(metric, amount)));
+        return with(new Target(metric, amount, List.of()));
     }
 
-    /** Aims for twice the speed of every peer. */
+    /** Aims for twice the speed of the best peer. */
     Case twice(Metric metric) {
-        return with(libraries.stream().filter(Library::isPeer).map(peer -> new Target(metric, 2, peer)));
+        return with(
+                new Target(metric, 2, libraries.stream().filter(Library::isPeer).toList()));
     }
 
-    private Case with(Stream<Target> more) {
+    private Case with(Target target) {
         return new Case(
                 id,
                 title,
                 libraries,
                 measure,
-                Stream.concat(targets.stream(), more).toList());
+                Stream.concat(targets.stream(), Stream.of(target)).toList());
     }
 
     static void expect(String what, Object expected, Object actual) {

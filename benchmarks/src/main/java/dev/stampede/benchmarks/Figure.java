@@ -5,6 +5,9 @@ import java.math.MathContext;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A cell of the table.
@@ -20,6 +23,13 @@ record Figure(Metric metric, double value, double spread, boolean capped) {
                 Double.parseDouble(parts[1]),
                 Double.parseDouble(parts[2]),
                 Boolean.parseBoolean(parts[3]));
+    }
+
+    static Optional<Figure> best(Map<Library, Figure> row, Predicate<Library> among) {
+        return row.entrySet().stream()
+                .filter(cell -> among.test(cell.getKey()))
+                .map(Map.Entry::getValue)
+                .reduce(Figure::better);
     }
 
     String line() {

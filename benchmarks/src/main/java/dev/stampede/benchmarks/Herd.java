@@ -13,6 +13,7 @@ final class Herd {
     private static final int CALLERS = 200;
     private static final int LOAD_MILLIS = 50;
 
+    @SuppressWarnings("ArrayRecordComponent") // Rounds are never compared.
     private record Round(double[] overheads, long loads, long commands) {}
 
     private final Library library;

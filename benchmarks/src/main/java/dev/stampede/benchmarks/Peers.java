@@ -124,6 +124,7 @@ final class Peers {
             return config;
         }
 
+        @SuppressWarnings("unchecked") // JetCacheCodec implements a raw type.
         private static CacheBuilder remote(Environment environment) {
             RedisClient client = RedisClient.create(address(environment));
             client.setOptions(ClientOptions.builder()

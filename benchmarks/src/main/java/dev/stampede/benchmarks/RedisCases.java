@@ -101,7 +101,7 @@ final class RedisCases {
                 return nanos;
             }));
         };
-        return new Case("redis.hit-" + size, "Hit in Redis, " + size, LIBRARIES, measure).twice(MICROS);
+        return new Case("redis.hit-" + size, "Hit in Redis, " + spaced(size), LIBRARIES, measure).twice(MICROS);
     }
 
     private static Case miss(String size, int lines) {
@@ -123,7 +123,8 @@ final class RedisCases {
             Case.expect("Loads", next.get() - first, Database.loads() - loads);
             return List.of(time);
         };
-        return new Case("redis.miss-" + size, "Miss, stored in Redis, " + size, LIBRARIES, measure).twice(MICROS);
+        return new Case("redis.miss-" + size, "Miss, stored in Redis, " + spaced(size), LIBRARIES, measure)
+                .twice(MICROS);
     }
 
     private static List<Figure> evictions(Library library) {
@@ -151,6 +152,10 @@ final class RedisCases {
         double[] rates = rates(32, 500, call).toArray();
         Case.expect("Loads", 1L, Database.loads() - loads);
         return List.of(RATE.of(rates));
+    }
+
+    private static String spaced(String size) {
+        return size.replaceFirst("\\d+", "$0 ");
     }
 
     /** Calls for keys that must all be missing. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Calls of every shape, evictions and refreshes on two instances with Redis, over entries that keep expiring. */
 final class Soak {
@@ -13,6 +14,7 @@ final class Soak {
     private static final int MINUTES = Integer.getInteger("benchmarks.minutes", 10);
 
     private final List<App> instances = List.of(start(), start());
+    private final LongAdder newIds = new LongAdder();
 
     List<Figure> measure() {
         double[] heap = new double[MINUTES];
@@ -22,7 +24,8 @@ final class Soak {
             long before = Database.loads();
             Crowd.Tally tally = Crowd.repeat(16, Jvm.scaled(60_000), this::call);
             long loads = Database.loads() - before;
-            Case.expectBetween("Loads", 1, tally.calls() - 1, loads);
+            // A new id always loads, and the largest call is a batch of two.
+            Case.expectBetween("Loads", newIds.sumThenReset(), 2 * tally.calls(), loads);
             rates[minute] = tally.rate();
             heap[minute] = Jvm.liveHeap();
             threads[minute] = ManagementFactory.getThreadMXBean().getThreadCount();
@@ -48,7 +51,7 @@ final class Soak {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         App app = instances.get(random.nextInt(instances.size()));
         Shop shop = app.bean(Shop.class);
-        long id = random.nextInt(20) == 0 ? Database.newIds(2) : random.nextInt(500);
+        long id = random.nextInt(20) == 0 ? newId() : random.nextInt(500);
         Object product = switch (random.nextInt(8)) {
             case 0 -> shop.byRecord(new Shop.Query(id, "en", 1));
             case 1 -> shop.future(id).join();
@@ -60,6 +63,11 @@ final class Soak {
             default -> shop.byId(id);
         };
         Case.expect("The result", Product.of(id), Objects.requireNonNull(product));
+    }
+
+    private long newId() {
+        newIds.increment();
+        return Database.newIds(2);
     }
 
     private static Product disturb(Stampede stampede, Shop shop, long id) {

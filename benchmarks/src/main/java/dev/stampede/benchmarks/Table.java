@@ -88,10 +88,7 @@ final class Table {
             cells.add(figure == null ? "" : figure.text());
         }
         Figure ours = row.get(Library.STAMPEDE);
-        cells.add(row.entrySet().stream()
-                .filter(cell -> cell.getKey().isPeer())
-                .map(Map.Entry::getValue)
-                .reduce(Figure::better)
+        cells.add(Figure.best(row, Library::isPeer)
                 .map(best -> ours == null
                         ? ""
                         : (best.capped() ? "> " : "") + ratio(metric.advantage(ours.value(), best.value())))
