@@ -49,6 +49,13 @@ enum ReactorShape implements Shape {
         return this != FLUX;
     }
 
+    /** A continuation holds its caller's context too, and Spring would restore a transaction from there. */
+    @Override
+    public boolean canDetach(Request request) {
+        Context context = context(request);
+        return this != SUSPEND || withoutTransaction(context).size() == context.size();
+    }
+
     @Override
     public ResolvableType outcomeType(ResolvableType returnType) {
         return switch (this) {
@@ -85,10 +92,7 @@ enum ReactorShape implements Shape {
     public CompletableFuture<?> unwrap(@Nullable Object returned, Request request) {
         Publisher<?> publisher = publisher(returned);
         Mono<?> outcome = this == FLUX ? collect(Flux.from(publisher), request.reader.entries()) : Mono.from(publisher);
-        Context context = request.subscriberContext() instanceof ContextView view ? Context.of(view) : Context.empty();
-        if (request.isDetached()) {
-            context = withoutTransaction(context);
-        }
+        Context context = request.isDetached() ? withoutTransaction(context(request)) : context(request);
         return outcome.contextWrite(context.putNonNull(Leader.class, Leader.current()))
                 .toFuture();
     }
@@ -129,6 +133,10 @@ enum ReactorShape implements Shape {
         Transaction reactive =
                 surroundings.joinsTransactions() ? ReactiveTransactions.in(context, surroundings::resume) : null;
         return reactive != null ? reactive : surroundings.transaction();
+    }
+
+    private static Context context(Request request) {
+        return request.subscriberContext() instanceof ContextView view ? Context.of(view) : Context.empty();
     }
 
     private static Context withoutTransaction(Context context) {

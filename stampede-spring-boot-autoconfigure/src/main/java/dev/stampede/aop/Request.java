@@ -159,7 +159,7 @@ final class Request implements Caller {
 
     @Override
     public boolean canDetach() {
-        return reader.portability().allowsBackground();
+        return reader.portability().allowsBackground() && reader.shape().canDetach(this);
     }
 
     @Override

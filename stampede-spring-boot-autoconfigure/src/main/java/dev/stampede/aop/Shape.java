@@ -55,6 +55,11 @@ interface Shape {
         return true;
     }
 
+    /** Returns whether a load can be taken out of whatever transaction its call is in. */
+    default boolean canDetach(Request request) {
+        return true;
+    }
+
     /** Returns the type of the outcome. */
     ResolvableType outcomeType(ResolvableType returnType);
 

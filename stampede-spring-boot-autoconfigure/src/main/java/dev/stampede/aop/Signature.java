@@ -84,14 +84,7 @@ final class Signature {
         return new Batch(
                 each,
                 takesSet,
-                resultKey.isEmpty()
-                        ? null
-                        : Expressions.property(
-                                listElement(),
-                                resultKey,
-                                ResolvableType.forMethodParameter(method, each)
-                                        .asCollection()
-                                        .getGeneric(0)),
+                resultKey.isEmpty() ? null : Expressions.property(listElement(), resultKey, id()),
                 label);
     }
 

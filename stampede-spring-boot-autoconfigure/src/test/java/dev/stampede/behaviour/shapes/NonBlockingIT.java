@@ -82,6 +82,7 @@ class NonBlockingIT {
     }
 
     /** Makes each call, and cancels it, on one of Reactor's parallel threads. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is returned.
     private static List<Way> fromNonBlockingThreads(List<Way> ways) {
         Executor parallel = Schedulers.parallel()::schedule;
         return ways.stream()

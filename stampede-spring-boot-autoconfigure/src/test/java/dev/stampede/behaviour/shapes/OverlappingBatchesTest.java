@@ -73,7 +73,7 @@ class OverlappingBatchesTest {
 
         @Coalesced(name = "held", ttl = "10m")
         public Map<Long, String> names(@Each List<Long> ids) throws IOException {
-            ids.stream().skip(1).forEach(database::query);
+            ids.stream().skip(1).forEach(id -> database.query(id).complete("with the first"));
             String name = database.read(ids.get(0));
             return ids.stream().collect(Collectors.toMap(id -> id, id -> name));
         }

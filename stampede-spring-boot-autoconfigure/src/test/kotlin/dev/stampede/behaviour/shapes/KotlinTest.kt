@@ -4,12 +4,14 @@ import dev.stampede.Coalesced
 import dev.stampede.Each
 import dev.stampede.behaviour.shapes.Site.Tier
 import dev.stampede.testing.App
+import io.r2dbc.spi.ConnectionFactories
 import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.emptyFlow
+import kotlinx.coroutines.reactor.ReactorContext
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
@@ -20,6 +22,10 @@ import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.extension.ExtendWith
 import org.springframework.boot.test.system.CapturedOutput
 import org.springframework.boot.test.system.OutputCaptureExtension
+import org.springframework.r2dbc.connection.R2dbcTransactionManager
+import org.springframework.transaction.reactive.TransactionContext
+import org.springframework.transaction.reactive.TransactionalOperator
+import org.springframework.transaction.reactive.executeAndAwait
 import java.time.Duration
 import java.util.concurrent.atomic.AtomicInteger
 
@@ -74,6 +80,10 @@ class KotlinTest {
 
         @Coalesced(key = "#id", ttl = "60s", staleIfError = "60s")
         open suspend fun run(id: Long, load: suspend () -> String): String = load()
+
+        @Coalesced(ttl = "60s", staleWhileRevalidate = "60s")
+        open suspend fun ranInATransaction(): Boolean =
+            currentCoroutineContext()[ReactorContext]!!.context.hasKey(TransactionContext::class.java)
     }
 
     open class CallsItself {
@@ -166,6 +176,18 @@ class KotlinTest {
         time.advance(Duration.ofSeconds(61))
 
         assertThat(items.run(1) { withTimeout(1) { awaitCancellation() } }).isEqualTo("old")
+    }
+
+    @Test
+    fun `a background refresh never runs in its caller's transaction`() = at(Tier.LOCAL) { items ->
+        val transactions = R2dbcTransactionManager(ConnectionFactories.get("r2dbc:h2:mem:///kotlin"))
+        assertThat(items.ranInATransaction()).isFalse()
+        time.advance(Duration.ofSeconds(61))
+
+        TransactionalOperator.create(transactions).executeAndAwait { items.ranInATransaction() }
+        a.awaitIdle()
+
+        assertThat(items.ranInATransaction()).isFalse()
     }
 
     @Test
