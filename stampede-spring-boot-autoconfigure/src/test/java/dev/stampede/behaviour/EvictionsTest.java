@@ -99,8 +99,6 @@ class EvictionsTest {
         public void update(long id) {}
     }
 
-    private static final RuntimeException FAILURE = new IllegalStateException("refused");
-
     private final App app = App.with(Products.class, Writer.class).start();
     private final Products products = app.bean(Products.class);
     private final Writer writer = app.bean(Writer.class);
@@ -238,11 +236,11 @@ class EvictionsTest {
     }
 
     private List<Integer> evictedByFailing(Runnable action) {
-        return evictedBy(() -> assertThatThrownBy(action::run).isSameAs(FAILURE));
+        return evictedBy(() -> assertThatThrownBy(action::run).isInstanceOf(ArithmeticException.class));
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals") // It stands in for a body of any type.
     private static <T> T refuse() {
-        throw FAILURE;
+        throw new ArithmeticException("refused");
     }
 }

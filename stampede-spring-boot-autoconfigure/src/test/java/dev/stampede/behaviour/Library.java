@@ -37,6 +37,7 @@ import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
+import reactor.core.publisher.Mono;
 
 /** A table of books in H2, and the beans of an application that reaches it through a small pool. */
 final class Library {
@@ -261,6 +262,13 @@ final class Library {
                 throw new IllegalStateException("refused");
             }
             return CompletableFuture.completedFuture(null);
+        }
+
+        @CoalescedEvict(name = "titles")
+        @Transactional
+        public Mono<Void> failToRename(long id) {
+            table.write(id, "new");
+            throw new IllegalStateException("refused");
         }
 
         private String load(long id) {

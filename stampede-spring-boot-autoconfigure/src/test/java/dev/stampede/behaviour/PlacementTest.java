@@ -11,6 +11,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import jakarta.validation.ConstraintViolationException;
 import jakarta.validation.constraints.Positive;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -236,7 +237,10 @@ class PlacementTest {
         library.gate = new CompletableFuture<>();
         List<CompletableFuture<String>> admins = Calls.herd(2, n -> as("admin", call));
         app.awaitWaiters("reports", 1);
-        assertThatThrownBy(() -> as("u1", call)).isInstanceOf(AccessDeniedException.class);
+        assertThat(Calls.async(() -> as("u1", call)))
+                .failsWithin(Duration.ofSeconds(20))
+                .withThrowableThat()
+                .withCauseInstanceOf(AccessDeniedException.class);
         library.gate.complete(null);
 
         assertThat(Calls.results(admins)).containsOnly("report");

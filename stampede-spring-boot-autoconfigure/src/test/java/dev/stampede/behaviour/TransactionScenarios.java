@@ -137,9 +137,10 @@ abstract class TransactionScenarios extends TransactionReadScenarios {
     }
 
     @Test
-    void aFutureEvictorThatThrowsStillRollsBack() {
+    void anAsynchronousEvictorThatThrowsStillRollsBack() {
         books.title(id);
         assertThatThrownBy(() -> books.renameLater(id, true).join()).hasMessageContaining("refused");
+        assertThatThrownBy(() -> books.failToRename(id)).hasMessage("refused");
         assertEverywhere("old");
         books.renameLater(id, false).join();
         assertEverywhere("new");
