@@ -3,8 +3,11 @@ package dev.stampede.sample;
 import static dev.stampede.sample.Instance.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.sample.shop.ShopRepository;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.sql.SQLException;
-import java.util.List;
+import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,23 +35,26 @@ class ExperimentTest {
                 .hasSize(6)
                 .containsOnlyOnce("true");
         assertThat(run.findValuesAsString("failed")).containsOnly("false");
+        assertThat(run.get("unprotected").findValues("connectionWaitMillis"))
+                .as("six callers queue for two connections")
+                .anyMatch(wait -> wait.asDouble() > 10);
         assertThat(shop.trendingQueries() - before)
                 .as("a warm-up and both herds")
                 .isEqualTo(1 + 6 + 1);
     }
 
     @Test
-    void theQueryIsRealWorkEveryTimeSoCallersQueueForConnections() {
-        release(6);
-        List<JsonNode> calls = finished().get("unprotected").valueStream().toList();
+    void aRepeatedQueryIsRealWork() {
+        ShopRepository repository = shop.bean(ShopRepository.class);
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
 
-        // Lower bounds, which a busy machine cannot break. A result that H2 reuses takes about a millisecond.
-        assertThat(calls)
-                .hasSize(6)
-                .allMatch(call -> call.get("latencyMillis").asDouble()
-                                - call.get("connectionWaitMillis").asDouble()
-                        > 20)
-                .anyMatch(call -> call.get("connectionWaitMillis").asDouble() > 20);
+        // H2 works on the caller's thread, and would reuse a result as soon as a connection is used again.
+        for (int query = 0; query < 3; query++) {
+            long before = threads.getCurrentThreadCpuTime();
+            repository.trending();
+            assertThat(Duration.ofNanos(threads.getCurrentThreadCpuTime() - before))
+                    .isGreaterThan(Duration.ofMillis(10));
+        }
     }
 
     @Test

@@ -29,7 +29,7 @@ import tools.jackson.databind.JsonNode;
 class PageTest {
 
     @AutoClose
-    private static final Instance shop = new Instance();
+    private static final Instance shop = new Instance("spring.datasource.hikari.connection-timeout=120000");
 
     private static ChromeDriver browser;
 

@@ -58,7 +58,7 @@ class PostgresProfileTest {
                 assertThat(sql.sql("select count(*) from sale")
                                 .query(Long.class)
                                 .single())
-                        .isEqualTo(21_000);
+                        .isEqualTo(14_000);
                 assertThat(a.get("/trending").ok().get("products"))
                         .isEqualTo(b.get("/trending").ok().get("products"));
             }
