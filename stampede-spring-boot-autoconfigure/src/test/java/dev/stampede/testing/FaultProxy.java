@@ -9,12 +9,17 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 
 /** A TCP proxy in front of a {@link RedisServer}. Its faults last until {@link #heal}. */
@@ -65,7 +70,7 @@ public final class FaultProxy implements RedisEndpoint {
         return new RedisStandaloneConfiguration(HOST, port());
     }
 
-    /** Waits before it passes on each read. */
+    /** Delivers the bytes this long after they arrive, however many are under way. */
     public synchronized void delay(Direction direction, Duration delay) {
         delays.put(direction, delay);
     }
@@ -160,9 +165,13 @@ public final class FaultProxy implements RedisEndpoint {
     }
 
     private static void spawn(Runnable task) {
+        daemon(task).start();
+    }
+
+    private static Thread daemon(Runnable task) {
         Thread thread = new Thread(task, "fault-proxy");
         thread.setDaemon(true);
-        thread.start();
+        return thread;
     }
 
     private static void closeQuietly(Closeable socket) {
@@ -188,21 +197,42 @@ public final class FaultProxy implements RedisEndpoint {
 
         void pump(Direction direction, Socket from, Socket to) {
             byte[] buffer = new byte[1 << 18];
+            // Once bytes have been delayed, all later ones queue behind them.
+            ExecutorService line = null;
             try {
                 to.setTcpNoDelay(true);
                 for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
                     observe(direction, buffer, length);
                     Duration delay = admit(this, direction);
-                    if (!delay.isZero()) {
-                        Thread.sleep(delay.toMillis());
+                    long due = System.nanoTime() + delay.toNanos();
+                    byte[] bytes = Arrays.copyOf(buffer, length);
+                    if (line == null && !delay.isZero()) {
+                        line = Executors.newSingleThreadExecutor(FaultProxy::daemon);
                     }
-                    if (!silent.contains(direction)) {
-                        to.getOutputStream().write(buffer, 0, length);
-                    }
+                    Executor sender = line == null ? Runnable::run : line;
+                    sender.execute(() -> deliver(direction, bytes, to, due));
                 }
             } catch (IOException | InterruptedException ended) {
                 // One side has closed, and the other follows.
             } finally {
+                if (line == null) {
+                    close();
+                } else {
+                    line.execute(this::close);
+                    line.shutdown();
+                }
+            }
+        }
+
+        private void deliver(Direction direction, byte[] bytes, Socket to, long due) {
+            for (long left; (left = due - System.nanoTime()) > 0; ) {
+                LockSupport.parkNanos(left);
+            }
+            try {
+                if (!silent.contains(direction)) {
+                    to.getOutputStream().write(bytes);
+                }
+            } catch (IOException ended) {
                 close();
             }
         }
