@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.history.History.Eviction;
 import dev.stampede.behaviour.history.History.Read;
+import dev.stampede.behaviour.history.History.Site;
 import dev.stampede.behaviour.history.Items.Item;
 import dev.stampede.behaviour.history.Source.Database;
 import dev.stampede.testing.App;
@@ -17,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,32 +37,39 @@ final class Episode {
 
     private static final int[] WRITES = {0, 0, 0, 0, 0, 0, 1, 1, 1, 2};
 
+    private static final List<Reader> READERS = List.of(Reader.values());
+
     final History history = new History();
 
     private final Fleet fleet;
     private final Fault fault;
     private final Random random;
     private final List<Long> ids;
-    private final AtomicInteger evictAllsLeft;
+
+    /** The first so many callers evict the whole name once, when there is something in it. */
+    private final int evictAlls;
 
     Episode(Fleet fleet, Fault fault, long seed) {
         this.fleet = fleet;
         this.fault = fault;
         this.random = new Random(seed);
         this.ids = Stream.generate(fleet::newId).limit(4).toList();
-        this.evictAllsLeft = new AtomicInteger(random.nextInt(3));
+        this.evictAlls = random.nextInt(1, 3);
     }
 
     /** Runs and checks it, and returns whether the instances were held to the bounds of a working Redis. */
     boolean run() throws InterruptedException {
         List<Long> errorsBefore = fleet.awaitSharing();
-        Database database = new Database(
-                history, new ConcurrentHashMap<>(), new Random(random.nextLong()), random.nextInt(3) * 0.1);
+        // A lost message matters most to a load that outlasts the eviction, even on a busy machine.
+        int slowestMillis = fault == Fault.LOST_MESSAGES ? 100 : 20;
+        Random chance = new Random(random.nextLong());
+        Database database =
+                new Database(history, new ConcurrentHashMap<>(), chance, random.nextInt(3) * 0.1, slowestMillis);
         fleet.use(database);
         long end = history.now() + LENGTH;
         long[] seeds = random.longs(Fleet.SIZE * CALLERS_PER_INSTANCE).toArray();
         List<CompletableFuture<Void>> callers =
-                Calls.herd(seeds.length, caller -> callUntil(end, caller % Fleet.SIZE, new Random(seeds[caller])));
+                Calls.herd(seeds.length, caller -> callUntil(end, caller, new Random(seeds[caller])));
         fault.strike(fleet, history, random);
         callers.forEach(CompletableFuture::join);
         fleet.proxies.forEach(FaultProxy::heal);
@@ -79,17 +86,19 @@ final class Episode {
         return checker.expectsSharing();
     }
 
-    private Void callUntil(long end, int instance, Random choices) {
+    private Void callUntil(long end, int caller, Random choices) {
+        int instance = caller % Fleet.SIZE;
+        int evictAllAt = caller < evictAlls ? choices.nextInt(FEWEST_OPERATIONS / 2, FEWEST_OPERATIONS) : -1;
         long last = history.now();
         for (int operations = 0; last < end || operations < FEWEST_OPERATIONS; operations++) {
             LockSupport.parkNanos(choices.nextInt(6_000_000));
             int choice = choices.nextInt(1000);
-            if (choice < 2 && evictAllsLeft.getAndDecrement() > 0) {
+            if (operations == evictAllAt) {
                 writeAll(instance);
             } else if (choice < 25) {
                 write(instance, pick(WRITES, choices));
             } else {
-                Reader reader = Reader.values()[choices.nextInt(Reader.values().length)];
+                Reader reader = READERS.get(choices.nextInt(READERS.size()));
                 List<Long> asked = Stream.generate(() -> pick(READS, choices))
                         .limit(reader.isBatch() ? 3 : 1)
                         .distinct()
@@ -107,9 +116,14 @@ final class Episode {
         return ids.get(shares[choices.nextInt(shares.length)]);
     }
 
+    /** Follows the write with a call where a load may just have been overtaken, which chance alone seldom does. */
     private void write(int instance, long id) {
+        Site site = history.latest.get(id);
         long version = items(instance).write(id);
         history.evictions.add(new Eviction(instance, id, version, history.now()));
+        if (site != null) {
+            read(site.instance(), site.reader(), List.of(id), false);
+        }
     }
 
     private void writeAll(int instance) {
@@ -143,7 +157,7 @@ final class Episode {
     /** Once Redis is back, even the evictions that failed reach every instance. */
     private void awaitEveryEviction(Database database) {
         fleet.use(Database.sound(database.versions()));
-        for (Reader reader : Stream.of(Reader.values()).filter(Reader::lasts).toList()) {
+        for (Reader reader : READERS.stream().filter(Reader::lasts).toList()) {
             for (long id : ids) {
                 App.eventually(() -> assertThat(fleet.apps)
                         .as("the version of %s on each instance, after the fault", reader)

@@ -35,6 +35,12 @@ final class History {
     /** A write whose eviction had returned at {@code end}. Any load of an earlier version began before it. */
     record Eviction(int instance, long id, long version, long end) {}
 
+    /** Where a load runs. */
+    record Site(int instance, Reader reader) {}
+
+    /** By id, the site of the load that began last. */
+    final Map<Long, Site> latest = new ConcurrentHashMap<>();
+
     final Map<Integer, Load> loads = new ConcurrentHashMap<>();
     final Queue<Read> reads = new ConcurrentLinkedQueue<>();
     final Queue<Eviction> evictions = new ConcurrentLinkedQueue<>();

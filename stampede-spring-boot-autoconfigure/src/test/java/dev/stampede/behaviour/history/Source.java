@@ -3,6 +3,7 @@ package dev.stampede.behaviour.history;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.stampede.behaviour.history.History.Load;
+import dev.stampede.behaviour.history.History.Site;
 import dev.stampede.behaviour.history.Items.Item;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,11 +21,11 @@ import java.util.function.Supplier;
 final class Source {
 
     /** The database of one episode: a version for each id, and loads that fail by chance. */
-    record Database(History history, Map<Long, Long> versions, Random random, double failures) {
+    record Database(History history, Map<Long, Long> versions, Random random, double failures, int slowestMillis) {
 
         /** Returns a database with these versions that never fails, and whose history nobody reads. */
         static Database sound(Map<Long, Long> versions) {
-            return new Database(new History(), new ConcurrentHashMap<>(versions), new Random(0), 0);
+            return new Database(new History(), new ConcurrentHashMap<>(versions), new Random(0), 0, 1);
         }
     }
 
@@ -38,7 +39,6 @@ final class Source {
     }
 
     private static final AtomicInteger LOADS = new AtomicInteger();
-    private static final int SLOWEST_MILLIS = 20;
 
     private final int instance;
     private volatile Database database;
@@ -73,7 +73,7 @@ final class Source {
     }
 
     private long loadTime() {
-        return MILLISECONDS.toNanos(database.random.nextInt(SLOWEST_MILLIS));
+        return MILLISECONDS.toNanos(database.random.nextInt(database.slowestMillis));
     }
 
     private Supplier<Map<Long, Item>> begin(Reader reader, Collection<Long> ids) {
@@ -83,6 +83,7 @@ final class Source {
         boolean fails = database.random.nextDouble() < database.failures;
         Map<Long, Long> versions = new HashMap<>();
         ids.forEach(id -> versions.put(id, database.versions.getOrDefault(id, 0L)));
+        ids.forEach(id -> history.latest.put(id, new Site(instance, reader)));
         return () -> {
             history.loads.put(number, new Load(number, instance, reader, versions, start, history.now(), fails));
             if (fails) {
