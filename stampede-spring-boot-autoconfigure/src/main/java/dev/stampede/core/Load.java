@@ -1,17 +1,13 @@
 package dev.stampede.core;
 
 import dev.stampede.core.SharedEntries.Release;
-import java.nio.channels.ClosedByInterruptException;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of the method, on its leader's thread and outside every lock: the wait for a permit, and any failure. */
 final class Load {
-
-    private static final int DEEPEST_CAUSE = 16;
 
     private final Entries entries;
     private final Caller caller;
@@ -88,7 +84,7 @@ final class Load {
     }
 
     private void fail(Throwable failure) {
-        if (isLeadersOwn(failure)) {
+        if (Stops.isStop(failure)) {
             wants.forEach(want -> want.fail(failure));
             entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
             return;
@@ -101,24 +97,5 @@ final class Load {
             entries.fail(want, caller, failure, covered);
         }
         entries.abandon(wants, Release.FAILED, new Outcome.Failed(failure));
-    }
-
-    /** Returns whether the leader was stopped, which says nothing about how the load would go for a waiter. */
-    private static boolean isLeadersOwn(Throwable failure) {
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
-            if (cause instanceof InterruptedException
-                    || cause instanceof ClosedByInterruptException
-                    || (cause instanceof CancellationException && !isKotlinTimeout(cause))
-                    || cause instanceof LostContextException) {
-                return true;
-            }
-        }
-        return Thread.currentThread().isInterrupted();
-    }
-
-    /** Kotlin's {@code withTimeout} cancels by way of an exception, but would time out for any caller. */
-    private static boolean isKotlinTimeout(Throwable failure) {
-        return failure.getClass().getName().equals("kotlinx.coroutines.TimeoutCancellationException");
     }
 }

@@ -1,8 +1,7 @@
 package dev.stampede.metrics;
 
-import dev.stampede.core.LostContextException;
+import dev.stampede.core.Stops;
 import java.util.Locale;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** How a load ended. */
@@ -19,11 +18,7 @@ enum LoadOutcome {
         if (failure == null) {
             return SUCCESS;
         }
-        return failure instanceof CancellationException
-                        || failure instanceof InterruptedException
-                        || failure instanceof LostContextException
-                ? CANCELLED
-                : FAILURE;
+        return Stops.isStop(failure) ? CANCELLED : FAILURE;
     }
 
     /** Returns the value of the {@code outcome} tag. */

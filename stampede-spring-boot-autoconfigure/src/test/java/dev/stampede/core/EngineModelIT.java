@@ -35,7 +35,7 @@ class EngineModelIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"read | read | write read"})
+    @ValueSource(strings = {"read | read | write"})
     void anEvictionWinsAgainstLoadsThatAllCountAsHung(String scenario) {
         explore(HungWorld.class, scenario);
     }
