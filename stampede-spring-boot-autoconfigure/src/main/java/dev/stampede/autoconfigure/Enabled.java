@@ -5,29 +5,24 @@ import java.util.Objects;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /** Reads a switch as the properties do. {@code @ConditionalOnProperty} would take "yes" or "on" for false. */
-class Enabled implements Condition {
+final class Enabled implements Condition {
 
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-        return isOn(context, "stampede.enabled", true);
+        return isOn(context.getEnvironment(), "stampede.enabled", true);
     }
 
-    private static boolean isOn(ConditionContext context, String property, boolean byDefault) {
-        String text = Binder.get(context.getEnvironment())
-                .bind(property, String.class)
-                .orElse(null);
+    /** Returns whether Redis is enabled too. */
+    static boolean withRedis(Environment environment) {
+        return isOn(environment, "stampede.redis.enabled", false) && isOn(environment, "stampede.enabled", true);
+    }
+
+    private static boolean isOn(Environment environment, String property, boolean byDefault) {
+        String text = Binder.get(environment).bind(property, String.class).orElse(null);
         return Objects.requireNonNullElse(Amounts.flag(property, text), byDefault);
-    }
-
-    /** Whether Redis is enabled too. */
-    static final class WithRedis extends Enabled {
-
-        @Override
-        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return isOn(context, "stampede.redis.enabled", false) && super.matches(context, metadata);
-        }
     }
 }

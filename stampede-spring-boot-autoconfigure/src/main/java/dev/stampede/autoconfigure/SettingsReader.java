@@ -58,7 +58,7 @@ final class SettingsReader {
         this.environment = environment;
     }
 
-    Settings read(StampedeProperties properties) {
+    Settings read(boolean enabled) {
         // The source that wins comes first.
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
             if (source instanceof IterableConfigurationPropertySource names) {
@@ -76,7 +76,7 @@ final class SettingsReader {
         for (Named named : caches.values()) {
             byName.put(named.name, Options.read("stampede.caches." + named.name + ".", named.values));
         }
-        return new Settings(properties.enabled(), Options.read("stampede.defaults.", defaults), byName);
+        return new Settings(enabled, Options.read("stampede.defaults.", defaults), byName);
     }
 
     /** Refuses what Boot would pass over or garble before {@link #add} could see it. */

@@ -30,7 +30,7 @@ public final class StampedeAutoConfiguration {
 
     @Bean
     Settings stampedeSettings(StampedeProperties properties, Environment environment) {
-        return new SettingsReader(environment).read(properties);
+        return new SettingsReader(environment).read(properties.enabled());
     }
 
     @Bean

@@ -8,12 +8,12 @@ import dev.stampede.redis.RedisSettings;
 import dev.stampede.redis.RedisTier;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Conditional;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.ClassUtils;
@@ -21,18 +21,24 @@ import org.springframework.util.StringUtils;
 
 /** Shares values and leases through the application's Redis, under {@code stampede.redis.enabled=true}. */
 @AutoConfiguration
-@Conditional(Enabled.WithRedis.class)
 public final class StampedeRedisAutoConfiguration {
 
     StampedeRedisAutoConfiguration() {}
 
-    /** Started at once, so that calls made while other beans are created are shared too. */
+    /**
+     * Started at once, so that calls made while other beans are created are shared too. It is null rather than
+     * conditional, because AOT processing would fix a condition at build time and ignore the deployment's setting.
+     */
     @Bean(initMethod = "start", destroyMethod = "stop")
+    @Nullable
     SharedTier stampedeSharedTier(
             StampedeProperties properties,
             ObjectProvider<TimeSource> time,
             Environment environment,
             BeanFactory beans) {
+        if (!Enabled.withRedis(environment)) {
+            return null;
+        }
         ClassLoader loader = getClass().getClassLoader();
         if (!ClassUtils.isPresent("org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory", loader)
                 || !ClassUtils.isPresent("io.lettuce.core.RedisClient", loader)) {

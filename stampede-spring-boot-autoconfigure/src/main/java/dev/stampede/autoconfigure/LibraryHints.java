@@ -1,0 +1,27 @@
+package dev.stampede.autoconfigure;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.TypeReference;
+
+/** Tells AOT processing of the resources and the reflection that Stampede needs in any application. */
+final class LibraryHints implements RuntimeHintsRegistrar {
+
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+        hints.resources().registerPattern("dev/stampede/redis/*.lua");
+        // SettingsReader takes the known keys from the components of the records in it.
+        new DataHints(hints.reflection()).register(StampedeProperties.class);
+        hints.reflection()
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
+                        type -> type.withField("configuration"));
+        for (String threads : List.of("java.lang.Thread", "java.lang.Thread$Builder")) {
+            hints.reflection().registerType(TypeReference.of(threads), MemberCategory.INVOKE_PUBLIC_METHODS);
+        }
+    }
+}

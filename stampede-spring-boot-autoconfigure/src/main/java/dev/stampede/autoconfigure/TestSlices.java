@@ -1,0 +1,56 @@
+package dev.stampede.autoconfigure;
+
+import dev.stampede.Stampede;
+import dev.stampede.aop.Catalog;
+import dev.stampede.core.Engine;
+import java.util.List;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
+import org.springframework.test.context.ContextConfigurationAttributes;
+import org.springframework.test.context.ContextCustomizer;
+import org.springframework.test.context.ContextCustomizerFactory;
+import org.springframework.test.context.MergedContextConfiguration;
+
+/**
+ * Gives a test slice that has no {@link Stampede} bean a disabled one. A slice is known by what all have in common: it
+ * turns auto-configuration off. Only Spring's test framework loads this class.
+ */
+final class TestSlices implements ContextCustomizerFactory {
+
+    @Override
+    public ContextCustomizer createContextCustomizer(Class<?> test, List<ContextConfigurationAttributes> attributes) {
+        return new Customizer();
+    }
+
+    static Stampede disabled(Environment environment, ConfigurableListableBeanFactory beans) {
+        Engine engine =
+                new Engine(System::nanoTime, WorkerThreads.workers(environment, beans.getBeanClassLoader()), null);
+        return new Catalog(engine, new SettingsReader(environment).read(false), beans).stampede();
+    }
+
+    /** All are equal, so that tests still share their cached contexts. */
+    private record Customizer() implements ContextCustomizer {
+
+        @Override
+        public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration merged) {
+            // This runs after the configuration classes are read, and before @MockitoBean looks for a bean to replace.
+            context.addBeanFactoryPostProcessor(beans -> {
+                boolean slice = !context.getEnvironment()
+                        .getProperty(EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
+                if (slice
+                        && beans.getBeanNamesForType(Stampede.class, true, false).length == 0
+                        && beans instanceof BeanDefinitionRegistry registry) {
+                    RootBeanDefinition definition = new RootBeanDefinition(TestSlices.class);
+                    definition.setFactoryMethodName("disabled");
+                    definition.setAutowireMode(AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR);
+                    registry.registerBeanDefinition("stampede", definition);
+                }
+            });
+        }
+    }
+}
