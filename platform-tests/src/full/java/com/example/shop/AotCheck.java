@@ -1,0 +1,26 @@
+package com.example.shop;
+
+import java.nio.charset.StandardCharsets;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigUtils;
+import org.springframework.core.io.Resource;
+import org.springframework.stereotype.Component;
+
+/** The application runs on its generated code, and its hints hold those of the library. */
+@Component("aot")
+record AotCheck(ApplicationContext context) implements Check {
+
+    @Override
+    public void run() throws Exception {
+        String reader = AnnotationConfigUtils.CONFIGURATION_ANNOTATION_PROCESSOR_BEAN_NAME;
+        Check.equal("configuration classes are read at run time", false, context.containsBean(reader));
+
+        StringBuilder hints = new StringBuilder();
+        for (Resource file : context.getResources("classpath*:META-INF/native-image/com.example/shop/*.json")) {
+            hints.append(file.getContentAsString(StandardCharsets.UTF_8));
+        }
+        for (String hint : new String[] {"\"" + Product.class.getName() + "\"", "\"tags\"", ".lua"}) {
+            Check.equal(hint + " is in the hints", true, hints.toString().contains(hint));
+        }
+    }
+}
