@@ -42,7 +42,10 @@ class HintsTest {
 
     record Stock(int count) {}
 
-    record Line(Price[] prices, Line next) {}
+    static class Line {
+        Price[] prices;
+        Line next;
+    }
 
     record Inherited(int id) {}
 
