@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.springframework.core.io.ClassPathResource;
 
-/** Finds {@code redis-server}: on the PATH, or else (or with {@code -Dstampede.test.redis=embedded}) in a test jar. */
+/** Finds {@code redis-server}: on the PATH, or else (or with {@code -Dtest.redis=embedded}) in a test jar. */
 final class RedisBinary {
 
     static final Path PATH = find();
@@ -19,7 +19,7 @@ final class RedisBinary {
     private RedisBinary() {}
 
     private static Path find() {
-        boolean embedded = "embedded".equals(System.getProperty("stampede.test.redis"));
+        boolean embedded = "embedded".equals(System.getProperty("test.redis"));
         return Pattern.compile(File.pathSeparator)
                 .splitAsStream(embedded ? "" : System.getenv().getOrDefault("PATH", ""))
                 .map(directory -> Path.of(directory, "redis-server"))
