@@ -25,7 +25,7 @@ import org.springframework.util.ClassUtils;
  */
 class EngineModelIT {
 
-    private static final int INTERLEAVINGS = Integer.getInteger("stampede.model.interleavings", 200);
+    private static final int INTERLEAVINGS = Integer.getInteger("model.interleavings", 200);
 
     @ParameterizedTest
     @ValueSource(

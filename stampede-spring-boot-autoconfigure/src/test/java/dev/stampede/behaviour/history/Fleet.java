@@ -11,8 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.env.StandardEnvironment;
 
 /** Three instances, each behind a proxy of its own to one Redis. */
 final class Fleet implements AutoCloseable {
@@ -32,18 +30,10 @@ final class Fleet implements AutoCloseable {
             proxies.add(FaultProxy.to(redis));
             apps.add(App.with(Items.class)
                     .bean("source", new Source(instance))
-                    .customize(Fleet::hideSystemProperties)
                     .redis(proxies.get(instance))
                     .properties("stampede.redis.recheck=" + RECHECK, "stampede.redis.lease=" + LEASE)
                     .start());
         }
-    }
-
-    /** The test's own {@code stampede.history.*} would stop start-up as unknown settings. */
-    private static void hideSystemProperties(ConfigurableApplicationContext context) {
-        context.getEnvironment()
-                .getPropertySources()
-                .remove(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
     }
 
     long newId() {

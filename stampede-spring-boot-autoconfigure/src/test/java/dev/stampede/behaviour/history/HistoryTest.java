@@ -9,14 +9,13 @@ import org.springframework.boot.convert.DurationStyle;
 
 /**
  * Three instances read, write and evict at random while Redis misbehaves, and every result is held against the
- * promises. Each fault strikes once; {@code -Dstampede.history.duration=10m} goes on for that long, and {@code
- * -Dstampede.history.seed} makes other choices. A seed fixes the choices of each caller, not the order of the threads.
+ * promises. Each fault strikes once; {@code -Dhistory.duration=10m} goes on for that long, and {@code
+ * -Dhistory.seed} makes other choices. A seed fixes the choices of each caller, not the order of the threads.
  */
 class HistoryTest {
 
-    private final long seed = Long.getLong("stampede.history.seed", 1);
-    private final Duration duration =
-            DurationStyle.detectAndParse(System.getProperty("stampede.history.duration", "0s"));
+    private final long seed = Long.getLong("history.seed", 1);
+    private final Duration duration = DurationStyle.detectAndParse(System.getProperty("history.duration", "0s"));
 
     private final Random seeds = new Random(seed);
     private long episodes;
