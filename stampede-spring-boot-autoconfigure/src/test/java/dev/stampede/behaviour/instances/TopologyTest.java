@@ -26,8 +26,9 @@ class TopologyTest {
 
     @Test
     void anAclUserWhoHasOnlyTheNamespace() {
+        // Redis 6.2 counts all of CLIENT as dangerous, and Lettuce sends CLIENT SETINFO.
         shop.redis.command(
-                "ACL SETUSER shop on >its-own ~stampede:test:* resetchannels &stampede:test +@all -@dangerous"
+                "ACL SETUSER shop on >its-own ~stampede:test:* resetchannels &stampede:test +@all -@dangerous +client"
                         .split(" "));
         shop.with("spring.data.redis.username=shop", "spring.data.redis.password=its-own");
 
