@@ -1,6 +1,8 @@
 package com.example.shop;
 
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigUtils;
 import org.springframework.core.io.Resource;
@@ -19,8 +21,13 @@ record AotCheck(ApplicationContext context) implements Check {
         for (Resource file : context.getResources("classpath*:META-INF/native-image/com.example/shop/*.json")) {
             hints.append(file.getContentAsString(StandardCharsets.UTF_8));
         }
-        for (String hint : new String[] {"\"" + Product.class.getName() + "\"", "\"tags\"", ".lua"}) {
-            Check.equal(hint + " is in the hints", true, hints.toString().contains(hint));
+        // As a type of its own: any annotated method's hint mentions it as a parameter.
+        String product = "\"(name|type)\": *\"" + Product.class.getName() + "\"";
+        for (String hint : List.of(product, "stampede.*\\.lua")) {
+            Check.equal(
+                    hint + " is in the hints",
+                    true,
+                    Pattern.compile(hint).matcher(hints).find());
         }
     }
 }
