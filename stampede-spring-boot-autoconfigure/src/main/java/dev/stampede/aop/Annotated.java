@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -24,9 +25,12 @@ record Annotated(Method method, @Nullable Coalesced coalesced, List<CoalescedEvi
 
     private static final Map<Class<?>, List<Annotated>> BY_CLASS = new ConcurrentReferenceHashMap<>();
 
+    /** Searching these would only slow start-up. Spring's sample applications are applications, though. */
+    private static final Pattern FRAMEWORK = Pattern.compile("java\\.|org\\.springframework\\.(?!samples\\.)");
+
     static List<Annotated> in(Class<?> type) {
         Class<?> own = ClassUtils.getUserClass(type);
-        if (own.getName().startsWith("java.") || own.getName().startsWith("org.springframework.")) {
+        if (FRAMEWORK.matcher(own.getName()).lookingAt()) {
             return List.of();
         }
         List<Annotated> found = BY_CLASS.get(own);

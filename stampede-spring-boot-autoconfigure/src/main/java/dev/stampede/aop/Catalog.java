@@ -88,9 +88,7 @@ public final class Catalog implements SmartInitializingSingleton {
             }
         }
         names.checkConfigured();
-        if (names.surroundings.scope().exists) {
-            names.surroundings.scope().bean();
-        }
+        names.surroundings.scope().check();
         Engine engine = names.surroundings.engine();
         int methods = engine.caches().stream()
                 .mapToInt(cache -> cache.methods().size())

@@ -14,7 +14,24 @@ final class Scope {
 
     Scope(ListableBeanFactory beans) {
         this.beans = beans;
-        exists = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, KeyScope.class, true, false).length > 0;
+        exists = beanNames().length > 0;
+    }
+
+    /** Fails if there is more than one, or one that showed its type too late to be part of the keys. */
+    void check() {
+        String[] found = beanNames();
+        if (exists) {
+            bean();
+        } else if (found.length > 0) {
+            throw new SetupException(
+                    "The bean '" + found[0]
+                            + "' is a KeyScope, but its declaration does not say so, and keys have been made without it.",
+                    "Give its @Bean method a return type that is or extends KeyScope.");
+        }
+    }
+
+    private String[] beanNames() {
+        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, KeyScope.class, true, false);
     }
 
     /** Returns the scope of the current call; only where one {@link #exists}. */
@@ -23,7 +40,7 @@ final class Scope {
         return bean().current();
     }
 
-    KeyScope bean() {
+    private KeyScope bean() {
         KeyScope known = scope;
         if (known == null) {
             known = beans.getBean(KeyScope.class);

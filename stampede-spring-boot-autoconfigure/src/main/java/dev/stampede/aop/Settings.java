@@ -54,10 +54,12 @@ public record Settings(boolean enabled, Options defaults, Map<String, Options> c
             refuseWithoutTtl(name, "staleWhileRevalidate", first(Options::staleWhileRevalidate, named, code));
             refuseWithoutTtl(name, "staleIfError", first(Options::staleIfError, named, code));
         }
+        boolean stores = computed || (ttl != null && !ttl.isZero());
         return new Policy(
                 computed ? null : requireNonNullElse(ttl, Duration.ZERO),
                 requireNonNullElse(Amounts.jitter("", first(Options::jitter, named, code, defaults)), Jitter.NONE),
-                duration(named, code, Options::emptyTtl),
+                // A default must not make a method store that is declared to store nothing.
+                Amounts.duration("", first(Options::emptyTtl, named, code, stores ? defaults : Options.NONE)),
                 requireNonNullElse(duration(named, code, Options::staleWhileRevalidate), Duration.ZERO),
                 requireNonNullElse(duration(named, code, Options::staleIfError), Duration.ZERO),
                 declared.staleOn(),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
 import dev.stampede.core.Engine;
+import dev.stampede.testing.App;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -196,5 +197,17 @@ class LifetimeTest extends OneJvm {
         assertThat(app.cache("items").size()).isEqualTo(1);
         row.failure = new IOException();
         assertThat(item(2)).isEqualTo(10);
+    }
+
+    @Test
+    void aDefaultEmptyTtlDoesNotMakeAMethodWithoutATtlStore() {
+        row.value = null;
+        try (App sharing = App.with(Items.class)
+                .bean("row", row)
+                .properties("stampede.defaults.empty-ttl=1m")
+                .start()) {
+            assertThat(sharing.cache("items").methods().get(0).policy().stores())
+                    .isFalse();
+        }
     }
 }
