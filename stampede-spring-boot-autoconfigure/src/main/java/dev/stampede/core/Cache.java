@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -28,6 +29,9 @@ public final class Cache {
 
     /** The number of open transactions that have evicted something here. */
     final AtomicInteger pendingEvictions = new AtomicInteger();
+
+    /** The places for background refreshes that it has left. */
+    final Semaphore refreshes = new Semaphore(Workers.MOST_REFRESHES_OF_A_NAME);
 
     volatile Observer observer = new Observer() {};
 

@@ -32,7 +32,7 @@ final class Call implements Job {
         this.transaction = caller.transaction();
         this.keys = keys;
         this.values = new Object[keys.size()];
-        this.patience = new Patience(entries);
+        this.patience = new Patience(entries, true);
     }
 
     @Override
@@ -197,6 +197,11 @@ final class Call implements Job {
             join = new Join(entries, caller, patience);
         }
         return join;
+    }
+
+    @Override
+    public boolean hasCaller() {
+        return true;
     }
 
     @Override

@@ -14,16 +14,20 @@ import org.jspecify.annotations.Nullable;
 /** Takes one {@link Job} through its pauses: by blocking the caller's thread, or by resuming on a worker. */
 final class Driver {
 
-    private final Cache cache;
+    /** A load that nobody has been waiting for is cancelled after this many timeouts. */
+    private static final int ORPHAN_TIMEOUTS = 10;
+
+    private final Entries entries;
     private final Caller caller;
     private final Job job;
     private long waited;
+    private volatile boolean loadCancelled;
 
     /** Completes when the caller of an asynchronous job has lost interest. */
     private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
 
-    Driver(Cache cache, Caller caller, Job job) {
-        this.cache = cache;
+    Driver(Entries entries, Caller caller, Job job) {
+        this.entries = entries;
         this.caller = caller;
         this.job = job;
     }
@@ -66,7 +70,7 @@ final class Driver {
             // The rest of the job looks at what it waited for.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new StampedeException("Interrupted while waiting for a load of '" + cache.name() + "'", e);
+            throw new StampedeException("Interrupted while waiting for a load of '" + entries.cache.name() + "'", e);
         } finally {
             stopWaiting(since);
         }
@@ -97,41 +101,63 @@ final class Driver {
     private void suspend(Pause pause, Consumer<@Nullable Throwable> done) {
         boolean waits = pause.kind() == Kind.WAIT;
         // Always by way of a worker: the thread that ends the pause is an event loop, or has another caller's context.
-        Runnable rest = caller.carry(() -> resume(waits ? () -> unlessCancelled(pause) : pause.then(), false, done));
+        Runnable rest = caller.carry(() -> resume(() -> unlessCancelled(pause), false, done));
         CompletableFuture<?> over = pause.until();
         if (waits) {
             long since = startWaiting();
             over = CompletableFuture.anyOf(over, cancelled)
                     .completeOnTimeout(null, pause.nanos(), TimeUnit.NANOSECONDS)
                     .whenComplete((value, failure) -> stopWaiting(since));
-        } else if (pause.kind() == Kind.LOAD && (caller.transaction() != null || !job.loadsForOthers())) {
-            // A load cannot outlive its caller's transaction; its waiters take over.
-            cancelled.thenRun(() -> pause.until().cancel(false));
+        } else if (pause.kind() == Kind.LOAD) {
+            (job.hasCaller() ? cancelled : Engine.DONE).thenRun(() -> orphan(pause.until()));
         }
-        over.whenComplete((value, failure) -> cache.engine.workers.execute(rest));
+        over.whenComplete((value, failure) -> entries.cache.engine.workers.execute(rest));
     }
 
+    /** Cancels a load that has no caller: at once if nobody else needs it, and otherwise when it has plainly hung. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+    private void orphan(CompletableFuture<?> load) {
+        // A load cannot outlive its caller's transaction; its waiters take over.
+        boolean needed = caller.transaction() == null && job.loadsForOthers();
+        long grace = needed ? ORPHAN_TIMEOUTS * TimeUnit.NANOSECONDS.toMillis(entries.timeout) : 0;
+        CompletableFuture<Boolean> overdue = load.handle((value, failure) -> false);
+        overdue.thenAccept(yes -> {
+            if (yes) {
+                loadCancelled = true;
+                load.cancel(false);
+            }
+        });
+        if (grace == 0) {
+            overdue.complete(true);
+        } else {
+            overdue.completeOnTimeout(true, grace, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** Ends the job rather than let it take its own cancellation for a failure that its waiters should share. */
     private @Nullable Pause unlessCancelled(Pause pause) {
-        if (cancelled.isDone()) {
+        if (pause.kind() == Kind.WAIT
+                ? cancelled.isDone()
+                : loadCancelled && pause.until().isCancelled()) {
             throw new CancellationException();
         }
         return pause.then().get();
     }
 
     private long startWaiting() {
-        cache.counts().waiters.increment();
+        entries.cache.counts().waiters.increment();
         return System.nanoTime();
     }
 
     private void stopWaiting(long since) {
         waited += System.nanoTime() - since;
-        cache.counts().waiters.decrement();
+        entries.cache.counts().waiters.decrement();
     }
 
     private void finish() {
         job.finish();
         if (waited > 0) {
-            cache.observer.waited(waited);
+            entries.cache.observer.waited(waited);
         }
     }
 }

@@ -1,16 +1,9 @@
 package dev.stampede.core;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.SharedEntries.Decoded;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Stored;
-import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.value.Keys;
 import dev.stampede.value.Snapshot;
-import dev.stampede.value.UnshareableException;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
@@ -19,11 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The entries of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
 public final class Entries {
-
-    /** The estimated bytes around a key and a value: the entry and Caffeine's node; the digest, index and version. */
-    private static final int OVERHEAD = 200;
-
-    private static final int SHARED_OVERHEAD = 220;
 
     /**
      * A method or a handle.
@@ -42,6 +30,8 @@ public final class Entries {
     final @Nullable SharedEntries shared;
 
     final @Nullable Confirmations confirmations;
+
+    final Admission admission = new Admission(this);
 
     /** Replaced to evict everything: the flights of the old one end in a store that nobody reads. */
     volatile Store store;
@@ -68,7 +58,8 @@ public final class Entries {
             confirmations = null;
         } else {
             shared = cache.shared.entries(new SharedTier.Source(
-                    owner.id,
+                    // A release that declares other lifetimes must not serve this one's values.
+                    owner.id + "\n" + policy.lifetimes(),
                     owner.type,
                     owner.classLoader,
                     policy.distributed(),
@@ -94,7 +85,7 @@ public final class Entries {
      */
     public @Nullable Object[] call(List<@Nullable Object> keys, Caller caller) throws Throwable {
         Call call = new Call(this, caller, keys);
-        new Driver(cache, caller, call).run();
+        new Driver(this, caller, call).run();
         return call.values();
     }
 
@@ -106,7 +97,7 @@ public final class Entries {
     public <T> CompletableFuture<T> callAsync(
             List<@Nullable Object> keys, Caller caller, Function<@Nullable Object[], T> shape) {
         Call call = new Call(this, caller, keys);
-        Driver driver = new Driver(cache, caller, call);
+        Driver driver = new Driver(this, caller, call);
         CompletableFuture<T> result = new CompletableFuture<>();
         driver.start(stopped -> {
             try {
@@ -163,98 +154,5 @@ public final class Entries {
 
     void clear() {
         store = new Store(maxMemory, cache.shared != null, cache.counts());
-    }
-
-    /** Returns null, with a warning, for a value that cannot be shared. */
-    @Nullable
-    Snapshot snapshot(@Nullable Object value) {
-        try {
-            return policy.copy() ? Snapshot.of(value) : Snapshot.sharing(value);
-        } catch (UnshareableException e) {
-            notices.warn(
-                    Notices.Kind.UNSHAREABLE,
-                    "a result cannot be shared, so each caller runs the method: " + e.getMessage()
-                            + ". Return a DTO, load the association with a fetch join, or set copy = false.");
-            return null;
-        }
-    }
-
-    /** Returns false, with a warning, for a value that is too large to store. */
-    boolean fits(Object key, Snapshot snapshot) {
-        if (weight(key, snapshot) <= maxMemory()) {
-            return true;
-        }
-        notices.warn(
-                Notices.Kind.TOO_LARGE,
-                "a result is larger than the method's " + maxMemory() + " bytes of max-memory, and is not stored."
-                        + " Raise stampede.caches." + cache.name() + ".max-memory, or return less.");
-        return false;
-    }
-
-    /** Makes an entry that the shared tier, if there is one, vouched for at {@code trustedFrom}. */
-    Entry entry(Flight flight, Snapshot snapshot, Deadlines deadlines, @Nullable Version version, long trustedFrom) {
-        int weight = (int) Math.min(Integer.MAX_VALUE, weight(flight.slot.key, snapshot));
-        return new Entry(snapshot, deadlines, weight, flight.slot.digest, version, trustedUntil(trustedFrom));
-    }
-
-    /** Returns until when the shared tier's word at this time holds, even if an eviction's message is lost. */
-    long trustedUntil(long vouchedAt) {
-        return vouchedAt + (confirmations == null ? 4 * Policy.FOREVER_NANOS : confirmations.recheck);
-    }
-
-    /** Returns null for a value that this instance cannot read. */
-    @Nullable
-    Entry decode(Flight flight, Stored stored, long askedAt) {
-        Decoded decoded = stored.decoder().get();
-        Snapshot snapshot = decoded == null ? null : snapshot(decoded.value());
-        return snapshot == null ? null : entry(flight, snapshot, stored.deadlines(), stored.version(), askedAt);
-    }
-
-    /** Ends a key with a failure, or with its old value if that still stands and may stand in. */
-    void fail(Want want, Caller caller, Throwable failure, boolean covered) {
-        Entry old = want.alone || caller.reloads() ? null : store.entry(want.key);
-        long now = now();
-        if (old != null && old.standsIn(now, covered)) {
-            want.serve(old, now);
-        } else {
-            want.fail(failure);
-        }
-    }
-
-    /** Puts off the next refresh after one that stored nothing, and returns whether a refresh was due at all. */
-    boolean backOff(Want want, boolean covered) {
-        Entry old = want.flight == null ? null : want.flight.store.entry(want.key);
-        long now = now();
-        if (old == null || old.isDead(now) || !old.needsRefresh(now)) {
-            return false;
-        }
-        old.backOff(now, covered);
-        return true;
-    }
-
-    /** Frees the leases and ends the flights that these keys still have. */
-    void abandon(List<Want> wants, Release reason, Outcome outcome) {
-        List<Lease> leases = new ArrayList<>(0);
-        for (Want want : wants) {
-            if (want.lease != null) {
-                leases.add(want.lease);
-                want.lease = null;
-            }
-        }
-        try {
-            release(leases, reason);
-        } finally {
-            wants.forEach(want -> want.land(outcome, null));
-        }
-    }
-
-    void release(List<Lease> leases, Release reason) {
-        if (shared != null && !leases.isEmpty()) {
-            shared.release(leases, reason);
-        }
-    }
-
-    private long weight(Object key, Snapshot snapshot) {
-        return OVERHEAD + (cache.shared == null ? 0 : SHARED_OVERHEAD) + Keys.weight(key) + snapshot.weight();
     }
 }

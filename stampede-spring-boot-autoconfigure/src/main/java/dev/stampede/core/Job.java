@@ -9,6 +9,9 @@ interface Job {
     @Nullable
     Pause start();
 
+    /** Returns false for a background refresh, whose end nobody awaits. */
+    boolean hasCaller();
+
     /** Returns whether anybody but its caller depends on the load that is running. */
     boolean loadsForOthers();
 

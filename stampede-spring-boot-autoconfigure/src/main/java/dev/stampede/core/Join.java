@@ -75,11 +75,12 @@ final class Join {
         if (outcome instanceof Outcome.Value value && suits(value, waiter)) {
             want.succeed(value.snapshot().get());
         } else if (outcome instanceof Outcome.Failed failed) {
-            entries.fail(want, caller, failed.failure(), entries.policy().excuses(failed.failure()));
+            want.failOrFallBack(
+                    entries, caller, failed.failure(), entries.policy().excuses(failed.failure()));
         } else if (outcome == Outcome.None.UNSHARED) {
             want.alone = true;
         } else if (outcome == null || patience.left() <= 0) {
-            entries.fail(want, caller, patience.exhausted(), true);
+            want.failOrFallBack(entries, caller, patience.exhausted(), true);
         } else {
             want.retried = true;
         }

@@ -16,18 +16,38 @@ import org.jspecify.annotations.Nullable;
 /** What follows a successful load: snapshots, deadlines, the shared tier, the local store, and the waiters last. */
 final class Landing {
 
-    /** A result that is to be stored. It owns the flight and the lease of its key. */
-    private record Storable(Want want, Snapshot snapshot, Deadlines deadlines) {}
+    private static final CompletableFuture<List<Standing>> NO_STANDINGS = CompletableFuture.completedFuture(List.of());
+
+    /**
+     * One key's result, with its flight and its lease. One that is not kept still displaces the key's older value.
+     *
+     * @param snapshot null if it cannot be shared
+     */
+    private record Landed(Want want, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {}
 
     private final Entries entries;
     private final @Nullable Transaction transaction;
-    private final List<Storable> atOnce = new ArrayList<>(1);
-    private final List<Storable> afterCommit = new ArrayList<>(0);
-    private final List<Lease> unstorable = new ArrayList<>(0);
 
     Landing(Entries entries, @Nullable Transaction transaction) {
         this.entries = entries;
         this.transaction = transaction;
+    }
+
+    /** Frees the leases and ends the flights that these keys still have, without a result. */
+    static void abandon(Entries entries, List<Want> wants, Release reason, Outcome outcome) {
+        List<Lease> leases = new ArrayList<>(0);
+        for (Want want : wants) {
+            if (want.lease != null) {
+                leases.add(want.lease);
+                want.lease = null;
+            }
+        }
+        if (entries.shared != null && !leases.isEmpty()) {
+            entries.shared.release(leases, reason);
+        }
+        for (Want want : wants) {
+            want.land(outcome, null);
+        }
     }
 
     /** Gives each key its result, and ends its flight now or, if it is private to a transaction, when that ends. */
@@ -35,23 +55,20 @@ final class Landing {
     Pause land(List<Want> wants, List<Result> results, long start, Supplier<@Nullable Pause> then) {
         long end = entries.now();
         boolean outdated = isOutdated();
-        try {
-            for (int i = 0; i < wants.size(); i++) {
-                Want want = wants.get(i);
-                Result result = results.get(i);
-                want.succeed(result.value());
-                if (want.flight != null && !outdated) {
-                    sort(want, want.flight, result, start, end);
-                }
+        List<Landed> atOnce = new ArrayList<>(wants.size());
+        List<Landed> afterCommit = new ArrayList<>(0);
+        for (int i = 0; i < wants.size(); i++) {
+            Want want = wants.get(i);
+            want.succeed(results.get(i).value());
+            if (want.flight != null && !outdated) {
+                (want.flight.shared ? atOnce : afterCommit).add(prepare(want, results.get(i), start, end));
             }
-        } finally {
-            entries.release(unstorable, Release.UNSTORABLE);
         }
         if (outdated) {
-            entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+            abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
         }
         if (transaction != null && !afterCommit.isEmpty()) {
-            defer(transaction);
+            defer(transaction, afterCommit);
         }
         long sentAt = entries.shared == null ? end : entries.now();
         CompletableFuture<List<Standing>> standings = publish(atOnce);
@@ -66,67 +83,59 @@ final class Landing {
         return transaction != null && transaction.predatesEviction(entries.cache);
     }
 
-    private void sort(Want want, Flight flight, Result result, long start, long end) {
-        Snapshot snapshot = entries.snapshot(result.value());
+    private Landed prepare(Want want, Result result, long start, long end) {
+        Snapshot snapshot = entries.admission.snapshot(result.value());
         Deadlines deadlines = entries.policy().deadlines(result, end, end - start);
-        if (snapshot != null && deadlines != null && entries.fits(want.key, snapshot)) {
-            (flight.shared ? atOnce : afterCommit).add(new Storable(want, snapshot, deadlines));
-            return;
-        }
-        if (want.lease != null) {
-            unstorable.add(want.lease);
-            want.lease = null;
-        }
-        entries.backOff(want, false);
-        // No complete follows, so the acquire was the last word on evictions elsewhere.
-        want.land(
-                snapshot == null
-                        ? Outcome.None.UNSHARED
-                        : new Outcome.Value(snapshot, end, entries.trustedUntil(start), false),
-                null);
+        return snapshot != null && deadlines != null && entries.admission.fits(want.key, snapshot)
+                ? new Landed(want, snapshot, deadlines, true)
+                : new Landed(want, snapshot, new Deadlines(end, end, end, end), false);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A commit does not wait for the shared tier.
-    private void defer(Transaction owner) {
-        afterCommit.replaceAll(
-                storable -> new Storable(storable.want.handOver(), storable.snapshot, storable.deadlines));
-        owner.whenComplete(afterCommit.size(), committed -> {
+    private void defer(Transaction owner, List<Landed> results) {
+        results.replaceAll(
+                result -> new Landed(result.want.handOver(), result.snapshot, result.deadlines, result.kept));
+        owner.whenComplete(results.size(), committed -> {
             if (committed && !isOutdated()) {
                 long sentAt = entries.now();
-                publish(afterCommit).thenAccept(standings -> install(afterCommit, standings, sentAt));
+                publish(results).thenAccept(standings -> install(results, standings, sentAt));
             } else {
-                List<Want> wants = afterCommit.stream().map(Storable::want).toList();
-                entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+                abandon(entries, results.stream().map(Landed::want).toList(), Release.ABANDONED, Outcome.None.RETRY);
             }
         });
     }
 
     /** Completes the leases among these, and gives a standing for each of them. */
-    private CompletableFuture<List<Standing>> publish(List<Storable> storables) {
-        List<Loaded> loads = new ArrayList<>(0);
-        for (Storable storable : storables) {
-            if (storable.want.lease != null) {
-                loads.add(new Loaded(storable.want.lease, storable.snapshot.peek(), storable.deadlines));
+    private CompletableFuture<List<Standing>> publish(List<Landed> results) {
+        if (entries.shared == null) {
+            return NO_STANDINGS;
+        }
+        List<Loaded> loads = new ArrayList<>(results.size());
+        for (Landed result : results) {
+            if (result.want.lease != null) {
+                Object value = result.snapshot == null ? null : result.snapshot.peek();
+                loads.add(new Loaded(result.want.lease, value, result.deadlines));
             }
         }
-        return entries.shared == null || loads.isEmpty()
-                ? CompletableFuture.completedFuture(List.of())
-                : entries.shared.complete(loads);
+        return loads.isEmpty() ? NO_STANDINGS : entries.shared.complete(loads);
     }
 
-    private void install(List<Storable> storables, List<Standing> standings, long sentAt) {
+    private void install(List<Landed> results, List<Standing> standings, long sentAt) {
         Iterator<Standing> next = standings.iterator();
-        for (Storable storable : storables) {
-            Want want = storable.want;
+        for (Landed result : results) {
+            Want want = result.want;
             Version version = want.lease == null ? null : want.lease.version();
             boolean voided = version != null && next.next() == Standing.GONE;
             want.lease = null;
-            Entry entry = voided || want.flight == null
+            if (result.snapshot == null) {
+                want.land(Outcome.None.UNSHARED, null);
+                continue;
+            }
+            Entry entry = voided || !result.kept || want.flight == null
                     ? null
-                    : entries.entry(want.flight, storable.snapshot, storable.deadlines, version, sentAt);
-            long trustedUntil = voided ? sentAt - Policy.FOREVER_NANOS : entries.trustedUntil(sentAt);
-            want.land(
-                    new Outcome.Value(storable.snapshot, storable.deadlines.freshUntil(), trustedUntil, false), entry);
+                    : entries.admission.entry(want.flight, result.snapshot, result.deadlines, version, sentAt);
+            long trustedUntil = voided ? sentAt - Policy.FOREVER_NANOS : entries.admission.trustedUntil(sentAt);
+            want.land(new Outcome.Value(result.snapshot, result.deadlines.freshUntil(), trustedUntil, false), entry);
         }
     }
 }

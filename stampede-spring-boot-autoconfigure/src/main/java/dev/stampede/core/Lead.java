@@ -52,7 +52,7 @@ final class Lead implements Job {
 
     /** Returns a lead that {@link #runInBackground} will run on its own, for a caller that does not wait for it. */
     static Lead inBackground(Entries entries, Caller caller) {
-        return new Lead(entries, caller, new Leader(false), new Patience(entries), () -> null);
+        return new Lead(entries, caller, new Leader(false), new Patience(entries, false), () -> null);
     }
 
     /** Adds a key with its flight, or with none if it is loaded for the caller alone. */
@@ -70,7 +70,7 @@ final class Lead implements Job {
     /** Hands the keys to a worker. If none is free their flights just end, and a later call tries again. */
     void runInBackground() {
         Workers workers = entries.cache.engine.workers;
-        if (wants.isEmpty() || !workers.startRefresh()) {
+        if (wants.isEmpty() || !workers.startRefresh(entries.cache)) {
             finish();
             return;
         }
@@ -79,13 +79,13 @@ final class Lead implements Job {
             Caller detached = caller.detach();
             if (detached != null) {
                 caller = detached;
-                Driver driver = new Driver(entries.cache, detached, this);
-                workers.execute(detached.carry(() -> driver.start(failure -> workers.endRefresh())));
+                Driver driver = new Driver(entries, detached, this);
+                workers.execute(detached.carry(() -> driver.start(failure -> workers.endRefresh(entries.cache))));
                 handedOver = true;
             }
         } finally {
             if (!handedOver) {
-                workers.endRefresh();
+                workers.endRefresh(entries.cache);
                 finish();
             }
         }
@@ -165,7 +165,10 @@ final class Lead implements Job {
             want.succeed(entry.snapshot.get());
             want.land(
                     new Outcome.Value(
-                            entry.snapshot, entry.deadlines.freshUntil(), entries.trustedUntil(askedAt), found),
+                            entry.snapshot,
+                            entry.deadlines.freshUntil(),
+                            entries.admission.trustedUntil(askedAt),
+                            found),
                     entry);
         } else {
             keep(want, entry);
@@ -187,7 +190,7 @@ final class Lead implements Job {
 
     private @Nullable Entry read(Want want, Stored stored, long askedAt) {
         want.rejected = stored.version();
-        return entries.decode(Objects.requireNonNull(want.flight), stored, askedAt);
+        return entries.admission.decode(Objects.requireNonNull(want.flight), stored, askedAt);
     }
 
     private @Nullable Pause load() {
@@ -205,7 +208,7 @@ final class Lead implements Job {
         }
         long left = patience.left();
         if (left <= 0) {
-            asking.forEach(want -> entries.fail(want, caller, patience.exhausted(), true));
+            asking.forEach(want -> want.failOrFallBack(entries, caller, patience.exhausted(), true));
             return end();
         }
         loading = new ArrayList<>();
@@ -219,6 +222,12 @@ final class Lead implements Job {
         return then.get();
     }
 
+    /** A lead is a job of its own only in the background. */
+    @Override
+    public boolean hasCaller() {
+        return false;
+    }
+
     @Override
     public boolean loadsForOthers() {
         return loading.stream().anyMatch(want -> want.flight != null && want.flight.shared);
@@ -230,7 +239,7 @@ final class Lead implements Job {
         if (load != null) {
             load.finish();
         }
-        entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+        Landing.abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
         if (parent != null) {
             parent.stopWaitingFor(leader);
             parent = null;

@@ -41,8 +41,8 @@ final class Load {
                 return run(then);
             }
             finish();
-            wants.forEach(want -> entries.fail(want, caller, patience.exhausted(), true));
-            entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+            wants.forEach(want -> want.failOrFallBack(entries, caller, patience.exhausted(), true));
+            Landing.abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
             return then.get();
         });
     }
@@ -84,18 +84,23 @@ final class Load {
     }
 
     private void fail(Throwable failure) {
-        if (Stops.isStop(failure)) {
+        if (Stops.isInterrupt(failure)) {
             wants.forEach(want -> want.fail(failure));
-            entries.abandon(wants, Release.ABANDONED, Outcome.None.RETRY);
+            Landing.abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
             return;
         }
         boolean covered = entries.policy().excuses(failure);
+        long now = entries.now();
         for (Want want : wants) {
-            if (entries.backOff(want, covered)) {
+            Entry old = want.flight == null ? null : want.flight.store.entry(want.key);
+            if (old != null && !old.isDead(now) && old.needsRefresh(now)) {
+                old.backOff(now, covered);
                 entries.notices().refreshFailed(failure);
             }
-            entries.fail(want, caller, failure, covered);
+            want.failOrFallBack(entries, caller, failure, covered);
         }
-        entries.abandon(wants, Release.FAILED, new Outcome.Failed(failure));
+        // A cancellation may be the leader's own, or would come to anybody. One takeover finds out.
+        boolean takeOver = Stops.isCancellation(failure) && !wants.get(0).retried;
+        Landing.abandon(entries, wants, Release.FAILED, takeOver ? Outcome.None.RETRY : new Outcome.Failed(failure));
     }
 }

@@ -5,6 +5,11 @@ import dev.stampede.value.Snapshot;
 /** How a flight ended, for its waiters. */
 sealed interface Outcome {
 
+    /** Returns whether the flight got a result, even one that its waiters cannot have. */
+    default boolean hasResult() {
+        return this instanceof Value || this == None.UNSHARED;
+    }
+
     /**
      * There is a value.
      *

@@ -7,11 +7,14 @@ import org.jspecify.annotations.Nullable;
 final class Patience {
 
     private final Entries entries;
+    private final boolean counted;
     private boolean running;
     private long since;
     private @Nullable StampedeTimeoutException timeout;
 
-    Patience(Entries entries) {
+    /** Only the timeout of a call is {@code counted}, and not that of a background refresh. */
+    Patience(Entries entries, boolean counted) {
+        this.counted = counted;
         this.entries = entries;
     }
 
@@ -38,7 +41,7 @@ final class Patience {
     /** Returns the exception of a call whose patience has run out, and counts the call once. */
     StampedeTimeoutException exhausted() {
         if (timeout == null) {
-            entries.cache.counts().timeouts.increment();
+            entries.cache.counts().timeouts.add(counted ? 1 : 0);
             timeout = new StampedeTimeoutException(
                     entries.cache.name(), entries.policy().timeout());
         }

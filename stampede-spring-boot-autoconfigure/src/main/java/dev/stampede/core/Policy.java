@@ -41,6 +41,11 @@ public record Policy(
         return ttl == null || !ttl.isZero() || (emptyTtl != null && !emptyTtl.isZero());
     }
 
+    /** Returns the settings that decide how long a stored value may be served, as text. */
+    String lifetimes() {
+        return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError;
+    }
+
     boolean refreshesInBackground() {
         return backgroundRefresh && !staleWhileRevalidate.isZero();
     }

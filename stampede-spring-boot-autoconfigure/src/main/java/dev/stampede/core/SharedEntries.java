@@ -72,8 +72,6 @@ public interface SharedEntries {
     enum Release {
         /** The load failed. One waiting instance takes over; after a second failure they all load. */
         FAILED,
-        /** The result is not to be stored, so every waiting instance loads. */
-        UNSTORABLE,
         /** The leader left. One waiting instance takes over. */
         ABANDONED
     }
@@ -106,7 +104,7 @@ public interface SharedEntries {
     /** A decoded value, which may be null. */
     record Decoded(@Nullable Object value) {}
 
-    /** The result of a load. The tier only reads the value. */
+    /** The result of a load. The tier only reads the value, and does not publish one whose deadlines have passed. */
     record Loaded(Lease lease, @Nullable Object value, Deadlines deadlines) {}
 
     /** A local copy. It has no version if it was loaded during an outage. */

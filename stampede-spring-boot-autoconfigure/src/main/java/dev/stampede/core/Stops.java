@@ -1,7 +1,10 @@
 package dev.stampede.core;
 
 import java.nio.channels.ClosedByInterruptException;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Tells a leader that was stopped from a load that failed. A stop says nothing of how a waiter's load would go. */
 public final class Stops {
@@ -13,18 +16,27 @@ public final class Stops {
 
     private Stops() {}
 
-    /** Returns whether a load that has just failed on this thread was interrupted, cancelled or without its context. */
-    public static boolean isStop(Throwable failure) {
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
-            if (cause instanceof InterruptedException
-                    || cause instanceof ClosedByInterruptException
-                    || (cause instanceof CancellationException
-                            && !cause.getClass().getName().equals(KOTLIN_TIMEOUT))
-                    || cause instanceof LostContextException) {
-                return true;
-            }
-        }
-        return Thread.currentThread().isInterrupted();
+    /** Returns whether a load that has just failed on this thread was interrupted, or lacked its caller's context. */
+    public static boolean isInterrupt(Throwable failure) {
+        return Thread.currentThread().isInterrupted()
+                || hasCause(
+                        failure,
+                        cause -> cause instanceof InterruptedException
+                                || cause instanceof ClosedByInterruptException
+                                || cause instanceof LostContextException);
+    }
+
+    /** Returns whether a load failed because it was cancelled, or something that it needed was. */
+    public static boolean isCancellation(Throwable failure) {
+        return hasCause(
+                failure,
+                cause -> cause instanceof CancellationException
+                        && !cause.getClass().getName().equals(KOTLIN_TIMEOUT));
+    }
+
+    private static boolean hasCause(Throwable failure, Predicate<Throwable> sought) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(DEEPEST_CAUSE)
+                .anyMatch(sought);
     }
 }

@@ -101,16 +101,23 @@ final class Store {
         });
     }
 
-    /** Ends a flight, storing its entry unless the key was evicted or a later flight has stored. */
+    /**
+     * Ends a flight. If it has a result, that displaces the key's entry with the given one or with none, unless the key
+     * was evicted or a later flight has done so.
+     */
     void end(Flight flight, Outcome outcome, @Nullable Entry entry) {
         try {
             slots.computeIfPresent(flight.slot.key, (key, slot) -> {
                 if (slot != flight.slot) {
                     return slot;
                 }
-                if (entry != null && flight.number > slot.stored) {
+                if (outcome.hasResult() && flight.number > slot.stored) {
                     slot.stored = flight.number;
-                    put(key, entry);
+                    if (entry == null) {
+                        entries.invalidate(key);
+                    } else {
+                        put(key, entry);
+                    }
                 }
                 if (slot.current == flight) {
                     slot.current = null;

@@ -56,6 +56,17 @@ final class Want {
         done = true;
     }
 
+    /** Ends with a failure, or with the old value if that still stands and may stand in. */
+    void failOrFallBack(Entries entries, Caller caller, Throwable failure, boolean covered) {
+        Entry old = alone || caller.reloads() ? null : entries.store.entry(key);
+        long now = entries.now();
+        if (old != null && old.standsIn(now, covered)) {
+            serve(old, now);
+        } else {
+            fail(failure);
+        }
+    }
+
     /** Takes an entry's value. An expired one always counts as stale. */
     void serve(Entry entry, long now) {
         if (!entry.isFresh(now)) {

@@ -1,22 +1,33 @@
 package dev.stampede.core;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The threads that resume asynchronous calls and run background refreshes. None exists until it is needed. */
 public final class Workers {
 
+    /** Less than {@link #MOST_REFRESHES}, so that one name whose loads hang does not stop the others' refreshes. */
+    static final int MOST_REFRESHES_OF_A_NAME = 32;
+
+    private static final int MOST_REFRESHES = 128;
     private static final int MOST_THREADS = 256;
-    private static final int MOST_REFRESHES = 32;
+    private static final Executor AFTER_A_STALL =
+            CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Runnable::run);
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
     private final ThreadPoolExecutor pool;
     private final Semaphore refreshes = new Semaphore(MOST_REFRESHES);
+    private final AtomicBoolean watching = new AtomicBoolean();
     private volatile boolean draining;
 
     /** Creates the workers. Virtual threads are not pooled. */
@@ -34,6 +45,7 @@ public final class Workers {
                 ForkJoinPool.commonPool().execute(task);
             } else {
                 queue.put(task);
+                watch(full);
             }
         });
     }
@@ -44,11 +56,19 @@ public final class Workers {
     }
 
     /** Takes one of the places for a background refresh, if one is free. */
-    boolean startRefresh() {
-        return !draining && refreshes.tryAcquire();
+    boolean startRefresh(Cache cache) {
+        if (draining || !cache.refreshes.tryAcquire()) {
+            return false;
+        }
+        if (refreshes.tryAcquire()) {
+            return true;
+        }
+        cache.refreshes.release();
+        return false;
     }
 
-    void endRefresh() {
+    void endRefresh(Cache cache) {
+        cache.refreshes.release();
         refreshes.release();
     }
 
@@ -69,5 +89,25 @@ public final class Workers {
         draining = true;
         pool.shutdownNow().forEach(this::execute);
         pool.awaitTermination(1, TimeUnit.SECONDS);
+    }
+
+    /** Every worker may be blocked in a callback that waits for a queued task. If the queue stalls, it gets threads. */
+    private void watch(ThreadPoolExecutor full) {
+        if (!watching.compareAndSet(false, true)) {
+            return;
+        }
+        Runnable first = full.getQueue().peek();
+        AFTER_A_STALL.execute(() -> {
+            try {
+                List<Runnable> stalled = new ArrayList<>();
+                full.getQueue().drainTo(stalled, full.getQueue().peek() == first ? MOST_THREADS : 0);
+                stalled.forEach(task -> full.getThreadFactory().newThread(task).start());
+            } finally {
+                watching.set(false);
+            }
+            if (!full.getQueue().isEmpty()) {
+                watch(full);
+            }
+        });
     }
 }

@@ -18,7 +18,7 @@ enum LoadOutcome {
         if (failure == null) {
             return SUCCESS;
         }
-        return Stops.isStop(failure) ? CANCELLED : FAILURE;
+        return Stops.isInterrupt(failure) || Stops.isCancellation(failure) ? CANCELLED : FAILURE;
     }
 
     /** Returns the value of the {@code outcome} tag. */

@@ -45,7 +45,9 @@ record RedisEntries(
         long longest = loads.stream().mapToLong(this::lifeMillis).max().orElse(0);
         IntFunction<Request> step = index -> {
             Loaded load = loads.get(index);
-            return steps.complete(ending.get(index), load.deadlines(), lifeMillis(load), values.encode(load.value()));
+            boolean lives = load.deadlines().end() - time.nanoTime() > 0;
+            return steps.complete(
+                    ending.get(index), load.deadlines(), lifeMillis(load), lives ? values.encode(load.value()) : null);
         };
         return judge(copies, step, generation.readAndKeep(longest)).thenApply(standings -> {
             ending.forEach(leases::drop);

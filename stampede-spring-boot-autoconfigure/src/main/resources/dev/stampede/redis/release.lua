@@ -9,7 +9,7 @@ redis.call('HDEL', key, LEASE)
 -- Only a herd needs a handover. A failure that was inherited shows that there is one.
 if lease.awaited or lease.failures > 0 then
   local failures = lease.failures + (reason == 'FAILED' and 1 or 0)
-  if reason == 'UNSTORABLE' or failures > 1 then
+  if failures > 1 then
     redis.call('HSET', key, LEASE, leaseField(OPEN, now + HANDOVER, false, 0))
   elseif failures > 0 then
     redis.call('HSET', key, LEASE, leaseField(VACANT, now + HANDOVER, false, failures))

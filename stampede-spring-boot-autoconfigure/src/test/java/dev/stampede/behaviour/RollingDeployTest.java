@@ -58,6 +58,19 @@ class RollingDeployTest {
     }
 
     @Test
+    void aShorterTtlIsNotServedValuesThatWereStoredForLonger(@TempDir Path directory) throws Exception {
+        App.Builder shorter =
+                version(directory, VERSION.formatted("String name", "")).properties("stampede.caches.users.ttl=1m");
+        try (App old = first.start();
+                App next = shorter.start()) {
+            user(old, 4);
+            user(next, 4);
+
+            assertThat(next.calls("users", "miss")).isEqualTo(1);
+        }
+    }
+
+    @Test
     void garbageUnderTheKeyIsAMiss() {
         try (App writer = first.start();
                 App reader = first.start();

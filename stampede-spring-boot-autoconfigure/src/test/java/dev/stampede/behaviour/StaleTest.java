@@ -9,7 +9,9 @@ import dev.stampede.testing.Calls;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -224,5 +226,59 @@ class StaleTest extends OneJvm {
         assertThatThrownBy(picky::item).isInstanceOf(IllegalStateException.class);
         row.failure = new SocketTimeoutException();
         assertThat(picky.item()).isEqualTo(10);
+    }
+
+    @Test
+    void aCancelledDependencyIsAFailureThatTheOldValueCovers() {
+        start("ttl=5s stale-if-error=10s");
+        item();
+        advanceMillis(6000);
+        Held load = row.holdNextLoad();
+        CompletableFuture<Integer> leader = lead(load);
+        List<CompletableFuture<Integer>> waiters = waiters(20);
+
+        load.fail(new CancellationException());
+
+        assertThat(leader.join()).isEqualTo(10);
+        assertThat(Calls.results(waiters)).containsOnly(10);
+        assertThat(row.loads).hasValue(2);
+    }
+
+    @Test
+    void aRefreshWhoseResultIsNotStoredStillEndsTheOldValue() {
+        start("ttl=5s empty-ttl=0s stale-while-revalidate=1h");
+        item();
+        row.value = null;
+        advanceMillis(6000);
+
+        assertThat(item()).isEqualTo(10);
+        app.awaitIdle();
+
+        assertThat(item()).isNull();
+    }
+
+    static class Others {
+        private final AtomicInteger loads = new AtomicInteger();
+
+        @Coalesced(ttl = "5s", staleWhileRevalidate = "10s")
+        public int next() {
+            return loads.incrementAndGet();
+        }
+    }
+
+    @Test
+    void oneNamesHungRefreshesDoNotStopAnothers() {
+        start("ttl=5s stale-while-revalidate=10s", Others.class);
+        Others others = app.bean(Others.class);
+        others.next();
+        LongStream.range(0, 200).forEach(this::item);
+        advanceMillis(6000);
+        List<Held> hung =
+                IntStream.range(0, 200).mapToObj(i -> row.holdNextLoad()).toList();
+        LongStream.range(0, 200).forEach(this::item);
+
+        App.eventually(() -> assertThat(others.next()).isEqualTo(2));
+
+        hung.forEach(Held::resume);
     }
 }

@@ -74,7 +74,7 @@ abstract class LeaseContract extends Contract {
     void aSharedLeaseThatFailsLeavesAnothersInPlace() {
         b.lease("k");
 
-        a.release(a.sharedLease("k"), Release.UNSTORABLE);
+        a.release(a.sharedLease("k"), Release.FAILED);
 
         a.findsBusy("k");
     }
@@ -176,7 +176,7 @@ abstract class LeaseContract extends Contract {
         Lease lease = a.lease("k");
         b.findsBusy("k");
 
-        a.release(lease, Release.UNSTORABLE);
+        a.complete(lease, "not kept", a.freshFor(Duration.ZERO));
         b.awaitMessage("freed k");
 
         b.lease("k");
