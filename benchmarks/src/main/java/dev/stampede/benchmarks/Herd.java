@@ -33,6 +33,8 @@ final class Herd {
         Database.takes(2);
         Crowd.repeat(1, Jvm.scaled(3000), () -> call(keys));
         Redis.settle();
+        // What earlier cases left in the young generation would make one pause, and so one round, set the p99.
+        System.gc();
         Database.takes(LOAD_MILLIS);
         List<Round> rounds = new ArrayList<>();
         long end = System.nanoTime() + Jvm.scaled(5000) * 1_000_000L;
