@@ -71,12 +71,12 @@ public record Settings(boolean enabled, Options defaults, Map<String, Options> c
     }
 
     private Options of(String name) {
-        String wanted = relaxed(name);
-        return caches.entrySet().stream()
-                .filter(entry -> relaxed(entry.getKey()).equals(wanted))
-                .map(Map.Entry::getValue)
-                .findFirst()
-                .orElse(Options.NONE);
+        for (Map.Entry<String, Options> entry : caches.entrySet()) {
+            if (relaxed(entry.getKey()).equals(relaxed(name))) {
+                return entry.getValue();
+            }
+        }
+        return Options.NONE;
     }
 
     private <T> T configured(Options named, Function<Options, @Nullable T> setting, T builtIn) {

@@ -100,9 +100,11 @@ interface Shape {
     }
 
     private static void requireOutcome(Class<?> type, String fix) {
+        // Spring's registry loads every reactive library that it finds. None of their types is a record or the JDK's.
+        boolean plain = type.isRecord() || type.getClassLoader() == null;
         if (Stream.of(Future.class, CompletionStage.class, Flow.Publisher.class)
                         .anyMatch(later -> later.isAssignableFrom(type))
-                || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null) {
+                || (!plain && ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null)) {
             throw new SetupException(
                     "It returns " + type.getName() + ", and Stampede cannot tell when that ends.", fix);
         }
