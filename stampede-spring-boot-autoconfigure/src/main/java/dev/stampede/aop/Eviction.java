@@ -50,9 +50,8 @@ record Eviction(
         Thread caller = Thread.currentThread();
         return (transaction, hasResult, result) -> {
             Object content = Types.content(result);
-            List<Candidate> due = candidates.stream()
-                    .filter(candidate -> candidate.held || holds(target, candidate.args, hasResult, content))
-                    .toList();
+            List<Candidate> due = new ArrayList<>(candidates);
+            due.removeIf(candidate -> !candidate.held && !holds(target, candidate.args, hasResult, content));
             if (due.isEmpty()) {
                 return CompletableFuture.completedFuture(null);
             }

@@ -14,16 +14,16 @@ record Evictor(Shape shape, List<Eviction> evictions, Surroundings surroundings)
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
-        List<Shape.Ending> endings = evictions.stream()
-                .map(eviction -> eviction.prepare(target, args))
-                .toList();
-        return shape.around(
-                Joinpoint.of(invocation),
-                args,
-                surroundings,
-                (transaction, hasResult, result) -> CompletableFuture.allOf(endings.stream()
-                        .map(ending -> ending.ended(transaction, hasResult, result))
-                        .toArray(CompletableFuture<?>[]::new)));
+        Shape.Ending ending = evictions.get(0).prepare(target, args);
+        for (int i = 1; i < evictions.size(); i++) {
+            ending = both(ending, evictions.get(i).prepare(target, args));
+        }
+        return shape.around(Joinpoint.of(invocation), args, surroundings, ending);
+    }
+
+    private static Shape.Ending both(Shape.Ending one, Shape.Ending other) {
+        return (transaction, hasResult, result) -> CompletableFuture.allOf(
+                one.ended(transaction, hasResult, result), other.ended(transaction, hasResult, result));
     }
 
     /** Returns the same for a method that suspends its caller's transaction. */
