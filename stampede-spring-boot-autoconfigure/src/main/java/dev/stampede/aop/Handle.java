@@ -46,7 +46,8 @@ final class Handle<K, V> implements CacheHandle<K, V> {
     @Override
     public Map<K, V> getAll(Collection<? extends K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader) {
         try {
-            Object all = batch.callBatch(this, new Object[] {keys}, args -> loader.apply((Set<K>) args[0]));
+            Object all =
+                    batch.callBatch(batch.scope(), this, new Object[] {keys}, args -> loader.apply((Set<K>) args[0]));
             return (Map<K, V>) Objects.requireNonNull(all);
         } catch (Throwable failure) {
             throw Handle.<RuntimeException>unchanged(failure);

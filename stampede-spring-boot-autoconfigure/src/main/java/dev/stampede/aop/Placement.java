@@ -11,8 +11,7 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.aspectj.AspectJPrecedenceInformation;
 import org.springframework.aop.framework.Advised;
-import org.springframework.aop.support.DefaultPointcutAdvisor;
-import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.validation.beanvalidation.MethodValidationInterceptor;
 
 /**
@@ -37,7 +36,7 @@ record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Anno
         boolean leaves = aroundTransaction && role(inside.get(0)) == Role.LEAVES;
         int position = aroundTransaction ? proxy.indexOf(inside.get(0)) : proxy.getAdvisors().length;
         if (reader != null) {
-            add(position, leaves ? reader.outsideTransactions() : reader);
+            add(position, new ReadAdvice(leaves ? reader.outsideTransactions() : reader, proxy, !aroundTransaction));
         }
         if (evictor != null) {
             add(position, leaves ? evictor.outsideTransactions() : evictor);
@@ -101,14 +100,18 @@ record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Anno
     }
 
     private void add(int position, Advice advice) {
-        proxy.addAdvisor(position, new DefaultPointcutAdvisor(new Only(annotated), advice));
+        proxy.addAdvisor(position, new Placed(annotated, advice));
     }
 
-    private static final class Only extends StaticMethodMatcherPointcut {
+    /** An advisor for one method only. */
+    static final class Placed extends StaticMethodMatcherPointcutAdvisor {
 
-        private final Annotated annotated;
+        private static final long serialVersionUID = 1L;
 
-        Only(Annotated annotated) {
+        private final transient Annotated annotated;
+
+        Placed(Annotated annotated, Advice advice) {
+            super(advice);
             this.annotated = annotated;
         }
 

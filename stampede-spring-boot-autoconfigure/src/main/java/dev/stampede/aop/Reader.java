@@ -14,12 +14,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The advice of one coalesced method, resolved once. A hit ends here; any other call becomes a {@link Request}.
+ * One coalesced method or handle, resolved once. A call that is no hit becomes a {@link Request} here.
  *
  * @param scoped whether the scope is part of the key
  * @param immutableArguments whether the declared types show that no argument can change
@@ -33,8 +31,7 @@ record Reader(
         boolean scoped,
         boolean immutableArguments,
         Surroundings surroundings,
-        Portability portability)
-        implements MethodInterceptor {
+        Portability portability) {
 
     /** A method's expressions. */
     record Rules(
@@ -46,19 +43,6 @@ record Reader(
         Rules withoutLifetime() {
             return new Rules(key, condition, unless, null);
         }
-    }
-
-    @Override
-    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Object target = Objects.requireNonNull(invocation.getThis());
-        @Nullable Object[] args = invocation.getArguments();
-        if (batch != null) {
-            return callBatch(target, args, Joinpoint.of(invocation));
-        }
-        Object scope = scope();
-        Object key = key(scope, target, args);
-        Snapshot hit = key == null || shape.timing() == Shape.Timing.ON_SUBSCRIPTION ? null : hit(key);
-        return hit != null ? shape.wrap(hit.get()) : call(scope, key, target, args, Joinpoint.of(invocation));
     }
 
     /** Returns a reader of the same entries for calls of another shape. */
@@ -120,11 +104,11 @@ record Reader(
     }
 
     @Nullable
-    Object callBatch(Object target, @Nullable Object[] args, Joinpoint joinpoint) throws Throwable {
+    Object callBatch(@Nullable Object scope, Object target, @Nullable Object[] args, Joinpoint joinpoint)
+            throws Throwable {
         Batch of = Objects.requireNonNull(batch);
         @Nullable Object[] distinct = of.distinct(args);
         List<?> ids = of.ids(distinct);
-        Object scope = scope();
         List<@Nullable Object> keys = new ArrayList<>(ids.size());
         @Nullable Object[] one = args.clone();
         for (Object id : ids) {

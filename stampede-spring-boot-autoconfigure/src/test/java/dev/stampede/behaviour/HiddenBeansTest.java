@@ -1,5 +1,6 @@
 package dev.stampede.behaviour;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
@@ -8,8 +9,10 @@ import dev.stampede.aop.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Sources;
 import java.nio.file.Path;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.aop.framework.Advised;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -39,6 +42,17 @@ class HiddenBeansTest {
 
         assertThatThrownBy(App.with(loader.loadClass("org.springframework.samples.clinic.Vets"))::start)
                 .hasStackTraceContaining("ttl is \"abc\"");
+    }
+
+    @Test
+    void adviceThatIsAddedAfterStartUpRunsInTheLoad() {
+        try (App app = App.with(Orders.class).start()) {
+            Orders orders = app.bean(Orders.class);
+
+            ((Advised) orders).addAdvice((MethodInterceptor) invocation -> invocation.proceed() + " and more");
+
+            assertThat(orders.open()).isEqualTo("orders and more");
+        }
     }
 
     @Test
