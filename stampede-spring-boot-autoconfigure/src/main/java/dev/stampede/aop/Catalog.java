@@ -2,6 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.Stampede;
 import dev.stampede.aop.Resolver.Resolved;
+import dev.stampede.aop.settings.Settings;
 import dev.stampede.core.Engine;
 import java.util.ArrayList;
 import java.util.List;

@@ -43,7 +43,7 @@ record Eviction(
     }
 
     /** Notes what a call is going to evict, before the method can change its arguments or leave its thread. */
-    Shape.Ending prepare(Object target, @Nullable Object[] args) {
+    ReturnShape.Ending prepare(Object target, @Nullable Object[] args) {
         Name cache = name.get();
         Object scope = scope(cache);
         List<Candidate> candidates = candidates(target, args);

@@ -8,20 +8,20 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** The advice of one method that evicts. */
-record Evictor(Shape shape, List<Eviction> evictions, Surroundings surroundings) implements MethodInterceptor {
+record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroundings) implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
-        Shape.Ending ending = evictions.get(0).prepare(target, args);
+        ReturnShape.Ending ending = evictions.get(0).prepare(target, args);
         for (int i = 1; i < evictions.size(); i++) {
             ending = both(ending, evictions.get(i).prepare(target, args));
         }
         return shape.around(Joinpoint.of(invocation), args, surroundings, ending);
     }
 
-    private static Shape.Ending both(Shape.Ending one, Shape.Ending other) {
+    private static ReturnShape.Ending both(ReturnShape.Ending one, ReturnShape.Ending other) {
         return (transaction, hasResult, result) -> CompletableFuture.allOf(
                 one.ended(transaction, hasResult, result), other.ended(transaction, hasResult, result));
     }

@@ -11,7 +11,7 @@ import org.springframework.core.ResolvableType;
 
 /** A method that returns a {@code CompletableFuture} or a {@code CompletionStage}. */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only complete other futures.
-enum FutureShape implements Shape {
+enum FutureShape implements ReturnShape {
     INSTANCE;
 
     @Override

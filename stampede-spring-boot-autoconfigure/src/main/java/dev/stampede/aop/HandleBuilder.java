@@ -1,10 +1,13 @@
 package dev.stampede.aop;
 
 import dev.stampede.CacheHandle;
+import dev.stampede.aop.settings.Declared;
+import dev.stampede.aop.settings.SetupException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import org.springframework.core.ResolvableType;
 
 /** Collects a handle's settings as the text of an annotation's, so that one piece of code checks both. */
@@ -14,12 +17,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     private final String name;
     private final Class<K> keyType;
     private final ResolvableType valueType;
-    private @Nullable String ttl;
-    private @Nullable String jitter;
-    private @Nullable String emptyTtl;
-    private @Nullable String staleWhileRevalidate;
-    private @Nullable String staleIfError;
-    private @Nullable String timeout;
+    private final Map<String, String> times = new HashMap<>();
     private List<Class<? extends Throwable>> staleOn = List.of(Exception.class);
     private boolean copy = true;
     private boolean distributed = true;
@@ -34,37 +32,37 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> ttl(Duration ttl) {
-        this.ttl = ttl.toString();
+        times.put("ttl", ttl.toString());
         return this;
     }
 
     @Override
     public CacheHandle.Builder<K, V> jitter(Duration jitter) {
-        this.jitter = jitter.toString();
+        times.put("jitter", jitter.toString());
         return this;
     }
 
     @Override
     public CacheHandle.Builder<K, V> jitterPercent(int percent) {
-        this.jitter = percent + "%";
+        times.put("jitter", percent + "%");
         return this;
     }
 
     @Override
     public CacheHandle.Builder<K, V> emptyTtl(Duration emptyTtl) {
-        this.emptyTtl = emptyTtl.toString();
+        times.put("emptyTtl", emptyTtl.toString());
         return this;
     }
 
     @Override
     public CacheHandle.Builder<K, V> staleWhileRevalidate(Duration window) {
-        this.staleWhileRevalidate = window.toString();
+        times.put("staleWhileRevalidate", window.toString());
         return this;
     }
 
     @Override
     public CacheHandle.Builder<K, V> staleIfError(Duration window) {
-        this.staleIfError = window.toString();
+        times.put("staleIfError", window.toString());
         return this;
     }
 
@@ -76,7 +74,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> timeout(Duration timeout) {
-        this.timeout = timeout.toString();
+        times.put("timeout", timeout.toString());
         return this;
     }
 
@@ -101,17 +99,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     @Override
     public CacheHandle<K, V> build() {
         try {
-            Declared declared = Declared.of(
-                    ttl,
-                    jitter,
-                    emptyTtl,
-                    staleWhileRevalidate,
-                    staleIfError,
-                    staleOn,
-                    timeout,
-                    copy,
-                    distributed,
-                    scoped);
+            Declared declared = Declared.of(times, staleOn, copy, distributed, scoped);
             return handles.build(name, keyType, valueType, declared);
         } catch (SetupException e) {
             throw e.at("The handle '" + name + "'");

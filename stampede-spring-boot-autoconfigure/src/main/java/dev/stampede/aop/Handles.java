@@ -4,6 +4,8 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
 import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.aop.settings.Declared;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Entries;
 import dev.stampede.value.Keys;
 import dev.stampede.value.Snapshot;

@@ -1,5 +1,6 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.settings.SetupException;
 import java.lang.reflect.Method;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;

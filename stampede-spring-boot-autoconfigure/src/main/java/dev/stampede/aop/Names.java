@@ -1,6 +1,10 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.aop.settings.Amounts;
+import dev.stampede.aop.settings.Declared;
+import dev.stampede.aop.settings.Settings;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Entries;
 import dev.stampede.core.Notices;
 import dev.stampede.core.Policy;

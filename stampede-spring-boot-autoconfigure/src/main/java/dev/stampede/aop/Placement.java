@@ -2,6 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.Resolver.Resolved;
 import dev.stampede.aop.Transactions.Role;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Notices;
 import java.lang.reflect.Method;
 import java.util.ArrayList;

@@ -20,17 +20,17 @@ import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /** A method that returns a {@code Mono} or a {@code Flux}. To advice, a Kotlin suspend function returns a Mono too. */
-enum ReactorShape implements Shape {
+enum ReactorShape implements ReturnShape {
     MONO,
     FLUX,
     SUSPEND;
 
     /** These return the interface, so that verifying a caller does not load Reactor. */
-    static Shape of(Class<?> returnType) {
+    static ReturnShape of(Class<?> returnType) {
         return returnType == Flux.class ? FLUX : MONO;
     }
 
-    static Shape suspending() {
+    static ReturnShape suspending() {
         return SUSPEND;
     }
 

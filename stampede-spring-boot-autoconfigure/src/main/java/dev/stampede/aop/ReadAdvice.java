@@ -22,7 +22,8 @@ record ReadAdvice(Reader reader, Advised proxy, boolean innermost) implements Me
         boolean single = reader.batch() == null;
         Object scope = reader.scope();
         Object key = single ? reader.key(scope, target, args) : null;
-        Snapshot hit = key == null || reader.shape().timing() == Shape.Timing.ON_SUBSCRIPTION ? null : reader.hit(key);
+        Snapshot hit =
+                key == null || reader.shape().timing() == ReturnShape.Timing.ON_SUBSCRIPTION ? null : reader.hit(key);
         if (hit != null) {
             return reader.shape().wrap(hit.get());
         }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Reader(
         Entries entries,
-        Shape shape,
+        ReturnShape shape,
         @Nullable Batch batch,
         Rules rules,
         boolean enabled,
@@ -46,7 +46,7 @@ record Reader(
     }
 
     /** Returns a reader of the same entries for calls of another shape. */
-    Reader shaped(Shape newShape, @Nullable Batch newBatch, boolean immutable) {
+    Reader shaped(ReturnShape newShape, @Nullable Batch newBatch, boolean immutable) {
         return new Reader(entries, newShape, newBatch, rules, enabled, scoped, immutable, surroundings, portability);
     }
 

@@ -3,8 +3,10 @@ package dev.stampede.aop;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.aop.expression.Expressions;
-import dev.stampede.aop.expression.InvalidExpressionException;
 import dev.stampede.aop.expression.KeyExpression;
+import dev.stampede.aop.settings.Amounts;
+import dev.stampede.aop.settings.Declared;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Entries;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -59,8 +61,6 @@ final class Resolver {
             return new Resolved(
                     coalesced == null ? null : reader(coalesced, signature),
                     evictions.isEmpty() ? null : new Evictor(signature.shape, evictions, names.surroundings));
-        } catch (InvalidExpressionException e) {
-            throw new SetupException(e.problem(), e.fix()).at(place);
         } catch (SetupException e) {
             throw e.at(place);
         }

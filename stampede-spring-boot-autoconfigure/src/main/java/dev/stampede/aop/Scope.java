@@ -1,6 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.KeyScope;
+import dev.stampede.aop.settings.SetupException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;

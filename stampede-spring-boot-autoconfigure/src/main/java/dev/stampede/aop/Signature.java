@@ -2,6 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.Each;
 import dev.stampede.aop.expression.Expressions;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.value.Snapshot;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -22,7 +23,7 @@ final class Signature {
 
     private static final Set<Class<?>> COLLECTIONS = Set.of(List.class, Set.class, Collection.class);
 
-    final Shape shape;
+    final ReturnShape shape;
 
     /** The type of what it returns, without a future or a publisher. */
     final ResolvableType outcome;
@@ -39,7 +40,7 @@ final class Signature {
         this.method = method;
         this.targetClass = targetClass;
         ResolvableType returned = ResolvableType.forMethodReturnType(method, targetClass);
-        shape = Shape.of(method, returned.toClass());
+        shape = ReturnShape.of(method, returned.toClass());
         outcome = shape.outcomeType(returned);
         List<MethodParameter> marked = Arrays.stream(new AnnotatedMethod(method).getMethodParameters())
                 .filter(parameter -> parameter.hasParameterAnnotation(Each.class))

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /** A method that blocks and returns its value. */
-enum ValueShape implements Shape {
+enum ValueShape implements ReturnShape {
     INSTANCE;
 
     @Override

@@ -1,6 +1,6 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.Amounts;
+import dev.stampede.aop.settings.Amounts;
 import java.util.Objects;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;

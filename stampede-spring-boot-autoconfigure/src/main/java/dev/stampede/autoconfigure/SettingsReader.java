@@ -1,9 +1,9 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.Amounts;
-import dev.stampede.aop.Options;
-import dev.stampede.aop.Settings;
-import dev.stampede.aop.SetupException;
+import dev.stampede.aop.settings.Amounts;
+import dev.stampede.aop.settings.Options;
+import dev.stampede.aop.settings.Settings;
+import dev.stampede.aop.settings.SetupException;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.stampede.autoconfigure;
 import dev.stampede.Stampede;
 import dev.stampede.TimeSource;
 import dev.stampede.aop.Catalog;
-import dev.stampede.aop.Settings;
+import dev.stampede.aop.settings.Settings;
 import dev.stampede.core.Engine;
 import dev.stampede.core.SharedTier;
 import org.springframework.beans.factory.ObjectProvider;

@@ -1,8 +1,8 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.TimeSource;
-import dev.stampede.aop.Amounts;
-import dev.stampede.aop.SetupException;
+import dev.stampede.aop.settings.Amounts;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.SharedTier;
 import dev.stampede.redis.RedisSettings;
 import dev.stampede.redis.RedisTier;
@@ -51,8 +51,9 @@ public final class StampedeRedisAutoConfiguration {
     }
 
     private static RedisSettings settings(StampedeProperties.Redis redis, Environment environment, BeanFactory beans) {
-        String namespace =
-                redis.namespace() != null ? redis.namespace() : environment.getProperty("spring.application.name");
+        String namespace = StringUtils.hasText(redis.namespace())
+                ? redis.namespace()
+                : environment.getProperty("spring.application.name");
         if (!StringUtils.hasText(namespace) || namespace.contains("${")) {
             throw new SetupException(
                     "stampede.redis.enabled is true, but there is no namespace to keep this application's keys apart.",

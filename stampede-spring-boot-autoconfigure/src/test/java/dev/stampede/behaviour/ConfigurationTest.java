@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.aop.SetupException;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Cache;
 import dev.stampede.core.Policy;
 import dev.stampede.core.Policy.Jitter;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.aop.SetupException;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Notices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;

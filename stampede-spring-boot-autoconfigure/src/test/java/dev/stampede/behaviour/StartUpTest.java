@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stampede.Coalesced;
-import dev.stampede.aop.SetupException;
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
 import dev.stampede.core.Engine;
 import dev.stampede.core.Policy;

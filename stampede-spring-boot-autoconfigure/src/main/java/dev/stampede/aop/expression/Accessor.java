@@ -1,5 +1,6 @@
 package dev.stampede.aop.expression;
 
+import dev.stampede.aop.settings.SetupException;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -84,7 +85,7 @@ final class Accessor {
     }
 
     /** The error for a property that {@code type} lacks. */
-    static InvalidExpressionException missing(Attribute attribute, Class<?> type, String name) {
+    static SetupException missing(Attribute attribute, Class<?> type, String name) {
         Stream<String> getters = Arrays.stream(type.getMethods())
                 .filter(method -> method.getParameterCount() == 0 && method.getReturnType() != void.class)
                 .map(method -> StringUtils.uncapitalize(method.getName().replaceFirst("^(get|is)(?=[A-Z])", "")));

@@ -1,6 +1,7 @@
 package dev.stampede.aop.expression;
 
 import dev.stampede.StampedeException;
+import dev.stampede.aop.settings.SetupException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -11,8 +12,8 @@ import java.util.stream.IntStream;
 record Attribute(String owner, String name, String source) {
 
     /** A mistake found at start-up. The problem continues a sentence whose subject is the attribute. */
-    InvalidExpressionException invalid(String problem, String fix) {
-        return new InvalidExpressionException(this + " " + problem + ".", fix);
+    SetupException invalid(String problem, String fix) {
+        return new SetupException(this + " " + problem + ".", fix);
     }
 
     /** A failure during a call. It has no cause, since a cause's message may hold an argument. */

@@ -3,6 +3,7 @@ package dev.stampede.aop.expression;
 import static org.springframework.core.ResolvableType.NONE;
 import static org.springframework.core.ResolvableType.forClass;
 
+import dev.stampede.aop.settings.SetupException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,15 +40,15 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Walks one expression at start-up, works out the declared type of each node ({@code NONE} where only a call can
- * tell), and throws {@link InvalidExpressionException} for what no call could evaluate.
+ * tell), and throws {@link SetupException} for what no call could evaluate.
  */
 final class Checker {
 
     private static final ResolvableType ROOT = forClass(Root.class);
 
     private final Attribute attribute;
-    private final Signature signature;
-    private final Names names;
+    private final Parameters parameters;
+    private final Vocabulary names;
 
     /** The type of each operand, and of the whole expression. */
     final Map<SpelNode, ResolvableType> types = new HashMap<>();
@@ -58,9 +59,9 @@ final class Checker {
     /** The uses of {@code #root.args} that may reach any argument. */
     private int usesOfAllArguments;
 
-    Checker(Attribute attribute, Signature signature, Names names) {
+    Checker(Attribute attribute, Parameters parameters, Vocabulary names) {
         this.attribute = attribute;
-        this.signature = signature;
+        this.parameters = parameters;
         this.names = names;
     }
 
@@ -71,7 +72,7 @@ final class Checker {
     /** Whether the checked expression may read an argument. */
     boolean reads(int argument) {
         return usesOfAllArguments > 0
-                || names.variables.keySet().stream().anyMatch(name -> signature.indexOf(name) == argument);
+                || names.variables.keySet().stream().anyMatch(name -> parameters.indexOf(name) == argument);
     }
 
     /** {@code scope} is what a bare name refers to: the root, or the element in a selection or projection. */
@@ -140,10 +141,10 @@ final class Checker {
             }
             if (name.equals("target")) {
                 usesContext = true;
-                return forClass(signature.targetClass);
+                return forClass(parameters.targetClass);
             } else if (name.equals("args")) {
                 usesOfAllArguments++;
-                return signature.argumentsType;
+                return parameters.argumentsType;
             }
         }
         if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
@@ -196,7 +197,7 @@ final class Checker {
                 || owner.asCollection().resolve() != null) {
             type(index, scope.toClass() == Root.class ? ROOT : NONE);
         }
-        if (signature.isArguments(owner) && index instanceof IntLiteral) {
+        if (parameters.isArguments(owner) && index instanceof IntLiteral) {
             usesOfAllArguments--;
             return names.variable("p" + index.toStringAST());
         }
@@ -228,7 +229,7 @@ final class Checker {
     }
 
     private ResolvableType element(ResolvableType owner) {
-        if (signature.isArguments(owner)) {
+        if (parameters.isArguments(owner)) {
             return NONE;
         }
         return owner.isArray() ? owner.getComponentType() : owner.asCollection().getGeneric();

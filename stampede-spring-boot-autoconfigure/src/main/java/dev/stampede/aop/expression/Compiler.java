@@ -22,7 +22,7 @@ import org.springframework.expression.spel.ast.VariableReference;
  * Turns the common kinds of expression into steps that need no SpEL context. A step covers only the plain case: for
  * anything else, errors included, it gives {@link #UNSURE} and SpEL evaluates the call, so the results are SpEL's.
  */
-record Compiler(Attribute attribute, Signature signature, Map<String, Step> variables) {
+record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> variables) {
 
     private static final Object UNSURE = Accessor.MISSING;
 
@@ -41,7 +41,7 @@ record Compiler(Attribute attribute, Signature signature, Map<String, Step> vari
     }
 
     private @Nullable Step step(SpelNode node) {
-        Step root = (target, args, result) -> new Root(signature, target, args);
+        Step root = (target, args, result) -> new Root(parameters, target, args);
         if (node instanceof Literal literal) {
             Object value = literal.getLiteralValue().getValue();
             return (target, args, result) -> value;

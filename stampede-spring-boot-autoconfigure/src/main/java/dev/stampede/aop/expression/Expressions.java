@@ -1,5 +1,6 @@
 package dev.stampede.aop.expression;
 
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.value.Keys;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -25,7 +26,7 @@ import org.springframework.expression.spel.support.StandardTypeLocator;
 
 /**
  * Checks and compiles the expressions of one annotated method. Every mistake that the declared types reveal is an
- * {@link InvalidExpressionException}. An instance serves one thread at start-up; what it returns is thread-safe.
+ * {@link SetupException}. An instance serves one thread at start-up; what it returns is thread-safe.
  */
 public final class Expressions {
 
@@ -34,7 +35,7 @@ public final class Expressions {
     private static final List<Class<?>> LIFETIMES =
             List.of(Duration.class, Instant.class, OffsetDateTime.class, ZonedDateTime.class, Date.class);
 
-    private final Signature signature;
+    private final Parameters parameters;
     private final BeanFactory beans;
     private final StandardEvaluationContext shared = new StandardEvaluationContext();
 
@@ -45,36 +46,36 @@ public final class Expressions {
      * @param resultType the type of {@code #result}
      */
     public Expressions(Method method, Class<?> targetClass, int each, ResolvableType resultType, BeanFactory beans) {
-        this.signature = new Signature(method, targetClass, each, resultType);
+        this.parameters = new Parameters(method, targetClass, each, resultType);
         this.beans = beans;
         shared.setBeanResolver(new BeanFactoryResolver(beans));
-        shared.setTypeLocator(new StandardTypeLocator(signature.classLoader()));
+        shared.setTypeLocator(new StandardTypeLocator(parameters.classLoader()));
     }
 
     /** Compiles a key. An empty one is all arguments; on a method without parameters, plain text is a constant. */
     public KeyExpression key(String source, boolean mayUseResult) {
-        Attribute attribute = signature.attribute("key", source);
+        Attribute attribute = parameters.attribute("key", source);
         if (source.isBlank()) {
-            KeyShape shape = new KeyChecker(attribute, signature, Map.of()).checkArguments();
+            KeyShape shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
             return new KeyExpression(attribute, allArguments(), shape, false, false);
         }
-        if (signature.types.isEmpty() && Names.isPlainText(source)) {
+        if (parameters.types.isEmpty() && Vocabulary.isPlainText(source)) {
             return new KeyExpression(
                     attribute, (target, args, result) -> source, KeyShape.ofValues(source), false, false);
         }
         Compiled key = compile(attribute, mayUseResult);
-        KeyShape shape = new KeyChecker(attribute, signature, key.checker.types).check(key.node);
+        KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
         return new KeyExpression(attribute, key.step, shape, key.usesResult, key.checker.usesContext);
     }
 
     /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
     public KeyExpression readerKey(String source) {
         KeyExpression key = key(source, false);
-        Attribute attribute = signature.attribute("key", source);
-        if (signature.each >= 0
+        Attribute attribute = parameters.attribute("key", source);
+        if (parameters.each >= 0
                 && !source.isBlank()
-                && !compile(attribute, false).checker.reads(signature.each)) {
-            String ids = "#" + signature.nameOf(signature.each);
+                && !compile(attribute, false).checker.reads(parameters.each)) {
+            String ids = "#" + parameters.nameOf(parameters.each);
             throw attribute.invalid(
                     "leaves out " + ids + ", so all ids would share one entry",
                     "Put " + ids + " in the key, where it stands for one id.");
@@ -83,18 +84,18 @@ public final class Expressions {
     }
 
     private Step allArguments() {
-        if (signature.types.isEmpty()) {
+        if (parameters.types.isEmpty()) {
             Object none = Keys.ofAll();
             return (target, args, result) -> none;
         }
-        return signature.types.size() == 1
+        return parameters.types.size() == 1
                 ? (target, args, result) -> args[0]
-                : (target, args, result) -> signature.arguments(args);
+                : (target, args, result) -> parameters.arguments(args);
     }
 
     /** Compiles an expression that gives a {@code Boolean}. As with {@code @Cacheable}, null counts as false. */
     public Evaluator condition(String attribute, String source, boolean mayUseResult) {
-        Attribute condition = signature.attribute(attribute, source);
+        Attribute condition = parameters.attribute(attribute, source);
         Compiled compiled = compile(condition, mayUseResult);
         compiled.require(
                 condition, List.of(Boolean.class), "a boolean", "Write a comparison, such as \"#p0 != null\".");
@@ -109,7 +110,7 @@ public final class Expressions {
     /** Compiles a {@code ttl} that gives a {@code Duration}, an {@code Instant} or null. */
     @SuppressWarnings("JavaUtilDate")
     public Evaluator lifetime(String source) {
-        Attribute ttl = signature.attribute("ttl", source);
+        Attribute ttl = parameters.attribute("ttl", source);
         Compiled compiled = compile(ttl, true);
         compiled.require(
                 ttl,
@@ -161,7 +162,7 @@ public final class Expressions {
     }
 
     private Compiled compile(Attribute attribute, boolean mayUseResult) {
-        Names names = new Names(attribute, signature, beans, mayUseResult);
+        Vocabulary names = new Vocabulary(attribute, parameters, beans, mayUseResult);
         SpelExpression expression;
         try {
             expression = PARSER.parseRaw(attribute.source());
@@ -169,15 +170,15 @@ public final class Expressions {
             throw attribute.invalid(
                     "is not valid SpEL: "
                             + (e instanceof ExpressionException spel ? spel.getSimpleMessage() : e.getMessage()),
-                    attribute.name().equals("key") && Names.isPlainText(attribute.source())
+                    attribute.name().equals("key") && Vocabulary.isPlainText(attribute.source())
                             ? names.quoteIt()
                             : "Correct the syntax: text goes in single quotes and arguments after #, as in \"'p:' + #id\".");
         }
         SpelNode node = expression.getAST();
-        Checker checker = new Checker(attribute, signature, names);
+        Checker checker = new Checker(attribute, parameters, names);
         ResolvableType type = checker.check(node);
-        Step interpreter = new Interpreter(attribute, signature, names.variables, expression, shared);
-        Step step = new Compiler(attribute, signature, names.variables).compile(node, interpreter);
+        Step interpreter = new Interpreter(attribute, parameters, names.variables, expression, shared);
+        Step step = new Compiler(attribute, parameters, names.variables).compile(node, interpreter);
         return new Compiled(node, type, checker, step, names.usesResult());
     }
 

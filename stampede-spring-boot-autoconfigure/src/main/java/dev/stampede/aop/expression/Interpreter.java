@@ -24,7 +24,7 @@ import org.springframework.expression.spel.SpelEvaluationException;
 /** Evaluates an expression with SpEL. The resolvers, and so their caches, come from {@code shared}. */
 record Interpreter(
         Attribute attribute,
-        Signature signature,
+        Parameters parameters,
         Map<String, Step> variables,
         Expression expression,
         EvaluationContext shared)
@@ -62,7 +62,7 @@ record Interpreter(
             this.target = target;
             this.args = args;
             this.result = result;
-            this.root = new TypedValue(new Root(signature, target, args));
+            this.root = new TypedValue(new Root(parameters, target, args));
         }
 
         @Override

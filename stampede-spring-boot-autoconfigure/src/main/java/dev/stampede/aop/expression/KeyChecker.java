@@ -22,7 +22,7 @@ import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.ast.OpPlus;
 
 /** The start-up checks that only a key needs: each part has content, and loses none of it on the way into a string. */
-record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, ResolvableType> types) {
+record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, ResolvableType> types) {
 
     private static final List<Class<?>> EXACT_TEXT = List.of(
             UUID.class,
@@ -57,8 +57,8 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
     }
 
     private List<KeyShape> argumentShapes() {
-        return IntStream.range(0, signature.types.size())
-                .mapToObj(i -> part("#" + signature.nameOf(i), signature.types.get(i)))
+        return IntStream.range(0, parameters.types.size())
+                .mapToObj(i -> part("#" + parameters.nameOf(i), parameters.types.get(i)))
                 .toList();
     }
 
@@ -71,7 +71,7 @@ record KeyChecker(Attribute attribute, Signature signature, Map<SpelNode, Resolv
         if (type.toClass() == Root.class) {
             throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
         }
-        return signature.isArguments(type) ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
+        return parameters.isArguments(type) ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
     }
 
     private KeyShape part(String label, ResolvableType type) {

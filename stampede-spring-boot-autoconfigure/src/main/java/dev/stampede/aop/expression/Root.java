@@ -9,26 +9,26 @@ final class Root {
 
     static final List<String> PROPERTIES = List.of("args", "method", "methodName", "target", "targetClass");
 
-    private final Signature signature;
+    private final Parameters parameters;
     private final Object target;
     private final @Nullable Object[] args;
 
-    Root(Signature signature, Object target, @Nullable Object[] args) {
-        this.signature = signature;
+    Root(Parameters parameters, Object target, @Nullable Object[] args) {
+        this.parameters = parameters;
         this.target = target;
         this.args = args;
     }
 
     public @Nullable Object[] getArgs() {
-        return signature.arguments(args);
+        return parameters.arguments(args);
     }
 
     public Method getMethod() {
-        return signature.method;
+        return parameters.method;
     }
 
     public String getMethodName() {
-        return signature.method.getName();
+        return parameters.method.getName();
     }
 
     public Object getTarget() {
@@ -36,6 +36,6 @@ final class Root {
     }
 
     public Class<?> getTargetClass() {
-        return signature.targetClass;
+        return parameters.targetClass;
     }
 }

@@ -4,6 +4,7 @@ import static dev.stampede.aop.expression.Shop.expressions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.stampede.aop.settings.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -98,11 +99,9 @@ class ExpressionMistakesTest {
     }
 
     private static void assertInvalid(ThrowingCallable startUp, String fix, String... problem) {
-        assertThatExceptionOfType(InvalidExpressionException.class)
-                .isThrownBy(startUp)
-                .satisfies(e -> {
-                    assertThat(e.problem()).contains(problem);
-                    assertThat(e.fix()).contains(fix);
-                });
+        assertThatExceptionOfType(SetupException.class).isThrownBy(startUp).satisfies(e -> {
+            assertThat(e.problem()).contains(problem);
+            assertThat(e.fix()).contains(fix);
+        });
     }
 }

@@ -1,5 +1,6 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Transaction;
 import java.lang.reflect.Method;
 import java.util.Set;
@@ -14,7 +15,7 @@ import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
 
 /** How a method delivers its outcome. The engine sees only the outcome, never the wrapper. */
-interface Shape {
+interface ReturnShape {
 
     /** When a method does its work. */
     enum Timing {
@@ -79,7 +80,7 @@ interface Shape {
     Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) throws Throwable;
 
     /** Returns the shape of a method, given its return type as the bean's class resolves it. */
-    static Shape of(Method method, Class<?> type) {
+    static ReturnShape of(Method method, Class<?> type) {
         if (KotlinDetector.isSuspendingFunction(method)) {
             if (!Contexts.has("kotlinx.coroutines.reactor.MonoKt") || !KotlinDetector.isKotlinReflectPresent()) {
                 throw new SetupException(

@@ -1,4 +1,4 @@
-package dev.stampede.aop;
+package dev.stampede.aop.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -29,22 +29,26 @@ public record Settings(boolean enabled, Options defaults, Map<String, Options> c
         return DECORATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
-    boolean isEnabled(String name) {
+    /** Returns whether the methods of a name are coalesced at all. */
+    public boolean isEnabled(String name) {
         return enabled && !Boolean.FALSE.equals(of(name).enabled());
     }
 
-    boolean isEvictOnly(String name) {
+    /** Returns whether only another application reads a name. */
+    public boolean isEvictOnly(String name) {
         return Boolean.TRUE.equals(of(name).evictOnly());
     }
 
-    Cache.Limits limits(String name) {
+    /** Returns what a name may use. */
+    public Cache.Limits limits(String name) {
         Options named = of(name);
         return new Cache.Limits(
                 Amounts.bytes("max-memory", configured(named, Options::maxMemory, MAX_MEMORY)),
                 isEnabled(name) ? configured(named, Options::maxConcurrentLoads, 0) : 0);
     }
 
-    Policy policy(String name, Declared declared) {
+    /** Returns the settings in force for one method of a name. */
+    public Policy policy(String name, Declared declared) {
         Options named = of(name);
         Options code = declared.options();
         boolean computed = declared.ttlExpression() != null && named.ttl() == null;

@@ -16,7 +16,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** The arguments of a method as its expressions see them: their names and declared types. */
-final class Signature {
+final class Parameters {
 
     private static final ParameterNameDiscoverer DISCOVERER = new DefaultParameterNameDiscoverer();
 
@@ -35,7 +35,7 @@ final class Signature {
 
     private final Map<String, Integer> names = new LinkedHashMap<>();
 
-    Signature(Method method, Class<?> targetClass, int each, ResolvableType resultType) {
+    Parameters(Method method, Class<?> targetClass, int each, ResolvableType resultType) {
         this.method = method;
         this.targetClass = targetClass;
         this.resultType = resultType;

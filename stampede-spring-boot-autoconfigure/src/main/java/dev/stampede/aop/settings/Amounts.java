@@ -1,4 +1,4 @@
-package dev.stampede.aop;
+package dev.stampede.aop.settings;
 
 import dev.stampede.core.Policy.Jitter;
 import java.time.Duration;
@@ -115,7 +115,8 @@ public final class Amounts {
                 : new SetupException(setting + " is \"" + text + "\", " + why + ".", fix);
     }
 
-    static SetupException unfilled(String setting, String text) {
+    /** Returns the mistake of a placeholder that has no value. */
+    public static SetupException unfilled(String setting, String text) {
         return new SetupException(
                 setting + " is \"" + text + "\", which has a placeholder without a value.",
                 "Set that property, or give a default after a colon, as in ${a.property:60s}.");

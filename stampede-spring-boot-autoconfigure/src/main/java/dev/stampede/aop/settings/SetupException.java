@@ -1,4 +1,4 @@
-package dev.stampede.aop;
+package dev.stampede.aop.settings;
 
 import dev.stampede.StampedeException;
 
@@ -28,7 +28,7 @@ public final class SetupException extends StampedeException {
     }
 
     /** Returns the same mistake with the place where it was made. */
-    SetupException at(String place) {
+    public SetupException at(String place) {
         return new SetupException(place + ": " + problem, fix);
     }
 }

@@ -1,7 +1,8 @@
-package dev.stampede.aop;
+package dev.stampede.aop.settings;
 
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,12 @@ public record Options(
 
     /** Reads values by their kebab-case keys, and fails on the first bad one, naming it with this prefix. */
     public static Options read(String prefix, Map<String, String> values) {
-        Layer layer = new Layer(prefix, values);
+        return read(prefix, values, UnaryOperator.identity());
+    }
+
+    /** The same for values whose keys are spelt in another way. */
+    static Options read(String prefix, Map<String, String> values, UnaryOperator<String> spelling) {
+        Layer layer = new Layer(prefix, values, spelling);
         return new Options(
                 layer.checked("ttl", Amounts::duration),
                 layer.checked("jitter", Amounts::jitter),
@@ -57,15 +63,15 @@ public record Options(
                 layer.read("evict-only", Amounts::flag));
     }
 
-    private record Layer(String prefix, Map<String, String> values) {
+    private record Layer(String prefix, Map<String, String> values, UnaryOperator<String> spelling) {
 
         <T> @Nullable T read(String key, BiFunction<String, String, @Nullable T> reader) {
-            String text = values.get(key);
-            return text == null ? null : reader.apply(prefix + key, text);
+            String text = values.get(spelling.apply(key));
+            return text == null ? null : reader.apply(prefix + spelling.apply(key), text);
         }
 
         <T> @Nullable String checked(String key, BiFunction<String, String, @Nullable T> reader) {
-            return read(key, reader) == null ? null : values.get(key);
+            return read(key, reader) == null ? null : values.get(spelling.apply(key));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.stampede.aop.expression;
 
+import dev.stampede.aop.settings.SetupException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,22 +14,22 @@ import org.springframework.expression.EvaluationException;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 
 /** Resolves the variables, beans and types that one expression names, and suggests a fix for each unknown one. */
-final class Names {
+final class Vocabulary {
 
     private static final Pattern SPEL_SYNTAX =
             Pattern.compile("[#@'\"]|\\bT\\(|^\\s*(" + String.join("|", Root.PROPERTIES) + ")\\s*($|[.\\[+?])");
 
     private final Attribute attribute;
-    private final Signature signature;
+    private final Parameters parameters;
     private final BeanFactory beans;
     private final boolean mayUseResult;
 
     /** How to read each variable that the expression uses. Written only at start-up. */
     final Map<String, Step> variables = new HashMap<>();
 
-    Names(Attribute attribute, Signature signature, BeanFactory beans, boolean mayUseResult) {
+    Vocabulary(Attribute attribute, Parameters parameters, BeanFactory beans, boolean mayUseResult) {
         this.attribute = attribute;
-        this.signature = signature;
+        this.parameters = parameters;
         this.beans = beans;
         this.mayUseResult = mayUseResult;
     }
@@ -39,21 +40,21 @@ final class Names {
 
     ResolvableType variable(String name) {
         if (name.equals("result") && mayUseResult) {
-            if (signature.resultType.toClass() == void.class || signature.resultType.toClass() == Void.class) {
+            if (parameters.resultType.toClass() == void.class || parameters.resultType.toClass() == Void.class) {
                 throw attribute.invalid("uses #result, but the method returns nothing", useArguments());
             }
             variables.put(name, (target, args, result) -> result);
-            return signature.resultType;
+            return parameters.resultType;
         }
-        int index = signature.indexOf(name);
+        int index = parameters.indexOf(name);
         if (index >= 0) {
             variables.put(name, (target, args, result) -> args[index]);
-            return signature.types.get(index);
+            return parameters.types.get(index);
         }
         if (name.equals("result")) {
             throw attribute.invalid("uses #result, but is evaluated before the method runs", useArguments());
         }
-        if (!signature.hasNames() && !signature.types.isEmpty() && !name.matches("[ap]\\d+")) {
+        if (!parameters.hasNames() && !parameters.types.isEmpty() && !name.matches("[ap]\\d+")) {
             throw attribute.invalid(
                     "uses #" + name + ", but the class was compiled without parameter names",
                     "Compile with -parameters (Kotlin: -java-parameters), or write #p0 for the first argument.");
@@ -85,7 +86,7 @@ final class Names {
     void type(String name) {
         try {
             if (!name.matches("boolean|byte|char|short|int|long|float|double")) {
-                new StandardTypeLocator(signature.classLoader()).findType(name);
+                new StandardTypeLocator(parameters.classLoader()).findType(name);
             }
         } catch (EvaluationException e) {
             throw attribute.invalid("uses T(" + name + "), which is not a class", "Write its fully qualified name.");
@@ -93,9 +94,9 @@ final class Names {
     }
 
     /** The error for a name without {@code #} that is no property of the root. */
-    InvalidExpressionException bare(String name) {
+    SetupException bare(String name) {
         String fix;
-        if (signature.indexOf(name) >= 0 || (name.equals("result") && mayUseResult)) {
+        if (parameters.indexOf(name) >= 0 || (name.equals("result") && mayUseResult)) {
             fix = "Write #" + name + ".";
         } else if (isPlainText(attribute.source()) && attribute.name().equals("key")) {
             fix = quoteIt() + " " + useArguments();
@@ -123,8 +124,8 @@ final class Names {
 
     private List<String> known() {
         List<String> known = new ArrayList<>();
-        IntStream.range(0, signature.types.size()).forEach(i -> known.add(signature.nameOf(i)));
-        if (mayUseResult && signature.resultType.toClass() != void.class) {
+        IntStream.range(0, parameters.types.size()).forEach(i -> known.add(parameters.nameOf(i)));
+        if (mayUseResult && parameters.resultType.toClass() != void.class) {
             known.add("result");
         }
         return known;

@@ -1,0 +1,60 @@
+package dev.stampede.aop.settings;
+
+import dev.stampede.Coalesced;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Conventions;
+
+/**
+ * The settings that an annotation or a handle gives in code, checked.
+ *
+ * @param options the layer between {@code stampede.caches.<name>} and {@code stampede.defaults}
+ * @param ttlExpression SpEL that stands in for {@code ttl}
+ */
+public record Declared(
+        Options options,
+        @Nullable String ttlExpression,
+        List<Class<? extends Throwable>> staleOn,
+        boolean copy,
+        boolean distributed,
+        boolean scoped) {
+
+    private static final Pattern EXPRESSION = Pattern.compile("[#@]|T\\(");
+
+    /** Reads an annotation, with a function that fills in its placeholders. */
+    public static Declared of(Coalesced annotation, UnaryOperator<String> placeholders) {
+        Map<String, String> times = new HashMap<>(Map.of(
+                "ttl", annotation.ttl(),
+                "jitter", annotation.jitter(),
+                "emptyTtl", annotation.emptyTtl(),
+                "staleWhileRevalidate", annotation.staleWhileRevalidate(),
+                "staleIfError", annotation.staleIfError(),
+                "timeout", annotation.timeout()));
+        times.values().removeIf(String::isEmpty);
+        times.replaceAll((attribute, text) -> placeholders.apply(text));
+        return of(
+                times, List.of(annotation.staleOn()), annotation.copy(), annotation.distributed(), annotation.scoped());
+    }
+
+    /** Reads the durations that are set, by the names of the annotation's attributes. */
+    public static Declared of(
+            Map<String, String> times,
+            List<Class<? extends Throwable>> staleOn,
+            boolean copy,
+            boolean distributed,
+            boolean scoped) {
+        Map<String, String> fixed = new HashMap<>(times);
+        String expression = EXPRESSION.matcher(times.getOrDefault("ttl", "")).find() ? fixed.remove("ttl") : null;
+        return new Declared(
+                Options.read("", fixed, Conventions::attributeNameToPropertyName),
+                expression,
+                staleOn,
+                copy,
+                distributed,
+                scoped);
+    }
+}
