@@ -59,7 +59,7 @@ final class Bean extends Shape {
 
     @Override
     @Nullable
-    Object[] parts(Object value) throws IllegalAccessException {
+    Object[] parts(Object value) {
         return members.read(value);
     }
 

@@ -3,6 +3,7 @@ package dev.stampede.value;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A lambda, or a comparator that the JDK composed. It cannot be rebuilt, so all that it captures must be immutable. */
@@ -10,8 +11,14 @@ final class Closure extends Shape {
     private static final Set<String> COMPARATORS =
             Set.of("java.util.Collections$ReverseComparator2", "java.util.Comparators$NullComparator");
 
+    private final Function<Object, @Nullable Object[]> captures;
+
     Closure(Class<?> type) {
         super(type, Level.IMMUTABLE, ALL, List.of(Object.class), 1);
+        Fields fields = Fields.of(type);
+        captures = fields.closedBase() == null
+                ? Fields.reader(fields.list())
+                : value -> Internals.of(value).toArray();
     }
 
     /** Whether this class of the JDK is such a function, with captures that can be seen. */
@@ -32,15 +39,7 @@ final class Closure extends Shape {
     @Override
     @Nullable
     Object[] parts(Object value) {
-        Fields fields = Fields.of(type());
-        if (fields.closedBase() != null) {
-            return Internals.of(value).toArray();
-        }
-        @Nullable Object[] captured = new Object[fields.list().size()];
-        for (int i = 0; i < captured.length; i++) {
-            captured[i] = fields.get(value, i);
-        }
-        return captured;
+        return captures.apply(value);
     }
 
     @Override

@@ -1,11 +1,16 @@
 package dev.stampede.value;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,16 +22,40 @@ import org.jspecify.annotations.Nullable;
  */
 record Fields(List<Field> list, @Nullable Class<?> closedBase) {
     private static final PerClass<Fields> CACHE = new PerClass<>(Fields::find);
+    private static final MethodType READ = MethodType.methodType(void.class, Object[].class, Object.class);
 
     static Fields of(Class<?> type) {
         return CACHE.get(type);
     }
 
-    /** Reads the field at {@code index} in {@link #list}, boxing a primitive. */
-    @Nullable
-    Object get(Object owner, int index) {
+    /** Returns what reads accessible fields of an object into a new array, in one call that the JIT compiles whole. */
+    static Function<Object, @Nullable Object[]> reader(List<Field> fields) {
+        MethodHandle all = fields.isEmpty() ? MethodHandles.empty(READ) : reader(fields, 0, fields.size());
+        int size = fields.size();
+        return owner -> {
+            Object[] values = new Object[size];
+            try {
+                all.invokeExact(values, owner);
+            } catch (RuntimeException | Error e) {
+                throw e;
+            } catch (Throwable e) {
+                throw new UndeclaredThrowableException(e);
+            }
+            return values;
+        };
+    }
+
+    /** Halves the range, because the JIT stops inlining a long chain. */
+    private static MethodHandle reader(List<Field> fields, int from, int to) {
+        if (to - from > 1) {
+            int middle = (from + to) / 2;
+            return MethodHandles.foldArguments(reader(fields, middle, to), reader(fields, from, middle));
+        }
         try {
-            return list.get(index).get(owner);
+            MethodHandle get = MethodHandles.lookup().unreflectGetter(fields.get(from));
+            MethodHandle store =
+                    MethodHandles.insertArguments(MethodHandles.arrayElementSetter(Object[].class), 1, from);
+            return MethodHandles.filterArguments(store, 1, get.asType(MethodType.genericMethodType(1)));
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -118,12 +119,13 @@ final class KeyObjects {
         int firstSuspect =
                 (int) list.stream().filter(field -> !KeyHashes.isSuspect(field)).count();
         KeyHashes hashes = firstSuspect < list.size() ? new KeyHashes(type, list) : null;
+        Function<Object, @Nullable Object[]> reader = Fields.reader(list);
         return (value, depth) -> {
-            Object[] parts = new Object[content.length];
+            @Nullable Object[] parts = reader.apply(value);
             for (int i = 0; i < parts.length; i++) {
                 parts[i] = hashes != null && i >= firstSuspect && hashes.isRedundant(value, list.get(i))
                         ? DERIVED
-                        : KeyReader.read(fields.get(value, content[i]), depth);
+                        : KeyReader.read(parts[i], depth);
             }
             return new KeyNode(tag, parts);
         };

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ final class Members {
 
     final List<Field> fields;
     private final Class<?> type;
+    private final Function<Object, @Nullable Object[]> reader;
 
     Members(Class<?> type) {
         this.type = type;
@@ -42,6 +44,7 @@ final class Members {
             kept.sort((a, b) -> order.indexOf(a.getName()) - order.indexOf(b.getName()));
         }
         this.fields = List.copyOf(kept);
+        this.reader = Fields.reader(fields);
     }
 
     /** A map makes these again on demand. A copy of one would not follow the copy of the map. */
@@ -79,12 +82,8 @@ final class Members {
     }
 
     @Nullable
-    Object[] read(Object owner) throws IllegalAccessException {
-        @Nullable Object[] values = new Object[fields.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = fields.get(i).get(owner);
-        }
-        return values;
+    Object[] read(Object owner) {
+        return reader.apply(owner);
     }
 
     /** {@code (Object target, Object[] parts)void}: sets the fields to the parts that start at {@code offset}. */

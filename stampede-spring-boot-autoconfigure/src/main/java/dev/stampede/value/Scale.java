@@ -17,15 +17,17 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates retained bytes, for a heap with compressed pointers. An object that occurs twice counts once. */
+/** Estimates retained bytes, for a heap with compressed pointers. An object that recurs counts once, unless it is small and seldom. */
 final class Scale {
     private static final int UNKNOWN = 64;
     private static final int BOX = 16;
+    private static final int RECENT = 256;
 
     /** So little is not worth a set to find repeats in. */
     private static final int SMALL = 512;
 
     private @Nullable Set<Object> seen;
+    private @Nullable Object @Nullable [] recent;
     private long total;
 
     private Scale() {}
@@ -113,9 +115,25 @@ final class Scale {
 
     private void addLeaf(Object leaf) {
         long bytes = leaf(leaf);
-        if (bytes > 0 && (total + bytes < SMALL || isNew(leaf))) {
+        if (bytes > 0 && (total + bytes < SMALL || isFirst(leaf, bytes))) {
             total += bytes;
         }
+    }
+
+    private boolean isFirst(Object leaf, long bytes) {
+        boolean small = bytes < SMALL && (leaf instanceof String || leaf instanceof Number);
+        return small ? !isRecent(leaf) : isNew(leaf);
+    }
+
+    /** Finds the small leaves that recur often, which are the ones that matter, for much less than a set costs. */
+    private boolean isRecent(Object leaf) {
+        if (recent == null) {
+            recent = new Object[RECENT];
+        }
+        int slot = leaf.hashCode() & (RECENT - 1);
+        boolean found = recent[slot] == leaf;
+        recent[slot] = leaf;
+        return found;
     }
 
     private boolean isNew(Object value) {
