@@ -28,7 +28,7 @@ final class Values {
 
     /** Names the method's fields in a hash. Releases that declare its values differently do not share them. */
     String id() {
-        String shape = codec == null ? "" : source.type().getTypeName();
+        String shape = codec == null ? "" : source.type().getTypeName() + "\n" + codec.layout();
         return Base16.digest((source.id() + "\n" + shape).getBytes(UTF_8)).substring(0, ID_LENGTH);
     }
 

@@ -58,6 +58,19 @@ class RollingDeployTest {
     }
 
     @Test
+    void twoVersionsKeepTheirOwnValuesInRedis() {
+        try (App old = first.start();
+                App next = second.start();
+                App alsoOld = first.start()) {
+            user(old, 5);
+            user(next, 5);
+            user(alsoOld, 5);
+
+            assertThat(alsoOld.calls("users", "hit")).isEqualTo(1);
+        }
+    }
+
+    @Test
     void aShorterTtlIsNotServedValuesThatWereStoredForLonger(@TempDir Path directory) throws Exception {
         App.Builder shorter =
                 version(directory, VERSION.formatted("String name", "")).properties("stampede.caches.users.ttl=1m");

@@ -30,6 +30,15 @@ public final class Codec {
         this.maxBytes = maxBytes;
     }
 
+    /** Returns text that changes when the fields of a class that the declared type names do. */
+    public String layout() {
+        try {
+            return tags.trust.layout();
+        } catch (LinkageError | TypeNotPresentException e) {
+            return ""; // A field's type is absent, so no such value will be encoded either.
+        }
+    }
+
     /** Encodes a value, provided that it decodes to the same types, order, values and aliasing. */
     public byte[] encode(@Nullable Object value) throws CodecException {
         try {

@@ -8,13 +8,17 @@ import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides by name, before a class is loaded, whether a stored value may hold it. */
@@ -31,7 +35,7 @@ final class Trust {
     private final Type declared;
     private final ClassLoader loader;
     private final List<String> packages;
-    private volatile @Nullable Set<String> reachable;
+    private volatile @Nullable SortedMap<String, Class<?>> reachable;
 
     Trust(Type declared, ClassLoader loader, List<String> packages) {
         this.declared = declared;
@@ -56,22 +60,35 @@ final class Trust {
         }
     }
 
+    /** Returns the fields of the application's classes that the declared type names, as text. */
+    String layout() {
+        return reachable().values().stream()
+                .filter(type -> type.getClassLoader() != null)
+                .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
+                .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
+                .map(field -> field.getDeclaringClass().getName() + "." + field.getName() + ":"
+                        + field.getGenericType().getTypeName())
+                .sorted()
+                .collect(Collectors.joining(","));
+    }
+
     private boolean isTrusted(String name) {
         return packages.stream().anyMatch(trusted -> name.startsWith(trusted + "."))
                 || BUILT_IN.matcher(name).matches()
-                || reachable().contains(name);
+                || reachable().containsKey(name);
     }
 
     /** The classes that the declared type names: through type arguments, fields and permitted subclasses. */
-    private Set<String> reachable() {
-        Set<String> names = reachable;
+    private SortedMap<String, Class<?>> reachable() {
+        SortedMap<String, Class<?>> names = reachable;
         if (names == null) {
-            names = new HashSet<>();
+            names = new TreeMap<>();
             Set<Type> seen = new HashSet<>();
             Deque<Type> pending = new ArrayDeque<>(List.of(declared));
             for (Type type = pending.poll(); type != null; type = pending.poll()) {
                 if (seen.add(type)) {
-                    names.add(type instanceof Class<?> named ? named.getName() : Object.class.getName());
+                    Class<?> named = type instanceof Class<?> plain ? plain : Object.class;
+                    names.put(named.getName(), named);
                     follow(type, pending);
                 }
             }
