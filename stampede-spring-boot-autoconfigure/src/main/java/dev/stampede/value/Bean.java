@@ -3,6 +3,7 @@ package dev.stampede.value;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,8 @@ final class Bean extends Shape {
     private final long bytes;
     private final boolean ofSpring;
     private final boolean hasKeys;
+    private final boolean hasOwnTable;
+    private final @Nullable CachedHashes hashes;
     private final @Nullable Hibernate lazyFields;
 
     // Made on first use, which most immutable classes never come to. A race makes an equal one.
@@ -34,6 +37,11 @@ final class Bean extends Shape {
         this.constants = new Constants(type);
         this.ofSpring = type.getName().startsWith("org.springframework.");
         this.hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
+        this.hasOwnTable = hasKeys
+                && members.fields.stream().anyMatch(field -> field.getType().isArray());
+        this.hashes = members.fields.stream().anyMatch(CachedHashes::isSuspect)
+                ? new CachedHashes(type, members.fields)
+                : null;
         this.lazyFields = Hibernate.hasLazyFields(type) ? new Hibernate(type) : null;
     }
 
@@ -91,6 +99,26 @@ final class Bean extends Shape {
     boolean intact(Object made, @Nullable Object[] parts) throws Throwable {
         boolean complete = heads == ALL ? super.intact(made, parts) : parts.length == members.fields.size();
         return complete && (!hasKeys || findsItsKeys(made));
+    }
+
+    /** That a copy {@link #findsItsKeys} can be luck, and the next copy's keys would hash in yet another way. */
+    @Override
+    boolean survives(Object original, Object copy) {
+        return !hasOwnTable || hashOfKeys(original) == hashOfKeys(copy);
+    }
+
+    private static int hashOfKeys(Object container) {
+        Set<?> keys = container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container;
+        return keys.stream().mapToInt(Objects::hashCode).sum();
+    }
+
+    /** A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read. */
+    void forgetHashes(Object value, @Nullable Object[] parts) throws ReflectiveOperationException {
+        for (int i = 0; hashes != null && !hasKeys && i < parts.length; i++) {
+            if (CachedHashes.isSuspect(members.fields.get(i))) {
+                parts[i] = hashes.forAnotherJvm(value, members.fields.get(i));
+            }
+        }
     }
 
     /** A library's own hash table is copied slot by slot, which is wrong if the hash codes have changed. */

@@ -29,6 +29,7 @@ import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -58,6 +59,8 @@ final class Containers {
             LinkedHashMap.class,
             ACCESS_ORDER,
             (access, size) -> new LinkedHashMap<>(capacity(size), 0.75f, (Boolean) requireNonNull(access)));
+    private static final Shape SKIP_LIST_MAP =
+            of(ConcurrentSkipListMap.class, COMPARATOR, (order, size) -> new ConcurrentSkipListMap<>(order(order)));
 
     private Containers() {}
 
@@ -85,10 +88,7 @@ final class Containers {
                                 ConcurrentSkipListSet.class,
                                 COMPARATOR,
                                 (order, size) -> new ConcurrentSkipListSet<>(order(order))),
-                        of(
-                                ConcurrentSkipListMap.class,
-                                COMPARATOR,
-                                (order, size) -> new ConcurrentSkipListMap<>(order(order))),
+                        SKIP_LIST_MAP,
                         of(EnumMap.class, ENUM_TYPE, (type, size) -> enumContainer(type, true)),
                         new Container(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)))
                 .forEach(shape -> table.add(shape, shape.type()));
@@ -121,7 +121,9 @@ final class Containers {
 
     /** The plain collection or map that keeps the contents and order of this one. */
     static Shape plain(Object container) {
-        if (container instanceof Map) {
+        if (container instanceof ConcurrentNavigableMap) {
+            return SKIP_LIST_MAP;
+        } else if (container instanceof Map) {
             return container instanceof SortedMap ? TREE_MAP : LINKED_MAP;
         } else if (container instanceof Set) {
             return container instanceof SortedSet ? TREE_SET : LINKED_SET;

@@ -18,6 +18,19 @@ public final class Graph {
         return new Walker(maxParts).walk(value);
     }
 
+    /** Clears the cached hash codes in a graph that was made by walking, since they hold only in this JVM. */
+    public void forgetHashes() throws UnshareableException {
+        for (Node node : nodes) {
+            try {
+                if (node.shape instanceof Bean bean && node.source != null) {
+                    bean.forgetHashes(node.source, node.parts);
+                }
+            } catch (ReflectiveOperationException | Refusal failure) {
+                throw Refusal.at(node.parent, node.index, failure);
+            }
+        }
+    }
+
     /** A node, or the value itself if it has no parts. */
     public @Nullable Object root() {
         return root;

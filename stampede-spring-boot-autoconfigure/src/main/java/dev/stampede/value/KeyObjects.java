@@ -101,13 +101,20 @@ final class KeyObjects {
                         .anyMatch(method -> method.getName().equals("writeObject"));
     }
 
+    /** A {@code MediaType} would have another key once it has been logged. */
+    private static boolean isCachedText(Field field) {
+        return field.getDeclaringClass().getName().startsWith("org.springframework.")
+                && field.getName().equals("toStringValue");
+    }
+
     private static int[] content(Fields fields, boolean withSynthetic) {
         List<Field> list = fields.list();
         return IntStream.range(0, list.size())
                 .filter(i -> !Modifier.isTransient(list.get(i).getModifiers()))
+                .filter(i -> !isCachedText(list.get(i)))
                 .filter(i -> withSynthetic || !list.get(i).isSynthetic())
                 .boxed()
-                .sorted(Comparator.comparing(i -> KeyHashes.isSuspect(list.get(i))))
+                .sorted(Comparator.comparing(i -> CachedHashes.isSuspect(list.get(i))))
                 .mapToInt(i -> i)
                 .toArray();
     }
@@ -116,9 +123,9 @@ final class KeyObjects {
         List<Field> list = Arrays.stream(content).mapToObj(fields.list()::get).toList();
         // With the names in the tag, a version of the class with other fields has other keys.
         String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
-        int firstSuspect =
-                (int) list.stream().filter(field -> !KeyHashes.isSuspect(field)).count();
-        KeyHashes hashes = firstSuspect < list.size() ? new KeyHashes(type, list) : null;
+        int firstSuspect = (int)
+                list.stream().filter(field -> !CachedHashes.isSuspect(field)).count();
+        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(type, list) : null;
         Function<Object, @Nullable Object[]> reader = Fields.reader(list);
         return (value, depth) -> {
             @Nullable Object[] parts = reader.apply(value);

@@ -39,7 +39,6 @@ final class KeyScalars {
             Path.class,
             File.class,
             URL.class,
-            InetAddress.class,
             BitSet.class,
             StringBuilder.class,
             StringBuffer.class,
@@ -61,6 +60,9 @@ final class KeyScalars {
             return null;
         } else if (Path.class.isAssignableFrom(type) && !type.isInstance(Path.of(""))) {
             return null; // The text of a path in an archive does not say which archive.
+        } else if (InetAddress.class.isAssignableFrom(type)) {
+            // Its text gains a host name once that has been looked up.
+            return node(InetAddress.class, InetAddress.class, address -> parts(address.getHostAddress()));
         } else if (type == Boolean.class) {
             return (value, depth) -> (Boolean) value ? TRUE : FALSE;
         } else if (type == Short.class || type == Byte.class) {

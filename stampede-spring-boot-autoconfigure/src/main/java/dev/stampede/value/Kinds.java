@@ -118,7 +118,8 @@ final class Kinds {
         if (base == null || base == AbstractList.class || base == AbstractMap.class) {
             return type.isHidden() ? new Closure(type) : new Bean(type, new Members(type));
         }
-        Kind subclass = Subclass.of(type);
+        Kind subclass =
+                EntrySubclass.covers(base) ? new EntrySubclass(type, base, new Members(type)) : Subclass.of(type);
         return subclass == null ? closed(type) : subclass;
     }
 

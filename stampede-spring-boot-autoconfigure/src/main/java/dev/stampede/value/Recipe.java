@@ -55,7 +55,7 @@ final class Recipe {
             }
             for (Step step : steps) {
                 node = step.node;
-                if (step.action != Action.FILL && !node.shape.intact(made[node.id], given[node.id])) {
+                if (step.action != Action.FILL && !isExact(node, made[node.id], given[node.id])) {
                     throw new Refusal("comes out different when it is rebuilt: a record's constructor changes its"
                             + " arguments, or a key's hash code is not stable");
                 }
@@ -64,6 +64,10 @@ final class Recipe {
         } catch (Throwable failure) {
             throw Refusal.at(node.parent, node.index, failure);
         }
+    }
+
+    private static boolean isExact(Node node, Object made, @Nullable Object[] parts) throws Throwable {
+        return node.shape.intact(made, parts) && (node.source == null || node.shape.survives(node.source, made));
     }
 
     private static @Nullable Object[] perform(Step step, Object[] made) throws Throwable {

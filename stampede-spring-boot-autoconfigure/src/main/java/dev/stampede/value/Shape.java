@@ -98,6 +98,11 @@ public abstract class Shape implements Kind {
         return alike(parts(made), parts);
     }
 
+    /** Whether every copy will work as the original does, given that this one is {@link #intact}. */
+    boolean survives(Object original, Object copy) {
+        return true;
+    }
+
     /** Whether filling hashes or compares the parts, which must therefore be complete. */
     boolean isKeyed() {
         return false;

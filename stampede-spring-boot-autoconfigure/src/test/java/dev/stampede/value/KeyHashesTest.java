@@ -7,7 +7,7 @@ import dev.stampede.StampedeException;
 import java.time.DayOfWeek;
 import org.junit.jupiter.api.Test;
 
-class KeyHashesTest {
+class CachedHashesTest {
 
     /** Stands for an enum's identity hash, which each JVM picks anew. */
     private static int jvm;

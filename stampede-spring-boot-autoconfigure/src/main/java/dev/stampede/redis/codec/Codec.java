@@ -43,6 +43,7 @@ public final class Codec {
     public byte[] encode(@Nullable Object value) throws CodecException {
         try {
             Graph graph = Graph.of(value, maxBytes);
+            graph.forgetHashes();
             byte[] bytes = Encoder.encode(graph, maxBytes);
             Graph back = read(bytes);
             if (!same(graph.root(), back.root(), new Node[graph.size()])) {

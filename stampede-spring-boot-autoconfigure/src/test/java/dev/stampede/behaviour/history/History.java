@@ -46,7 +46,7 @@ final class History {
     final Queue<Eviction> evictions = new ConcurrentLinkedQueue<>();
     final AtomicInteger flushes = new AtomicInteger();
 
-    /** The longest that any caller took from one operation to the next: how late this machine was seen to be. */
+    /** The longest that any caller took from one operation to the next: how late the host was seen to be. */
     final AtomicLong longestTurn = new AtomicLong();
 
     private final long origin = System.nanoTime();

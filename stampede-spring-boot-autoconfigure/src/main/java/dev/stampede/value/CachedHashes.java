@@ -3,15 +3,18 @@ package dev.stampede.value;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a bean's cached hash code from data with a similar name. A hash code may differ between JVMs, as an enum's
- * does, so in a key it would make one instance's eviction miss the others. The bean itself is asked, through a twin.
+ * does: in a key it would make one instance's eviction miss the others, and in a value it would hide the bean in a map.
+ * The bean itself is asked, through a twin.
  */
-final class KeyHashes {
+final class CachedHashes {
 
     private static final Set<Class<?>> HOLDERS = Set.of(int.class, Integer.class, boolean.class);
 
@@ -19,7 +22,7 @@ final class KeyHashes {
     private final List<Field> content;
     private final Constructor<?> allocator;
 
-    KeyHashes(Class<?> type, List<Field> fields) {
+    CachedHashes(Class<?> type, List<Field> fields) {
         all = fields;
         content = fields.stream().filter(field -> !isSuspect(field)).toList();
         try {
@@ -32,7 +35,7 @@ final class KeyHashes {
     static boolean isSuspect(Field field) {
         return !field.getDeclaringClass().isRecord()
                 && HOLDERS.contains(field.getType())
-                && field.getName().matches("(?i).*hash.*");
+                && field.getName().toLowerCase(Locale.ROOT).contains("hash");
     }
 
     /**
@@ -43,11 +46,7 @@ final class KeyHashes {
         try {
             int hash = value.hashCode();
             Object held = suspect.get(value);
-            // A cache fills itself again in a twin that has only the content.
-            Object blank = twin(value, content);
-            Object unset = suspect.get(blank);
-            int unused = blank.hashCode();
-            if (!Objects.equals(held, unset) && Objects.equals(held, suspect.get(blank))) {
+            if (refills(value, suspect)) {
                 return true;
             }
             if (!Integer.valueOf(hash).equals(held)) {
@@ -66,13 +65,46 @@ final class KeyHashes {
             return false; // Its methods need more than its content, so nothing is shown.
         }
         // hashCode returns the field and equals compares it. Data must stay in, and a constructor's hash must not.
-        if (!content.stream().map(Field::getType).allMatch(KeyHashes::hashesAlikeEverywhere)) {
+        if (!isPortable()) {
             throw KeyReader.refusal(
                     value,
                     "holding a hash code that may differ between JVMs, in the non-transient field "
                             + suspect.getName());
         }
         return false;
+    }
+
+    /** Returns what another JVM should find in a suspect: nothing, if it fills itself again. */
+    @Nullable
+    Object forAnotherJvm(Object value, Field suspect) throws ReflectiveOperationException {
+        Object held = suspect.get(value);
+        Object unset = suspect.get(twin(value, List.of()));
+        boolean isHash;
+        try {
+            if (Objects.equals(held, unset) || refills(value, suspect)) {
+                return unset;
+            }
+            isHash = Integer.valueOf(value.hashCode()).equals(held);
+        } catch (RuntimeException | StackOverflowError e) {
+            isHash = false; // Its hashCode does not just return the field.
+        }
+        if (isHash && !isPortable()) {
+            throw new Refusal("holds a hash code that may differ between JVMs, in the field " + suspect.getName());
+        }
+        return held;
+    }
+
+    /** A cache fills itself again in a twin that has only the content. */
+    private boolean refills(Object value, Field suspect) throws ReflectiveOperationException {
+        Object held = suspect.get(value);
+        Object blank = twin(value, content);
+        Object unset = suspect.get(blank);
+        int unused = blank.hashCode();
+        return !Objects.equals(held, unset) && Objects.equals(held, suspect.get(blank));
+    }
+
+    private boolean isPortable() {
+        return content.stream().map(Field::getType).allMatch(CachedHashes::hashesAlikeEverywhere);
     }
 
     private Object twin(Object value, List<Field> fields) throws ReflectiveOperationException {

@@ -1,0 +1,131 @@
+package dev.stampede.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import dev.stampede.redis.codec.Codec;
+import dev.stampede.redis.codec.CodecException;
+import java.net.InetAddress;
+import java.time.DayOfWeek;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.junit.jupiter.api.Test;
+import org.springframework.http.MediaType;
+
+/** Objects that remember a hash code or a text, and the collections that depend on hash codes. */
+class HashedValuesTest {
+
+    static final class Lazy {
+        final DayOfWeek day = DayOfWeek.MONDAY;
+        transient int hashCache;
+
+        @Override
+        public int hashCode() {
+            if (hashCache == 0) {
+                hashCache = day.hashCode();
+            }
+            return hashCache;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Lazy lazy && lazy.day == day;
+        }
+    }
+
+    static final class Eager {
+        final DayOfWeek day = DayOfWeek.MONDAY;
+        final int hash = day.hashCode();
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Eager eager && eager.day == day;
+        }
+    }
+
+    static final class Post {
+        int hashtags = 7;
+    }
+
+    private final Codec codec =
+            new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede", "com.google.common"), 1 << 20);
+
+    @Test
+    void aCachedHashCodeDoesNotCrossRedis() throws Exception {
+        Lazy key = new Lazy();
+        String hash = Integer.toString(key.hashCode());
+
+        byte[] bytes = codec.encode(Map.of(key, "value"));
+
+        assertThat(new String(bytes, UTF_8)).doesNotContain(hash);
+        assertThat(((Map<?, ?>) codec.decode(bytes)).get(new Lazy())).isEqualTo("value");
+    }
+
+    @Test
+    void aHashCodeThatCannotBeComputedAgainKeepsItsValueLocal() {
+        assertThatThrownBy(() -> codec.encode(new Eager()))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContaining("hash code");
+    }
+
+    @Test
+    void dataWithAHashLikeNameCrosses() throws Exception {
+        assertThat(((Post) codec.decode(codec.encode(new Post()))).hashtags).isEqualTo(7);
+    }
+
+    @Test
+    void aLibrarysOwnTableOfKeysWithoutAHashCodeIsNeverSharedByLuck() {
+        for (int i = 0; i < 200; i++) {
+            assertThatThrownBy(() -> Snapshot.of(ImmutableSet.of(new Post(), new StringBuilder())))
+                    .isInstanceOf(UnshareableException.class);
+        }
+    }
+
+    @Test
+    void guavasMapsAreCopiedAndCrossRedis() throws Exception {
+        ImmutableMap.Builder<String, List<Integer>> builder = ImmutableMap.builder();
+        for (int i = 0; i < 50; i++) {
+            builder.put("key " + i, new ArrayList<>(List.of(i)));
+        }
+        ImmutableMap<String, List<Integer>> map = builder.buildOrThrow();
+        Snapshot snapshot = Snapshot.of(map);
+
+        ((List<?>) ((Map<?, ?>) snapshot.get()).get("key 3")).clear();
+
+        assertThat(snapshot.get()).isInstanceOf(ImmutableMap.class).isEqualTo(map);
+        assertThat(codec.decode(codec.encode(snapshot.peek()))).isEqualTo(map);
+    }
+
+    @Test
+    void aViewOfASkipListStaysConcurrent() throws Exception {
+        ConcurrentNavigableMap<Integer, String> view = new ConcurrentSkipListMap<>(Map.of(1, "a", 2, "b")).tailMap(2);
+
+        assertThat(Snapshot.of(view).get())
+                .isInstanceOf(ConcurrentNavigableMap.class)
+                .isEqualTo(Map.of(2, "b"));
+    }
+
+    @Test
+    void rememberedTextIsNoPartOfAKey() throws Exception {
+        MediaType logged = new MediaType("text", "csv");
+        assertThat(logged).hasToString("text/csv");
+        byte[] address = {127, 0, 0, 1};
+
+        assertThat(Keys.of(logged))
+                .isEqualTo(Keys.of(new MediaType("text", "csv")))
+                .isNotEqualTo(Keys.of(MediaType.TEXT_HTML));
+        assertThat(Keys.of(InetAddress.getByAddress("shop", address)))
+                .isEqualTo(Keys.of(InetAddress.getByAddress(address)));
+    }
+}
