@@ -314,6 +314,7 @@
                   <sourceDirs>
                     <sourceDir>src/test/kotlin</sourceDir>
                   </sourceDirs>
+                  <useDaemon>false</useDaemon>
                   <jvmTarget>17</jvmTarget>
                   <javaParameters>true</javaParameters>
                 </configuration>

@@ -15,7 +15,8 @@ import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.springframework.data.redis.serializer.RedisSerializer;
 
 /** The usual recipe, on bare Lettuce: singleflight, {@code SET NX}, and a poll every 50 ms. */
@@ -23,7 +24,7 @@ final class Leased extends Orders {
 
     private static final String CHANNEL = "loaded";
 
-    private record Flight(Thread leader, CompletableFuture<Order> result) {}
+    private record Flight(Semaphore wake, CompletableFuture<Order> result) {}
 
     private final Map<String, Flight> flights = new ConcurrentHashMap<>();
     private final RedisSerializer<Object> serializer = RedisSerializer.java();
@@ -45,7 +46,7 @@ final class Leased extends Orders {
                 public void message(String channel, String key) {
                     Flight flight = flights.get(key);
                     if (flight != null) {
-                        LockSupport.unpark(flight.leader);
+                        flight.wake.release();
                     }
                 }
             });
@@ -56,14 +57,14 @@ final class Leased extends Orders {
     @Override
     public Order order(long id, int lines) {
         String key = "order:" + id;
-        Flight mine = new Flight(Thread.currentThread(), new CompletableFuture<>());
+        Flight mine = new Flight(new Semaphore(0), new CompletableFuture<>());
         Flight running = flights.putIfAbsent(key, mine);
         if (running != null) {
             return running.result.join();
         }
         try {
-            mine.result.complete(lead(key, id, lines));
-        } catch (RuntimeException e) {
+            mine.result.complete(lead(key, mine, id, lines));
+        } catch (InterruptedException | RuntimeException e) {
             mine.result.completeExceptionally(e);
         } finally {
             flights.remove(key);
@@ -71,7 +72,7 @@ final class Leased extends Orders {
         return mine.result.join();
     }
 
-    private Order lead(String key, long id, int lines) {
+    private Order lead(String key, Flight flight, long id, int lines) throws InterruptedException {
         byte[] stored;
         while ((stored = redis.get(key)) == null) {
             // The lock is left to expire, so that nobody takes it between a miss and the holder's store.
@@ -83,7 +84,7 @@ final class Leased extends Orders {
                 }
                 return order;
             }
-            LockSupport.parkNanos(50_000_000);
+            boolean unused = flight.wake.tryAcquire(50, TimeUnit.MILLISECONDS);
         }
         return (Order) requireNonNull(serializer.deserialize(stored));
     }

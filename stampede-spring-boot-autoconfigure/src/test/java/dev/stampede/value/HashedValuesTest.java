@@ -87,7 +87,7 @@ class HashedValuesTest {
     @Test
     void aLibrarysOwnTableOfKeysWithoutAHashCodeIsNeverSharedByLuck() {
         for (int i = 0; i < 200; i++) {
-            assertThatThrownBy(() -> Snapshot.of(ImmutableSet.of(new Post(), new StringBuilder())))
+            assertThatThrownBy(() -> Snapshot.of(ImmutableSet.copyOf(List.of(new Post(), new Post()))))
                     .isInstanceOf(UnshareableException.class);
         }
     }
