@@ -80,7 +80,8 @@ public final class Main {
                 }
             }
         }
-        List<String> options = new ArrayList<>(List.of("-Xms" + group.heap(), "-Xmx" + group.heap(), "-XX:+UseG1GC"));
+        List<String> options = new ArrayList<>(
+                List.of("-Xms" + group.heap(), "-Xmx" + group.heap(), "-XX:+UseG1GC", "-XX:+AlwaysPreTouch"));
         options.addAll(jvmOptions);
         for (List<Run> runs : jvms.values()) {
             Path results = Files.createTempDirectory("benchmarks");

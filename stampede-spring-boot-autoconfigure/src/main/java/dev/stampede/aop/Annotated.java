@@ -7,8 +7,9 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.BridgeMethodResolver;
@@ -20,8 +21,18 @@ import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ConcurrentReferenceHashMap;
 
-/** A method with Stampede's annotations: its own, composed ones, or those of the nearest method that it overrides. */
-record Annotated(Method method, @Nullable Coalesced coalesced, List<CoalescedEvict> evictions) {
+/**
+ * A method with Stampede's annotations: its own, composed ones, or those of the nearest method that it overrides.
+ *
+ * @param signature its name and parameter types, which tell it from its overloads
+ * @param label its name in messages
+ */
+record Annotated(
+        Method method,
+        String signature,
+        String label,
+        @Nullable Coalesced coalesced,
+        List<CoalescedEvict> evictions) {
 
     private static final Map<Class<?>, List<Annotated>> BY_CLASS = new ConcurrentReferenceHashMap<>();
 
@@ -39,22 +50,6 @@ record Annotated(Method method, @Nullable Coalesced coalesced, List<CoalescedEvi
             BY_CLASS.put(own, found);
         }
         return found;
-    }
-
-    /** Returns the name and the parameter types, which tell it from its overloads. */
-    String signature() {
-        return method.getName()
-                + Arrays.stream(method.getParameterTypes())
-                        .map(Class::getTypeName)
-                        .collect(Collectors.joining(",", "(", ")"));
-    }
-
-    /** Returns a name for messages. */
-    String label() {
-        return ClassUtils.getShortName(method.getDeclaringClass()) + "." + method.getName()
-                + Arrays.stream(method.getParameterTypes())
-                        .map(Class::getSimpleName)
-                        .collect(Collectors.joining(", ", "(", ")"));
     }
 
     /** Returns whether a call of a proxy's method arrives here. */
@@ -98,6 +93,19 @@ record Annotated(Method method, @Nullable Coalesced coalesced, List<CoalescedEvi
                 .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
                 .map(MergedAnnotation::synthesize)
                 .toList();
-        return coalesced == null && evictions.isEmpty() ? null : new Annotated(method, coalesced, evictions);
+        if (coalesced == null && evictions.isEmpty()) {
+            return null;
+        }
+        String label = ClassUtils.getShortName(method.getDeclaringClass()) + "."
+                + describe(method, Class::getSimpleName, ", ");
+        return new Annotated(method, describe(method, Class::getTypeName, ","), label, coalesced, evictions);
+    }
+
+    private static String describe(Method method, Function<Class<?>, String> naming, String separator) {
+        StringJoiner text = new StringJoiner(separator, method.getName() + "(", ")");
+        for (Class<?> type : method.getParameterTypes()) {
+            text.add(naming.apply(type));
+        }
+        return text.toString();
     }
 }

@@ -26,7 +26,14 @@ public final class Catalog implements SmartInitializingSingleton {
 
     /** A bean's declared type and its class may show the same method as two objects. */
     private record Place(
-            String beanName, String signature, @Nullable Object coalesced, Object evictions) {}
+            String beanName, String signature, @Nullable Object coalesced, Object evictions) {
+
+        /** An annotation hashes by reflection, and seldom tells two places apart. */
+        @Override
+        public int hashCode() {
+            return 31 * beanName.hashCode() + signature.hashCode();
+        }
+    }
 
     private final ConfigurableListableBeanFactory beans;
     private final Names names;
