@@ -1,8 +1,8 @@
 package dev.stampede.core;
 
-import dev.stampede.core.SharedEntries.Decoded;
 import dev.stampede.core.SharedEntries.Stored;
 import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.value.Graph;
 import dev.stampede.value.Keys;
 import dev.stampede.value.Snapshot;
 import dev.stampede.value.UnshareableException;
@@ -18,9 +18,9 @@ record Admission(Entries entries) {
 
     /** Returns null, with a warning, for a value that cannot be shared. */
     @Nullable
-    Snapshot snapshot(@Nullable Object value) {
+    Snapshot snapshot(Graph graph) {
         try {
-            return entries.policy().copy() ? Snapshot.of(value) : Snapshot.sharing(value);
+            return entries.policy().copy() ? Snapshot.take(graph) : Snapshot.sharing(graph.value());
         } catch (UnshareableException e) {
             entries.notices()
                     .warn(
@@ -54,8 +54,8 @@ record Admission(Entries entries) {
     /** Returns null for a value that this instance cannot read. */
     @Nullable
     Entry decode(Flight flight, Stored stored, long askedAt) {
-        Decoded decoded = stored.decoder().get();
-        Snapshot snapshot = decoded == null ? null : snapshot(decoded.value());
+        Graph decoded = stored.decoder().get();
+        Snapshot snapshot = decoded == null ? null : snapshot(decoded);
         return snapshot == null ? null : entry(flight, snapshot, stored.deadlines(), stored.version(), askedAt);
     }
 

@@ -5,6 +5,7 @@ import dev.stampede.core.SharedEntries.Loaded;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Standing;
 import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.value.Graph;
 import dev.stampede.value.Snapshot;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -23,7 +24,7 @@ final class Landing {
      *
      * @param snapshot null if it cannot be shared
      */
-    private record Landed(Want want, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {}
+    private record Landed(Want want, Graph graph, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {}
 
     private final Entries entries;
     private final @Nullable Transaction transaction;
@@ -84,17 +85,18 @@ final class Landing {
     }
 
     private Landed prepare(Want want, Result result, long start, long end) {
-        Snapshot snapshot = entries.admission.snapshot(result.value());
+        Graph graph = Graph.of(result.value());
+        Snapshot snapshot = entries.admission.snapshot(graph);
         Deadlines deadlines = entries.policy().deadlines(result, end, end - start);
         return snapshot != null && deadlines != null && entries.admission.fits(want.key, snapshot)
-                ? new Landed(want, snapshot, deadlines, true)
-                : new Landed(want, snapshot, new Deadlines(end, end, end, end), false);
+                ? new Landed(want, graph, snapshot, deadlines, true)
+                : new Landed(want, graph, snapshot, new Deadlines(end, end, end, end), false);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A commit does not wait for the shared tier.
     private void defer(Transaction owner, List<Landed> results) {
-        results.replaceAll(
-                result -> new Landed(result.want.handOver(), result.snapshot, result.deadlines, result.kept));
+        results.replaceAll(result ->
+                new Landed(result.want.handOver(), result.graph, result.snapshot, result.deadlines, result.kept));
         owner.whenComplete(results.size(), committed -> {
             if (committed && !isOutdated()) {
                 long sentAt = entries.now();
@@ -113,8 +115,7 @@ final class Landing {
         List<Loaded> loads = new ArrayList<>(results.size());
         for (Landed result : results) {
             if (result.want.lease != null) {
-                Object value = result.snapshot == null ? null : result.snapshot.peek();
-                loads.add(new Loaded(result.want.lease, value, result.deadlines));
+                loads.add(new Loaded(result.want.lease, result.graph, result.deadlines));
             }
         }
         return loads.isEmpty() ? NO_STANDINGS : entries.shared.complete(loads);

@@ -2,10 +2,10 @@ package dev.stampede.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stampede.core.SharedEntries.Decoded;
 import dev.stampede.core.SharedTier.Source;
 import dev.stampede.redis.codec.Codec;
 import dev.stampede.redis.codec.CodecException;
+import dev.stampede.value.Graph;
 import io.lettuce.core.codec.Base16;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,7 @@ final class Values {
     }
 
     /** Returns null if the value is not to be published. */
-    byte @Nullable [] encode(@Nullable Object value) {
+    byte @Nullable [] encode(Graph value) {
         try {
             return codec == null ? null : codec.encode(value);
         } catch (CodecException e) {
@@ -44,9 +44,9 @@ final class Values {
 
     /** Returns null if this instance cannot read the bytes exactly. */
     @Nullable
-    Decoded decode(byte[] bytes) {
+    Graph decode(byte[] bytes) {
         try {
-            return codec == null ? null : new Decoded(codec.decode(bytes));
+            return codec == null ? null : codec.decode(bytes);
         } catch (CodecException e) {
             return null;
         }

@@ -101,6 +101,20 @@ final class Bean extends Shape {
         return complete && (!hasKeys || findsItsKeys(made));
     }
 
+    /** Whether a record's constructor kept something else than the object of a node, as a defensive copy is. */
+    boolean replacedAPart(Object made, @Nullable Object[] parts) {
+        @Nullable Object[] held = null;
+        for (int i = 0; heads == ALL && i < parts.length; i++) {
+            if (parts[i] instanceof Node given) {
+                held = held == null ? parts(made) : held;
+                if (held[i] != given.source) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     /** That a copy {@link #findsItsKeys} can be luck, and the next copy's keys would hash in yet another way. */
     @Override
     boolean survives(Object original, Object copy) {

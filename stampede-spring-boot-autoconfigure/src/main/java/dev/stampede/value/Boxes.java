@@ -17,7 +17,6 @@ import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -129,9 +128,9 @@ final class Boxes {
         Shape toList = list("Stream.toList", IMMUTABLE, p -> Arrays.stream(p).toList());
         // One class serves both, but only the second may be asked about null.
         Kind either = value ->
-                value instanceof List<?> list && list.stream().allMatch(Objects::nonNull) && List.copyOf(list) == value
-                        ? listOf
-                        : toList;
+                Arrays.asList(Container.contents(value)).contains(null) || List.copyOf((List<?>) value) != value
+                        ? toList
+                        : listOf;
         table.choose(List.of().getClass(), either);
         table.choose(List.of(0).getClass(), listOf);
         table.choose(Arrays.asList(0, 0).getClass(), list("Arrays.asList", MUTABLE, Arrays::asList));

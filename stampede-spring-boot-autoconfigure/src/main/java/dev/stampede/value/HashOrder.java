@@ -15,12 +15,14 @@ final class HashOrder {
         if (keys.size() < 2) {
             return 2;
         }
-        if (!keys.stream().allMatch(HashOrder::hashesAlikeEverywhere)) {
-            return 0;
+        int[] hashes = new int[keys.size()];
+        int count = 0;
+        for (Object key : keys) {
+            if (!hashesAlikeEverywhere(key)) {
+                return 0;
+            }
+            hashes[count++] = key == null ? 0 : key.hashCode() ^ (key.hashCode() >>> 16);
         }
-        int[] hashes = keys.stream()
-                .mapToInt(key -> key == null ? 0 : key.hashCode() ^ (key.hashCode() >>> 16))
-                .toArray();
         for (int size = 4; size <= largest(hashes.length); size *= 2) {
             if (size - size / 4 >= hashes.length && ascend(hashes, size - 1)) {
                 return size;
@@ -42,7 +44,7 @@ final class HashOrder {
     }
 
     private static boolean hashesAlikeEverywhere(@Nullable Object key) {
-        return key == null || (Scalars.contains(key.getClass()) && !(key instanceof Currency));
+        return key == null || key instanceof String || (Scalars.contains(key.getClass()) && !(key instanceof Currency));
     }
 
     private static boolean ascend(int[] hashes, int mask) {

@@ -10,16 +10,18 @@ public final class Node {
     static final int BYTES = 48;
     private static final int LABELS_SHOWN = 12;
 
-    /** Where the object was first met. */
-    final @Nullable Node parent;
+    /** Where the object was first met, for messages. A snapshot's plan forgets it. */
+    @Nullable
+    Node parent;
 
     final int index;
+    final int depth;
 
-    // Written only while the graph is made, by the thread that makes it.
+    // Written only while the graph or the plan is made, by the thread that makes it.
     Shape shape;
 
     @Nullable
-    Object[] parts;
+    Object[] parts = Box.NO_PARTS;
 
     int id;
 
@@ -30,12 +32,22 @@ public final class Node {
     boolean aliased;
     boolean flat;
 
-    Node(Shape shape, @Nullable Object[] parts, int id, @Nullable Node parent, int index) {
+    Node(Shape shape, int id, @Nullable Node parent, int index) {
         this.shape = shape;
-        this.parts = parts;
         this.id = id;
         this.parent = parent;
         this.index = index;
+        this.depth = parent == null ? 1 : parent.depth + 1;
+    }
+
+    /** Returns a node like this, with an array of its own for the same parts. */
+    Node twin() {
+        Node twin = new Node(shape, id, parent, index);
+        twin.parts = parts.clone();
+        twin.source = source;
+        twin.level = level;
+        twin.aliased = aliased;
+        return twin;
     }
 
     public Shape shape() {
@@ -45,10 +57,6 @@ public final class Node {
     /** The node's own array, which must only be read. */
     public @Nullable Object[] parts() {
         return parts;
-    }
-
-    public void setParts(@Nullable Object[] parts) {
-        this.parts = parts;
     }
 
     /** The node's position in its graph. */

@@ -28,6 +28,11 @@ final class PrimitiveArray extends Shape {
     }
 
     @Override
+    boolean isInline(int index) {
+        return true;
+    }
+
+    @Override
     @Nullable
     Object[] parts(Object value) {
         return new Object[] {value};

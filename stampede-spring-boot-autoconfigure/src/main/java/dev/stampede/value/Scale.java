@@ -38,7 +38,7 @@ final class Scale {
             scale.total += node.shape.bytes(node.parts);
             for (int i = 0; i < node.parts.length; i++) {
                 Object part = node.parts[i];
-                if (part != null && !(part instanceof Node) && !isInline(node.shape, i)) {
+                if (!node.shape.isInline(i) && part != null && !(part instanceof Node)) {
                     scale.addLeaf(part);
                 }
             }
@@ -106,7 +106,7 @@ final class Scale {
             @Nullable Object[] parts = shape.parts(value);
             total += shape.bytes(parts);
             for (int i = 0; i < parts.length; i++) {
-                if (parts[i] != null && !isInline(shape, i)) {
+                if (parts[i] != null && !shape.isInline(i)) {
                     pending.add(parts[i]);
                 }
             }
@@ -130,10 +130,16 @@ final class Scale {
         if (recent == null) {
             recent = new Object[RECENT];
         }
-        int slot = leaf.hashCode() & (RECENT - 1);
+        int slot = (leaf instanceof String text ? roughHash(text) : leaf.hashCode()) & (RECENT - 1);
         boolean found = recent[slot] == leaf;
         recent[slot] = leaf;
         return found;
+    }
+
+    /** A new string's own hash code would read all of it. */
+    private static int roughHash(String text) {
+        int length = text.length();
+        return length == 0 ? 0 : 31 * (31 * length + text.charAt(length / 2)) + text.charAt(length - 1);
     }
 
     private boolean isNew(Object value) {
@@ -141,11 +147,5 @@ final class Scale {
             seen = Collections.newSetFromMap(new IdentityHashMap<>());
         }
         return seen.add(value);
-    }
-
-    /** Whether the object's own size already covers this part. */
-    private static boolean isInline(Shape shape, int index) {
-        return shape instanceof PrimitiveArray
-                || (shape.slots().get(shape.slot(index)) instanceof Class<?> type && type.isPrimitive());
     }
 }

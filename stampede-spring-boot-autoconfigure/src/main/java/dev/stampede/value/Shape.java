@@ -22,6 +22,7 @@ public abstract class Shape implements Kind {
     private final List<Type> slots;
     private final int repeating;
     private final int fixed;
+    private final boolean[] primitive;
 
     /** The last {@code repeating} slots, two at most, recur, as a map's key and value do. */
     Shape(Class<?> type, Level level, int heads, List<? extends Type> slots, int repeating) {
@@ -31,6 +32,10 @@ public abstract class Shape implements Kind {
         this.slots = List.copyOf(slots);
         this.repeating = repeating;
         this.fixed = slots.size() - repeating;
+        this.primitive = new boolean[slots.size()];
+        for (int i = 0; i < primitive.length; i++) {
+            primitive[i] = slots.get(i) instanceof Class<?> slot && slot.isPrimitive();
+        }
     }
 
     /** The shape of one of the JDK's classes, by its {@link #name}. */
@@ -73,6 +78,11 @@ public abstract class Shape implements Kind {
     @Override
     public Shape shape(Object value) throws Throwable {
         return this;
+    }
+
+    /** Whether a part lies within the object, so that it is neither walked nor weighed. */
+    boolean isInline(int index) {
+        return primitive[slot(index)];
     }
 
     /** A new array with the parts of {@code value}. */

@@ -2,6 +2,7 @@ package dev.stampede.value;
 
 import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,31 +31,42 @@ public final class Snapshot {
 
     /** Keeps a private copy of the mutable parts of {@code value}, which the caller may go on using. */
     public static Snapshot of(@Nullable Object value) throws UnshareableException {
-        if (value == null || Kinds.of(value.getClass()) == Kind.LEAF) {
-            return new Snapshot(value, Scale.leaf(value), null, null);
+        return take(Graph.of(value));
+    }
+
+    /** As {@link #of}. Afterwards the graph is that of the snapshot's master. */
+    public static Snapshot take(Graph graph) throws UnshareableException {
+        Object top = graph.root(Long.MAX_VALUE);
+        if (!(top instanceof Node whole)) {
+            return new Snapshot(top, Scale.leaf(top), null, null);
         }
-        Graph graph = Graph.of(value, Long.MAX_VALUE);
         long weight = Scale.weigh(graph);
-        Node root = graph.nodes.get(0);
-        if (root.level == Level.IMMUTABLE) {
-            return new Snapshot(root.source, weight, null, null);
+        if (whole.level == Level.IMMUTABLE) {
+            return new Snapshot(whole.source, weight, null, null);
         }
-        List<Node> nodes = graph.nodes;
-        settle(nodes, Level.IMMUTABLE, node -> node.source);
-        Object[] made = new Recipe(root, nodes.size()).runChecked();
-        Object master = made[root.id];
+        List<Node> plan = plan(graph);
+        Node root = plan.get(0);
+        Object[] made = new Recipe(root, graph.size()).runChecked();
+        graph.adopt(made);
         if (root.level == Level.READ_ONLY) {
-            return new Snapshot(master, weight, null, null);
+            return new Snapshot(graph.value(), weight, null, null);
         }
-        for (Node node : nodes) {
-            node.source = null;
+        plan.removeIf(node -> node.level == Level.READ_ONLY);
+        boolean tree = graph.depth <= SHALLOW;
+        for (Node node : plan) {
+            link(node, child -> child.level == Level.READ_ONLY ? made[child.id] : child);
             if (node.shape instanceof PrimitiveArray) {
                 node.parts[0] = made[node.id]; // until now, the caller's array
             }
+            node.source = null;
+            node.parent = null;
+            tree &= !node.aliased;
         }
-        settle(nodes, Level.READ_ONLY, node -> made[node.id]);
-        boolean tree = graph.depth <= SHALLOW && nodes.stream().noneMatch(Node::isAliased);
-        return new Snapshot(master, weight + Scale.plan(nodes), root, tree ? null : new Recipe(root, nodes.size()));
+        for (int id = 0; id < plan.size(); id++) {
+            plan.get(id).id = id;
+        }
+        return new Snapshot(
+                graph.value(), weight + Scale.plan(plan), root, tree ? null : new Recipe(root, plan.size()));
     }
 
     /** Hands everyone the same object, whatever it holds. Never throws, and loads nothing lazy. */
@@ -92,20 +104,28 @@ public final class Snapshot {
         }
     }
 
-    /** Replaces each node of one level with an object that all copies will share, and renumbers the rest. */
-    private static void settle(List<Node> nodes, Level level, Function<Node, @Nullable Object> shared) {
-        nodes.removeIf(node -> node.level == level);
-        for (Node node : nodes) {
-            node.flat = true;
-            for (int i = 0; i < node.parts.length; i++) {
-                if (node.parts[i] instanceof Node child && child.level == level) {
-                    node.parts[i] = shared.apply(child);
-                }
-                node.flat &= !(node.parts[i] instanceof Node);
+    /** Returns a twin of each node that has to be copied. They hold one another, and the immutable objects. */
+    private static List<Node> plan(Graph graph) {
+        Node[] twins = new Node[graph.size()];
+        List<Node> plan = new ArrayList<>();
+        for (Node node : graph.nodes) {
+            if (node.level != Level.IMMUTABLE) {
+                twins[node.id] = node.twin();
+                plan.add(twins[node.id]);
             }
         }
-        for (int id = 0; id < nodes.size(); id++) {
-            nodes.get(id).id = id;
+        plan.forEach(twin -> link(twin, child -> child.level == Level.IMMUTABLE ? child.source : twins[child.id]));
+        return plan;
+    }
+
+    /** Replaces each node among a node's parts. */
+    private static void link(Node node, Function<Node, @Nullable Object> replacement) {
+        node.flat = true;
+        for (int i = 0; i < node.parts.length; i++) {
+            if (node.parts[i] instanceof Node child) {
+                node.parts[i] = replacement.apply(child);
+                node.flat &= !(node.parts[i] instanceof Node);
+            }
         }
     }
 }

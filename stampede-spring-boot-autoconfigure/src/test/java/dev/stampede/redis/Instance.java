@@ -19,6 +19,7 @@ import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.core.SharedTier.Listener;
 import dev.stampede.core.SharedTier.SharedCache;
 import dev.stampede.core.SharedTier.Source;
+import dev.stampede.value.Graph;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -136,7 +137,7 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     }
 
     Standing complete(Lease lease, String value, Deadlines deadlines) {
-        return entries.complete(List.of(new Loaded(lease, value, deadlines)))
+        return entries.complete(List.of(new Loaded(lease, Graph.of(value), deadlines)))
                 .join()
                 .get(0);
     }

@@ -11,6 +11,7 @@ import dev.stampede.core.SharedEntries.Loaded;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Standing;
 import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.value.Graph;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -120,7 +121,8 @@ abstract class TierContract extends LeaseContract {
         List<Ask> asks = digests.stream().map(Instance::ask).toList();
         List<Answer> leased = a.entries.acquire(asks).join();
         List<Loaded> loads = IntStream.range(0, digests.size())
-                .mapToObj(i -> new Loaded(((Answer.Leased) leased.get(i)).lease(), digests.get(i), a.freshFor(MINUTE)))
+                .mapToObj(i -> new Loaded(
+                        ((Answer.Leased) leased.get(i)).lease(), Graph.of(digests.get(i)), a.freshFor(MINUTE)))
                 .toList();
 
         assertThat(a.entries.complete(loads).join()).hasSameSizeAs(digests).containsOnly(Standing.CURRENT);

@@ -35,14 +35,28 @@ class ClassLoaderValuesTest {
         Class<?> changed = load(compile("v2", "public class User { String name; boolean blocked; }"));
         Class<?> renamed = load(compile("v3", "public class User { String email; }"));
 
-        byte[] bytes = codec(stored).encode(stored.getConstructor().newInstance());
+        byte[] bytes = codec(stored).encode(Graph.of(stored.getConstructor().newInstance()));
 
-        assertThat(codec(same).decode(bytes)).isInstanceOf(same).hasFieldOrPropertyWithValue("name", "a");
+        assertThat(codec(same).decode(bytes).value()).isInstanceOf(same).hasFieldOrPropertyWithValue("name", "a");
         for (Class<?> other : List.of(changed, renamed)) {
             assertThatThrownBy(() -> codec(other).decode(bytes))
                     .isInstanceOf(CodecException.class)
                     .hasMessageContaining("the fields of User have changed");
         }
+    }
+
+    @Test
+    void aMutablePartThatALaterConstructorPutsIntoARecordIsCopied() throws Exception {
+        String user = "import java.util.*; public record User(List<String> roles) { %s }";
+        Class<?> keeps = load(compile("keeps", user.formatted("")));
+        Class<?> copies = load(compile("copies", user.formatted("public User { roles = new ArrayList<>(roles); }")));
+        byte[] bytes =
+                codec(keeps).encode(Graph.of(keeps.getConstructor(List.class).newInstance(List.of("admin"))));
+
+        Snapshot snapshot = Snapshot.take(codec(copies).decode(bytes));
+        ((List<?>) copies.getMethod("roles").invoke(snapshot.get())).clear();
+
+        assertThat(snapshot.get()).hasToString("User[roles=[admin]]");
     }
 
     @Test
@@ -93,14 +107,21 @@ class ClassLoaderValuesTest {
                 snapshot = Snapshot.of(found);
             }
             assertThat(snapshot.get()).hasToString("long");
-            assertThat(codec(type).decode(codec(type).encode(snapshot.peek()))).hasToString("long");
+            assertThat(codec(type)
+                            .decode(codec(type).encode(Graph.of(snapshot.peek())))
+                            .value())
+                    .hasToString("long");
         }
     }
 
     private static WeakReference<ClassLoader> useAndDrop(Path classes) throws Exception {
         Class<?> type = load(classes);
         Object copy = Snapshot.of(type.getConstructor().newInstance()).get();
-        assertThat(codec(type).decode(codec(type).encode(copy)).getClass() == type)
+        assertThat(codec(type)
+                                .decode(codec(type).encode(Graph.of(copy)))
+                                .value()
+                                .getClass()
+                        == type)
                 .isTrue();
         return new WeakReference<>(type.getClassLoader());
     }

@@ -66,22 +66,23 @@ class HashedValuesTest {
         Lazy key = new Lazy();
         String hash = Integer.toString(key.hashCode());
 
-        byte[] bytes = codec.encode(Map.of(key, "value"));
+        byte[] bytes = codec.encode(Graph.of(Map.of(key, "value")));
 
         assertThat(new String(bytes, UTF_8)).doesNotContain(hash);
-        assertThat(((Map<?, ?>) codec.decode(bytes)).get(new Lazy())).isEqualTo("value");
+        assertThat(((Map<?, ?>) codec.decode(bytes).value()).get(new Lazy())).isEqualTo("value");
     }
 
     @Test
     void aHashCodeThatCannotBeComputedAgainKeepsItsValueLocal() {
-        assertThatThrownBy(() -> codec.encode(new Eager()))
+        assertThatThrownBy(() -> codec.encode(Graph.of(new Eager())))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContaining("hash code");
     }
 
     @Test
     void dataWithAHashLikeNameCrosses() throws Exception {
-        assertThat(((Post) codec.decode(codec.encode(new Post()))).hashtags).isEqualTo(7);
+        assertThat(((Post) codec.decode(codec.encode(Graph.of(new Post()))).value()).hashtags)
+                .isEqualTo(7);
     }
 
     @Test
@@ -104,7 +105,8 @@ class HashedValuesTest {
         ((List<?>) ((Map<?, ?>) snapshot.get()).get("key 3")).clear();
 
         assertThat(snapshot.get()).isInstanceOf(ImmutableMap.class).isEqualTo(map);
-        assertThat(codec.decode(codec.encode(snapshot.peek()))).isEqualTo(map);
+        assertThat(codec.decode(codec.encode(Graph.of(snapshot.peek()))).value())
+                .isEqualTo(map);
     }
 
     @Test

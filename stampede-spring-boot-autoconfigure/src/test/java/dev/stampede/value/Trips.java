@@ -19,9 +19,10 @@ enum Trips {
 
     @SuppressWarnings("unchecked")
     <T> T of(T value, Type declared) throws Exception {
-        Snapshot snapshot = Snapshot.of(value);
+        Graph graph = Graph.of(value);
+        Snapshot snapshot = Snapshot.take(graph);
         if (this == THROUGH_REDIS) {
-            snapshot = Snapshot.of(codec(declared).decode(codec(declared).encode(snapshot.peek())));
+            snapshot = Snapshot.take(codec(declared).decode(codec(declared).encode(graph)));
         }
         return (T) snapshot.get();
     }

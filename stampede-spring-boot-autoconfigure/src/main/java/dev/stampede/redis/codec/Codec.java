@@ -40,16 +40,17 @@ public final class Codec {
     }
 
     /** Encodes a value, provided that it decodes to the same types, order, values and aliasing. */
-    public byte[] encode(@Nullable Object value) throws CodecException {
+    public byte[] encode(Graph graph) throws CodecException {
         try {
-            Graph graph = Graph.of(value, maxBytes);
+            Object root = graph.root(maxBytes);
             graph.forgetHashes();
-            byte[] bytes = Encoder.encode(graph, maxBytes);
-            Graph back = read(bytes);
-            if (!same(graph.root(), back.root(), new Node[graph.size()])) {
+            byte[] bytes = Encoder.encode(root, graph.size(), tags, maxBytes);
+            Graph back = Graph.empty();
+            Object read = read(bytes, back);
+            if (!same(root, read, new Node[graph.size()])) {
                 throw new CodecException("the value does not read back as it was written" + KEEP_LOCAL);
             }
-            back.build();
+            back.build(read);
             return bytes;
         } catch (UnshareableException e) {
             throw new CodecException(e.getMessage() + KEEP_LOCAL);
@@ -60,12 +61,13 @@ public final class Codec {
     }
 
     /** Decodes a value. Nothing is instantiated until all of it has been read and found to fit the declared type. */
-    public @Nullable Object decode(byte[] bytes) throws CodecException {
+    public Graph decode(byte[] bytes) throws CodecException {
         if (bytes.length > maxBytes) {
             throw tooLarge(maxBytes);
         }
         try {
-            return read(bytes).build();
+            Graph graph = Graph.empty();
+            return graph.build(read(bytes, graph));
         } catch (UnshareableException e) {
             throw new CodecException("the stored value cannot be rebuilt: " + e.getMessage());
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
@@ -80,10 +82,10 @@ public final class Codec {
                 + " bytes; raise stampede.redis.max-value-size, or set distributed = false");
     }
 
-    private Graph read(byte[] bytes) throws CodecException {
-        Graph graph = Decoder.decode(bytes, tags);
-        fit.check(graph);
-        return graph;
+    private @Nullable Object read(byte[] bytes, Graph graph) throws CodecException {
+        Object root = Decoder.decode(bytes, tags, graph);
+        fit.check(root);
+        return root;
     }
 
     /** Compares a part that was written with the one read back. {@code twins} pairs the nodes met so far. */

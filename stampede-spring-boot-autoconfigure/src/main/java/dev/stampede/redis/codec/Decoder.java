@@ -22,27 +22,28 @@ import tools.jackson.core.JsonToken;
 final class Decoder {
     private final JsonParser in;
     private final Tags tags;
-    private final Graph graph = new Graph();
+    private final Graph graph;
     private final List<Tag> used = new ArrayList<>();
 
-    private Decoder(JsonParser in, Tags tags) {
+    private Decoder(JsonParser in, Tags tags, Graph graph) {
+        this.graph = graph;
         this.in = in;
         this.tags = tags;
     }
 
-    static Graph decode(byte[] bytes, Tags tags) throws CodecException {
+    /** Adds the nodes to an empty graph, and returns the first, or the value if it has no parts. */
+    static @Nullable Object decode(byte[] bytes, Tags tags, Graph graph) throws CodecException {
         try (JsonParser in = Json.parser(bytes)) {
             Json.at(Json.next(in), JsonToken.START_ARRAY);
             if (Json.int32(Json.next(in)) != Codec.FORMAT) {
                 throw new CodecException("the value was stored in another version of the format");
             }
-            Decoder decoder = new Decoder(Json.next(in), tags);
-            decoder.graph.setRoot(decoder.read(null, 0));
+            Object root = new Decoder(Json.next(in), tags, graph).read(null, 0);
             Json.at(Json.next(in), JsonToken.END_ARRAY);
             if (in.nextToken() != null) {
                 throw new CodecException("the stored bytes go on after the value");
             }
-            return decoder.graph;
+            return root;
         }
     }
 
@@ -73,8 +74,7 @@ final class Decoder {
         }
         if (tag instanceof Tag.Composite composite) {
             Node node = graph.add(composite.shape, parent, index);
-            node.setParts(readParts(composite, node));
-            return node;
+            return graph.close(node, readParts(composite, node));
         }
         in.nextToken();
         Object value = tag instanceof Tag.Leaf leaf ? leaf.form().reader().apply(in) : tags.trust.load(Json.string(in));

@@ -1,8 +1,6 @@
 package dev.stampede.redis.codec;
 
-import dev.stampede.value.Graph;
 import dev.stampede.value.Node;
-import dev.stampede.value.Shape;
 import java.io.ByteArrayOutputStream;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,27 +9,30 @@ import tools.jackson.core.JsonGenerator;
 
 /** Writes one graph as JSON. {@link Decoder} describes the grammar. */
 final class Encoder {
+    private record Used(Tag tag, int number) {}
+
     private final Buffer buffer;
     private final JsonGenerator out;
-    private final Map<String, Integer> tagNumbers = new HashMap<>();
-    private final Map<Shape, Tag.Composite> composites = new HashMap<>();
+    private final Tags tags;
+    private final Map<String, Used> used = new HashMap<>();
 
     /** By node id: its number among the objects written so far, plus one. */
     private final int[] numbers;
 
     private int written;
 
-    private Encoder(Graph graph, int maxBytes) {
+    private Encoder(int nodes, Tags tags, int maxBytes) {
+        this.tags = tags;
         this.buffer = new Buffer(maxBytes);
         this.out = Json.generator(buffer);
-        this.numbers = new int[graph.size()];
+        this.numbers = new int[nodes];
     }
 
-    static byte[] encode(Graph graph, int maxBytes) throws CodecException {
-        Encoder encoder = new Encoder(graph, maxBytes);
+    static byte[] encode(@Nullable Object root, int nodes, Tags tags, int maxBytes) throws CodecException {
+        Encoder encoder = new Encoder(nodes, tags, maxBytes);
         try (JsonGenerator out = encoder.out) {
             out.writeStartArray().writeNumber(Codec.FORMAT);
-            encoder.write(graph.root(), null, 0);
+            encoder.write(root, null, 0);
             out.writeEndArray();
         } catch (Full full) {
             throw Codec.tooLarge(maxBytes);
@@ -45,7 +46,8 @@ final class Encoder {
         } else if (part instanceof Node node) {
             writeNode(node, parent, index);
         } else if (part instanceof Class<?> type) {
-            open(Tag.Literal.NAME).writeString(type.getName()).writeEndArray();
+            open(Tag.Literal.NAME);
+            out.writeString(type.getName()).writeEndArray();
         } else {
             Form form = Form.ofValue(part);
             if (form == null) {
@@ -53,7 +55,8 @@ final class Encoder {
             } else if (part instanceof String || part instanceof Boolean || part instanceof Long) {
                 form.writer().accept(out, part);
             } else {
-                form.writer().accept(open(form.name()), part);
+                open(form.name());
+                form.writer().accept(out, part);
                 out.writeEndArray();
             }
         }
@@ -71,8 +74,7 @@ final class Encoder {
         if (name == null) {
             throw localOnly(parent, index, node.shape().type());
         }
-        open(name);
-        Tag.Composite tag = composites.computeIfAbsent(node.shape(), Tag.Composite::new);
+        Tag.Composite tag = (Tag.Composite) open(name);
         @Nullable Object[] parts = node.parts();
         for (int i = 0; i < parts.length; i++) {
             Form form = tag.form(i);
@@ -85,10 +87,18 @@ final class Encoder {
         out.writeEndArray();
     }
 
-    private JsonGenerator open(String name) {
-        Integer number = tagNumbers.putIfAbsent(name, tagNumbers.size());
+    /** Starts an array with a tag, and returns what a reader will take that for. */
+    private Tag open(String name) throws CodecException {
+        Used earlier = used.get(name);
         out.writeStartArray();
-        return number == null ? out.writeString(name) : out.writeNumber(number.intValue());
+        if (earlier != null) {
+            out.writeNumber(earlier.number);
+            return earlier.tag;
+        }
+        Tag tag = tags.named(name);
+        used.put(name, new Used(tag, used.size()));
+        out.writeString(name);
+        return tag;
     }
 
     private static CodecException localOnly(@Nullable Node parent, int index, Class<?> type) {

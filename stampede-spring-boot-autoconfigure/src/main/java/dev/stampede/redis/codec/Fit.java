@@ -2,7 +2,6 @@ package dev.stampede.redis.codec;
 
 import static java.lang.invoke.MethodType.methodType;
 
-import dev.stampede.value.Graph;
 import dev.stampede.value.Node;
 import dev.stampede.value.Shape;
 import java.lang.reflect.GenericArrayType;
@@ -43,16 +42,16 @@ final class Fit {
         this.declared = declared;
     }
 
-    void check(Graph graph) throws CodecException {
+    void check(@Nullable Object value) throws CodecException {
         Expected expected = root;
         if (expected == null) {
             expected = resolve(declared, Map.of());
             root = expected;
         }
-        if (graph.root() == null && declared instanceof Class<?> type && type.isPrimitive()) {
+        if (value == null && declared instanceof Class<?> type && type.isPrimitive()) {
             throw new CodecException("the value is null, which does not fit " + type);
         }
-        check(graph.root(), expected, null, 0, new HashSet<>());
+        check(value, expected, null, 0, new HashSet<>());
     }
 
     private void check(@Nullable Object part, Expected expected, @Nullable Node parent, int index, Set<Visit> seen)

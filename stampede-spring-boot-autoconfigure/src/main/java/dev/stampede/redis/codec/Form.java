@@ -146,8 +146,9 @@ record Form(String name, BiConsumer<JsonGenerator, Object> writer, Function<Json
                 in -> Enum.valueOf(constants, string(in)));
     }
 
+    @SuppressWarnings("unchecked") // A form is found by the class of what it is given.
     private static <T> void add(Class<T> type, BiConsumer<JsonGenerator, T> writer, Function<JsonParser, T> reader) {
-        Form form = new Form(type.getSimpleName(), (out, value) -> writer.accept(out, type.cast(value)), reader);
+        Form form = new Form(type.getSimpleName(), (BiConsumer<JsonGenerator, Object>) writer, reader);
         BY_CLASS.put(type, form);
         BY_NAME.put(form.name, form);
     }

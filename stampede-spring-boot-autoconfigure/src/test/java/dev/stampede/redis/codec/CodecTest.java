@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stampede.value.Graph;
 import dev.stampede.value.RandomValues;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
@@ -88,9 +89,11 @@ class CodecTest {
     /** If this fails, an instance of another release may misread stored values: raise the format's version. */
     @Test
     void theFormatIsPinned() throws Exception {
-        Invoice read = (Invoice) codec(Invoice.class).decode(GOLDEN.getBytes(UTF_8));
+        Invoice read =
+                (Invoice) codec(Invoice.class).decode(GOLDEN.getBytes(UTF_8)).value();
 
-        assertThat(new String(codec(Invoice.class).encode(invoice()), UTF_8)).isEqualTo(GOLDEN);
+        assertThat(new String(codec(Invoice.class).encode(Graph.of(invoice())), UTF_8))
+                .isEqualTo(GOLDEN);
         assertThat(read).isEqualTo(invoice());
         assertThat(read.payments().get(0)).isSameAs(read.payments().get(1));
     }
@@ -130,7 +133,7 @@ class CodecTest {
         Codec codec = new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede.value"), 1 << 20);
         Random random = new Random(1);
         for (int seed = 0; seed < 300; seed++) {
-            byte[] bytes = codec.encode(RandomValues.generate(seed));
+            byte[] bytes = codec.encode(Graph.of(RandomValues.generate(seed)));
             byte[] cut = Arrays.copyOf(bytes, random.nextInt(bytes.length));
             bytes[random.nextInt(bytes.length)] = 1;
 
@@ -160,10 +163,10 @@ class CodecTest {
     @Test
     void aClassIsTrustedIfTheDeclaredTypeReachesItOrItsPackageIsListed() throws Exception {
         Card card = new Card("secret");
-        byte[] bytes = codec(Payment.class).encode(card);
+        byte[] bytes = codec(Payment.class).encode(Graph.of(card));
 
-        assertThat(codec(Object.class, "dev.stampede").decode(bytes)).isEqualTo(card);
-        assertThatThrownBy(() -> codec(Object.class).encode(new Card[] {card}))
+        assertThat(codec(Object.class, "dev.stampede").decode(bytes).value()).isEqualTo(card);
+        assertThatThrownBy(() -> codec(Object.class).encode(Graph.of(new Card[] {card})))
                 .hasMessageContainingAll(Card.class.getName(), "trusted-packages");
     }
 
@@ -173,7 +176,9 @@ class CodecTest {
                 new PageImpl<>(List.of(1), PageRequest.of(0, 1, Sort.by("a")), 5),
                 ResponseEntity.ok().header("a", "b").body("c"),
                 new JsonMapper().readTree("{\"a\":[1,null]}"))) {
-            assertThat(codec(Object.class).decode(codec(Object.class).encode(value)))
+            assertThat(codec(Object.class)
+                            .decode(codec(Object.class).encode(Graph.of(value)))
+                            .value())
                     .isEqualTo(value);
         }
     }
@@ -185,9 +190,10 @@ class CodecTest {
         Object wrongKey = Map.of(1, new Envelope<>(List.of()));
         Object wrongElement = Map.of(1L, new Envelope<>(List.of(new PageImpl<>(List.of("secret")))));
 
-        assertThat(codec(type).decode(codec(type).encode(right))).isEqualTo(right);
+        assertThat(codec(type).decode(codec(type).encode(Graph.of(right))).value())
+                .isEqualTo(right);
         for (Object wrong : List.of(wrongKey, wrongElement, "secret")) {
-            byte[] stored = codec(Object.class, "dev.stampede").encode(wrong);
+            byte[] stored = codec(Object.class, "dev.stampede").encode(Graph.of(wrong));
             assertRejected(codec(type), new String(stored, UTF_8), "does not fit");
         }
         assertRejected(codec(long.class), "[1,null]", "does not fit");
@@ -195,9 +201,9 @@ class CodecTest {
 
     @Test
     void theSizeLimitIsExact() throws Exception {
-        assertThat(codec(String.class).encode("x".repeat(9_994))).hasSize(10_000);
+        assertThat(codec(String.class).encode(Graph.of("x".repeat(9_994)))).hasSize(10_000);
         for (Object large : List.of("x".repeat(9_995), new byte[100_000], Collections.nCopies(20_000, "x"))) {
-            assertThatThrownBy(() -> codec(Object.class).encode(large))
+            assertThatThrownBy(() -> codec(Object.class).encode(Graph.of(large)))
                     .isInstanceOf(CodecException.class)
                     .hasMessageContaining("max-value-size");
         }
@@ -206,7 +212,7 @@ class CodecTest {
     @Test
     @SuppressWarnings("deprecation") // Locale.of needs Java 19
     void aValueThatWouldReadBackDifferentlyIsNotWritten() {
-        assertThatThrownBy(() -> codec(Locale.class).encode(new Locale("not a language")))
+        assertThatThrownBy(() -> codec(Locale.class).encode(Graph.of(new Locale("not a language"))))
                 .hasMessageContaining("does not read back");
     }
 
