@@ -3,11 +3,14 @@ package dev.stampede.core;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -26,33 +29,33 @@ public final class Workers {
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
     private final ThreadPoolExecutor pool;
+
+    /** Tasks may block in users' code, so one waits here only when the pool can grow no further. */
+    private final BlockingQueue<Runnable> backlog = new LinkedBlockingQueue<>();
+
     private final Semaphore refreshes = new Semaphore(MOST_REFRESHES);
     private final AtomicBoolean watching = new AtomicBoolean();
     private volatile boolean draining;
 
     /** Creates the workers. Virtual threads are not pooled. */
     public Workers(ThreadFactory threads, boolean virtual) {
-        // Tasks may block in users' code, so a task is queued only when the pool can grow no further.
-        LinkedTransferQueue<Runnable> queue = new LinkedTransferQueue<>() {
-            @Override
-            public boolean offer(Runnable task) {
-                return tryTransfer(task);
-            }
-        };
         int most = virtual ? Integer.MAX_VALUE : MOST_THREADS;
-        pool = new ThreadPoolExecutor(0, most, virtual ? 0 : 10, TimeUnit.SECONDS, queue, threads, (task, full) -> {
-            if (full.isShutdown()) {
-                ForkJoinPool.commonPool().execute(task);
-            } else {
-                queue.put(task);
-                watch(full);
-            }
-        });
+        // This queue wakes the thread that was busy last, so that the spare ones of a burst stay idle and end.
+        pool = new ThreadPoolExecutor(0, most, virtual ? 0 : 10, TimeUnit.SECONDS, new SynchronousQueue<>(), threads);
     }
 
     /** Runs a task on another thread, even after {@link #close}: some caller is waiting for it. */
     public void execute(Runnable task) {
-        pool.execute(task);
+        try {
+            pool.execute(() -> runWithBacklog(task));
+        } catch (RejectedExecutionException fullOrClosed) {
+            if (pool.isShutdown()) {
+                ForkJoinPool.commonPool().execute(task);
+            } else {
+                backlog.add(task);
+                watch();
+            }
+        }
     }
 
     /** Takes one of the places for a background refresh, if one is free. */
@@ -87,26 +90,34 @@ public final class Workers {
     /** Interrupts what is still running. */
     void close() throws InterruptedException {
         draining = true;
-        pool.shutdownNow().forEach(this::execute);
+        pool.shutdownNow();
         pool.awaitTermination(1, TimeUnit.SECONDS);
     }
 
-    /** Every worker may be blocked in a callback that waits for a queued task. If the queue stalls, it gets threads. */
-    private void watch(ThreadPoolExecutor full) {
+    private void runWithBacklog(Runnable task) {
+        for (Runnable next = task; next != null; next = backlog.poll()) {
+            next.run();
+            // As the pool does between tasks: one caller's interrupt is not the next one's.
+            Thread.interrupted();
+        }
+    }
+
+    /** Every worker may be blocked in a callback that waits for a task in the backlog. If that stalls, it gets threads. */
+    private void watch() {
         if (!watching.compareAndSet(false, true)) {
             return;
         }
-        Runnable first = full.getQueue().peek();
+        Runnable first = backlog.peek();
         AFTER_A_STALL.execute(() -> {
             try {
                 List<Runnable> stalled = new ArrayList<>();
-                full.getQueue().drainTo(stalled, full.getQueue().peek() == first ? MOST_THREADS : 0);
-                stalled.forEach(task -> full.getThreadFactory().newThread(task).start());
+                backlog.drainTo(stalled, backlog.peek() == first ? MOST_THREADS : 0);
+                stalled.forEach(task -> pool.getThreadFactory().newThread(task).start());
             } finally {
                 watching.set(false);
             }
-            if (!full.getQueue().isEmpty()) {
-                watch(full);
+            if (!backlog.isEmpty()) {
+                watch();
             }
         });
     }
