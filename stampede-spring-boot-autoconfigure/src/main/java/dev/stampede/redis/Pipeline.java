@@ -1,31 +1,33 @@
 package dev.stampede.redis;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
-
 import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Sends requests a chunk at a time, each with its own deadline, so that size alone never makes a step late. */
 final class Pipeline {
-
     private static final int CHUNK_REQUESTS = 256;
-
     private static final int CHUNK_BYTES = 4 << 20;
 
     private final Set<Chunk> underWay = ConcurrentHashMap.newKeySet();
     private final Duration timeout;
+
+    /** The requests of one step, and the replies of the chunks that have ended. */
+    private record Step(Wire wire, List<Request> requests, List<Reply> replies, CompletableFuture<List<Reply>> done) {}
 
     Pipeline(Duration timeout) {
         this.timeout = timeout;
@@ -33,21 +35,9 @@ final class Pipeline {
 
     /** Gives a reply for each request, in order, and never fails. Nothing is sent after a chunk that got no answer. */
     CompletableFuture<List<Reply>> send(Wire wire, List<Request> requests) {
-        List<Reply> replies = new ArrayList<>(requests.size());
-        CompletableFuture<Boolean> answered = completedFuture(true);
-        for (int next = 0; next < requests.size(); ) {
-            int first = next;
-            long bytes = 0;
-            while (next < requests.size() && next - first < CHUNK_REQUESTS && bytes < CHUNK_BYTES) {
-                bytes += size(requests.get(next++).arguments());
-            }
-            Chunk chunk = new Chunk(wire, requests.subList(first, next), bytes);
-            answered = answered.thenCompose(goOn -> goOn ? chunk.send(replies) : completedFuture(false));
-        }
-        return answered.thenApply(all -> {
-            replies.addAll(Collections.nCopies(requests.size() - replies.size(), Reply.NONE));
-            return replies;
-        });
+        Step step = new Step(wire, requests, new ArrayList<>(requests.size()), new CompletableFuture<>());
+        proceed(step);
+        return step.done;
     }
 
     /** Ends the chunks that are late. Time is counted in these calls, so a pause of this JVM is not blamed on Redis. */
@@ -65,6 +55,21 @@ final class Pipeline {
         underWay.forEach(Chunk::end);
     }
 
+    /** Sends the next chunk, or ends a step that has all its replies. */
+    private void proceed(Step step) {
+        int first = step.replies.size();
+        int end = first;
+        long bytes = 0;
+        while (end < step.requests.size() && end - first < CHUNK_REQUESTS && bytes < CHUNK_BYTES) {
+            bytes += size(step.requests.get(end++).arguments());
+        }
+        if (end == first) {
+            step.done.complete(step.replies);
+        } else {
+            new Chunk(step, step.requests.subList(first, end), bytes).send();
+        }
+    }
+
     private static long size(List<Object> items) {
         long size = 0;
         for (Object item : items) {
@@ -74,51 +79,33 @@ final class Pipeline {
     }
 
     private final class Chunk {
-
-        private final Wire wire;
+        private final Step step;
         private final List<Request> requests;
-        private final AtomicReferenceArray<Reply> replies;
+        private final AtomicReferenceArray<@Nullable Reply> replies;
         private final AtomicInteger missing;
         private final AtomicLong bytes;
-        private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-
+        private final AtomicBoolean ended = new AtomicBoolean();
         private volatile boolean sent;
 
         /** Only the timer touches this. */
         private long waited;
 
-        Chunk(Wire wire, List<Request> requests, long bytes) {
-            this.wire = wire;
+        Chunk(Step step, List<Request> requests, long bytes) {
+            this.step = step;
             this.requests = requests;
-            this.replies = new AtomicReferenceArray<>(
-                    Collections.nCopies(requests.size(), Reply.NONE).toArray(Reply[]::new));
+            this.replies = new AtomicReferenceArray<>(requests.size());
             this.missing = new AtomicInteger(requests.size());
             this.bytes = new AtomicLong(bytes);
         }
 
-        /** Adds the replies to a list, and then tells whether Redis answered every request. */
-        CompletableFuture<Boolean> send(List<Reply> results) {
-            var commands = requests.stream().map(Request::toCommand).toList();
-            for (int i = 0; i < commands.size(); i++) {
-                int index = i;
-                var unused = commands.get(i)
-                        .exceptionallyCompose(failure -> resend(requests.get(index), failure))
-                        .whenComplete((items, failure) -> receive(
-                                index,
-                                failure == null
-                                        ? new Reply(items, null)
-                                        : new Reply(List.of(), NestedExceptionUtils.getMostSpecificCause(failure))));
+        void send() {
+            List<AsyncCommand<byte[], byte[], List<Object>>> commands = new ArrayList<>(requests.size());
+            for (int i = 0; i < requests.size(); i++) {
+                commands.add(command(i, requests.get(i)));
             }
             underWay.add(this);
-            wire.send(commands);
+            step.wire.send(commands);
             sent = true;
-            return ended.thenApply(ignored -> {
-                List<Reply> received = IntStream.range(0, replies.length())
-                        .mapToObj(replies::get)
-                        .toList();
-                results.addAll(received);
-                return received.stream().allMatch(reply -> !reply.failed() || reply.refused());
-            });
         }
 
         /** A full chunk's worth of bytes, or of replies that have come, earns one more timeout. */
@@ -131,13 +118,22 @@ final class Pipeline {
             }
         }
 
-        private CompletableFuture<List<Object>> resend(Request request, Throwable failure) {
-            // After the deadline, an acquire would overtake the release that was sent to undo it.
-            if (!(failure instanceof RedisNoScriptException) || ended.isDone()) {
-                return failedFuture(failure);
-            }
-            var command = request.withSource().toCommand();
-            wire.send(List.of(command));
+        private AsyncCommand<byte[], byte[], List<Object>> command(int index, Request request) {
+            var command = request.toCommand();
+            command.onComplete((items, failure) -> {
+                // After the deadline, an acquire would overtake the release that was sent to undo it.
+                if (failure instanceof RedisNoScriptException
+                        && request.type() == CommandType.EVALSHA
+                        && !ended.get()) {
+                    step.wire.send(List.of(command(index, request.withSource())));
+                } else {
+                    receive(
+                            index,
+                            failure == null
+                                    ? new Reply(items, null)
+                                    : new Reply(List.of(), NestedExceptionUtils.getMostSpecificCause(failure)));
+                }
+            });
             return command;
         }
 
@@ -149,10 +145,27 @@ final class Pipeline {
             }
         }
 
-        /** Leaves the set last, so that the pipeline is not idle between a step and what follows from it. */
         private void end() {
-            ended.complete(true);
-            underWay.remove(this);
+            if (!ended.compareAndSet(false, true)) {
+                return;
+            }
+            boolean answered = true;
+            for (int i = 0; i < requests.size(); i++) {
+                Reply reply = Objects.requireNonNullElse(replies.get(i), Reply.NONE);
+                step.replies.add(reply);
+                answered &= !reply.failed() || reply.refused();
+            }
+            if (!answered) {
+                step.replies.addAll(Collections.nCopies(step.requests.size() - step.replies.size(), Reply.NONE));
+            }
+            try {
+                proceed(step);
+            } catch (RuntimeException | Error e) {
+                step.done.completeExceptionally(e);
+            } finally {
+                // Last, so that the pipeline is not idle between a step and what follows from it.
+                underWay.remove(this);
+            }
         }
     }
 }
