@@ -32,7 +32,7 @@ final class Call implements Job {
         this.transaction = caller.transaction();
         this.keys = keys;
         this.values = new Object[keys.size()];
-        this.patience = new Patience(entries, true);
+        this.patience = new Patience(entries);
     }
 
     @Override
@@ -41,14 +41,15 @@ final class Call implements Job {
         Store store = entries.store;
         for (int i = 0; i < values.length; i++) {
             Object key = keys.get(i);
-            boolean alone = key == null || (transaction != null && transaction.hasEvicted(entries.cache, key));
-            Entry entry = key == null || alone || caller.reloads() ? null : store.entry(key);
+            if (key == null || (transaction != null && transaction.hasEvicted(entries.cache, key))) {
+                wants.add(Want.alone(i));
+                continue;
+            }
+            Entry entry = caller.reloads() ? null : store.entry(key);
             if (entry != null && entry.isQuiet(now)) {
                 values[i] = entry.snapshot.get();
             } else {
-                Want want = new Want(key == null ? this : key, i);
-                want.alone = alone;
-                wants.add(want);
+                wants.add(new Want(key, i));
             }
         }
         if (wants.size() < values.length) {
@@ -69,9 +70,22 @@ final class Call implements Job {
         return values;
     }
 
+    /** Waits for what the shared tier is about to say of these keys: of old copies, and of loads that have returned. */
     private @Nullable Pause round(long now) {
-        CompletableFuture<?> overdue = entries.confirmations == null ? null : entries.confirmations.start(wants, now);
-        return overdue == null ? decide(now) : Pause.step(overdue, () -> decide(entries.now()));
+        if (entries.confirmations == null) {
+            return decide(now);
+        }
+        List<CompletableFuture<?>> due = entries.confirmations.start(wants, now);
+        for (Want want : wants) {
+            Flight flight = want.done || want.alone ? null : entries.store.flight(want.key);
+            if (flight != null && flight.landing) {
+                due.add(flight.outcome);
+            }
+        }
+        return due.isEmpty()
+                ? decide(now)
+                : Pause.step(
+                        CompletableFuture.allOf(due.toArray(CompletableFuture<?>[]::new)), () -> decide(entries.now()));
     }
 
     private @Nullable Pause decide(long now) {
@@ -222,6 +236,9 @@ final class Call implements Job {
         }
         for (Want want : wants) {
             entries.cache.counts().counter(want.result).increment();
+        }
+        if (patience.hasRunOut()) {
+            entries.cache.counts().timeouts.increment();
         }
     }
 }

@@ -5,7 +5,6 @@ import dev.stampede.core.SharedEntries.Standing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds the harm of a lost eviction message. A local copy is trusted for {@code recheck}; the next call then asks the
@@ -25,15 +24,14 @@ final class Confirmations {
         this.recheck = recheck;
     }
 
-    /** Starts the confirmations that are due, and returns what the call has to wait for, if anything. */
+    /** Starts the confirmations that are due, and returns a new list of those that the call has to wait for. */
     @SuppressWarnings("FutureReturnValueIgnored") // Callers wait for `answered`, where they wait at all.
-    @Nullable
-    CompletableFuture<?> start(List<Want> wants, long now) {
+    List<CompletableFuture<?>> start(List<Want> wants, long now) {
         Store store = entries.store;
         CompletableFuture<Void> answered = new CompletableFuture<>();
         List<Asked> asked = new ArrayList<>(0);
         List<Copy> copies = new ArrayList<>(0);
-        List<CompletableFuture<Void>> overdue = new ArrayList<>(0);
+        List<CompletableFuture<?>> overdue = new ArrayList<>(0);
         for (Want want : wants) {
             Entry entry = want.done || want.alone ? null : store.entry(want.key);
             if (entry == null || entry.digest == null || entry.isDead(now)) {
@@ -56,7 +54,7 @@ final class Confirmations {
                     .thenAccept(standings -> apply(store, asked, standings, now))
                     .whenComplete((nothing, failure) -> answered.complete(null));
         }
-        return overdue.isEmpty() ? null : CompletableFuture.allOf(overdue.toArray(CompletableFuture<?>[]::new));
+        return overdue;
     }
 
     private void apply(Store store, List<Asked> asked, List<Standing> standings, long askedAt) {

@@ -85,7 +85,7 @@ public final class Entries {
      */
     public @Nullable Object[] call(List<@Nullable Object> keys, Caller caller) throws Throwable {
         Call call = new Call(this, caller, keys);
-        new Driver(this, caller, call).run();
+        new Driver(this, call).run();
         return call.values();
     }
 
@@ -97,7 +97,7 @@ public final class Entries {
     public <T> CompletableFuture<T> callAsync(
             List<@Nullable Object> keys, Caller caller, Function<@Nullable Object[], T> shape) {
         Call call = new Call(this, caller, keys);
-        Driver driver = new Driver(this, caller, call);
+        AsyncDriver driver = new AsyncDriver(this, caller, call);
         CompletableFuture<T> result = new CompletableFuture<>();
         driver.start(stopped -> {
             try {

@@ -2,7 +2,7 @@ package dev.stampede.core;
 
 import java.util.concurrent.CompletableFuture;
 
-/** One attempt to get one key's value, from the shared tier or from the method. Only its leader ends it. */
+/** One attempt to get one key's value, from the shared tier or from the method. Only its leader, or the {@link Landing} that it starts, ends it. */
 final class Flight {
 
     final Store store;
@@ -17,6 +17,9 @@ final class Flight {
 
     /** Completed once, after the flight has left its slot. Never completed exceptionally. */
     final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+    /** Whether its leader has left with the result, so that only a step of the shared tier keeps it from its end. */
+    volatile boolean landing;
 
     Flight(Store store, Store.Slot slot, Leader leader, long number, boolean shared) {
         this.store = store;

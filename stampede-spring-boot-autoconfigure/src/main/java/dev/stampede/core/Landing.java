@@ -10,6 +10,7 @@ import dev.stampede.value.Snapshot;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,22 @@ final class Landing {
      *
      * @param snapshot null if it cannot be shared
      */
-    private record Landed(Want want, Graph graph, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {}
+    private record Landed(Want want, Graph graph, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {
+
+        /** Takes the flight and the lease from the call, so that they outlive it. */
+        Landed handOver() {
+            return new Landed(want.handOver(), graph, snapshot, deadlines, kept);
+        }
+    }
 
     private final Entries entries;
     private final @Nullable Transaction transaction;
+    private final boolean reloads;
 
-    Landing(Entries entries, @Nullable Transaction transaction) {
+    Landing(Entries entries, Caller caller) {
         this.entries = entries;
-        this.transaction = transaction;
+        this.transaction = caller.transaction();
+        this.reloads = caller.reloads();
     }
 
     /** Frees the leases and ends the flights that these keys still have, without a result. */
@@ -52,6 +61,7 @@ final class Landing {
     }
 
     /** Gives each key its result, and ends its flight now or, if it is private to a transaction, when that ends. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Whoever needs the entry waits for the flight.
     @Nullable
     Pause land(List<Want> wants, List<Result> results, long start, Supplier<@Nullable Pause> then) {
         long end = entries.now();
@@ -73,10 +83,25 @@ final class Landing {
         }
         long sentAt = entries.shared == null ? end : entries.now();
         CompletableFuture<List<Standing>> standings = publish(atOnce);
+        if (!standings.isDone() && atOnce.size() == 1 && mayLeave(atOnce.get(0), end)) {
+            Landed left = atOnce.get(0).handOver();
+            Objects.requireNonNull(left.want.flight).landing = true;
+            standings.thenAccept(heard -> install(List.of(left), heard, sentAt));
+            return then.get();
+        }
         return Pause.step(standings, () -> {
             install(atOnce, standings.join(), sentAt);
             return then.get();
         });
+    }
+
+    /**
+     * The leader keeps its result whatever the shared tier answers, so it need not wait for that, unless its next call
+     * could then get an older value. A batch does wait, or a loop of batches could outrun the connection.
+     */
+    private boolean mayLeave(Landed result, long now) {
+        Entry older = entries.store.entry(result.want.key);
+        return result.kept && !reloads && (older == null || older.isDead(now));
     }
 
     /** A transaction's snapshot of the database may predate any eviction since it began. */
@@ -95,8 +120,7 @@ final class Landing {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A commit does not wait for the shared tier.
     private void defer(Transaction owner, List<Landed> results) {
-        results.replaceAll(result ->
-                new Landed(result.want.handOver(), result.graph, result.snapshot, result.deadlines, result.kept));
+        results.replaceAll(Landed::handOver);
         owner.whenComplete(results.size(), committed -> {
             if (committed && !isOutdated()) {
                 long sentAt = entries.now();

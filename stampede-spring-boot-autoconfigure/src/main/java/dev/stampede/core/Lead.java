@@ -52,7 +52,7 @@ final class Lead implements Job {
 
     /** Returns a lead that {@link #runInBackground} will run on its own, for a caller that does not wait for it. */
     static Lead inBackground(Entries entries, Caller caller) {
-        return new Lead(entries, caller, new Leader(false), new Patience(entries, false), () -> null);
+        return new Lead(entries, caller, new Leader(false), new Patience(entries), () -> null);
     }
 
     /** Adds a key with its flight, or with none if it is loaded for the caller alone. */
@@ -79,7 +79,7 @@ final class Lead implements Job {
             Caller detached = caller.detach();
             if (detached != null) {
                 caller = detached;
-                Driver driver = new Driver(entries, detached, this);
+                AsyncDriver driver = new AsyncDriver(entries, detached, this);
                 workers.execute(detached.carry(() -> driver.start(failure -> workers.endRefresh(entries.cache))));
                 handedOver = true;
             }

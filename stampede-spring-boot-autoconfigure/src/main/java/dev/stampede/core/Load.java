@@ -79,7 +79,7 @@ final class Load {
                 fail(failure);
                 return then.get();
             }
-            return new Landing(entries, caller.transaction()).land(wants, results, start, then);
+            return new Landing(entries, caller).land(wants, results, start, then);
         });
     }
 

@@ -7,14 +7,12 @@ import org.jspecify.annotations.Nullable;
 final class Patience {
 
     private final Entries entries;
-    private final boolean counted;
+
     private boolean running;
     private long since;
     private @Nullable StampedeTimeoutException timeout;
 
-    /** Only the timeout of a call is {@code counted}, and not that of a background refresh. */
-    Patience(Entries entries, boolean counted) {
-        this.counted = counted;
+    Patience(Entries entries) {
         this.entries = entries;
     }
 
@@ -38,10 +36,14 @@ final class Patience {
         }
     }
 
-    /** Returns the exception of a call whose patience has run out, and counts the call once. */
+    boolean hasRunOut() {
+        return timeout != null;
+    }
+
+    /** Returns the exception of a call whose patience has run out: one for all its keys. */
     StampedeTimeoutException exhausted() {
         if (timeout == null) {
-            entries.cache.counts().timeouts.add(counted ? 1 : 0);
+
             timeout = new StampedeTimeoutException(
                     entries.cache.name(), entries.policy().timeout());
         }

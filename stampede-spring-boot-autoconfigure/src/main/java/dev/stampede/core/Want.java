@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** One key of a call that is not a plain hit. Only the call's own job touches it. */
 final class Want {
 
+    private static final Object NO_KEY = new Object();
+
     final Object key;
     final int position;
 
@@ -44,6 +46,13 @@ final class Want {
     Want(Object key, int position) {
         this.key = key;
         this.position = position;
+    }
+
+    /** Returns a want that runs the method for itself alone, and so needs no key. */
+    static Want alone(int position) {
+        Want want = new Want(NO_KEY, position);
+        want.alone = true;
+        return want;
     }
 
     void succeed(@Nullable Object value) {

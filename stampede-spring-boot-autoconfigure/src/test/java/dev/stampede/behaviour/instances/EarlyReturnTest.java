@@ -1,0 +1,112 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.behaviour.instances.Database.Gate;
+import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.core.CallResult;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A leader does not wait for Redis to store its result, and no later call can tell. */
+class EarlyReturnTest {
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    private final FaultProxy proxy = shop.proxy();
+
+    @Test
+    void theLeaderReturnsBeforeItsResultIsStoredAndItsNextCallIsAHit() {
+        Instance a = shop.start(proxy);
+        Held leader = shop.hold(a, "a");
+        proxy.hold(Direction.REQUESTS);
+
+        assertThat(leader.finish()).isEqualTo(10);
+        assertThat(a.app().counts("prices").flights()).isOne();
+        CompletableFuture<Integer> next = parked(() -> a.price("a"));
+        proxy.heal();
+
+        assertThat(next.join()).isEqualTo(10);
+        assertThat(a.calls(CallResult.HIT_LOCAL)).isOne();
+        assertThat(shop.start().price("a")).isEqualTo(10);
+        assertThat(shop.database.loads("a")).isOne();
+    }
+
+    @Test
+    void theNextCallDoesNotGetAResultThatAnUnheardEvictionHasVoided() {
+        Instance a = shop.start(proxy);
+        Held leader = shop.hold(a, "a");
+        proxy.dropSubscriptions();
+        shop.start().prices().change("a", 12);
+        proxy.hold(Direction.REQUESTS);
+
+        assertThat(leader.finish()).isEqualTo(10);
+        CompletableFuture<Integer> next = parked(() -> a.price("a"));
+        proxy.heal();
+
+        assertThat(next.join()).isEqualTo(12);
+    }
+
+    @Test
+    void aLeaderThatReplacesAStaleValueNeverGetsThatAgain() {
+        FakeTime time = new FakeTime();
+        Instance a = shop.with(time)
+                .with("stampede.defaults.stale-while-revalidate=1h", "stampede.defaults.background-refresh=false")
+                .start(proxy);
+        a.price("a");
+        a.app().awaitIdle();
+        shop.redis.command("FLUSHALL");
+        shop.database.set("a", 11);
+        time.advance(Duration.ofMinutes(61));
+        Held leader = shop.hold(a, "a");
+        proxy.hold(Direction.REQUESTS);
+
+        leader.gate().open();
+
+        assertStillRunning(leader.call());
+        proxy.heal();
+        assertThat(List.of(leader.call().join(), a.price("a"))).containsOnly(11);
+    }
+
+    @Test
+    void aRefreshReturnsOnlyOnceRedisHasItsResult() {
+        Instance a = shop.start(proxy);
+        Gate gate = shop.database.hold();
+        CompletableFuture<Integer> refresh =
+                Calls.async(() -> a.app().stampede().refresh(() -> a.price("a")));
+        gate.awaitLoad();
+        proxy.hold(Direction.REQUESTS);
+
+        gate.open();
+
+        assertStillRunning(refresh);
+        proxy.heal();
+        assertThat(refresh.join()).isEqualTo(10);
+    }
+
+    /** Starts a call, and returns once it waits or has ended. */
+    private static CompletableFuture<Integer> parked(Callable<Integer> call) {
+        CompletableFuture<Thread> thread = new CompletableFuture<>();
+        CompletableFuture<Integer> result = Calls.async(() -> {
+            thread.complete(Thread.currentThread());
+            return call.call();
+        });
+        App.eventually(() -> assertThat(thread.join().getState()).isNotIn(Thread.State.RUNNABLE, Thread.State.BLOCKED));
+        return result;
+    }
+
+    private static void assertStillRunning(CompletableFuture<Integer> call) {
+        assertThat(call.copy()).failsWithin(Duration.ofMillis(200)).withThrowableOfType(TimeoutException.class);
+    }
+}
