@@ -2,6 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.CacheHandle;
 import dev.stampede.aop.settings.Declared;
+import dev.stampede.aop.settings.Setting;
 import dev.stampede.aop.settings.SetupException;
 import java.time.Duration;
 import java.util.Collection;
@@ -32,38 +33,32 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> ttl(Duration ttl) {
-        times.put("ttl", ttl.toString());
-        return this;
+        return set(Setting.TTL, ttl);
     }
 
     @Override
     public CacheHandle.Builder<K, V> jitter(Duration jitter) {
-        times.put("jitter", jitter.toString());
-        return this;
+        return set(Setting.JITTER, jitter);
     }
 
     @Override
     public CacheHandle.Builder<K, V> jitterPercent(int percent) {
-        times.put("jitter", percent + "%");
-        return this;
+        return set(Setting.JITTER, percent + "%");
     }
 
     @Override
     public CacheHandle.Builder<K, V> emptyTtl(Duration emptyTtl) {
-        times.put("emptyTtl", emptyTtl.toString());
-        return this;
+        return set(Setting.EMPTY_TTL, emptyTtl);
     }
 
     @Override
     public CacheHandle.Builder<K, V> staleWhileRevalidate(Duration window) {
-        times.put("staleWhileRevalidate", window.toString());
-        return this;
+        return set(Setting.STALE_WHILE_REVALIDATE, window);
     }
 
     @Override
     public CacheHandle.Builder<K, V> staleIfError(Duration window) {
-        times.put("staleIfError", window.toString());
-        return this;
+        return set(Setting.STALE_IF_ERROR, window);
     }
 
     @Override
@@ -74,8 +69,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> timeout(Duration timeout) {
-        times.put("timeout", timeout.toString());
-        return this;
+        return set(Setting.TIMEOUT, timeout);
     }
 
     @Override
@@ -104,5 +98,10 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
         } catch (SetupException e) {
             throw e.at("The handle '" + name + "'");
         }
+    }
+
+    private CacheHandle.Builder<K, V> set(Setting<?> setting, Object value) {
+        times.put(setting.key(), value.toString());
+        return this;
     }
 }

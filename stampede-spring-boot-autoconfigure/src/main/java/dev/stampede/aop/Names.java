@@ -33,7 +33,7 @@ final class Names {
         this.surroundings = surroundings;
         this.settings = settings;
         this.discovery = discovery;
-        settings.caches().keySet().stream().filter(settings::isEvictOnly).forEach(this::open);
+        settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
     }
 
     /** Adds a reader of a name, and returns it in the shape of a plain method. */
@@ -106,7 +106,7 @@ final class Names {
     /** Fails on a name in the configuration that nothing uses. */
     void checkConfigured() {
         Set<String> known = known().stream().map(Settings::relaxed).collect(Collectors.toSet());
-        for (String name : settings.caches().keySet()) {
+        for (String name : settings.names()) {
             if (!known.contains(Settings.relaxed(name))) {
                 throw new SetupException(unknown(name), unknownFix(name)).at("stampede.caches." + name);
             }

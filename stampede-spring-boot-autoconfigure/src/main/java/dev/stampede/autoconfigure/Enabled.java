@@ -1,7 +1,6 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.aop.settings.Amounts;
-import java.util.Objects;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
@@ -23,6 +22,6 @@ final class Enabled implements Condition {
 
     private static boolean isOn(Environment environment, String property, boolean byDefault) {
         String text = Binder.get(environment).bind(property, String.class).orElse(null);
-        return Objects.requireNonNullElse(Amounts.flag(property, text), byDefault);
+        return text == null ? byDefault : Amounts.flag(property, text);
     }
 }

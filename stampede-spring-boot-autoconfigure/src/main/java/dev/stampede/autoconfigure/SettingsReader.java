@@ -1,7 +1,8 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.aop.settings.Amounts;
-import dev.stampede.aop.settings.Options;
+import dev.stampede.aop.settings.Layer;
+import dev.stampede.aop.settings.Setting;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.aop.settings.SetupException;
 import java.lang.reflect.RecordComponent;
@@ -35,7 +36,8 @@ final class SettingsReader {
 
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("stampede");
     private static final Pattern BEYOND_ASCII = Pattern.compile("stampede\\.caches\\.[^\\[]*\\P{ASCII}");
-    private static final List<String> PER_NAME = keysOf(Options.class);
+    private static final List<String> PER_NAME =
+            Setting.ALL.stream().map(Setting::key).toList();
     private static final Set<String> ONLY_PER_NAME = Set.of("enabled", "distributed", "evict-only");
     private static final List<String> DEFAULTS =
             PER_NAME.stream().filter(key -> !ONLY_PER_NAME.contains(key)).toList();
@@ -72,11 +74,15 @@ final class SettingsReader {
                         .forEach(property -> add(property, variable));
             }
         }
-        Map<String, Options> byName = new LinkedHashMap<>();
+        Map<String, Layer> byName = new LinkedHashMap<>();
         for (Named named : caches.values()) {
-            byName.put(named.name, Options.read("stampede.caches." + named.name + ".", named.values));
+            byName.put(named.name, layer("stampede.caches." + named.name, named.values));
         }
-        return new Settings(enabled, Options.read("stampede.defaults.", defaults), byName);
+        return new Settings(enabled, layer("stampede.defaults", defaults), byName);
+    }
+
+    private static Layer layer(String section, Map<String, String> values) {
+        return Layer.read(values, setting -> section + "." + setting.key());
     }
 
     /** Refuses what Boot would pass over or garble before {@link #add} could see it. */

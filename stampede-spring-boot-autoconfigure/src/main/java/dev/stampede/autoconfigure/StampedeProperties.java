@@ -1,6 +1,5 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.settings.Options;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -8,7 +8,6 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Stampede;
-import dev.stampede.aop.settings.Options;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
+import dev.stampede.aop.settings.Setting;
 import dev.stampede.core.Cache;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.springframework.core.Conventions;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -42,6 +45,15 @@ class MetadataTest {
                 .isNotEmpty()
                 .allSatisfy(property ->
                         assertThat(property.path("description").asString("")).matches("[A-Z].+\\."));
+    }
+
+    @Test
+    void theMetadataDescribesEverySettingOfACache() {
+        assertThat(Options.class.getRecordComponents())
+                .map(RecordComponent::getName)
+                .containsExactlyElementsOf(Setting.ALL.stream()
+                        .map(setting -> Conventions.attributeNameToPropertyName(setting.key()))
+                        .toList());
     }
 
     @Test

@@ -4,7 +4,6 @@ import dev.stampede.core.Policy.Jitter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -12,6 +11,7 @@ import org.springframework.util.unit.DataSize;
 public final class Amounts {
 
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[0-9.]+");
+    private static final Pattern FRACTION = Pattern.compile("0?\\.[0-9]+");
     private static final Pattern PERCENTAGE = Pattern.compile("[0-9]+(\\.[0-9]+)?%");
     private static final Pattern PADDING = Pattern.compile("^\\h+|\\h+$|(?<=[0-9])\\h+(?=[A-Za-z%])");
 
@@ -20,7 +20,7 @@ public final class Amounts {
     /** Reads a duration above zero. */
     public static Duration positiveDuration(String setting, String text) {
         Duration duration = duration(setting, text);
-        if (duration == null || duration.isZero()) {
+        if (duration.isZero()) {
             throw invalid(setting, text, "which leaves no time at all", "Use a duration above zero, such as 3s.");
         }
         return duration;
@@ -42,15 +42,13 @@ public final class Amounts {
         return bytes;
     }
 
-    /** Reads a switch in any of Spring's spellings; gives null for null. */
-    public static @Nullable Boolean flag(String setting, @Nullable String text) {
-        return text == null
-                ? null
-                : switch (text.trim().toLowerCase(Locale.ROOT)) {
-                    case "true", "yes", "on", "1" -> true;
-                    case "false", "no", "off", "0" -> false;
-                    default -> throw invalid(setting, text, "which is neither on nor off", "Use true or false.");
-                };
+    /** Reads a switch in any of Spring's spellings. */
+    public static boolean flag(String setting, String text) {
+        return switch (text.trim().toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw invalid(setting, text, "which is neither on nor off", "Use true or false.");
+        };
     }
 
     /** Reads a count, in which 0 stands for no limit. */
@@ -61,11 +59,8 @@ public final class Amounts {
         return Integer.parseInt(tidy(text));
     }
 
-    /** Reads a duration that is not negative; gives null for null. */
-    static @Nullable Duration duration(String setting, @Nullable String text) {
-        if (text == null) {
-            return null;
-        }
+    /** Reads a duration that is not negative. */
+    static Duration duration(String setting, String text) {
         String tidy = tidy(text);
         if (BARE_NUMBER.matcher(tidy).matches() && !tidy.equals("0")) {
             throw invalid(setting, text, "which has no unit", "Add one (ms, s, m, h or d), as in 500ms or 60s.");
@@ -87,15 +82,14 @@ public final class Amounts {
         return duration;
     }
 
-    static @Nullable Jitter jitter(String setting, @Nullable String text) {
-        if (text != null && tidy(text).matches("0?\\.[0-9]+")) {
+    static Jitter jitter(String setting, String text) {
+        String tidy = tidy(text);
+        if (FRACTION.matcher(tidy).matches()) {
             throw invalid(setting, text, "which has no unit", "Write a share such as 10%, or a duration such as 30s.");
         }
-        if (text == null || !text.contains("%")) {
-            Duration fixed = duration(setting, text);
-            return fixed == null ? null : new Jitter(fixed, 0);
+        if (!tidy.contains("%")) {
+            return new Jitter(duration(setting, text), 0);
         }
-        String tidy = tidy(text);
         double percent = PERCENTAGE.matcher(tidy).matches() ? Double.parseDouble(tidy.replace("%", "")) : -1;
         if (percent < 0 || percent > 100) {
             throw invalid(

@@ -7,16 +7,15 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.Conventions;
 
 /**
  * The settings that an annotation or a handle gives in code, checked.
  *
- * @param options the layer between {@code stampede.caches.<name>} and {@code stampede.defaults}
+ * @param times the layer between {@code stampede.caches.<name>} and {@code stampede.defaults}
  * @param ttlExpression SpEL that stands in for {@code ttl}
  */
 public record Declared(
-        Options options,
+        Layer times,
         @Nullable String ttlExpression,
         List<Class<? extends Throwable>> staleOn,
         boolean copy,
@@ -28,19 +27,19 @@ public record Declared(
     /** Reads an annotation, with a function that fills in its placeholders. */
     public static Declared of(Coalesced annotation, UnaryOperator<String> placeholders) {
         Map<String, String> times = new HashMap<>(Map.of(
-                "ttl", annotation.ttl(),
-                "jitter", annotation.jitter(),
-                "emptyTtl", annotation.emptyTtl(),
-                "staleWhileRevalidate", annotation.staleWhileRevalidate(),
-                "staleIfError", annotation.staleIfError(),
-                "timeout", annotation.timeout()));
+                Setting.TTL.key(), annotation.ttl(),
+                Setting.JITTER.key(), annotation.jitter(),
+                Setting.EMPTY_TTL.key(), annotation.emptyTtl(),
+                Setting.STALE_WHILE_REVALIDATE.key(), annotation.staleWhileRevalidate(),
+                Setting.STALE_IF_ERROR.key(), annotation.staleIfError(),
+                Setting.TIMEOUT.key(), annotation.timeout()));
         times.values().removeIf(String::isEmpty);
-        times.replaceAll((attribute, text) -> placeholders.apply(text));
+        times.replaceAll((key, text) -> placeholders.apply(text));
         return of(
                 times, List.of(annotation.staleOn()), annotation.copy(), annotation.distributed(), annotation.scoped());
     }
 
-    /** Reads the durations that are set, by the names of the annotation's attributes. */
+    /** Reads the durations that are set, by their settings' keys. */
     public static Declared of(
             Map<String, String> times,
             List<Class<? extends Throwable>> staleOn,
@@ -48,13 +47,8 @@ public record Declared(
             boolean distributed,
             boolean scoped) {
         Map<String, String> fixed = new HashMap<>(times);
-        String expression = EXPRESSION.matcher(times.getOrDefault("ttl", "")).find() ? fixed.remove("ttl") : null;
-        return new Declared(
-                Options.read("", fixed, Conventions::attributeNameToPropertyName),
-                expression,
-                staleOn,
-                copy,
-                distributed,
-                scoped);
+        String ttl = Setting.TTL.key();
+        String expression = EXPRESSION.matcher(times.getOrDefault(ttl, "")).find() ? fixed.remove(ttl) : null;
+        return new Declared(Layer.read(fixed, Setting::attribute), expression, staleOn, copy, distributed, scoped);
     }
 }

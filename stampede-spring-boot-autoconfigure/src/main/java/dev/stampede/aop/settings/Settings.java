@@ -1,115 +1,129 @@
 package dev.stampede.aop.settings;
 
+import static dev.stampede.aop.settings.Setting.BACKGROUND_REFRESH;
+import static dev.stampede.aop.settings.Setting.DISTRIBUTED;
+import static dev.stampede.aop.settings.Setting.EMPTY_TTL;
+import static dev.stampede.aop.settings.Setting.ENABLED;
+import static dev.stampede.aop.settings.Setting.EVICT_ONLY;
+import static dev.stampede.aop.settings.Setting.JITTER;
+import static dev.stampede.aop.settings.Setting.MAX_CONCURRENT_LOADS;
+import static dev.stampede.aop.settings.Setting.MAX_MEMORY;
+import static dev.stampede.aop.settings.Setting.REFRESH_AHEAD;
+import static dev.stampede.aop.settings.Setting.STALE_IF_ERROR;
+import static dev.stampede.aop.settings.Setting.STALE_WHILE_REVALIDATE;
+import static dev.stampede.aop.settings.Setting.TIMEOUT;
+import static dev.stampede.aop.settings.Setting.TTL;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stampede.core.Cache;
 import dev.stampede.core.Policy;
 import dev.stampede.core.Policy.Jitter;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
 
-/**
- * The configuration, and its precedence: {@code stampede.caches.<name>} beats the code, which beats {@code
- * stampede.defaults}.
- *
- * @param caches by name as it was typed; its values have been checked
- */
-public record Settings(boolean enabled, Options defaults, Map<String, Options> caches) {
+/** The configuration, and its precedence: {@code stampede.caches.<name>} beats the code, which beats the defaults. */
+public final class Settings {
 
     private static final Pattern DECORATION = Pattern.compile("[^\\p{L}\\p{N}.]");
-    private static final Duration TIMEOUT = Duration.ofSeconds(30);
-    private static final String MAX_MEMORY = "64MB";
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    private static final long DEFAULT_MAX_MEMORY = DataSize.ofMegabytes(64).toBytes();
+
+    private final boolean enabled;
+    private final Layer defaults;
+    private final List<String> names;
+    private final Map<String, Layer> byRelaxedName = new HashMap<>();
+
+    /** Takes each name's section by the name as it was typed. */
+    public Settings(boolean enabled, Layer defaults, Map<String, Layer> caches) {
+        this.enabled = enabled;
+        this.defaults = defaults;
+        this.names = List.copyOf(caches.keySet());
+        caches.forEach((name, layer) -> byRelaxedName.put(relaxed(name), layer));
+    }
 
     /** Returns the form in which names are matched, which is all that Boot keeps of one in an environment variable. */
     public static String relaxed(String name) {
         return DECORATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
+    /** Returns whether any method is coalesced. */
+    public boolean enabled() {
+        return enabled;
+    }
+
+    /** Returns the names that have a section, as they were typed. */
+    public List<String> names() {
+        return names;
+    }
+
     /** Returns whether the methods of a name are coalesced at all. */
     public boolean isEnabled(String name) {
-        return enabled && !Boolean.FALSE.equals(of(name).enabled());
+        return enabled && or(true, ENABLED, of(name));
     }
 
     /** Returns whether only another application reads a name. */
     public boolean isEvictOnly(String name) {
-        return Boolean.TRUE.equals(of(name).evictOnly());
+        return or(false, EVICT_ONLY, of(name));
     }
 
     /** Returns what a name may use. */
     public Cache.Limits limits(String name) {
-        Options named = of(name);
+        Layer[] layers = {of(name), defaults};
         return new Cache.Limits(
-                Amounts.bytes("max-memory", configured(named, Options::maxMemory, MAX_MEMORY)),
-                isEnabled(name) ? configured(named, Options::maxConcurrentLoads, 0) : 0);
+                or(DEFAULT_MAX_MEMORY, MAX_MEMORY, layers), isEnabled(name) ? or(0, MAX_CONCURRENT_LOADS, layers) : 0);
     }
 
     /** Returns the settings in force for one method of a name. */
     public Policy policy(String name, Declared declared) {
-        Options named = of(name);
-        Options code = declared.options();
-        boolean computed = declared.ttlExpression() != null && named.ttl() == null;
-        Duration ttl = duration(named, code, Options::ttl);
+        Layer named = of(name);
+        Layer[] own = {named, declared.times()};
+        Layer[] all = {named, declared.times(), defaults};
+        boolean computed = declared.ttlExpression() != null && Layer.first(TTL, named) == null;
+        Duration ttl = Layer.first(TTL, all);
         if (ttl == null && !computed && enabled) {
-            refuseWithoutTtl(name, "jitter", first(Options::jitter, named, code));
-            refuseWithoutTtl(name, "staleWhileRevalidate", first(Options::staleWhileRevalidate, named, code));
-            refuseWithoutTtl(name, "staleIfError", first(Options::staleIfError, named, code));
+            refuseWithoutTtl(name, JITTER, Jitter.NONE, own);
+            refuseWithoutTtl(name, STALE_WHILE_REVALIDATE, Duration.ZERO, own);
+            refuseWithoutTtl(name, STALE_IF_ERROR, Duration.ZERO, own);
         }
         boolean stores = computed || (ttl != null && !ttl.isZero());
         return new Policy(
                 computed ? null : requireNonNullElse(ttl, Duration.ZERO),
-                requireNonNullElse(Amounts.jitter("", first(Options::jitter, named, code, defaults)), Jitter.NONE),
+                or(Jitter.NONE, JITTER, all),
                 // A default must not make a method store that is declared to store nothing.
-                Amounts.duration("", first(Options::emptyTtl, named, code, stores ? defaults : Options.NONE)),
-                requireNonNullElse(duration(named, code, Options::staleWhileRevalidate), Duration.ZERO),
-                requireNonNullElse(duration(named, code, Options::staleIfError), Duration.ZERO),
+                Layer.first(EMPTY_TTL, stores ? all : own),
+                or(Duration.ZERO, STALE_WHILE_REVALIDATE, all),
+                or(Duration.ZERO, STALE_IF_ERROR, all),
                 declared.staleOn(),
-                requireNonNullElse(duration(named, code, Options::timeout), TIMEOUT),
-                configured(named, Options::refreshAhead, true),
-                configured(named, Options::backgroundRefresh, true),
+                or(DEFAULT_TIMEOUT, TIMEOUT, all),
+                or(true, REFRESH_AHEAD, all),
+                or(true, BACKGROUND_REFRESH, all),
                 declared.copy(),
-                requireNonNullElse(named.distributed(), declared.distributed()));
+                or(declared.distributed(), DISTRIBUTED, named));
     }
 
-    private Options of(String name) {
-        for (Map.Entry<String, Options> entry : caches.entrySet()) {
-            if (relaxed(entry.getKey()).equals(relaxed(name))) {
-                return entry.getValue();
-            }
-        }
-        return Options.NONE;
+    private Layer of(String name) {
+        return byRelaxedName.isEmpty() ? Layer.NONE : byRelaxedName.getOrDefault(relaxed(name), Layer.NONE);
     }
 
-    private <T> T configured(Options named, Function<Options, @Nullable T> setting, T builtIn) {
-        return requireNonNullElse(first(setting, named, defaults), builtIn);
+    private static <T> T or(T builtIn, Setting<T> setting, Layer... layers) {
+        return requireNonNullElse(Layer.first(setting, layers), builtIn);
     }
 
-    private @Nullable Duration duration(Options named, Options code, Function<Options, @Nullable String> setting) {
-        return Amounts.duration("", first(setting, named, code, defaults));
-    }
-
-    private static <T> @Nullable T first(Function<Options, @Nullable T> setting, Options... layers) {
-        for (Options layer : layers) {
-            T value = setting.apply(layer);
-            if (value != null) {
-                return value;
-            }
-        }
-        return null;
-    }
-
-    /** A zero only turns a default off, which needs no ttl. Any duration reads as a jitter. */
-    private static void refuseWithoutTtl(String name, String setting, @Nullable String text) {
-        if (text != null && !Jitter.NONE.equals(Amounts.jitter(setting, text))) {
+    /** A zero only turns a default off, which needs no ttl. */
+    private static <T> void refuseWithoutTtl(String name, Setting<T> setting, T zero, Layer... layers) {
+        String text = Layer.having(setting, layers).texts().get(setting.key());
+        if (text != null && !zero.equals(Layer.first(setting, layers))) {
             throw Amounts.invalid(
-                    setting,
+                    setting.attribute(),
                     text,
                     "but ttl is set nowhere, so nothing would be stored",
-                    "Set ttl in the code, in stampede.caches." + name + " or in stampede.defaults; or remove " + setting
-                            + ".");
+                    "Set ttl in the code, in stampede.caches." + name + " or in stampede.defaults; or remove "
+                            + setting.attribute() + ".");
         }
     }
 }
