@@ -2,7 +2,6 @@ package dev.stampede.aop;
 
 import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
-import dev.stampede.value.Snapshot;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
@@ -45,13 +44,7 @@ final class Handle<K, V> implements CacheHandle<K, V> {
 
     @Override
     public Map<K, V> getAll(Collection<? extends K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader) {
-        try {
-            Object all =
-                    batch.callBatch(batch.scope(), this, new Object[] {keys}, args -> loader.apply((Set<K>) args[0]));
-            return (Map<K, V>) Objects.requireNonNull(all);
-        } catch (Throwable failure) {
-            throw Handle.<RuntimeException>unchanged(failure);
-        }
+        return (Map<K, V>) Objects.requireNonNull(call(batch, keys, loader));
     }
 
     @Override
@@ -64,16 +57,13 @@ final class Handle<K, V> implements CacheHandle<K, V> {
         stampede.evictAll(name);
     }
 
-    private @Nullable Object call(Reader reader, K id, Function<? super K, ?> loader) {
-        Object[] args = {id};
-        Object scope = reader.scope();
-        Object key = reader.key(scope, this, args);
-        Snapshot hit = key == null ? null : reader.hit(key);
-        if (hit != null) {
-            return reader.shape().wrap(hit.get());
-        }
+    private <A> @Nullable Object call(Reader reader, Object argument, Function<A, ?> loader) {
+        Object[] args = {argument};
+        Object found = reader.find(this, args);
         try {
-            return reader.call(scope, key, this, args, kept -> loader.apply((K) kept[0]));
+            return found instanceof Request request
+                    ? reader.proceed(request, args, kept -> loader.apply((A) kept[0]))
+                    : found;
         } catch (Throwable failure) {
             throw Handle.<RuntimeException>unchanged(failure);
         }

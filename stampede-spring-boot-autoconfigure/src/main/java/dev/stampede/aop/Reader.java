@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,29 +83,36 @@ record Reader(
         return scope == null ? key : Keys.scoped(scope, key);
     }
 
+    /** Returns what the method would if the call is a plain hit, and otherwise a request to {@link #proceed} with. */
     @Nullable
-    Snapshot hit(Object key) {
-        return Reloads.isRequested() ? null : entries.hit(key);
-    }
-
-    @Nullable
-    Object call(
-            @Nullable Object scope, @Nullable Object key, Object target, @Nullable Object[] args, Joinpoint joinpoint)
-            throws Throwable {
-        if (key != null) {
-            Request request = new Request(this, target, args, scope, Collections.singletonList(key), joinpoint);
-            if (portability.allowsCall(request)) {
-                return shape.call(request);
-            }
+    Object find(Object target, @Nullable Object[] args) {
+        Object scope = scope();
+        if (batch != null) {
+            return requestAll(batch, scope, target, args);
         }
-        entries.bypassed(1);
-        return joinpoint.proceed(args);
+        Object key = key(scope, target, args);
+        Snapshot hit = key == null || !hitsAtOnce() || Reloads.isRequested() ? null : entries.hit(key);
+        return hit != null
+                ? shape.wrap(hit.get())
+                : new Request(this, target, args, scope, Collections.singletonList(key));
     }
 
+    /** Returns false if even a hit is a request: each key of a batch and each subscription is looked up later. */
+    boolean hitsAtOnce() {
+        return batch == null && shape.timing() != ReturnShape.Timing.ON_SUBSCRIPTION;
+    }
+
+    /** Takes a request to the engine, or its arguments straight to the method if it bypasses Stampede. */
     @Nullable
-    Object callBatch(@Nullable Object scope, Object target, @Nullable Object[] args, Joinpoint joinpoint)
-            throws Throwable {
-        Batch of = Objects.requireNonNull(batch);
+    Object proceed(Request request, @Nullable Object[] args, Joinpoint method) throws Throwable {
+        if ((batch != null || request.isKeyed()) && portability.allowsCall(request)) {
+            return shape.call(request.of(method));
+        }
+        entries.bypassed(request.size());
+        return method.proceed(args);
+    }
+
+    private Request requestAll(Batch of, @Nullable Object scope, Object target, @Nullable Object[] args) {
         @Nullable Object[] distinct = of.distinct(args);
         List<?> ids = of.ids(distinct);
         List<@Nullable Object> keys = new ArrayList<>(ids.size());
@@ -115,12 +121,7 @@ record Reader(
             one[of.index()] = id;
             keys.add(key(scope, target, one));
         }
-        Request request = new Request(this, target, distinct, scope, keys, joinpoint);
-        if (portability.allowsCall(request)) {
-            return shape.call(request);
-        }
-        entries.bypassed(keys.size());
-        return joinpoint.proceed(args);
+        return new Request(this, target, distinct, scope, keys);
     }
 
     /** Returns whether a key depends on more than the arguments. */

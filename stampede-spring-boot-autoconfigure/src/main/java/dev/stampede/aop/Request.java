@@ -20,12 +20,12 @@ final class Request implements Caller {
     private final Object target;
     private final @Nullable Object scope;
     private final List<@Nullable Object> keys;
-    private final Joinpoint joinpoint;
 
     /** The ids as the caller gave them, for the keys of its result. */
     private final List<?> ids;
 
     private @Nullable Object[] args;
+    private @Nullable Joinpoint joinpoint;
     private boolean reloads;
     private @Nullable Transaction transaction;
     private @Nullable Leader parent;
@@ -41,14 +41,13 @@ final class Request implements Caller {
             Object target,
             @Nullable Object[] args,
             @Nullable Object scope,
-            List<@Nullable Object> keys,
-            Joinpoint joinpoint) {
+            List<@Nullable Object> keys) {
         this.reader = reader;
         this.target = target;
         this.args = args;
         this.scope = scope;
         this.keys = keys;
-        this.joinpoint = joinpoint;
+
         this.ids = reader.batch() == null ? List.of() : reader.batch().ids(args);
         this.reloads = Reloads.isRequested();
     }
@@ -63,6 +62,12 @@ final class Request implements Caller {
         ids = from.ids;
         subscriberContext = from.subscriberContext;
         late = true;
+    }
+
+    /** Sets the code that a load runs. */
+    Request of(Joinpoint method) {
+        joinpoint = method;
+        return this;
     }
 
     /** Takes the transaction and the enclosing load from this thread. */
@@ -122,7 +127,9 @@ final class Request implements Caller {
                 reader.portability().check(this, positions);
             }
             Batch batch = reader.batch();
-            return reader.shape().unwrap(joinpoint.proceed(batch == null ? args : batch.only(args, positions)), this);
+            Object returned =
+                    Objects.requireNonNull(joinpoint).proceed(batch == null ? args : batch.only(args, positions));
+            return reader.shape().unwrap(returned, this);
         } catch (Throwable failure) {
             return CompletableFuture.failedFuture(failure);
         }
@@ -191,6 +198,10 @@ final class Request implements Caller {
     boolean hasKey(int position) {
         return keys.get(position) == null
                 || Objects.equals(keys.get(position), reader.key(scope, target, argumentsAt(position)));
+    }
+
+    int size() {
+        return keys.size();
     }
 
     /** Returns whether the call has anything to share. */
