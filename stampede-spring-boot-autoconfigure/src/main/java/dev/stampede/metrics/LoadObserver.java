@@ -2,6 +2,7 @@ package dev.stampede.metrics;
 
 import dev.stampede.StampedeException;
 import dev.stampede.core.Observer;
+import io.micrometer.common.KeyValue;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
@@ -18,12 +19,12 @@ final class LoadObserver implements Observer {
     /** One for each registry. */
     final List<Timers> timers = new CopyOnWriteArrayList<>();
 
-    private final String name;
+    private final KeyValue name;
     private final String spanName;
     private final Supplier<ObservationRegistry> observations;
 
     LoadObserver(String name, Supplier<ObservationRegistry> observations) {
-        this.name = name;
+        this.name = KeyValue.of("name", name);
         this.observations = observations;
         spanName = "load " + name;
     }
@@ -33,7 +34,7 @@ final class LoadObserver implements Observer {
     public CompletableFuture<?> load(Supplier<CompletableFuture<?>> load) {
         Observation observation = Observation.createNotStarted(OBSERVATION, observations.get())
                 .contextualName(spanName)
-                .lowCardinalityKeyValue("name", name)
+                .lowCardinalityKeyValue(name)
                 .start();
         long start = System.nanoTime();
         CompletableFuture<?> running = observation.scoped(load);

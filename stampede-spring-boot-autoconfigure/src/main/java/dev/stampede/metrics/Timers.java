@@ -2,12 +2,13 @@ package dev.stampede.metrics;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** The timers of one name in one registry. */
@@ -18,17 +19,23 @@ final class Timers {
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
-    private final Map<LoadOutcome, Timer> loads;
+    /** The registries that have histograms. Any other makes each bucket a gauge, which is 40 more meters for a name. */
+    private static final List<String> WITH_HISTOGRAMS =
+            List.of("io.micrometer.prometheus", "io.micrometer.registry.otlp");
+
+    private final Map<LoadOutcome, Timer> loads = new EnumMap<>(LoadOutcome.class);
     private final Timer waits;
 
     Timers(String name, MeterRegistry registry) {
-        loads = Arrays.stream(LoadOutcome.values())
-                .collect(Collectors.toMap(
-                        outcome -> outcome,
-                        outcome -> timer("stampede.loads", "Runs of the method", name)
-                                .tag("outcome", outcome.tag())
-                                .register(registry)));
-        waits = timer("stampede.waits", "Waits for another call's load, or for a turn to load", name)
+        boolean buckets = hasHistograms(registry);
+        for (LoadOutcome outcome : LoadOutcome.values()) {
+            loads.put(
+                    outcome,
+                    timer("stampede.loads", "Runs of the method", name, buckets)
+                            .tag("outcome", outcome.tag())
+                            .register(registry));
+        }
+        waits = timer("stampede.waits", "Waits for another call's load, or for a turn to load", name, buckets)
                 .register(registry);
     }
 
@@ -40,7 +47,14 @@ final class Timers {
         waits.record(nanos, TimeUnit.NANOSECONDS);
     }
 
-    private static Timer.Builder timer(String meter, String description, String name) {
-        return Timer.builder(meter).description(description).tag("name", name).serviceLevelObjectives(BUCKETS);
+    private static boolean hasHistograms(MeterRegistry registry) {
+        return registry instanceof CompositeMeterRegistry composite
+                ? composite.getRegistries().stream().anyMatch(Timers::hasHistograms)
+                : WITH_HISTOGRAMS.stream().anyMatch(registry.getClass().getName()::startsWith);
+    }
+
+    private static Timer.Builder timer(String meter, String description, String name, boolean buckets) {
+        Timer.Builder timer = Timer.builder(meter).description(description).tag("name", name);
+        return buckets ? timer.serviceLevelObjectives(BUCKETS) : timer;
     }
 }

@@ -10,9 +10,12 @@ import dev.stampede.testing.RedisServer;
 import io.lettuce.core.metrics.MicrometerCommandLatencyRecorder;
 import io.lettuce.core.metrics.MicrometerOptions;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -91,6 +94,23 @@ class WiringTest {
             App.eventually(
                     () -> assertThat(registry.get("stampede.redis.up").gauge().value())
                             .isOne());
+        }
+    }
+
+    @Test
+    void onlyARegistryWithHistogramsGetsBuckets() {
+        try (App app = App.with(Shop.class).start()) {
+            MeterRegistry plain = new SimpleMeterRegistry();
+            PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+            MeterRegistry composite = new CompositeMeterRegistry().add(prometheus);
+
+            List.of(plain, composite).forEach(app.bean(StampedeMetrics.class)::bindTo);
+
+            assertThat(plain.getMeters())
+                    .map(meter -> meter.getId().getName())
+                    .contains("stampede.loads")
+                    .noneMatch(name -> name.endsWith(".histogram"));
+            assertThat(prometheus.scrape()).contains("stampede_waits_seconds_bucket{name=\"shop.run\",le=\"10.0\"}");
         }
     }
 
