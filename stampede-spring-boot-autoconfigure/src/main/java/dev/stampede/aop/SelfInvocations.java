@@ -98,18 +98,22 @@ final class SelfInvocations {
             if ((access & generated) != 0 && !suspendBody) {
                 return null;
             }
-            String source = name.replaceAll("^lambda\\$|\\$.*", "");
-            String caller = (lambda ? "A lambda in " : "")
-                    + (source.equals("<init>") || source.equals("new")
-                            ? "new " + type.getSimpleName() + "()"
-                            : type.getSimpleName() + "." + source + "()");
             return new ThisCalls(signature -> {
                 Method callee = callees.get(signature);
                 if (callee != null) {
-                    findings.add(caller + " calls " + callee.getDeclaringClass().getSimpleName() + "."
-                            + callee.getName() + "() on this, which skips the proxy and so the annotation.");
+                    findings.add(describe(name, lambda) + " calls "
+                            + callee.getDeclaringClass().getSimpleName() + "." + callee.getName()
+                            + "() on this, which skips the proxy and so the annotation.");
                 }
             });
+        }
+
+        private String describe(String method, boolean lambda) {
+            String source = method.replaceAll("^lambda\\$|\\$.*", "");
+            return (lambda ? "A lambda in " : "")
+                    + (source.equals("<init>") || source.equals("new")
+                            ? "new " + type.getSimpleName() + "()"
+                            : type.getSimpleName() + "." + source + "()");
         }
     }
 }

@@ -29,7 +29,7 @@ final class KeyNode implements Comparable<KeyNode> {
         long mixed = tag.hashCode();
         int bytes = 48;
         for (Object part : parts) {
-            mixed = (mixed ^ (part instanceof Long number ? number : part.hashCode())) * GOLDEN_RATIO;
+            mixed = (mixed ^ hash(part)) * GOLDEN_RATIO;
             mixed ^= mixed >>> 32;
             bytes = addWeight(bytes, part);
         }
@@ -50,10 +50,21 @@ final class KeyNode implements Comparable<KeyNode> {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof KeyNode node
+        if (!(other instanceof KeyNode node
                 && hash == node.hash
-                && tag.equals(node.tag)
-                && Arrays.equals(parts, node.parts);
+                && parts.length == node.parts.length
+                && tag.equals(node.tag))) {
+            return false;
+        }
+        // Not Arrays.equals, whose one call of equals serves the whole JVM and so is never inlined.
+        for (int i = 0; i < parts.length; i++) {
+            Object part = parts[i];
+            Object theirs = node.parts[i];
+            if (part != theirs && !(part instanceof Long number ? number.equals(theirs) : part.equals(theirs))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override
@@ -70,6 +81,13 @@ final class KeyNode implements Comparable<KeyNode> {
     @Override
     public String toString() {
         return "Key";
+    }
+
+    private static long hash(Object part) {
+        if (part instanceof Long number) {
+            return number;
+        }
+        return part instanceof String text ? text.hashCode() : part.hashCode();
     }
 
     private static int compare(Object a, Object b) {
