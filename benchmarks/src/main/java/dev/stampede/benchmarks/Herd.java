@@ -31,13 +31,13 @@ final class Herd {
     List<Figure> on(int keys) {
         Redis.empty();
         Database.takes(2);
-        Crowd.repeat(1, Jvm.scaled(3000), () -> call(keys));
+        Jvm.compile(() -> call(keys));
         Redis.settle();
         // What earlier cases left in the young generation would make one pause, and so one round, set the p99.
         System.gc();
         Database.takes(LOAD_MILLIS);
         // With loads of the real length, for the paths that only a longer wait takes.
-        Crowd.repeat(1, Jvm.scaled(2000), () -> round(keys));
+        Jvm.compile(() -> round(keys));
         List<Round> rounds = new ArrayList<>();
         long end = System.nanoTime() + Jvm.scaled(5000) * 1_000_000L;
         do {

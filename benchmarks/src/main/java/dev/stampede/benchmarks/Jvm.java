@@ -1,6 +1,7 @@
 package dev.stampede.benchmarks;
 
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +12,8 @@ final class Jvm {
 
     static final String CLASS_PATH = System.getProperty("java.class.path");
     private static final double SCALE = Double.parseDouble(System.getProperty("benchmarks.scale", "1"));
+
+    private static final int QUIET_MILLIS = 20;
 
     private Jvm() {}
 
@@ -31,6 +34,20 @@ final class Jvm {
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
         process.getInputStream().transferTo(System.err);
         process.waitFor();
+    }
+
+    /**
+     * Repeats some work until the JIT has left it alone for a second, or for ten seconds. A new path makes it compile
+     * again, and with few cores that takes the time of the threads that are measured.
+     */
+    static void compile(Runnable work) {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        long end = System.nanoTime() + scaled(10_000) * 1_000_000L;
+        long before;
+        do {
+            before = compiler.getTotalCompilationTime();
+            Crowd.repeat(1, scaled(1000), work);
+        } while (compiler.getTotalCompilationTime() - before > QUIET_MILLIS && System.nanoTime() - end < 0);
     }
 
     /** Returns the megabytes of heap in use after a full collection. */

@@ -34,11 +34,8 @@ final class Leased extends Orders {
     /** With {@code woken}, a message ends the wait between two polls. */
     Leased(boolean woken) {
         this.woken = woken;
-        RedisClient client = RedisClient.create(
-                RedisEndpoint.RESOURCES,
-                RedisURI.create(RedisEndpoint.HOST, Redis.server().port()));
-        redis = client.connect(RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE))
-                .sync();
+        RedisClient client = client();
+        redis = connect(client);
         if (woken) {
             var subscription = client.connectPubSub();
             subscription.addListener(new RedisPubSubAdapter<>() {
@@ -52,6 +49,17 @@ final class Leased extends Orders {
             });
             subscription.sync().subscribe(CHANNEL);
         }
+    }
+
+    static RedisClient client() {
+        return RedisClient.create(
+                RedisEndpoint.RESOURCES,
+                RedisURI.create(RedisEndpoint.HOST, Redis.server().port()));
+    }
+
+    static RedisCommands<String, byte[]> connect(RedisClient client) {
+        return client.connect(RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE))
+                .sync();
     }
 
     @Override

@@ -12,6 +12,7 @@ import static dev.stampede.benchmarks.Metric.MICROS;
 import static dev.stampede.benchmarks.Metric.OVERHEAD;
 import static dev.stampede.benchmarks.Metric.RATE;
 
+import io.lettuce.core.api.sync.RedisCommands;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
@@ -27,8 +28,13 @@ final class RedisCases {
     private static final int SLICES = 5;
 
     static final List<Case> ALL = List.of(
-            hit("100B", 0, 500),
-            hit("10KB", 100, 200),
+            new Case(
+                    "redis.round-trip",
+                    "Floor: one `GET` on bare Lettuce",
+                    List.of(REFERENCE),
+                    library -> roundTrips()),
+            hit("100B", 0, 2000),
+            hit("10KB", 100, 500),
             hit("1MB", 10_000, 8),
             miss("100B", 0),
             miss("10KB", 100),
@@ -85,6 +91,12 @@ final class RedisCases {
         });
     }
 
+    private static List<Figure> roundTrips() {
+        RedisCommands<String, byte[]> redis = Leased.connect(Leased.client());
+        redis.set("floor", new byte[100]);
+        return List.of(microsPerCall(() -> Case.expect("The length", 100, redis.get("floor").length)));
+    }
+
     /** One instance loads new keys, and another is timed as it reads each for the first time. */
     private static Case hit(String size, int lines, int keysPerSlice) {
         int keys = Jvm.scaled(keysPerSlice);
@@ -115,7 +127,7 @@ final class RedisCases {
                 long id = next.getAndIncrement();
                 orders.order(id, lines).check(id, lines);
             };
-            Figure time = MICROS.of(rates(1, 300, call).map(rate -> 1e6 / rate).toArray());
+            Figure time = microsPerCall(call);
             Orders other = App.orders(library, 1);
             Redis.settle();
             long last = next.get() - 1;
@@ -130,7 +142,7 @@ final class RedisCases {
     private static List<Figure> evictions(Library library) {
         Redis.empty();
         Orders orders = App.orders(library, 0);
-        int keys = Jvm.scaled(500);
+        int keys = Jvm.scaled(2000);
         long first = Database.newIds(keys);
         load(orders, first, keys, 0);
         return List.of(timePerKey(keys, () -> {
@@ -172,17 +184,21 @@ final class RedisCases {
         return System.nanoTime() - start;
     }
 
-    /** Repeats a slice that returns its nanoseconds. The first two only warm up. */
+    /** Repeats a slice that returns its nanoseconds. */
     private static Figure timePerKey(int keys, LongSupplier slice) {
+        Jvm.compile(slice::getAsLong);
         return MICROS.of(LongStream.generate(slice)
-                .skip(2)
                 .limit(SLICES)
                 .mapToDouble(nanos -> nanos / 1e3 / keys)
                 .toArray());
     }
 
+    private static Figure microsPerCall(Runnable call) {
+        return MICROS.of(rates(1, 300, call).map(rate -> 1e6 / rate).toArray());
+    }
+
     private static DoubleStream rates(int threads, int millis, Runnable call) {
-        Crowd.repeat(threads, Jvm.scaled(1000), call);
+        Jvm.compile(() -> Crowd.repeat(threads, Jvm.scaled(250), call));
         return DoubleStream.generate(
                         () -> Crowd.repeat(threads, Jvm.scaled(millis), call).rate())
                 .limit(SLICES);
