@@ -15,11 +15,6 @@ enum FutureShape implements ReturnShape {
     INSTANCE;
 
     @Override
-    public Timing timing() {
-        return Timing.LATER;
-    }
-
-    @Override
     public ResolvableType outcomeType(ResolvableType returnType) {
         return returnType.getGeneric(0);
     }

@@ -44,7 +44,7 @@ final class Portability {
     /** Returns false if an asynchronous method must start here and now, which leaves no time to coalesce it. */
     boolean allowsCall(Request request) {
         Reader reader = request.reader;
-        if (reader.shape().timing() == ReturnShape.Timing.NOW) {
+        if (reader.blocks()) {
             return true;
         }
         boolean atRisk = doubted

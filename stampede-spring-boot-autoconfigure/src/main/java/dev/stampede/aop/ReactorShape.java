@@ -35,8 +35,8 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public Timing timing() {
-        return this == SUSPEND ? Timing.LATER : Timing.ON_SUBSCRIPTION;
+    public boolean startsOnSubscription() {
+        return this != SUSPEND;
     }
 
     @Override

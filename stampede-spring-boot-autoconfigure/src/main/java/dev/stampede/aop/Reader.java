@@ -92,14 +92,20 @@ record Reader(
         }
         Object key = key(scope, target, args);
         Snapshot hit = key == null || !hitsAtOnce() || Reloads.isRequested() ? null : entries.hit(key);
-        return hit != null
-                ? shape.wrap(hit.get())
-                : new Request(this, target, args, scope, Collections.singletonList(key));
+        if (hit == null) {
+            return new Request(this, target, args, scope, Collections.singletonList(key));
+        }
+        return blocks() ? hit.get() : shape.wrap(hit.get());
     }
 
     /** Returns false if even a hit is a request: each key of a batch and each subscription is looked up later. */
     boolean hitsAtOnce() {
-        return batch == null && shape.timing() != ReturnShape.Timing.ON_SUBSCRIPTION;
+        return batch == null && (blocks() || !shape.startsOnSubscription());
+    }
+
+    /** Returns whether the method returns its value itself. Such a hit needs no call through the shapes' interface. */
+    boolean blocks() {
+        return shape == ValueShape.INSTANCE;
     }
 
     /** Takes a request to the engine, or its arguments straight to the method if it bypasses Stampede. */

@@ -17,16 +17,6 @@ import org.springframework.core.ResolvableType;
 /** How a method delivers its outcome. The engine sees only the outcome, never the wrapper. */
 interface ReturnShape {
 
-    /** When a method does its work. */
-    enum Timing {
-        /** Before it returns. */
-        NOW,
-        /** From when it is called until its future completes or its coroutine resumes. */
-        LATER,
-        /** Anew for each subscriber. */
-        ON_SUBSCRIPTION
-    }
-
     /** What follows the end of a method. The future never fails. */
     interface Ending {
         CompletableFuture<?> ended(@Nullable Transaction transaction, boolean hasResult, @Nullable Object result);
@@ -44,7 +34,10 @@ interface ReturnShape {
         }
     }
 
-    Timing timing();
+    /** Returns whether the method does its work anew for each subscriber, rather than from when it is called. */
+    default boolean startsOnSubscription() {
+        return false;
+    }
 
     /** Returns whether the last argument is a coroutine's continuation. */
     default boolean endsWithContinuation() {

@@ -10,11 +10,6 @@ enum ValueShape implements ReturnShape {
     INSTANCE;
 
     @Override
-    public Timing timing() {
-        return Timing.NOW;
-    }
-
-    @Override
     public ResolvableType outcomeType(ResolvableType returnType) {
         return returnType;
     }
