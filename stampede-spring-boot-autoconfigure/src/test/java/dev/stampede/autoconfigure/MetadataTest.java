@@ -50,7 +50,7 @@ class MetadataTest {
     @Test
     void theMetadataDescribesEverySettingOfACache() {
         assertThat(Options.class.getRecordComponents())
-                .map(RecordComponent::getName)
+                .extracting(RecordComponent::getName)
                 .containsExactlyElementsOf(Setting.ALL.stream()
                         .map(setting -> Conventions.attributeNameToPropertyName(setting.key()))
                         .toList());
