@@ -11,7 +11,6 @@ import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Carries a thread's context to a worker: by the application's decorators, and by each library that it has. */
@@ -22,21 +21,17 @@ final class Contexts {
     Contexts(Supplier<List<TaskDecorator>> applications) {
         decorators = SingletonSupplier.of(() -> {
             List<TaskDecorator> all = new ArrayList<>(applications.get());
-            if (has("org.slf4j.MDC")) {
+            if (Classpath.has("org.slf4j.MDC")) {
                 all.add(new Logging());
             }
-            if (has("org.springframework.security.concurrent.DelegatingSecurityContextRunnable")) {
+            if (Classpath.has("org.springframework.security.concurrent.DelegatingSecurityContextRunnable")) {
                 all.add(new Security());
             }
-            if (has("io.micrometer.context.ContextSnapshotFactory")) {
+            if (Classpath.has("io.micrometer.context.ContextSnapshotFactory")) {
                 all.add(new Propagation());
             }
             return all;
         });
-    }
-
-    static boolean has(String className) {
-        return ClassUtils.isPresent(className, Contexts.class.getClassLoader());
     }
 
     /** Captures this thread's context for a task, which then runs exactly once, even if a decorator fails. */

@@ -17,7 +17,7 @@ import reactor.core.scheduler.Schedulers;
 final class Portability {
 
     private static final String FIX = "Carry the context with a TaskDecorator bean or a ThreadLocalAccessor.";
-    private static final boolean REACTOR = Contexts.has("reactor.core.scheduler.Schedulers");
+    private static final boolean REACTOR = Classpath.has("reactor.core.scheduler.Schedulers");
     private static final long LONGEST_PROBE = TimeUnit.SECONDS.toNanos(1);
 
     private final Notices notices;

@@ -75,7 +75,7 @@ interface ReturnShape {
     /** Returns the shape of a method, given its return type as the bean's class resolves it. */
     static ReturnShape of(Method method, Class<?> type) {
         if (KotlinDetector.isSuspendingFunction(method)) {
-            if (!Contexts.has("kotlinx.coroutines.reactor.MonoKt") || !KotlinDetector.isKotlinReflectPresent()) {
+            if (!Classpath.has("kotlinx.coroutines.reactor.MonoKt") || !KotlinDetector.isKotlinReflectPresent()) {
                 throw new SetupException(
                         "Spring cannot advise a suspend function without Kotlin's reflection and its bridge to Reactor.",
                         "Add org.jetbrains.kotlin:kotlin-reflect and org.jetbrains.kotlinx:kotlinx-coroutines-reactor.");

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The door to Spring's transactions, which an application need not have. */
 final class Transactions {
 
-    static final boolean PRESENT = Contexts.has("org.springframework.transaction.TransactionExecutionListener");
+    static final boolean PRESENT = Classpath.has("org.springframework.transaction.TransactionExecutionListener");
 
     /** How a piece of advice relates a method to its caller's transaction. */
     enum Role {
