@@ -1,5 +1,6 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.expression.ResultKey;
 import dev.stampede.Each;
 import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.settings.SetupException;
@@ -85,7 +86,7 @@ final class Signature {
         return new Batch(
                 each,
                 takesSet,
-                resultKey.isEmpty() ? null : Expressions.property(listElement(), resultKey, id()),
+                resultKey.isEmpty() ? null : ResultKey.reader(listElement(), resultKey, id()),
                 label);
     }
 

@@ -97,7 +97,7 @@ final class Accessor {
                 .toList();
         return attribute.invalid(
                 "reads '" + name + "', which is no public property of " + type.getSimpleName(),
-                Attribute.nearest(name, names)
+                Spelling.nearest(name, names)
                         .map(nearest -> "Write '" + nearest + "'.")
                         .orElse("Use one of its properties: " + names + "."));
     }

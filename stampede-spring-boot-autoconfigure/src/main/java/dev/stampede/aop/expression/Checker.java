@@ -179,7 +179,7 @@ final class Checker {
                     "calls " + node.getName() + "(), which " + type.getSimpleName() + " does not have",
                     type == Root.class
                             ? "For a method of this bean, write target." + node.getName() + "()."
-                            : Attribute.nearest(node.getName(), all)
+                            : Spelling.nearest(node.getName(), all)
                                     .map(nearest -> "Write " + nearest + "().")
                                     .orElse("Call one of its public methods."));
         }

@@ -63,7 +63,7 @@ final class Vocabulary {
                 "uses #" + name + ", which is not a parameter",
                 Root.PROPERTIES.contains(name)
                         ? "Write #root." + name + "."
-                        : Attribute.nearest(name, known())
+                        : Spelling.nearest(name, known())
                                 .map(nearest -> "Write #" + nearest + ".")
                                 .orElseGet(this::useArguments));
     }
@@ -75,7 +75,7 @@ final class Vocabulary {
                     : List.of();
             throw attribute.invalid(
                     "uses @" + name + ", but no bean has that name",
-                    Attribute.nearest(name, all)
+                    Spelling.nearest(name, all)
                             .map(nearest -> "Write @" + nearest + ".")
                             .orElse("Declare that bean, or use the name of one that exists."));
         }
@@ -101,7 +101,7 @@ final class Vocabulary {
         } else if (isPlainText(attribute.source()) && attribute.name().equals("key")) {
             fix = quoteIt() + " " + useArguments();
         } else {
-            fix = Attribute.nearest(name, Root.PROPERTIES)
+            fix = Spelling.nearest(name, Root.PROPERTIES)
                     .map(nearest -> "Write #root." + nearest + ".")
                     .orElseGet(this::useArguments);
         }

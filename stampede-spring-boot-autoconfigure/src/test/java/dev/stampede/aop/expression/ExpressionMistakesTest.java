@@ -93,7 +93,7 @@ class ExpressionMistakesTest {
     @Test
     void aResultKeyMustBeAProperty() {
         assertInvalid(
-                () -> Expressions.property(ResolvableType.forClass(Shop.User.class), "nam", ResolvableType.NONE),
+                () -> ResultKey.reader(ResolvableType.forClass(Shop.User.class), "nam", ResolvableType.NONE),
                 "Write 'name'.",
                 "resultKey");
     }

@@ -244,7 +244,7 @@ class ExpressionsTest {
 
     @Test
     void readsAResultKey() {
-        Function<Object, Object> city = Expressions.property(
+        Function<Object, Object> city = ResultKey.reader(
                 ResolvableType.forClass(Offer.class), "address.city", ResolvableType.forClass(String.class));
         assertThat(city.apply(new Offer(1, OSLO, null, null, null))).isEqualTo("Oslo");
         assertThat(city.apply(new Offer(1, null, null, null, null))).isNull();
