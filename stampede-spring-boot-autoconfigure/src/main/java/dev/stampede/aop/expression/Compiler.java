@@ -31,8 +31,11 @@ record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> va
 
     Step compile(SpelNode node, Step interpreter) {
         Step fast = step(node);
-        if (fast == null || node instanceof VariableReference) {
-            return fast == null ? interpreter : fast;
+        if (fast == null) {
+            return interpreter;
+        }
+        if (node instanceof VariableReference) {
+            return fast;
         }
         return (target, args, result) -> {
             Object value = fast.get(target, args, result);

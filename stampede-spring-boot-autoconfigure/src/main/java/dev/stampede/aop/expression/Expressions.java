@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
-import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 
 /**
- * Checks and compiles the expressions of one annotated method. Every mistake that the declared types reveal is an
+ * Checks and compiles the expressions of one annotated method. Every mistake that the declared types reveal is a
  * {@link SetupException}. An instance serves one thread at start-up; what it returns is thread-safe.
  */
 public final class Expressions {
@@ -63,24 +62,29 @@ public final class Expressions {
             return new KeyExpression(
                     attribute, (target, args, result) -> source, KeyShape.ofValues(source), false, false);
         }
-        Compiled key = compile(attribute, mayUseResult);
-        KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
-        return new KeyExpression(attribute, key.step, shape, key.usesResult, key.checker.usesContext);
+        return asKey(attribute, compile(attribute, mayUseResult));
     }
 
     /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
     public KeyExpression readerKey(String source) {
-        KeyExpression key = key(source, false);
+        if (parameters.each < 0 || source.isBlank()) {
+            return key(source, false);
+        }
         Attribute attribute = parameters.attribute("key", source);
-        if (parameters.each >= 0
-                && !source.isBlank()
-                && !compile(attribute, false).checker.reads(parameters.each)) {
+        Compiled compiled = compile(attribute, false);
+        KeyExpression key = asKey(attribute, compiled);
+        if (!compiled.checker.reads(parameters.each)) {
             String ids = "#" + parameters.nameOf(parameters.each);
             throw attribute.invalid(
                     "leaves out " + ids + ", so all ids would share one entry",
                     "Put " + ids + " in the key, where it stands for one id.");
         }
         return key;
+    }
+
+    private KeyExpression asKey(Attribute attribute, Compiled key) {
+        KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
+        return new KeyExpression(attribute, key.step, shape, key.usesResult, key.checker.usesContext);
     }
 
     private Step allArguments() {
@@ -129,7 +133,6 @@ public final class Expressions {
             throw ttl.failure("it gave a " + value.getClass().getName() + ", not a Duration or a point in time");
         });
     }
-
 
     private Compiled compile(Attribute attribute, boolean mayUseResult) {
         Vocabulary names = new Vocabulary(attribute, parameters, beans, mayUseResult);
