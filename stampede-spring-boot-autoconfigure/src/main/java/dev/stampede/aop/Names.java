@@ -39,7 +39,7 @@ final class Names {
     /** Adds a reader of a name, and returns it in the shape of a plain method. */
     Reader add(String name, Entries.Owner owner, Declared declared, Reader.Rules rules, KeyShape keys) {
         if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
-            throw Amounts.invalid(
+            throw SetupException.invalid(
                     "name",
                     name,
                     "which is blank, has a space at one end or holds a control character",

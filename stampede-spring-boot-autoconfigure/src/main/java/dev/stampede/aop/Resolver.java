@@ -149,7 +149,7 @@ final class Resolver {
     private String name(String text) {
         String name = fill(text);
         if (name.contains("${")) {
-            throw Amounts.unfilled("name", text);
+            throw SetupException.unfilled("name", text);
         }
         return name;
     }

@@ -1,6 +1,5 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.Layer;
 import dev.stampede.aop.settings.Setting;
 import dev.stampede.aop.settings.Settings;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -38,9 +36,10 @@ final class SettingsReader {
     private static final Pattern BEYOND_ASCII = Pattern.compile("stampede\\.caches\\.[^\\[]*\\P{ASCII}");
     private static final List<String> PER_NAME =
             Setting.ALL.stream().map(Setting::key).toList();
-    private static final Set<String> ONLY_PER_NAME = Set.of("enabled", "distributed", "evict-only");
-    private static final List<String> DEFAULTS =
-            PER_NAME.stream().filter(key -> !ONLY_PER_NAME.contains(key)).toList();
+    private static final List<String> DEFAULTS = Setting.ALL.stream()
+            .filter(Setting::allowedInDefaults)
+            .map(Setting::key)
+            .toList();
     private static final List<String> REDIS = keysOf(StampedeProperties.Redis.class);
     private static final List<String> SECTIONS = keysOf(StampedeProperties.class);
 
@@ -124,7 +123,7 @@ final class SettingsReader {
     private static void checkRedis(String path, String value) {
         String key = require("stampede.redis", path.replaceFirst("(?i)(?<=packages)\\.\\d+$", ""), REDIS);
         if (key.equals("trusted-packages") && value.contains("*")) {
-            throw Amounts.invalid(
+            throw SetupException.invalid(
                     "stampede.redis." + key,
                     value,
                     "which has a wildcard",
@@ -162,7 +161,7 @@ final class SettingsReader {
 
     private static void requireSection(String property, String value, String example) {
         if (!isEmpty(value)) {
-            throw Amounts.invalid(
+            throw SetupException.invalid(
                     property,
                     value,
                     "but it is a section",

@@ -1,5 +1,7 @@
 package dev.stampede.aop.settings;
 
+import static dev.stampede.aop.settings.SetupException.invalid;
+
 import dev.stampede.core.Policy.Jitter;
 import java.time.Duration;
 import java.util.Locale;
@@ -100,19 +102,5 @@ public final class Amounts {
 
     private static String tidy(String text) {
         return PADDING.matcher(text.strip()).replaceAll("");
-    }
-
-    /** Returns the error for a bad value, with a clause that says why and a sentence that says what to do. */
-    public static SetupException invalid(String setting, String text, String why, String fix) {
-        return text.contains("${")
-                ? unfilled(setting, text)
-                : new SetupException(setting + " is \"" + text + "\", " + why + ".", fix);
-    }
-
-    /** Returns the mistake of a placeholder that has no value. */
-    public static SetupException unfilled(String setting, String text) {
-        return new SetupException(
-                setting + " is \"" + text + "\", which has a placeholder without a value.",
-                "Set that property, or give a default after a colon, as in ${a.property:60s}.");
     }
 }

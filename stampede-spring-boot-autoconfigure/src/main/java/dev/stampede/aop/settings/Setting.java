@@ -45,6 +45,11 @@ public record Setting<T>(String key, BiFunction<String, String, T> reader) {
             DISTRIBUTED,
             EVICT_ONLY);
 
+    /** Returns whether {@code stampede.defaults} may set it, as well as a name's own section. */
+    public boolean allowedInDefaults() {
+        return !List.of(ENABLED, DISTRIBUTED, EVICT_ONLY).contains(this);
+    }
+
     /** Returns its name in an annotation or a handle. */
     String attribute() {
         return Conventions.attributeNameToPropertyName(key);

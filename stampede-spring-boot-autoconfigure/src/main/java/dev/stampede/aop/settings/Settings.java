@@ -118,7 +118,7 @@ public final class Settings {
     private static <T> void refuseWithoutTtl(String name, Setting<T> setting, T zero, Layer... layers) {
         String text = Layer.having(setting, layers).texts().get(setting.key());
         if (text != null && !zero.equals(Layer.first(setting, layers))) {
-            throw Amounts.invalid(
+            throw SetupException.invalid(
                     setting.attribute(),
                     text,
                     "but ttl is set nowhere, so nothing would be stored",

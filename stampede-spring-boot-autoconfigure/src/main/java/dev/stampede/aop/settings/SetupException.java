@@ -17,6 +17,20 @@ public final class SetupException extends StampedeException {
         this.fix = fix;
     }
 
+    /** Returns the mistake of a bad value, with a clause that says why and a sentence that says what to do. */
+    public static SetupException invalid(String setting, String text, String why, String fix) {
+        return text.contains("${")
+                ? unfilled(setting, text)
+                : new SetupException(setting + " is \"" + text + "\", " + why + ".", fix);
+    }
+
+    /** Returns the mistake of a placeholder that has no value. */
+    public static SetupException unfilled(String setting, String text) {
+        return new SetupException(
+                setting + " is \"" + text + "\", which has a placeholder without a value.",
+                "Set that property, or give a default after a colon, as in ${a.property:60s}.");
+    }
+
     /** Returns what is wrong, and where. */
     public String problem() {
         return problem;
