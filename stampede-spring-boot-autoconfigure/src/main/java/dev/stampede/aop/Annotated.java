@@ -52,6 +52,11 @@ record Annotated(
         return found;
     }
 
+    /** Returns where a mistake in it is reported: at {@code @Coalesced}, if it has that. */
+    String place() {
+        return (coalesced != null ? "@Coalesced on " : "@CoalescedEvict on ") + label;
+    }
+
     /** Returns whether a call of a proxy's method arrives here. */
     boolean receives(Method called, Class<?> targetClass) {
         return called.getName().equals(method.getName())

@@ -7,6 +7,7 @@ import dev.stampede.core.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -39,7 +40,7 @@ public final class Catalog implements SmartInitializingSingleton {
     private final Names names;
     private final Stampede stampede;
     private final Map<Place, Resolved> resolved = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Boolean> inspected = new ConcurrentHashMap<>();
+    private final Set<Class<?>> inspected = ConcurrentHashMap.newKeySet();
     private volatile boolean discovered;
 
     /** Creates an empty catalog. It fetches no bean until a call needs one. */
@@ -115,7 +116,7 @@ public final class Catalog implements SmartInitializingSingleton {
             resolver.requireKeyForInstances();
             all.add(resolved.computeIfAbsent(place, p -> resolver.resolve()));
         }
-        if (!methods.isEmpty() && inspected.putIfAbsent(type, true) == null) {
+        if (!methods.isEmpty() && inspected.add(type)) {
             SelfInvocations.find(type, methods.stream().map(Annotated::method).toList())
                     .forEach(call ->
                             LOG.warn(call + " Call it from another bean, or use a handle from the Stampede bean."));

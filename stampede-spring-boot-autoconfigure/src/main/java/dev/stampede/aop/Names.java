@@ -1,7 +1,6 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.expression.KeyShape;
-import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.aop.settings.SetupException;
@@ -92,7 +91,7 @@ final class Names {
         // An environment variable cannot spell every name, so the annotation's spelling counts.
         Name found = settings.isEvictOnly(name) ? open(name) : find(name);
         if (found == null) {
-            throw new SetupException(unknown(name), unknownFix(name)).at(place);
+            throw unknownName(name).at(place);
         }
         String misfit = keys == null ? null : found.misfit(keys);
         if (misfit != null) {
@@ -108,7 +107,7 @@ final class Names {
         Set<String> known = known().stream().map(Settings::relaxed).collect(Collectors.toSet());
         for (String name : settings.names()) {
             if (!known.contains(Settings.relaxed(name))) {
-                throw new SetupException(unknown(name), unknownFix(name)).at("stampede.caches." + name);
+                throw unknownName(name).at("stampede.caches." + name);
             }
         }
     }
@@ -129,8 +128,10 @@ final class Names {
         return "No method or handle has the name '" + name + "'. The known names are " + known() + ".";
     }
 
-    private static String unknownFix(String name) {
-        return "Correct the name. If another application reads it, set stampede.caches." + name + ".evict-only=true.";
+    private SetupException unknownName(String name) {
+        return new SetupException(
+                unknown(name),
+                "Correct the name. If another application reads it, set stampede.caches." + name + ".evict-only=true.");
     }
 
     private Name open(String name) {

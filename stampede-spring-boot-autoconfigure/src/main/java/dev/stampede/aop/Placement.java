@@ -75,7 +75,7 @@ record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Anno
                             "Its transaction is ordered outside Spring Security, so a hit would skip the authorization.",
                             "Remove the order from @EnableTransactionManagement, or move @Transactional to a bean that"
                                     + " this method calls.")
-                    .at("@Coalesced on " + annotated.label());
+                    .at(annotated.place());
         }
         if (!skipped.isEmpty()) {
             reader.entries()

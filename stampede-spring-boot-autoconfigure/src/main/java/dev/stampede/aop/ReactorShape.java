@@ -40,8 +40,8 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public boolean endsWithContinuation() {
-        return this == SUSPEND;
+    public int declaredParameters(int all) {
+        return this == SUSPEND ? all - 1 : all;
     }
 
     @Override

@@ -108,8 +108,7 @@ final class Request implements Caller {
         args = args.clone();
         late = true;
         boolean all = true;
-        int count =
-                reader.immutableArguments() ? 0 : args.length - (reader.shape().endsWithContinuation() ? 1 : 0);
+        int count = reader.immutableArguments() ? 0 : reader.shape().declaredParameters(args.length);
         for (int i = 0; i < count; i++) {
             try {
                 args[i] = Snapshot.of(args[i]).peek();

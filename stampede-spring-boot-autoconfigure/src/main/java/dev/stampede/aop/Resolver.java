@@ -4,7 +4,6 @@ import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.expression.KeyExpression;
-import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Entries;
@@ -14,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
@@ -28,8 +28,6 @@ final class Resolver {
 
     /** The scopes in which a bean's name stands for one state. */
     private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
-
-    private static final String SCOPED_TARGET = "scopedTarget.";
 
     private final Names names;
     private final ConfigurableListableBeanFactory beans;
@@ -52,7 +50,6 @@ final class Resolver {
 
     Resolved resolve() {
         Coalesced coalesced = annotated.coalesced();
-        String place = (coalesced != null ? "@Coalesced on " : "@CoalescedEvict on ") + annotated.label();
         try {
             Signature signature = new Signature(annotated.method(), targetClass);
             List<Eviction> evictions = annotated.evictions().stream()
@@ -62,12 +59,13 @@ final class Resolver {
                     coalesced == null ? null : reader(coalesced, signature),
                     evictions.isEmpty() ? null : new Evictor(signature.shape, evictions, names.surroundings));
         } catch (SetupException e) {
-            throw e.at(place);
+            throw e.at(annotated.place());
         }
     }
 
     private Reader reader(Coalesced coalesced, Signature signature) {
-        String bean = beanName.startsWith(SCOPED_TARGET) ? beanName.substring(SCOPED_TARGET.length()) : beanName;
+        String bean =
+                ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
         String name =
                 coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : name(coalesced.name());
         Declared declared = Declared.of(coalesced, this::fill);
@@ -127,7 +125,7 @@ final class Resolver {
                                     + ", and the default key would let one instance's result reach the others.",
                             "Set a key that holds all the state that the result depends on, such as"
                                     + " \"{#root.target.userId, #p0}\", or move the method to a singleton.")
-                    .at("@Coalesced on " + annotated.label());
+                    .at(annotated.place());
         }
     }
 

@@ -39,9 +39,9 @@ interface ReturnShape {
         return false;
     }
 
-    /** Returns whether the last argument is a coroutine's continuation. */
-    default boolean endsWithContinuation() {
-        return false;
+    /** Returns how many of a method's parameters the user declared: all but a coroutine's continuation. */
+    default int declaredParameters(int all) {
+        return all;
     }
 
     /** Returns whether an {@link Ending} is given the result. */

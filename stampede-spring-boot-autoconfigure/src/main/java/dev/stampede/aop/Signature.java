@@ -1,8 +1,7 @@
 package dev.stampede.aop;
 
-import dev.stampede.aop.expression.ResultKey;
 import dev.stampede.Each;
-import dev.stampede.aop.expression.Expressions;
+import dev.stampede.aop.expression.ResultKey;
 import dev.stampede.aop.settings.SetupException;
 import dev.stampede.value.Snapshot;
 import java.lang.reflect.Method;
@@ -84,14 +83,11 @@ final class Signature {
         }
         boolean takesSet = method.getParameterTypes()[each] == Set.class;
         return new Batch(
-                each,
-                takesSet,
-                resultKey.isEmpty() ? null : ResultKey.reader(listElement(), resultKey, id()),
-                label);
+                each, takesSet, resultKey.isEmpty() ? null : ResultKey.reader(listElement(), resultKey, id()), label);
     }
 
     boolean hasImmutableArguments() {
-        int count = method.getParameterCount() - (shape.endsWithContinuation() ? 1 : 0);
+        int count = shape.declaredParameters(method.getParameterCount());
         return Arrays.stream(method.getParameterTypes()).limit(count).allMatch(Types::isImmutable);
     }
 
