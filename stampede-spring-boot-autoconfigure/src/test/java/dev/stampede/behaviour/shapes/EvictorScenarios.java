@@ -10,19 +10,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every asynchronous evictor promises. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-public abstract class EvictorScenarios {
+public abstract class EvictorScenarios extends ShapeFixture {
 
     static class Versions {
         private static final AtomicLong LOADS = new AtomicLong();
@@ -33,36 +25,16 @@ public abstract class EvictorScenarios {
         }
     }
 
-    private final Class<?> bean;
-    private final List<Way> ways;
-    private List<Site> sites;
-    private long id;
-
     /** Takes a bean whose methods query the {@link Database} and evict an id of "versions", and the ways to call it. */
     protected EvictorScenarios(Class<?> bean, List<Way> ways) {
-        this.bean = bean;
-        this.ways = ways;
+        super(bean, ways);
     }
 
-    @BeforeAll
-    void start() {
-        sites = Stream.of(Tier.LOCAL, Tier.REDIS)
+    @Override
+    List<Site> startSites() {
+        return Stream.of(Tier.LOCAL, Tier.REDIS)
                 .map(tier -> new Site(tier, App.with(Versions.class, bean)))
                 .toList();
-    }
-
-    @BeforeEach
-    void takeANewId() {
-        id++;
-    }
-
-    @AfterAll
-    void stop() {
-        sites.forEach(Site::close);
-    }
-
-    Stream<Arguments> everywhere() {
-        return Site.pair(ways, sites);
     }
 
     @ParameterizedTest(autoCloseArguments = false)

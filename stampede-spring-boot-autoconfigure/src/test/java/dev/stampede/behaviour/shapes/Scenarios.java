@@ -12,60 +12,31 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every shape of call promises: without Redis, with it, and while it is down. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-public abstract class Scenarios {
+public abstract class Scenarios extends ShapeFixture {
 
     private static final String NAME = "products";
     private static final Duration LONG = Duration.ofSeconds(30);
 
-    private final Class<?> bean;
-    private final List<Way> ways;
-    private List<Site> sites;
-    private long id;
-
     /** Takes a bean whose methods of the name "products" query the {@link Database}, and the ways to call it. */
     protected Scenarios(Class<?> bean, List<Way> ways) {
-        this.bean = bean;
-        this.ways = ways;
+        super(bean, ways);
     }
 
-    @BeforeAll
-    void start() {
-        sites = Arrays.stream(Tier.values()).map(tier -> site(tier, "30s")).toList();
-    }
-
-    @BeforeEach
-    void takeNewIds() {
-        id += 100;
+    @Override
+    List<Site> startSites() {
+        return Arrays.stream(Tier.values()).map(tier -> site(tier, "30s")).toList();
     }
 
     @AfterEach
     void settle() {
         sites.forEach(Site::settle);
-    }
-
-    @AfterAll
-    void stop() {
-        sites.forEach(Site::close);
-    }
-
-    Stream<Arguments> everywhere() {
-        return Site.pair(ways, sites);
     }
 
     @ParameterizedTest(autoCloseArguments = false)
