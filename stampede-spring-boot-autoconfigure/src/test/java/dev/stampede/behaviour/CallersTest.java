@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
-import dev.stampede.testing.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,7 +71,9 @@ class CallersTest {
         }
     }
 
-    private static RedisServer redis;
+    @AutoClose
+    private static TwoInstances instances;
+
     private static App a;
     private static App b;
 
@@ -80,18 +81,9 @@ class CallersTest {
 
     @BeforeAll
     static void start() {
-        redis = RedisServer.start();
-        a = shop().start();
-        b = shop().start();
-    }
-
-    @AfterAll
-    static void stop() {
-        try (RedisServer server = redis;
-                App first = a;
-                App second = b) {
-            first.awaitIdle();
-        }
+        instances = TwoInstances.onRedis(shop());
+        a = instances.a();
+        b = instances.b();
     }
 
     @BeforeEach
@@ -115,7 +107,9 @@ class CallersTest {
 
     @Test
     void twoApplicationsOnOneRedisShareNothing() {
-        try (App other = shop().properties("spring.application.name=other").start()) {
+        try (App other = shop().redis(instances.redis())
+                .properties("spring.application.name=other")
+                .start()) {
             assertThat(users.name(2L)).isEqualTo("name1");
             a.awaitIdle();
             assertThat(users(other).name(2L)).isEqualTo("name2");
@@ -181,8 +175,7 @@ class CallersTest {
     private static App.Builder shop() {
         return App.with(Users.class)
                 .customize(context -> context.registerBean("twin", Users.class))
-                .properties("stampede.redis.timeout=20s")
-                .redis(redis);
+                .properties("stampede.redis.timeout=20s");
     }
 
     private static Users users(App app) {

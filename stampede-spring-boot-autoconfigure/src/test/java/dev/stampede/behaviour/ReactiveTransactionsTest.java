@@ -8,7 +8,6 @@ import dev.stampede.behaviour.ReactiveLibrary.Database;
 import dev.stampede.behaviour.ReactiveLibrary.Manager;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
-import dev.stampede.testing.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -39,9 +39,11 @@ class ReactiveTransactionsTest {
     abstract static class Scenarios {
         private final Database database = new Database();
         private final boolean distributed;
-        private RedisServer redis;
+
+        @AutoClose
+        private TwoInstances instances;
+
         private App app;
-        private App second;
         private Books books;
         private Books others;
         private long id;
@@ -56,23 +58,15 @@ class ReactiveTransactionsTest {
                     .sql("create table volume(id bigint primary key, title varchar(20))")
                     .then());
             App.Builder builder = App.with(Manager.class, Books.class).bean("database", database);
-            if (distributed) {
-                redis = RedisServer.start();
-                builder.redis(redis).properties("stampede.redis.timeout=10s", "stampede.redis.recheck=1h");
-            }
-            app = builder.start();
-            second = distributed ? builder.start() : app;
+            instances = TwoInstances.forTransactions(builder, distributed);
+            app = instances.a();
             books = app.bean(Books.class);
-            others = second.bean(Books.class);
+            others = instances.b().bean(Books.class);
         }
 
         @AfterAll
-        void stop() {
-            try (RedisServer server = redis;
-                    App one = app;
-                    App two = second) {
-                database.gate.complete(null);
-            }
+        void openGate() {
+            database.gate.complete(null);
         }
 
         @BeforeEach

@@ -7,11 +7,11 @@ import dev.stampede.behaviour.Library.Books;
 import dev.stampede.behaviour.Library.Table;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
-import dev.stampede.testing.RedisServer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInstance;
@@ -33,7 +33,10 @@ abstract class TransactionFixture {
     long id;
     private final Class<?> access;
     private final boolean distributed;
-    private RedisServer redis;
+
+    @AutoClose
+    private TwoInstances instances;
+
     App second;
 
     TransactionFixture(Class<?> access, boolean distributed) {
@@ -43,25 +46,17 @@ abstract class TransactionFixture {
 
     @BeforeAll
     void start() {
-        App.Builder builder = library.application(access);
-        if (distributed) {
-            redis = RedisServer.start();
-            builder.redis(redis).properties("stampede.redis.timeout=10s", "stampede.redis.recheck=1h");
-        }
-        app = builder.start();
-        second = distributed ? builder.start() : app;
+        instances = TwoInstances.forTransactions(library.application(access), distributed);
+        app = instances.a();
+        second = instances.b();
         books = app.bean(Books.class);
         others = second.bean(Books.class);
         table = app.bean(Table.class);
     }
 
     @AfterAll
-    void stop() {
-        try (RedisServer server = redis;
-                App one = app;
-                App two = second) {
-            assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
-        }
+    void noResourceStaysBound() {
+        assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
     }
 
     @BeforeEach

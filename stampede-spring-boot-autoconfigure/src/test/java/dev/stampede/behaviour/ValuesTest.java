@@ -6,7 +6,6 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
-import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.Warnings;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -24,7 +23,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -143,7 +141,9 @@ class ValuesTest {
         }
     }
 
-    private static RedisServer redis;
+    @AutoClose
+    private static TwoInstances instances;
+
     private static App a;
     private static App b;
 
@@ -152,22 +152,11 @@ class ValuesTest {
 
     @BeforeAll
     static void start() {
-        redis = RedisServer.start();
-        App.Builder app = App.with(Source.class)
+        instances = TwoInstances.onRedis(App.with(Source.class)
                 .properties("stampede.defaults.ttl=1h", "stampede.caches.huge.max-memory=10KB")
-                .properties("stampede.redis.timeout=20s", "stampede.redis.max-value-size=64KB")
-                .redis(redis);
-        a = app.start();
-        b = app.start();
-    }
-
-    @AfterAll
-    static void stop() {
-        try (RedisServer server = redis;
-                App first = a;
-                App second = b) {
-            first.awaitIdle();
-        }
+                .properties("stampede.redis.timeout=20s", "stampede.redis.max-value-size=64KB"));
+        a = instances.a();
+        b = instances.b();
     }
 
     @BeforeEach
