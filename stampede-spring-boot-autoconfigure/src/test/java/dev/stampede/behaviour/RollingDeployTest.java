@@ -63,6 +63,7 @@ class RollingDeployTest {
                 App next = second.start();
                 App alsoOld = first.start()) {
             user(old, 5);
+            old.awaitIdle();
             user(next, 5);
             user(alsoOld, 5);
 

@@ -64,8 +64,7 @@ class EarlyReturnTest {
         Instance a = shop.with(time)
                 .with("stampede.defaults.stale-while-revalidate=1h", "stampede.defaults.background-refresh=false")
                 .start(proxy);
-        a.price("a");
-        a.app().awaitIdle();
+        a.store("a");
         shop.redis.command("FLUSHALL");
         shop.database.set("a", 11);
         time.advance(Duration.ofMinutes(61));

@@ -85,7 +85,7 @@ class FailingStepTest {
     void confirm(Failure failure) {
         FakeTime time = new FakeTime();
         Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
-        a.price("a");
+        a.store("a");
         begin(failure, a);
         time.advance(Duration.ofSeconds(4));
 
@@ -98,7 +98,7 @@ class FailingStepTest {
     @EnumSource
     void evict(Failure failure) {
         Instance a = shop.start(proxy);
-        a.price("a");
+        a.store("a");
         begin(failure, a);
 
         a.prices().change("a", 12);

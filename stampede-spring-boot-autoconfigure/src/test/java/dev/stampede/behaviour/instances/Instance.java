@@ -59,6 +59,12 @@ record Instance(App app) {
         return prices().price(id);
     }
 
+    /** Calls for a price, and returns once Redis has answered the store, which the call does not wait for. */
+    void store(String id) {
+        price(id);
+        app.awaitIdle();
+    }
+
     /** Starts a call that is to wait for another's load, and returns once it does. */
     CompletableFuture<Integer> waitFor(String id) {
         CompletableFuture<Integer> call = Calls.async(() -> price(id));

@@ -67,7 +67,7 @@ class ServerConditionsTest {
     void aFullRedisStillServesValuesAndCarriesEvictions() {
         Instance a = shop.start();
         Instance b = shop.start();
-        a.price("stored");
+        a.store("stored");
 
         redis.command("CONFIG", "SET", "maxmemory", "1");
 
@@ -86,8 +86,8 @@ class ServerConditionsTest {
     void aServerThatBecomesAReadOnlyReplicaNeverReturnsAnEvictedValue() {
         Instance a = shop.start();
         Instance b = shop.start();
-        a.price("stored");
-        b.price("stored");
+        a.store("stored");
+        b.store("stored");
         // A master that never answers leaves the replica its data.
         RedisServer master = shop.own(RedisServer.start());
         master.pause();

@@ -81,8 +81,8 @@ class SharedEvictionTest {
         shop.with(time).with("stampede.caches.prices.stale-while-revalidate=1h");
         Instance a = shop.start();
         Instance b = shop.start();
-        a.price("a");
-        b.price("a");
+        a.store("a");
+        b.store("a");
         time.advance(Duration.ofMinutes(61));
         shop.database.set("a", 11);
         Gate refresh = shop.database.hold();
@@ -122,7 +122,7 @@ class SharedEvictionTest {
         shop.with(time).with("stampede.redis.recheck=3s", "stampede.caches.prices.distributed=" + distributed);
         Instance a = shop.start();
         Instance b = shop.start(proxy);
-        b.price("a");
+        b.store("a");
         proxy.dropSubscriptions();
 
         way.change(a, b);
@@ -171,8 +171,8 @@ class SharedEvictionTest {
     void anEvictionWhileCutOffHoldsThereAtOnceAndElsewhereAfterTheReplay(Way way) {
         Instance a = shop.with("stampede.redis.recheck=1ms").start(proxy);
         Instance b = shop.with("stampede.redis.recheck=1000h").start();
-        a.price("a");
-        b.price("a");
+        a.store("a");
+        b.store("a");
         proxy.cut();
 
         way.change(a, b);
@@ -193,7 +193,7 @@ class SharedEvictionTest {
     /** Has B store 10, and returns a call on A that Redis has answered with it, though the proxy holds the reply. */
     private CompletableFuture<Integer> readWithHeldReply(Instance a, Instance b) {
         shop.awaitSharing(a, b);
-        b.price("a");
+        b.store("a");
         long scripts = shop.scriptsRun();
         proxy.hold(Direction.REPLIES);
         CompletableFuture<Integer> call = Calls.async(() -> a.price("a"));

@@ -115,8 +115,8 @@ class SharedHerdTest {
         Held onA = shop.hold(a, "a");
         assertThat(b.price("a")).isEqualTo(1_234_567_891);
         onA.finish();
-        a.price("a");
-        b.price("a");
+        a.store("a");
+        b.store("a");
 
         assertThat(shop.database.loads("a")).isEqualTo(2);
         assertThat(shop.redis.strings("KEYS", "stampede:test:prices:*"))

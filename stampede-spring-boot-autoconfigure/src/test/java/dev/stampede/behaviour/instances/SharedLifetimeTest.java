@@ -84,7 +84,7 @@ class SharedLifetimeTest {
         do {
             assertThat(attempts++).isLessThan(20);
             id = "attempt " + attempts;
-            a.price(id);
+            a.store(id);
             loaded = System.nanoTime();
             database.set(id, 12);
             awaitAge(loaded, ttl.multipliedBy(3).dividedBy(4));
@@ -124,7 +124,7 @@ class SharedLifetimeTest {
         Instance a = shop.start();
         Instance b = shop.start();
         Instance c = shop.start();
-        b.price("a");
+        b.store("a");
         database.set("a", 12);
         Gate gate = database.hold();
 
@@ -145,7 +145,7 @@ class SharedLifetimeTest {
     @Test
     void refreshesOnTwoInstancesAtOnceRunOneLoad() {
         List<Instance> instances = shop.start(2);
-        instances.get(0).price("a");
+        instances.get(0).store("a");
         database.set("a", 12);
         Gate gate = database.hold();
 
