@@ -91,11 +91,14 @@ public final class Workers {
     void close() throws InterruptedException {
         draining = true;
         pool.shutdownNow();
+        for (Runnable task; (task = backlog.poll()) != null; ) {
+            execute(task);
+        }
         pool.awaitTermination(1, TimeUnit.SECONDS);
     }
 
     private void runWithBacklog(Runnable task) {
-        for (Runnable next = task; next != null; next = backlog.poll()) {
+        for (Runnable next = task; next != null; next = pool.isShutdown() ? null : backlog.poll()) {
             next.run();
             // As the pool does between tasks: one caller's interrupt is not the next one's.
             Thread.interrupted();
@@ -112,7 +115,11 @@ public final class Workers {
             try {
                 List<Runnable> stalled = new ArrayList<>();
                 backlog.drainTo(stalled, backlog.peek() == first ? MOST_THREADS : 0);
-                stalled.forEach(task -> pool.getThreadFactory().newThread(task).start());
+                stalled.forEach(
+                        pool.isShutdown()
+                                ? this::execute
+                                : task ->
+                                        pool.getThreadFactory().newThread(task).start());
             } finally {
                 watching.set(false);
             }

@@ -3,9 +3,13 @@ package dev.stampede.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.testing.App;
+import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Phaser;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -13,7 +17,14 @@ import org.junit.jupiter.api.Test;
 
 class WorkerPoolTest {
 
-    private final Workers workers = new Workers(Thread::new, false);
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private final Workers workers = new Workers(
+            task -> {
+                Thread thread = new Thread(task);
+                threads.add(thread);
+                return thread;
+            },
+            false);
 
     @AfterEach
     void close() throws InterruptedException {
@@ -35,6 +46,29 @@ class WorkerPoolTest {
         }
 
         assertThat(used).hasSize(1);
+    }
+
+    @Test
+    void aCloseLeavesNoThreadAndStillRunsTheBacklog() throws InterruptedException {
+        CountDownLatch end = new CountDownLatch(1);
+        List<CompletableFuture<Thread>> tasks = Stream.generate(() -> run(() -> {
+                    try {
+                        end.await();
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                }))
+                .limit(258)
+                .toList();
+
+        workers.close();
+
+        try {
+            App.eventually(() -> assertThat(threads).noneMatch(Thread::isAlive));
+        } finally {
+            end.countDown();
+        }
+        assertThat(tasks).allSatisfy(task -> assertThat(task).succeedsWithin(Duration.ofSeconds(20)));
     }
 
     private CompletableFuture<Thread> run(Runnable task) {
