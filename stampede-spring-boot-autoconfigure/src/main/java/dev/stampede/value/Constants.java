@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Constants {
     private final IdentityHashMap<Object, Shape> byInstance = new IdentityHashMap<>(2);
-    private final Map<String, Shape> byName = new HashMap<>();
+    private final Map<String, Object> byName = new HashMap<>();
 
     Constants(Class<?> type) throws IllegalAccessException {
         for (Class<?> owner = type; owner != null && !Fields.isJdk(owner); owner = owner.getSuperclass()) {
@@ -31,16 +31,23 @@ final class Constants {
         return byName.isEmpty() ? null : byInstance.get(instance);
     }
 
+    /** Returns null also for a constant that is mutable here, which it need not be in the release that named it. */
     @Nullable
     Shape named(String name) {
-        return byName.get(name);
+        Object instance = byName.get(name);
+        try {
+            return Graph.of(instance).root(Long.MAX_VALUE) instanceof Node node && node.level == Level.IMMUTABLE
+                    ? byInstance.get(instance)
+                    : null;
+        } catch (UnshareableException e) {
+            return null;
+        }
     }
 
     private void add(Class<?> type, String name, @Nullable Object instance) {
         if (instance != null && instance.getClass() == type && !byName.containsKey(name)) {
-            Shape shape = Box.constant(name, instance);
-            byInstance.putIfAbsent(instance, shape);
-            byName.put(name, shape);
+            byInstance.putIfAbsent(instance, Box.constant(name, instance));
+            byName.put(name, instance);
         }
     }
 }

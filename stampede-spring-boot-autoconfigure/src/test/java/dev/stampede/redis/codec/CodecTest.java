@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.value.Graph;
 import dev.stampede.value.RandomValues;
+import dev.stampede.value.Snapshot;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -54,6 +55,11 @@ class CodecTest {
             long id, Month month, BigDecimal total, Instant at, List<Payment> payments, Map<String, Object> extra) {}
 
     record Envelope<T>(List<? extends T> contents) {}
+
+    record Cart(List<String> items) {
+        static final Cart FROZEN = new Cart(List.of());
+        static final Cart THAWED = new Cart(new ArrayList<>());
+    }
 
     record Sneaky() {
         static {
@@ -150,6 +156,32 @@ class CodecTest {
     @Test
     void aMissingFieldIsNeverMadeUp() {
         assertRejected(codec(Invoice.class), GOLDEN.replace(",\"4é\\\"\"", ""), "cannot be rebuilt");
+    }
+
+    @Test
+    void aConstantThatIsMutableInThisReleaseIsNotShared() throws Exception {
+        byte[] stored = codec(Cart.class).encode(Graph.of(Cart.FROZEN));
+
+        assertThat(codec(Cart.class).decode(stored).value()).isSameAs(Cart.FROZEN);
+        assertThat(Cart.THAWED).isEqualTo(Cart.FROZEN);
+        assertRejected(codec(Cart.class), new String(stored, UTF_8).replace("FROZEN", "THAWED"), "have changed");
+    }
+
+    @Test
+    void aSnapshotsGraphIsEncodedAsItWasWhateverTheCallerChanges() throws Exception {
+        int[] numbers = {1};
+        List<String> backing = new ArrayList<>(List.of("a"));
+        List<Object> value = new ArrayList<>(List.of(numbers, Collections.unmodifiableList(backing)));
+        Graph graph = Graph.of(value);
+        Snapshot.take(graph);
+
+        numbers[0] = 2;
+        backing.add("b");
+        value.clear();
+
+        assertThat(codec(Object.class).decode(codec(Object.class).encode(graph)).value())
+                .usingRecursiveComparison()
+                .isEqualTo(List.of(new int[] {1}, List.of("a")));
     }
 
     @Test
