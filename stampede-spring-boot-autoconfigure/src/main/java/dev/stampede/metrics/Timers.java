@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** The timers of one name in one registry. */
 final class Timers {
@@ -50,7 +51,8 @@ final class Timers {
     private static boolean hasHistograms(MeterRegistry registry) {
         return registry instanceof CompositeMeterRegistry composite
                 ? composite.getRegistries().stream().anyMatch(Timers::hasHistograms)
-                : WITH_HISTOGRAMS.stream().anyMatch(registry.getClass().getName()::startsWith);
+                : Stream.<Class<?>>iterate(registry.getClass(), Objects::nonNull, Class::getSuperclass)
+                        .anyMatch(type -> WITH_HISTOGRAMS.stream().anyMatch(type.getName()::startsWith));
     }
 
     private static Timer.Builder timer(String meter, String description, String name, boolean buckets) {

@@ -101,7 +101,7 @@ class WiringTest {
     void onlyARegistryWithHistogramsGetsBuckets() {
         try (App app = App.with(Shop.class).start()) {
             MeterRegistry plain = new SimpleMeterRegistry();
-            PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+            PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT) {};
             MeterRegistry composite = new CompositeMeterRegistry().add(prometheus);
 
             List.of(plain, composite).forEach(app.bean(StampedeMetrics.class)::bindTo);
