@@ -73,7 +73,7 @@ final class AsyncDriver extends Driver {
         } else if (pause.kind() == Kind.LOAD) {
             (job.hasCaller() ? cancelled : Engine.DONE).thenRun(() -> orphan(pause.until()));
         }
-        over.whenComplete((value, failure) -> entries.cache.engine.workers.execute(rest));
+        over.whenComplete((value, failure) -> entries.cache.engine.workers().execute(rest));
     }
 
     /** Cancels a load that has no caller: at once if nobody else needs it, and otherwise when it has plainly hung. */

@@ -17,8 +17,8 @@ public final class Engine {
 
     private static final int SWEEP_SECONDS = 30;
 
-    final TimeSource time;
-    final Workers workers;
+    private final TimeSource time;
+    private final Workers workers;
 
     private final @Nullable SharedTier tier;
     private final Map<String, Cache> caches = new TreeMap<>();

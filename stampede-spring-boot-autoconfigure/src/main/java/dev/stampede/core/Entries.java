@@ -47,11 +47,11 @@ public final class Entries {
         this.owner = owner;
         this.policy = policy;
         this.maxMemory = maxMemory;
-        time = cache.engine.time;
+        time = cache.engine.time();
         hits = cache.counts().counter(CallResult.HIT_LOCAL);
         timeout = Policy.nanos(policy.timeout());
         notices = new Notices(owner.label);
-        store = new Store(maxMemory, cache.shared != null, cache.counts());
+        store = new Store(maxMemory, cache);
         SharedTier tier = cache.engine.tier();
         if (tier == null || cache.shared == null || !policy.stores()) {
             shared = null;
@@ -153,6 +153,6 @@ public final class Entries {
     }
 
     void clear() {
-        store = new Store(maxMemory, cache.shared != null, cache.counts());
+        store = new Store(maxMemory, cache);
     }
 }

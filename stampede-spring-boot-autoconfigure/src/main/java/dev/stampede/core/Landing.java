@@ -29,7 +29,8 @@ final class Landing {
 
         /** Takes the flight and the lease from the call, so that they outlive it. */
         Landed handOver() {
-            return new Landed(want.handOver(), graph, snapshot, deadlines, kept);
+            // Without its nodes, which a transaction would hold until it ends.
+            return new Landed(want.handOver(), Graph.of(kept ? graph.value() : null), snapshot, deadlines, kept);
         }
     }
 
@@ -41,6 +42,11 @@ final class Landing {
         this.entries = entries;
         this.transaction = caller.transaction();
         this.reloads = caller.reloads();
+    }
+
+    /** Gives up the leases and flights that these keys still have, so that a waiter takes over. */
+    static void abandon(Entries entries, List<Want> wants) {
+        abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
     }
 
     /** Frees the leases and ends the flights that these keys still have, without a result. */
@@ -61,7 +67,6 @@ final class Landing {
     }
 
     /** Gives each key its result, and ends its flight now or, if it is private to a transaction, when that ends. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Whoever needs the entry waits for the flight.
     @Nullable
     Pause land(List<Want> wants, List<Result> results, long start, Supplier<@Nullable Pause> then) {
         long end = entries.now();
@@ -76,7 +81,7 @@ final class Landing {
             }
         }
         if (outdated) {
-            abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
+            abandon(entries, wants);
         }
         if (transaction != null && !afterCommit.isEmpty()) {
             defer(transaction, afterCommit);
@@ -86,7 +91,7 @@ final class Landing {
         if (!standings.isDone() && atOnce.size() == 1 && mayLeave(atOnce.get(0), end)) {
             Landed left = atOnce.get(0).handOver();
             Objects.requireNonNull(left.want.flight).landing = true;
-            standings.thenAccept(heard -> install(List.of(left), heard, sentAt));
+            installLater(List.of(left), standings, sentAt);
             return then.get();
         }
         return Pause.step(standings, () -> {
@@ -97,11 +102,14 @@ final class Landing {
 
     /**
      * The leader keeps its result whatever the shared tier answers, so it need not wait for that, unless its next call
-     * could then get an older value. A batch does wait, or a loop of batches could outrun the connection.
+     * could then get an older value or meet another flight. A batch does wait, or a loop of batches could outrun the connection.
      */
     private boolean mayLeave(Landed result, long now) {
         Entry older = entries.store.entry(result.want.key);
-        return result.kept && !reloads && (older == null || older.isDead(now));
+        return result.kept
+                && !reloads
+                && (older == null || older.isDead(now))
+                && entries.store.fliesAlone(Objects.requireNonNull(result.want.flight));
     }
 
     /** A transaction's snapshot of the database may predate any eviction since it began. */
@@ -118,17 +126,29 @@ final class Landing {
                 : new Landed(want, graph, snapshot, new Deadlines(end, end, end, end), false);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A commit does not wait for the shared tier.
     private void defer(Transaction owner, List<Landed> results) {
         results.replaceAll(Landed::handOver);
         owner.whenComplete(results.size(), committed -> {
             if (committed && !isOutdated()) {
                 long sentAt = entries.now();
-                publish(results).thenAccept(standings -> install(results, standings, sentAt));
+                installLater(results, Engine.DONE.thenCompose(nothing -> publish(results)), sentAt);
             } else {
-                abandon(entries, results.stream().map(Landed::want).toList(), Release.ABANDONED, Outcome.None.RETRY);
+                abandon(results);
             }
         });
+    }
+
+    /** No call is left to end these flights, so they end here even if the step throws. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Whoever needs an entry waits for its flight.
+    private void installLater(List<Landed> results, CompletableFuture<List<Standing>> standings, long sentAt) {
+        standings.thenAccept(heard -> install(results, heard, sentAt)).exceptionally(failure -> {
+            abandon(results);
+            return null;
+        });
+    }
+
+    private void abandon(List<Landed> results) {
+        abandon(entries, results.stream().map(Landed::want).toList());
     }
 
     /** Completes the leases among these, and gives a standing for each of them. */

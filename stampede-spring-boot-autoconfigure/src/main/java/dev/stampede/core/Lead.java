@@ -3,7 +3,6 @@ package dev.stampede.core;
 import dev.stampede.core.SharedEntries.Answer;
 import dev.stampede.core.SharedEntries.Ask;
 import dev.stampede.core.SharedEntries.Claim;
-import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Stored;
 import dev.stampede.core.SharedEntries.Takes;
 import java.util.ArrayList;
@@ -69,7 +68,7 @@ final class Lead implements Job {
 
     /** Hands the keys to a worker. If none is free their flights just end, and a later call tries again. */
     void runInBackground() {
-        Workers workers = entries.cache.engine.workers;
+        Workers workers = entries.cache.engine.workers();
         if (wants.isEmpty() || !workers.startRefresh(entries.cache)) {
             finish();
             return;
@@ -239,7 +238,7 @@ final class Lead implements Job {
         if (load != null) {
             load.finish();
         }
-        Landing.abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
+        Landing.abandon(entries, wants);
         if (parent != null) {
             parent.stopWaitingFor(leader);
             parent = null;

@@ -42,7 +42,7 @@ final class Load {
             }
             finish();
             wants.forEach(want -> want.failOrFallBack(entries, caller, patience.exhausted(), true));
-            Landing.abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
+            Landing.abandon(entries, wants);
             return then.get();
         });
     }
@@ -86,7 +86,7 @@ final class Load {
     private void fail(Throwable failure) {
         if (Stops.isInterrupt(failure)) {
             wants.forEach(want -> want.fail(failure));
-            Landing.abandon(entries, wants, Release.ABANDONED, Outcome.None.RETRY);
+            Landing.abandon(entries, wants);
             return;
         }
         boolean covered = entries.policy().excuses(failure);

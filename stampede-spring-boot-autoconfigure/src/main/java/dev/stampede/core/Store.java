@@ -39,8 +39,10 @@ final class Store {
     private final boolean indexed;
     private final Counts counts;
 
-    /** With {@code indexed}, keys can be found by their digests. */
-    Store(long maxMemory, boolean indexed, Counts counts) {
+    /** If the cache has a shared tier, keys can be found by their digests. */
+    Store(long maxMemory, Cache cache) {
+        indexed = cache.shared != null;
+        counts = cache.counts();
         Caffeine<Object, Entry> builder = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(maxMemory)
@@ -50,8 +52,6 @@ final class Store {
                     builder.removalListener((key, entry, cause) -> index.release(entry == null ? null : entry.digest));
         }
         this.entries = builder.build();
-        this.indexed = indexed;
-        this.counts = counts;
     }
 
     @Nullable
@@ -64,6 +64,11 @@ final class Store {
     Flight flight(Object key) {
         Slot slot = slots.get(key);
         return slot == null ? null : slot.current;
+    }
+
+    /** Returns whether this is the flight that others find, and no earlier one of its key is still running. */
+    boolean fliesAlone(Flight flight) {
+        return flight(flight.slot.key) == flight && flight.slot.running == 1;
     }
 
     @Nullable
