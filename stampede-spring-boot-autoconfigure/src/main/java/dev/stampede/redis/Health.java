@@ -10,7 +10,7 @@ import org.springframework.core.NestedExceptionUtils;
 /** Counts failures, and logs each outage once. Any thread may count; only the {@link Watchdog}'s does the rest. */
 final class Health {
 
-    private static final Log log = LogFactory.getLog(RedisTier.class);
+    private static final Log LOG = LogFactory.getLog(RedisTier.class);
 
     /** Refusals that are closer together than this are one episode. */
     private static final long EPISODE_NANOS = Duration.ofMinutes(1).toNanos();
@@ -31,21 +31,21 @@ final class Health {
         countError();
         if (!lost) {
             lost = true;
-            log.warn("Redis is unavailable, so each instance loads for itself until it is back: " + describe(cause));
+            LOG.warn("Redis is unavailable, so each instance loads for itself until it is back: " + describe(cause));
         }
     }
 
     void connected() {
         if (lost) {
             lost = false;
-            log.info("Redis is back, and instances share their loads again");
+            LOG.info("Redis is back, and instances share their loads again");
         }
     }
 
     void refused(Reply reply) {
         long now = System.nanoTime();
         if (now - lastRefusal >= EPISODE_NANOS) {
-            log.warn("Redis refuses some steps, so each instance loads those keys for itself: "
+            LOG.warn("Redis refuses some steps, so each instance loads those keys for itself: "
                     + describe(Objects.requireNonNull(reply.failure())));
         }
         lastRefusal = now;

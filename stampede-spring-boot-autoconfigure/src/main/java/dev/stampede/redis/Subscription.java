@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a wire subscribed to the namespace's channel. Only the {@link Watchdog}'s thread uses it. */
 final class Subscription implements AutoCloseable {
 
-    private static final Log log = LogFactory.getLog(RedisTier.class);
+    private static final Log LOG = LogFactory.getLog(RedisTier.class);
 
     private final Wire wire;
     private final Namespace namespace;
@@ -73,7 +73,7 @@ final class Subscription implements AutoCloseable {
     private void warnOnce() {
         if (!warned) {
             warned = true;
-            log.warn("Redis refuses a subscription to " + namespace.channel() + ", so waiters poll and evictions take"
+            LOG.warn("Redis refuses a subscription to " + namespace.channel() + ", so waiters poll and evictions take"
                     + " up to stampede.redis.recheck to arrive. Allow SUBSCRIBE and that channel in the ACL.");
         }
     }

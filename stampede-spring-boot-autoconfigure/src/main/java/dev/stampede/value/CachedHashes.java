@@ -104,7 +104,7 @@ final class CachedHashes {
     }
 
     private boolean isPortable() {
-        return content.stream().map(Field::getType).allMatch(CachedHashes::hashesAlikeEverywhere);
+        return content.stream().map(Field::getType).allMatch(CachedHashes::holdsOnlyPortableHashes);
     }
 
     private Object twin(Object value, List<Field> fields) throws ReflectiveOperationException {
@@ -115,7 +115,7 @@ final class CachedHashes {
         return twin;
     }
 
-    private static boolean hashesAlikeEverywhere(Class<?> type) {
+    private static boolean holdsOnlyPortableHashes(Class<?> type) {
         return type.isPrimitive() || type == String.class || type == UUID.class || type.getSuperclass() == Number.class;
     }
 }

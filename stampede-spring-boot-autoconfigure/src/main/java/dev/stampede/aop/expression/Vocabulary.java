@@ -12,6 +12,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.spel.support.StandardTypeLocator;
+import org.springframework.util.ClassUtils;
 
 /** Resolves the variables, beans and types that one expression names, and suggests a fix for each unknown one. */
 final class Vocabulary {
@@ -38,9 +39,13 @@ final class Vocabulary {
         return mayUseResult && variables.containsKey("result");
     }
 
+    private boolean returnsNothing() {
+        return ClassUtils.isVoidType(parameters.resultType.toClass());
+    }
+
     ResolvableType variable(String name) {
         if (name.equals("result") && mayUseResult) {
-            if (parameters.resultType.toClass() == void.class || parameters.resultType.toClass() == Void.class) {
+            if (returnsNothing()) {
                 throw attribute.invalid("uses #result, but the method returns nothing", useArguments());
             }
             variables.put(name, (target, args, result) -> result);
@@ -125,7 +130,7 @@ final class Vocabulary {
     private List<String> known() {
         List<String> known = new ArrayList<>();
         IntStream.range(0, parameters.types.size()).forEach(i -> known.add(parameters.nameOf(i)));
-        if (mayUseResult && parameters.resultType.toClass() != void.class) {
+        if (mayUseResult && !returnsNothing()) {
             known.add("result");
         }
         return known;
