@@ -186,7 +186,9 @@ final class RedisCases {
 
     /** Repeats a slice that returns its nanoseconds. */
     private static Figure timePerKey(int keys, LongSupplier slice) {
-        Jvm.compile(slice::getAsLong);
+        Jvm.compile(() -> {
+            long unused = slice.getAsLong();
+        });
         return MICROS.of(LongStream.generate(slice)
                 .limit(SLICES)
                 .mapToDouble(nanos -> nanos / 1e3 / keys)

@@ -102,7 +102,8 @@ final class Landing {
 
     /**
      * The leader keeps its result whatever the shared tier answers, so it need not wait for that, unless its next call
-     * could then get an older value or meet another flight. A batch does wait, or a loop of batches could outrun the connection.
+     * could then get an older value or meet another flight. A batch does wait, or a loop of batches could outrun the
+     * connection.
      */
     private boolean mayLeave(Landed result, long now) {
         Entry older = entries.store.entry(result.want.key);

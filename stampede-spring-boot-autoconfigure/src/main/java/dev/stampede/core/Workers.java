@@ -105,6 +105,10 @@ public final class Workers {
         }
     }
 
+    private void startThread(Runnable task) {
+        pool.getThreadFactory().newThread(task).start();
+    }
+
     /** Every worker may be blocked in a callback that waits for a task in the backlog. If that stalls, it gets threads. */
     private void watch() {
         if (!watching.compareAndSet(false, true)) {
@@ -115,11 +119,7 @@ public final class Workers {
             try {
                 List<Runnable> stalled = new ArrayList<>();
                 backlog.drainTo(stalled, backlog.peek() == first ? MOST_THREADS : 0);
-                stalled.forEach(
-                        pool.isShutdown()
-                                ? this::execute
-                                : task ->
-                                        pool.getThreadFactory().newThread(task).start());
+                stalled.forEach(pool.isShutdown() ? this::execute : this::startThread);
             } finally {
                 watching.set(false);
             }

@@ -191,7 +191,7 @@ public abstract class Scenarios extends ShapeFixture {
                 site.database.load(i, 1).complete("slow");
                 assertGives(leaders.get(i), "slow");
                 // Its lease has lapsed, so nothing would keep B from loading until the result has arrived.
-                long running = ways.size() - i - 1;
+                int running = ways.size() - i - 1;
                 App.eventually(() -> assertThat(site.a.counts(NAME).flights()).isEqualTo(running));
                 assertGives(ways.get(i).call(site.b, i), "slow");
                 assertThat(site.database.loads(i)).as("%s", ways.get(i)).isEqualTo(1);
