@@ -1,7 +1,6 @@
 package dev.stampede.value;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Constructor;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -22,8 +21,11 @@ final class Bean extends Shape {
     private @Nullable Maker maker;
     private @Nullable String name;
 
-    /** For a record, no allocator and its canonical constructor; otherwise the handle that sets the fields. */
-    private record Maker(@Nullable Constructor<?> allocator, MethodHandle handle) {}
+    /** Makes an object whole; or, for a cycle, blank and then filled. A record can only be made whole. */
+    private record Maker(
+            MethodHandle whole,
+            @Nullable MethodHandle blank,
+            @Nullable MethodHandle fill) {}
 
     Bean(Class<?> type, Members members) throws ReflectiveOperationException {
         super(
@@ -73,26 +75,21 @@ final class Bean extends Shape {
 
     @Override
     Object create(@Nullable Object[] parts) throws Throwable {
-        Maker known = maker();
-        return known.allocator == null
-                ? (Object) known.handle.invokeExact(parts)
-                : known.allocator.newInstance(Box.NO_PARTS);
+        MethodHandle blank = maker().blank;
+        return blank == null ? make(parts) : (Object) blank.invokeExact();
     }
 
     @Override
     void fill(Object target, @Nullable Object[] parts) throws Throwable {
-        Maker known = maker();
-        if (known.allocator != null) {
-            known.handle.invokeExact(target, parts);
+        MethodHandle fill = maker().fill;
+        if (fill != null) {
+            fill.invokeExact(target, parts);
         }
     }
 
-    /** The same as the inherited method, but here the JIT knows which two it calls. */
     @Override
     Object make(@Nullable Object[] parts) throws Throwable {
-        Object made = create(parts);
-        fill(made, parts);
-        return made;
+        return (Object) maker().whole.invokeExact(parts);
     }
 
     @Override
@@ -156,9 +153,10 @@ final class Bean extends Shape {
     private Maker maker() throws ReflectiveOperationException {
         Maker known = maker;
         if (known == null) {
-            known = heads == ALL
-                    ? new Maker(null, members.canonicalConstructor())
-                    : new Maker(members.allocator(Object.class.getConstructor()), members.writer(0));
+            MethodHandle fill = heads == ALL ? null : members.writer(0);
+            known = fill == null
+                    ? new Maker(members.canonicalConstructor(), null, null)
+                    : new Maker(members.blankThen(fill), Allocators.blank(type()), fill);
             maker = known;
         }
         return known;

@@ -26,7 +26,7 @@ final class CachedHashes {
         all = fields;
         content = fields.stream().filter(field -> !isSuspect(field)).toList();
         try {
-            allocator = new Members(type).allocator(Object.class.getConstructor());
+            allocator = Allocators.through(type, Object.class.getConstructor());
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }

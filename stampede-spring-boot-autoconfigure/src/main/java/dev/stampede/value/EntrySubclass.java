@@ -27,7 +27,7 @@ final class EntrySubclass extends Shape {
                 0);
         this.members = members;
         this.name = members.name();
-        this.allocator = members.allocator(base.getConstructor(Object.class, Object.class));
+        this.allocator = Allocators.through(type, base.getConstructor(Object.class, Object.class));
         this.writer = members.writer(HEADS);
     }
 

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,11 @@ record Fields(List<Field> list, @Nullable Class<?> closedBase) {
 
     /** Returns what reads accessible fields of an object into a new array, in one call that the JIT compiles whole. */
     static Function<Object, @Nullable Object[]> reader(List<Field> fields) {
-        MethodHandle all = fields.isEmpty() ? MethodHandles.empty(READ) : reader(fields, 0, fields.size());
+        MethodHandle all = inTurn(
+                IntStream.range(0, fields.size())
+                        .mapToObj(i -> reader(fields.get(i), i))
+                        .toList(),
+                READ);
         int size = fields.size();
         return owner -> {
             Object[] values = new Object[size];
@@ -45,16 +50,21 @@ record Fields(List<Field> list, @Nullable Class<?> closedBase) {
         };
     }
 
-    /** Halves the range, because the JIT stops inlining a long chain. */
-    private static MethodHandle reader(List<Field> fields, int from, int to) {
-        if (to - from > 1) {
-            int middle = (from + to) / 2;
-            return MethodHandles.foldArguments(reader(fields, middle, to), reader(fields, from, middle));
+    /** Joins handles of one type that return nothing. It halves the list, because the JIT stops inlining a long chain. */
+    static MethodHandle inTurn(List<MethodHandle> steps, MethodType type) {
+        if (steps.size() < 2) {
+            return steps.isEmpty() ? MethodHandles.empty(type) : steps.get(0);
         }
+        int middle = steps.size() / 2;
+        return MethodHandles.foldArguments(
+                inTurn(steps.subList(middle, steps.size()), type), inTurn(steps.subList(0, middle), type));
+    }
+
+    private static MethodHandle reader(Field field, int index) {
         try {
-            MethodHandle get = MethodHandles.lookup().unreflectGetter(fields.get(from));
+            MethodHandle get = MethodHandles.lookup().unreflectGetter(field);
             MethodHandle store =
-                    MethodHandles.insertArguments(MethodHandles.arrayElementSetter(Object[].class), 1, from);
+                    MethodHandles.insertArguments(MethodHandles.arrayElementSetter(Object[].class), 1, index);
             return MethodHandles.filterArguments(store, 1, get.asType(MethodType.genericMethodType(1)));
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);

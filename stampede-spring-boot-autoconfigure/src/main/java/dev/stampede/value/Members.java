@@ -88,19 +88,19 @@ final class Members {
 
     /** {@code (Object target, Object[] parts)void}: sets the fields to the parts that start at {@code offset}. */
     MethodHandle writer(int offset) throws ReflectiveOperationException {
-        return fields.isEmpty() ? MethodHandles.empty(FILL) : writer(0, fields.size(), offset);
+        List<MethodHandle> steps = new ArrayList<>();
+        for (Field field : fields) {
+            MethodHandle setter = MethodHandles.lookup().unreflectSetter(field);
+            steps.add(MethodHandles.filterArguments(setter, 1, part(offset + steps.size(), field.getType()))
+                    .asType(FILL));
+        }
+        return Fields.inTurn(steps, FILL);
     }
 
-    /** Halves the range, because the JIT stops inlining a long chain. */
-    private MethodHandle writer(int from, int to, int offset) throws ReflectiveOperationException {
-        if (to - from > 1) {
-            int middle = (from + to) / 2;
-            return MethodHandles.foldArguments(writer(middle, to, offset), writer(from, middle, offset));
-        }
-        Field field = fields.get(from);
-        MethodHandle setter = MethodHandles.lookup().unreflectSetter(field);
-        return MethodHandles.filterArguments(setter, 1, part(offset + from, field.getType()))
-                .asType(FILL);
+    /** {@code (Object[] parts)Object}: makes a blank object and hands it to a {@link #writer}, in one call. */
+    MethodHandle blankThen(MethodHandle writer) throws ReflectiveOperationException {
+        MethodHandle target = MethodHandles.dropArguments(MethodHandles.identity(Object.class), 1, Object[].class);
+        return MethodHandles.foldArguments(MethodHandles.foldArguments(target, writer), Allocators.blank(type));
     }
 
     /** {@code (Object[] parts)Object}: calls a record's canonical constructor, the only way to set its fields. */
@@ -114,14 +114,6 @@ final class Members {
         }
         return MethodHandles.permuteArguments(handle, methodType(type, Object[].class), new int[types.length])
                 .asType(methodType(Object.class, Object[].class));
-    }
-
-    /** A constructor for the class that runs only {@code inherited}, and none of the application's code. */
-    Constructor<?> allocator(Constructor<?> inherited) throws ReflectiveOperationException {
-        // Exported by jdk.unsupported for serialization libraries; javac warns if it is named in the source.
-        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-        return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, inherited);
     }
 
     static Class<?> jdkBase(Class<?> type) {

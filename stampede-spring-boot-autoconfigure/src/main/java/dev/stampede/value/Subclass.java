@@ -68,7 +68,8 @@ final class Subclass extends Shape {
         this.add = isMap
                 ? inherited("put", Object.class, Object.class, Object.class)
                 : inherited("add", boolean.class, Object.class);
-        this.allocator = members.allocator(
+        this.allocator = Allocators.through(
+                type,
                 base == LinkedHashMap.class
                         ? base.getConstructor(int.class, float.class, boolean.class)
                         : setting == null ? base.getConstructor() : base.getConstructor(Comparator.class));
