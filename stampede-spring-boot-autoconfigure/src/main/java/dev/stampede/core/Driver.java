@@ -6,7 +6,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Takes one {@link Job} through its pauses by blocking the caller's thread. {@link AsyncDriver} blocks none. */
+/** Takes one {@link Job} through its pauses by blocking the caller's thread. See also {@link AsyncDriver}. */
 sealed class Driver permits AsyncDriver {
 
     final Entries entries;

@@ -2,7 +2,10 @@ package dev.stampede.core;
 
 import java.util.concurrent.CompletableFuture;
 
-/** One attempt to get one key's value, from the shared tier or from the method. Only its leader, or the {@link Landing} that it starts, ends it. */
+/**
+ * One attempt to get one key's value, from the shared tier or from the method. Only its leader ends it, or the
+ * {@link Landing} that the leader has started.
+ */
 final class Flight {
 
     final Store store;

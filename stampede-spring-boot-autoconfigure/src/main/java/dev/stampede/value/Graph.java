@@ -91,12 +91,19 @@ public final class Graph {
         return node;
     }
 
-    /** Puts a decoded value together, checks that each object holds what it was given, and returns its graph. */
+    /** Puts a decoded value together only to check that each object holds what it was given. */
+    public void check(@Nullable Object decoded) throws UnshareableException {
+        if (decoded instanceof Node top) {
+            make(top);
+        }
+    }
+
+    /** As {@link #check}, and returns the graph of the value that it made. */
     public Graph build(@Nullable Object decoded) throws UnshareableException {
         if (!(decoded instanceof Node top)) {
             return of(decoded);
         }
-        Object[] made = new Recipe(top, size()).runChecked();
+        Object[] made = make(top);
         adopt(made);
         for (Node node : nodes) {
             if (node.shape instanceof Bean bean && bean.replacedAPart(made[node.id], node.parts)) {
@@ -108,6 +115,10 @@ public final class Graph {
         Levels.rate(this);
         apart = true;
         return this;
+    }
+
+    private Object[] make(Node top) throws UnshareableException {
+        return new Recipe(top, size()).runChecked();
     }
 
     /** Makes each node stand for the object at its id, if there is one, so that none refers to a caller's. */

@@ -50,7 +50,7 @@ public final class Codec {
             if (!same(root, read, new Node[graph.size()])) {
                 throw new CodecException("the value does not read back as it was written" + KEEP_LOCAL);
             }
-            back.build(read);
+            back.check(read);
             return bytes;
         } catch (UnshareableException e) {
             throw new CodecException(e.getMessage() + KEEP_LOCAL);
