@@ -62,29 +62,33 @@ final class AsyncDriver extends Driver {
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks cannot fail.
     private void suspend(Pause pause, Consumer<@Nullable Throwable> done) {
         boolean waits = pause.kind() == Kind.WAIT;
+        // True once the pause has lasted too long. Calling its timer off takes a lock, so that is left to the worker.
+        CompletableFuture<Boolean> overdue = new CompletableFuture<>();
         // Always by way of a worker: the thread that ends the pause is an event loop, or has another caller's context.
-        Runnable rest = caller.carry(() -> resume(() -> unlessCancelled(pause), false, done));
+        Runnable rest = caller.carry(() -> {
+            overdue.complete(false);
+            resume(() -> unlessCancelled(pause), false, done);
+        });
         CompletableFuture<?> over = pause.until();
         if (waits) {
             long since = startWaiting();
-            over = CompletableFuture.anyOf(over, cancelled)
-                    .completeOnTimeout(null, pause.nanos(), TimeUnit.NANOSECONDS)
+            overdue.completeOnTimeout(true, pause.nanos(), TimeUnit.NANOSECONDS);
+            over = CompletableFuture.anyOf(over, cancelled, overdue)
                     .whenComplete((value, failure) -> stopWaiting(since));
         } else if (pause.kind() == Kind.LOAD) {
-            (job.hasCaller() ? cancelled : Engine.DONE).thenRun(() -> orphan(pause.until()));
+            (job.hasCaller() ? cancelled : Engine.DONE).thenRun(() -> orphan(pause.until(), overdue));
         }
         over.whenComplete((value, failure) -> entries.cache.engine.workers().execute(rest));
     }
 
     /** Cancels a load that has no caller: at once if nobody else needs it, and otherwise when it has plainly hung. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
-    private void orphan(CompletableFuture<?> load) {
+    private void orphan(CompletableFuture<?> load, CompletableFuture<Boolean> overdue) {
         // A load cannot outlive its caller's transaction; its waiters take over.
         boolean needed = caller.transaction() == null && job.loadsForOthers();
         long grace = needed ? ORPHAN_TIMEOUTS * TimeUnit.NANOSECONDS.toMillis(entries.timeout) : 0;
-        CompletableFuture<Boolean> overdue = load.handle((value, failure) -> false);
         overdue.thenAccept(yes -> {
-            if (yes) {
+            if (yes && !load.isDone()) {
                 loadCancelled = true;
                 load.cancel(false);
             }
