@@ -103,14 +103,16 @@ final class Landing {
     /**
      * The leader keeps its result whatever the shared tier answers, so it need not wait for that, unless its next call
      * could then get an older value or meet another flight. A batch does wait, or a loop of batches could outrun the
-     * connection.
+     * connection; and so does a leader with waiters, or an I/O thread would have to wake them all.
      */
     private boolean mayLeave(Landed result, long now) {
+        Flight flight = Objects.requireNonNull(result.want.flight);
         Entry older = entries.store.entry(result.want.key);
         return result.kept
                 && !reloads
                 && (older == null || older.isDead(now))
-                && entries.store.fliesAlone(Objects.requireNonNull(result.want.flight));
+                && entries.store.fliesAlone(flight)
+                && flight.outcome.getNumberOfDependents() == 0;
     }
 
     /** A transaction's snapshot of the database may predate any eviction since it began. */

@@ -127,6 +127,20 @@ class EarlyReturnTest {
     }
 
     @Test
+    void aLeaderWithWaitersStaysToWakeThem() {
+        Instance a = shop.start(proxy);
+        Held leader = shop.hold(a, "a");
+        CompletableFuture<Integer> waiter = parked(() -> a.price("a"));
+        proxy.hold(Direction.REQUESTS);
+
+        leader.gate().open();
+
+        assertStillRunning(leader.call());
+        proxy.heal();
+        assertThat(List.of(leader.call().join(), waiter.join())).containsOnly(10);
+    }
+
+    @Test
     void aRefreshReturnsOnlyOnceRedisHasItsResult() {
         Instance a = shop.start(proxy);
         Gate gate = shop.database.hold();
