@@ -55,6 +55,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyTheTransportKnowsARedisClient() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.stampede.redis.transport", "dev.stampede.autoconfigure")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.lettuce..", "org.springframework.data.redis..")
+                .check(LIBRARY);
+    }
+
+    @Test
     void everyPackageIsNullMarked() {
         assertThat(LIBRARY.stream().map(JavaClass::getPackage).distinct())
                 .allMatch(each -> each.isAnnotatedWith(NullMarked.class));

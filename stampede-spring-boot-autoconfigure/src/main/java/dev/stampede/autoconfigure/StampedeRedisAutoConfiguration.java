@@ -6,6 +6,7 @@ import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.SharedTier;
 import dev.stampede.redis.RedisSettings;
 import dev.stampede.redis.RedisTier;
+import dev.stampede.redis.transport.RedisClient;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +85,7 @@ public final class StampedeRedisAutoConfiguration {
                         "Add org.springframework.boot:spring-boot-starter-data-redis and leave spring.data.redis.client-type"
                                 + " at lettuce; of several factories, mark one @Primary.");
             }
-            return new RedisTier(factory, settings, time);
+            return new RedisTier(new RedisClient(factory, settings.timeout()), settings, time);
         }
     }
 }

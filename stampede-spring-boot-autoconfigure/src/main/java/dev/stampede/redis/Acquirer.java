@@ -9,6 +9,9 @@ import dev.stampede.core.SharedEntries.Answer;
 import dev.stampede.core.SharedEntries.Ask;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Stored;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The acquire step of one method. It takes one round trip, and more only when the name's generation is in doubt. */
 record Acquirer(
-        Link link,
+        RedisClient client,
         Namespace namespace,
         Generation generation,
         Steps steps,
@@ -61,7 +64,7 @@ record Acquirer(
         String assumed = open.stream().allMatch(each -> each.condemned().isEmpty()) ? generation.assumed() : null;
         CompletableFuture<List<Open>> left = assumed != null
                 ? ask(open, assumed, answers)
-                : link.send(List.of(generation.readAndKeep(0))).thenCompose(replies -> {
+                : client.send(List.of(generation.readAndKeep(0))).thenCompose(replies -> {
                     if (replies.get(0).failed()) {
                         return completedFuture(List.of());
                     }
@@ -74,10 +77,10 @@ record Acquirer(
     /** Fills in the answers of one round, and gives the asks that need another. */
     private CompletableFuture<List<Open>> ask(List<Open> open, String assumed, List<Answer> answers) {
         Round round = new Round(assumed, namespace.newToken(), time.nanoTime(), System.nanoTime());
-        List<Request> requests = new ArrayList<>(open.size() + 1);
+        List<Command> requests = new ArrayList<>(open.size() + 1);
         open.forEach(each -> requests.add(steps.acquire(each.ask(), assumed, each.condemned(), round.token())));
         requests.add(generation.readAndKeep(0));
-        return link.send(requests).thenApply(replies -> {
+        return client.send(requests).thenApply(replies -> {
             Reply read = replies.get(open.size());
             if (!read.failed() && !assumed.equals(generation.observe(read))) {
                 // A lease of this round needs no release: the next acquire wipes its hash.
@@ -86,7 +89,7 @@ record Acquirer(
                         .toList();
             }
             List<Open> again = new ArrayList<>();
-            List<Request> releases = new ArrayList<>();
+            List<Command> releases = new ArrayList<>();
             for (int i = 0; i < open.size(); i++) {
                 Open each = open.get(i);
                 Reply reply = replies.get(i);
@@ -101,7 +104,7 @@ record Acquirer(
                     releases.add(steps.release(each.ask().digest(), round.token(), Release.ABANDONED));
                 }
             }
-            link.offer(releases);
+            client.offer(releases);
             return again;
         });
     }

@@ -2,7 +2,9 @@ package dev.stampede.redis;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.lettuce.core.protocol.CommandType;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,7 @@ final class Evictions {
     private static final int DIGESTS_PER_MESSAGE = 1000;
     private static final long REPLAY_NANOS = MILLISECONDS.toNanos(250);
 
-    private final Link link;
+    private final RedisClient client;
     private final Namespace namespace;
     private final String name;
     private final Generation generation;
@@ -36,8 +38,8 @@ final class Evictions {
     private CompletableFuture<?> replaying = CompletableFuture.completedFuture(true);
     private long replayAt = System.nanoTime();
 
-    Evictions(Link link, Namespace namespace, String name, Generation generation) {
-        this.link = link;
+    Evictions(RedisClient client, Namespace namespace, String name, Generation generation) {
+        this.client = client;
         this.namespace = namespace;
         this.name = name;
         this.generation = generation;
@@ -69,7 +71,7 @@ final class Evictions {
 
     void replayIfDue() {
         long now = System.nanoTime();
-        if (link.isUp() && replaying.isDone() && now - replayAt >= 0) {
+        if (client.isUp() && replaying.isDone() && now - replayAt >= 0) {
             replayAt = now + REPLAY_NANOS;
             replaying = replay();
         }
@@ -103,29 +105,29 @@ final class Evictions {
     /** Tells the others only after the keys are gone, or they could read the old values back. */
     private CompletableFuture<List<Reply>> delete(List<String> digests) {
         String prefix = namespace.generationKey(name);
-        List<Request> deletes = digests.stream()
-                .map(digest -> Request.of(CommandType.DEL, Namespace.hashKey(prefix, digest)))
+        List<Command> deletes = digests.stream()
+                .map(digest -> Command.of("DEL", Namespace.hashKey(prefix, digest)))
                 .toList();
-        return link.send(deletes).thenApply(replies -> {
-            List<Request> messages = new ArrayList<>();
+        return client.sendPatiently(deletes).thenApply(replies -> {
+            List<Command> messages = new ArrayList<>();
             for (int from = 0; from < digests.size(); from += DIGESTS_PER_MESSAGE) {
                 int to = Math.min(from + DIGESTS_PER_MESSAGE, digests.size());
                 if (!replies.subList(from, to).stream().allMatch(Reply::failed)) {
                     messages.add(namespace.evicted(name, digests.subList(from, to)));
                 }
             }
-            link.offer(messages);
+            client.offer(messages);
             return replies;
         });
     }
 
     private CompletableFuture<Boolean> deleteGeneration() {
-        return link.send(List.of(generation.delete())).thenApply(replies -> {
+        return client.sendPatiently(List.of(generation.delete())).thenApply(replies -> {
             if (replies.get(0).failed()) {
                 return false;
             }
             generation.forget();
-            link.offer(List.of(namespace.evictedAll(name)));
+            client.offer(List.of(namespace.evictedAll(name)));
             return true;
         });
     }

@@ -3,7 +3,8 @@ package dev.stampede.redis;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.lettuce.core.protocol.CommandType;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.Reply;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -37,17 +38,17 @@ final class Generation {
     }
 
     /** Returns a read that writes nothing. Unlike GET, it takes a key of another type for an absent one. */
-    Request read() {
-        return Request.of(CommandType.MGET, key);
+    Command read() {
+        return Command.of("MGET", key);
     }
 
     /** Returns a read after which the key exists, and outlasts a hash that lives this long. */
-    Request readAndKeep(long millis) {
+    Command readAndKeep(long millis) {
         Known last = known;
         boolean lasts = last != null
                 && last.lastsMillis() - NANOSECONDS.toMillis(System.nanoTime() - last.seenAt())
                         > millis + MARGIN_MILLIS;
-        return lasts ? read() : Request.of(Script.GENERATION, key, namespace.newToken(), millis + 2 * MARGIN_MILLIS);
+        return lasts ? read() : Command.of(Scripts.GENERATION, key, namespace.newToken(), millis + 2 * MARGIN_MILLIS);
     }
 
     /** Takes note of a successful read, and returns its token, or null if the name has no generation. */
@@ -71,7 +72,7 @@ final class Generation {
         known = null;
     }
 
-    Request delete() {
-        return Request.of(CommandType.DEL, key);
+    Command delete() {
+        return Command.of("DEL", key);
     }
 }

@@ -1,6 +1,8 @@
 package dev.stampede.redis;
 
 import dev.stampede.core.SharedEntries.Release;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.RedisClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The leases that this instance holds for one method, which it renews together. They keep to real time. */
 final class Leases {
 
-    private final Link link;
+    private final RedisClient client;
     private final Generation generation;
     private final Steps steps;
     private final Duration timeout;
@@ -24,8 +26,8 @@ final class Leases {
     private CompletableFuture<?> renewing = CompletableFuture.completedFuture(true);
     private long renewAt = System.nanoTime();
 
-    Leases(Link link, Generation generation, Steps steps, Duration timeout) {
-        this.link = link;
+    Leases(RedisClient client, Generation generation, Steps steps, Duration timeout) {
+        this.client = client;
         this.generation = generation;
         this.steps = steps;
         this.timeout = timeout;
@@ -36,11 +38,11 @@ final class Leases {
         return held.size();
     }
 
-    /** Returns false, and does not hold the lease, if the link went down or began to stop in the meantime. */
+    /** Returns false, and does not hold the lease, if the client went down or began to stop in the meantime. */
     boolean hold(RedisLease lease, long askedAt) {
         // In this order, so that either this or abandonAll sees a lease that arrives during a stop.
         held.put(lease, askedAt);
-        if (link.isUp()) {
+        if (client.isUp()) {
             return true;
         }
         drop(lease);
@@ -54,7 +56,7 @@ final class Leases {
 
     void release(List<RedisLease> leases, Release reason) {
         leases.forEach(this::drop);
-        var unused = link.send(leases.stream()
+        var unused = client.send(leases.stream()
                 .map(lease -> steps.release(lease.digest(), lease.token(), reason))
                 .toList());
     }
@@ -66,11 +68,11 @@ final class Leases {
     /** Renews once in a third of a lease. A load that is younger than half of that can wait for the next turn. */
     void renewIfDue() {
         long now = System.nanoTime();
-        if (held.isEmpty() || now - renewAt < 0 || !renewing.isDone() || !link.isUp()) {
+        if (held.isEmpty() || now - renewAt < 0 || !renewing.isDone() || !client.isUp()) {
             return;
         }
         renewAt = now + periodNanos;
-        List<Request> requests = new ArrayList<>();
+        List<Command> requests = new ArrayList<>();
         held.forEach((lease, askedAt) -> {
             if (now - askedAt >= periodNanos / 2) {
                 requests.add(steps.renew(lease, Duration.ofNanos(now - askedAt).compareTo(timeout) >= 0));
@@ -78,7 +80,7 @@ final class Leases {
         });
         if (!requests.isEmpty()) {
             requests.add(generation.readAndKeep(0));
-            renewing = link.send(requests);
+            renewing = client.send(requests);
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.stampede.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stampede.core.SharedTier.Listener;
-import io.lettuce.core.protocol.CommandType;
+import dev.stampede.redis.transport.Command;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.security.SecureRandom;
@@ -41,11 +41,6 @@ final class Namespace {
         return generationKey + ":" + escape(digest);
     }
 
-    /** Returns the start of keys that never exist, since no encoded name has a {@code #}. */
-    String probePrefix() {
-        return channel + ":#probe:";
-    }
-
     /** Returns letters and digits that no instance has had before. */
     String newToken() {
         return instance + Long.toString(tokens.incrementAndGet(), Character.MAX_RADIX);
@@ -55,14 +50,14 @@ final class Namespace {
         listeners.put(escape(name), listener);
     }
 
-    Request evicted(String name, List<String> digests) {
+    Command evicted(String name, List<String> digests) {
         return message(
                 "evicted",
                 name,
                 digests.stream().map(digest -> " " + escape(digest)).collect(Collectors.joining()));
     }
 
-    Request evictedAll(String name) {
+    Command evictedAll(String name) {
         return message("evicted-all", name, "");
     }
 
@@ -84,8 +79,8 @@ final class Namespace {
         }
     }
 
-    private Request message(String kind, String name, String rest) {
-        return Request.of(CommandType.PUBLISH, channel, kind + " " + instance + " " + escape(name) + rest);
+    private Command message(String kind, String name, String rest) {
+        return Command.of("PUBLISH", channel, kind + " " + instance + " " + escape(name) + rest);
     }
 
     private static String escape(String text) {

@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.SharedEntries;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.RedisClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** The lease protocol for one method, on Redis. */
 record RedisEntries(
-        Link link,
+        RedisClient client,
         Generation generation,
         Evictions evictions,
         Steps steps,
@@ -43,7 +45,7 @@ record RedisEntries(
                 .map(lease -> new Copy(lease.digest(), lease.version()))
                 .toList();
         long longest = loads.stream().mapToLong(this::lifeMillis).max().orElse(0);
-        IntFunction<Request> step = index -> {
+        IntFunction<Command> step = index -> {
             Loaded load = loads.get(index);
             boolean lives = load.deadlines().end() - time.nanoTime() > 0;
             return steps.complete(
@@ -70,16 +72,16 @@ record RedisEntries(
 
     @Override
     public CompletableFuture<List<Standing>> confirm(List<Copy> copies) {
-        IntFunction<Request> step = index ->
+        IntFunction<Command> step = index ->
                 steps.confirm(copies.get(index).digest(), copies.get(index).version());
         return judge(copies, step, generation.read());
     }
 
     /** Sends a step for each available copy. Whatever its hash says, a copy of a past generation is gone. */
-    private CompletableFuture<List<Standing>> judge(List<Copy> copies, IntFunction<Request> step, Request read) {
+    private CompletableFuture<List<Standing>> judge(List<Copy> copies, IntFunction<Command> step, Command read) {
         List<Standing> standings = new ArrayList<>(Collections.nCopies(copies.size(), Standing.UNKNOWN));
         List<Integer> sent = new ArrayList<>(copies.size());
-        List<Request> requests = new ArrayList<>(copies.size() + 1);
+        List<Command> requests = new ArrayList<>(copies.size() + 1);
         for (int index = 0; index < copies.size(); index++) {
             if (isAvailable(copies.get(index).digest())) {
                 sent.add(index);
@@ -90,7 +92,7 @@ record RedisEntries(
             return completedFuture(standings);
         }
         requests.add(read);
-        return link.send(requests).thenApply(replies -> {
+        return client.send(requests).thenApply(replies -> {
             if (replies.get(sent.size()).failed()) {
                 return standings;
             }
@@ -108,7 +110,7 @@ record RedisEntries(
     }
 
     private boolean isAvailable(String digest) {
-        return link.isUp() && !evictions.owes(digest);
+        return client.isUp() && !evictions.owes(digest);
     }
 
     /** Returns how long the hash has to last for the result to be confirmed to its end. */

@@ -2,38 +2,38 @@ package dev.stampede.redis;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.SharedTier;
+import dev.stampede.redis.transport.RedisClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
- * The shared tier on Redis: standalone, behind Sentinel or as a Cluster. It takes its address, credentials and I/O
- * threads from the application's connection factory, and opens connections of its own.
+ * The shared tier on Redis: standalone, behind Sentinel or as a Cluster.
  */
 public final class RedisTier implements SharedTier {
 
     private final RedisSettings settings;
     private final TimeSource time;
     private final Namespace namespace;
-    private final Link link;
+    private final RedisClient client;
     private final List<RedisName> names = new CopyOnWriteArrayList<>();
 
     /** Creates a tier that is down until it is started. The time source is the one that deadlines are given in. */
-    public RedisTier(LettuceConnectionFactory factory, RedisSettings settings, TimeSource time) {
+    public RedisTier(RedisClient client, RedisSettings settings, TimeSource time) {
         this.settings = settings;
         this.time = time;
         this.namespace = new Namespace(settings.namespace());
-        this.link = new Link(factory, namespace, settings.timeout());
+        this.client = client;
+        client.onEachTick(() -> names.forEach(RedisName::tick));
     }
 
     /**
      * Connects and subscribes in the background, and keeps trying for as long as it takes. Waits two seconds at most
-     * for the first attempt, and never throws. May follow {@link #stop}.
+     * for the first attempt, and never throws. May follow {@client #stop}.
      */
     @Override
     public void start() {
-        link.start(() -> names.forEach(RedisName::tick));
+        client.start(namespace.channel(), namespace::receive, Scripts.ALL, () -> {});
     }
 
     /**
@@ -42,7 +42,7 @@ public final class RedisTier implements SharedTier {
      */
     @Override
     public void stop() {
-        link.stop(() -> names.forEach(RedisName::finish));
+        client.stop(() -> names.forEach(RedisName::finish));
     }
 
     /** Returns the number of leases that have been given and not yet completed or released. */
@@ -57,17 +57,17 @@ public final class RedisTier implements SharedTier {
 
     @Override
     public boolean isUp() {
-        return link.isUp();
+        return client.isUp();
     }
 
     @Override
     public long errors() {
-        return link.errors();
+        return client.errors();
     }
 
     @Override
     public SharedCache open(String name, Listener listener) {
-        RedisName opened = new RedisName(link, namespace, name, settings, time);
+        RedisName opened = new RedisName(client, namespace, name, settings, time);
         namespace.listen(name, listener);
         names.add(opened);
         return opened;

@@ -6,7 +6,8 @@ import dev.stampede.core.SharedEntries.Claim;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.core.SharedTier.Source;
-import io.lettuce.core.protocol.CommandType;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.Script;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,11 +38,11 @@ final class Steps {
     }
 
     /** The step wipes a hash of an earlier generation, or of the condemned one. */
-    Request acquire(Ask ask, String generation, String condemned, String token) {
+    Command acquire(Ask ask, String generation, String condemned, String token) {
         LoadNumber rejected = number(ask.rejected());
         Claim claim = distributed ? ask.claim() : Claim.SHARED;
         return step(
-                Script.ACQUIRE,
+                Scripts.ACQUIRE,
                 ask.digest(),
                 generation,
                 condemned,
@@ -54,9 +55,9 @@ final class Steps {
                 leaseMillis + GRACE_MILLIS);
     }
 
-    Request complete(RedisLease lease, Deadlines deadlines, long keepMillis, byte @Nullable [] value) {
-        Request request = step(
-                Script.COMPLETE,
+    Command complete(RedisLease lease, Deadlines deadlines, long keepMillis, byte @Nullable [] value) {
+        Command request = step(
+                Scripts.COMPLETE,
                 lease.digest(),
                 lease.version().epoch(),
                 lease.version().load(),
@@ -73,9 +74,9 @@ final class Steps {
     }
 
     /** The step keeps the hash, and the lease too unless it is overdue. */
-    Request renew(RedisLease lease, boolean overdue) {
+    Command renew(RedisLease lease, boolean overdue) {
         return step(
-                Script.RENEW,
+                Scripts.RENEW,
                 lease.digest(),
                 lease.version().epoch(),
                 lease.token(),
@@ -83,20 +84,23 @@ final class Steps {
                 leaseMillis + GRACE_MILLIS);
     }
 
-    Request release(String digest, String token, Release reason) {
-        return step(Script.RELEASE, digest, token, reason);
+    Command release(String digest, String token, Release reason) {
+        return step(Scripts.RELEASE, digest, token, reason);
     }
 
-    Request confirm(String digest, @Nullable Version version) {
+    Command confirm(String digest, @Nullable Version version) {
         return step(
-                Script.CONFIRM, digest, number(version).epoch(), number(version).load());
+                Scripts.CONFIRM,
+                digest,
+                number(version).epoch(),
+                number(version).load());
     }
 
-    private Request step(Script script, String digest, Object... arguments) {
+    private Command step(Script script, String digest, Object... arguments) {
         List<Object> all = new ArrayList<>(arguments.length + 2);
         all.add(method);
         Collections.addAll(all, arguments);
-        return new Request(CommandType.EVALSHA, script, Namespace.hashKey(generationKey, digest), all);
+        return new Command("EVALSHA", script, Namespace.hashKey(generationKey, digest), all);
     }
 
     private static LoadNumber number(@Nullable Version version) {

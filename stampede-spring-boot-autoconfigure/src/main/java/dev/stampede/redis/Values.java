@@ -1,12 +1,10 @@
 package dev.stampede.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.stampede.core.SharedTier.Source;
 import dev.stampede.redis.codec.Codec;
 import dev.stampede.redis.codec.CodecException;
+import dev.stampede.redis.transport.Script;
 import dev.stampede.value.Graph;
-import io.lettuce.core.codec.Base16;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one method's values into bytes and back. */
@@ -29,7 +27,7 @@ final class Values {
     /** Names the method's fields in a hash. Releases that declare its values differently do not share them. */
     String id() {
         String shape = codec == null ? "" : source.type().getTypeName() + "\n" + codec.layout();
-        return Base16.digest((source.id() + "\n" + shape).getBytes(UTF_8)).substring(0, ID_LENGTH);
+        return Script.sha1(source.id() + "\n" + shape).substring(0, ID_LENGTH);
     }
 
     /** Returns null if the value is not to be published. */

@@ -1,4 +1,4 @@
-/** The shared tier on Redis: scripts, channel, link health and codec. */
+/** The shared tier on Redis: keys, scripts, leases and evictions. */
 @NullMarked
 package dev.stampede.redis;
 

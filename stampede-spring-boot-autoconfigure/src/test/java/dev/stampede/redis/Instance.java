@@ -19,6 +19,7 @@ import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.core.SharedTier.Listener;
 import dev.stampede.core.SharedTier.SharedCache;
 import dev.stampede.core.SharedTier.Source;
+import dev.stampede.redis.transport.RedisClient;
 import dev.stampede.value.Graph;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +48,7 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     Instance(LettuceConnectionFactory factory, String namespace, String name, Duration timeout, Duration lease) {
         this.factory = factory;
         this.tier = new RedisTier(
-                factory,
+                new RedisClient(factory, timeout),
                 new RedisSettings(namespace, timeout, lease, Duration.ofSeconds(3), MAX_VALUE_SIZE, List.of()),
                 this);
         this.cache = tier.open(name, this);

@@ -1,11 +1,10 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.NestedMultiOutput;
 import io.lettuce.core.protocol.AsyncCommand;
-import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.util.Arrays;
@@ -15,27 +14,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * A command or a script on one key.
  *
+ * @param name the name of a Redis command, in capitals
+ * @param key the key, or the channel of a PUBLISH
  * @param arguments byte arrays go as they are, and anything else as its text
  */
-record Request(CommandType type, @Nullable Script script, String key, List<Object> arguments) {
+public record Command(String name, @Nullable Script script, String key, List<Object> arguments) {
 
-    static Request of(CommandType type, String key, Object... arguments) {
-        return new Request(type, null, key, Arrays.asList(arguments));
+    public static Command of(String name, String key, Object... arguments) {
+        return new Command(name, null, key, Arrays.asList(arguments));
     }
 
-    static Request of(Script script, String key, Object... arguments) {
-        return new Request(CommandType.EVALSHA, script, key, Arrays.asList(arguments));
+    public static Command of(Script script, String key, Object... arguments) {
+        return new Command("EVALSHA", script, key, Arrays.asList(arguments));
     }
 
     /** Returns this script in the form for a server that does not know it yet. */
-    Request withSource() {
-        return new Request(CommandType.EVAL, script, key, arguments);
+    Command withSource() {
+        return new Command("EVAL", script, key, arguments);
     }
 
     AsyncCommand<byte[], byte[], List<Object>> toCommand() {
         CommandArgs<byte[], byte[]> words = new CommandArgs<>(ByteArrayCodec.INSTANCE);
         if (script != null) {
-            words.add((type == CommandType.EVAL ? script.source : script.sha).getBytes(UTF_8))
+            words.add((name.equals("EVAL") ? script.source() : script.sha()).getBytes(UTF_8))
                     .add(1);
         }
         words.addKey(key.getBytes(UTF_8));
@@ -45,6 +46,7 @@ record Request(CommandType type, @Nullable Script script, String key, List<Objec
                             ? bytes
                             : argument.toString().getBytes(UTF_8));
         }
-        return new AsyncCommand<>(new Command<>(type, new NestedMultiOutput<>(ByteArrayCodec.INSTANCE), words));
+        return new AsyncCommand<>(new io.lettuce.core.protocol.Command<>(
+                CommandType.valueOf(name), new NestedMultiOutput<>(ByteArrayCodec.INSTANCE), words));
     }
 }

@@ -1,4 +1,4 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** The outcome of a {@link Request}: the items that Redis answered, or why there are none. */
-record Reply(List<Object> items, @Nullable Throwable failure) {
+/** The outcome of a {@link Command}: the items that Redis answered, or why there are none. */
+public record Reply(List<Object> items, @Nullable Throwable failure) {
 
     /** The request was not sent, or no answer came in time. */
-    static final Reply NONE = new Reply(List.of(), new TimeoutException("no reply in time"));
+    public static final Reply NONE = new Reply(List.of(), new TimeoutException("no reply in time"));
 
-    static @Nullable Reply firstFailed(List<Reply> replies) {
+    public static @Nullable Reply firstFailed(List<Reply> replies) {
         for (Reply reply : replies) {
             if (reply.failed()) {
                 return reply;
@@ -22,25 +22,25 @@ record Reply(List<Object> items, @Nullable Throwable failure) {
         return null;
     }
 
-    boolean failed() {
+    public boolean failed() {
         return failure != null;
     }
 
     /** Returns whether Redis answered with an error, which shows that it is within reach. */
-    boolean refused() {
+    public boolean refused() {
         return failure instanceof RedisCommandExecutionException;
     }
 
     /** Returns an item as text, which is empty for a nil. */
-    String text(int index) {
+    public String text(int index) {
         return items.get(index) instanceof byte[] bytes ? new String(bytes, UTF_8) : "";
     }
 
-    long number(int index) {
+    public long number(int index) {
         return (Long) items.get(index);
     }
 
-    byte[] bytes(int index) {
+    public byte[] bytes(int index) {
         return (byte[]) items.get(index);
     }
 }

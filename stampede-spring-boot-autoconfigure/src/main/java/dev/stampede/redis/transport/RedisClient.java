@@ -1,4 +1,4 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -7,43 +7,61 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** The way to Redis, and the two threads that keep it: the {@link Watchdog} and a timer. */
-final class Link {
+/** The way to Redis, and the two threads that keep it: the {@link ConnectionMonitor} and a timer. */
+public final class RedisClient {
 
+    private static final Log LOG = LogFactory.getLog(RedisClient.class);
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration TICK = Duration.ofMillis(25);
 
     private final LettuceConnectionFactory factory;
-    private final Namespace namespace;
     private final Duration timeout;
     private final Pipeline pipeline;
     private final Health health = new Health();
     private List<Thread> threads = List.of();
-    private volatile @Nullable Watchdog watchdog;
+    private volatile @Nullable ConnectionMonitor monitor;
     private volatile boolean running;
+    private volatile Runnable chores = () -> {};
 
-    Link(LettuceConnectionFactory factory, Namespace namespace, Duration timeout) {
+    /** Creates a client that is down until it is started. */
+    public RedisClient(LettuceConnectionFactory factory, Duration timeout) {
         this.factory = factory;
-        this.namespace = namespace;
         this.timeout = timeout;
         this.pipeline = new Pipeline(timeout);
     }
 
-    /** Starts the threads, with chores for the timer to run at each tick, and waits briefly for a connection. */
-    synchronized void start(Runnable chores) {
+    /** Sets chores for the timer to run every few milliseconds. */
+    public void onEachTick(Runnable chores) {
+        this.chores = chores;
+    }
+
+    /**
+     * Connects and subscribes in the background, and waits briefly for the first attempt. May follow {@link #stop}.
+     *
+     * @param channel the channel to subscribe to; keys that begin with it and {@code :#} are reserved for probes
+     * @param messages takes each message of the channel, and must not block
+     * @param scripts loaded on each new connection by a call without arguments, which must do nothing
+     * @param onConnected runs each time a connection is established, and must not block
+     */
+    public synchronized void start(
+            String channel, Consumer<String> messages, List<Script> scripts, Runnable onConnected) {
         if (running) {
             return;
         }
         running = true;
         Clients clients = new Clients(factory, Collections.max(List.of(CONNECT_TIMEOUT, timeout)));
-        Watchdog started = new Watchdog(clients, pipeline, namespace, timeout, health);
-        watchdog = started;
-        threads = List.of(spawn("stampede-redis-watchdog", started), spawn("stampede-redis-timer", () -> tick(chores)));
+        ConnectionMonitor started = new ConnectionMonitor(
+                clients, pipeline, new Session(channel, messages, scripts, onConnected), timeout, health);
+        monitor = started;
+        threads = List.of(spawn("stampede-redis-watchdog", started), spawn("stampede-redis-timer", this::tick));
         try {
             started.awaitFirstAttempt(START_LIMIT);
         } catch (InterruptedException e) {
@@ -52,7 +70,7 @@ final class Link {
     }
 
     /** Runs the last steps, gives all that are under way a moment to end, and then ends the threads. */
-    synchronized void stop(Runnable lastSteps) {
+    public synchronized void stop(Runnable lastSteps) {
         running = false;
         lastSteps.run();
         boolean interrupted = Thread.interrupted();
@@ -75,22 +93,33 @@ final class Link {
     }
 
     /** Returns false during an outage, and from the moment that a stop begins. */
-    boolean isUp() {
-        return running && wire() != null;
+    public boolean isUp() {
+        return running && transport() != null;
     }
 
-    long errors() {
+    /** Returns whether calls use the master of this key. */
+    public boolean isUp(String key) {
+        return isUp();
+    }
+
+    /** Returns whether the commands of one send run in order, which they do everywhere but on Cluster. */
+    public boolean keepsOrder() {
+        return !factory.isClusterAware();
+    }
+
+    /** Returns the number of sends and probes that have failed. */
+    public long errors() {
         return health.errors();
     }
 
     /** Sends one step, as {@link Pipeline#send} does. During an outage every reply is {@link Reply#NONE}, at once. */
-    CompletableFuture<List<Reply>> send(List<Request> requests) {
-        Watchdog current = watchdog;
-        Wire wire = wire();
-        if (current == null || wire == null) {
+    public CompletableFuture<List<Reply>> send(List<Command> requests) {
+        ConnectionMonitor current = monitor;
+        Transport transport = transport();
+        if (current == null || transport == null) {
             return completedFuture(Collections.nCopies(requests.size(), Reply.NONE));
         }
-        return pipeline.send(wire, requests).thenApply(replies -> {
+        return pipeline.send(transport, requests).thenApply(replies -> {
             Reply failed = Reply.firstFailed(replies);
             if (failed != null) {
                 health.countError();
@@ -100,32 +129,41 @@ final class Link {
         });
     }
 
+    /** Sends background work, which may wait for a slow Redis. It fails at once for one that is down. */
+    public CompletableFuture<List<Reply>> sendPatiently(List<Command> requests) {
+        return send(requests);
+    }
+
     /** Sends requests that only speed things up, so that their failure is no error. */
-    void offer(List<Request> requests) {
-        Wire wire = wire();
-        if (wire != null) {
-            var unused = pipeline.send(wire, requests);
+    public void offer(List<Command> requests) {
+        Transport transport = transport();
+        if (transport != null) {
+            var unused = pipeline.send(transport, requests);
         }
     }
 
-    private @Nullable Wire wire() {
-        Watchdog current = watchdog;
-        return current == null ? null : current.wire();
+    private @Nullable Transport transport() {
+        ConnectionMonitor current = monitor;
+        return current == null ? null : current.transport();
     }
 
     private void endThreads() {
-        watchdog = null;
+        monitor = null;
         threads.forEach(Thread::interrupt);
         pipeline.abort();
     }
 
-    private void tick(Runnable chores) {
+    private void tick() {
         Duration tick = Collections.min(List.of(TICK, timeout.dividedBy(10).plusMillis(1)));
         try {
             while (true) {
                 NANOSECONDS.sleep(tick.toNanos());
-                pipeline.advance(tick);
-                chores.run();
+                try {
+                    pipeline.advance(tick);
+                    chores.run();
+                } catch (RuntimeException | Error e) {
+                    LOG.error("A task of the Redis timer failed", e);
+                }
             }
         } catch (InterruptedException stopped) {
             // The thread ends here.

@@ -1,4 +1,4 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -19,7 +19,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 /**
  * Makes Lettuce clients with the application's address, credentials, TLS and threads, but with habits of their own. The
  * application's client waits a minute for a handshake, backs off for half of one, queues and replays commands while it
- * is disconnected, and may read from replicas. Only the {@link Watchdog}'s thread uses this.
+ * is disconnected, and may read from replicas. Only the {@link ConnectionMonitor}'s thread uses this.
  */
 final class Clients {
 
@@ -67,7 +67,8 @@ final class Clients {
 
     private LettuceClientConfiguration configuration(AbstractRedisClient original) {
         ClientOptions options = original.getOptions();
-        // Without reconnects a Cluster client rejects the first command for each node. Its queue ends with the wire.
+        // Without reconnects a Cluster client rejects the first command for each node. Its queue ends with the
+        // transport.
         boolean cluster = application.isClusterAware();
         var builder = LettuceClientConfiguration.builder()
                 .clientResources(original.getResources())

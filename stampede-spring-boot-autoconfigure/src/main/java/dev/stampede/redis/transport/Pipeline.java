@@ -1,8 +1,7 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.protocol.AsyncCommand;
-import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,15 +26,16 @@ final class Pipeline {
     private final Duration timeout;
 
     /** The requests of one step, and the replies of the chunks that have ended. */
-    private record Step(Wire wire, List<Request> requests, List<Reply> replies, CompletableFuture<List<Reply>> done) {}
+    private record Step(
+            Transport transport, List<Command> requests, List<Reply> replies, CompletableFuture<List<Reply>> done) {}
 
     Pipeline(Duration timeout) {
         this.timeout = timeout;
     }
 
     /** Gives a reply for each request, in order, and never fails. Nothing is sent after a chunk that got no answer. */
-    CompletableFuture<List<Reply>> send(Wire wire, List<Request> requests) {
-        Step step = new Step(wire, requests, new ArrayList<>(requests.size()), new CompletableFuture<>());
+    CompletableFuture<List<Reply>> send(Transport transport, List<Command> requests) {
+        Step step = new Step(transport, requests, new ArrayList<>(requests.size()), new CompletableFuture<>());
         proceed(step);
         return step.done;
     }
@@ -80,7 +80,7 @@ final class Pipeline {
 
     private final class Chunk {
         private final Step step;
-        private final List<Request> requests;
+        private final List<Command> requests;
         private final AtomicReferenceArray<@Nullable Reply> replies;
         private final AtomicInteger missing;
         private final AtomicLong bytes;
@@ -90,7 +90,7 @@ final class Pipeline {
         /** Only the timer touches this. */
         private long waited;
 
-        Chunk(Step step, List<Request> requests, long bytes) {
+        Chunk(Step step, List<Command> requests, long bytes) {
             this.step = step;
             this.requests = requests;
             this.replies = new AtomicReferenceArray<>(requests.size());
@@ -104,7 +104,7 @@ final class Pipeline {
                 commands.add(command(i, requests.get(i)));
             }
             underWay.add(this);
-            step.wire.send(commands);
+            step.transport.send(commands);
             sent = true;
         }
 
@@ -118,14 +118,12 @@ final class Pipeline {
             }
         }
 
-        private AsyncCommand<byte[], byte[], List<Object>> command(int index, Request request) {
+        private AsyncCommand<byte[], byte[], List<Object>> command(int index, Command request) {
             var command = request.toCommand();
             command.onComplete((items, failure) -> {
                 // After the deadline, an acquire would overtake the release that was sent to undo it.
-                if (failure instanceof RedisNoScriptException
-                        && request.type() == CommandType.EVALSHA
-                        && !ended.get()) {
-                    step.wire.send(List.of(command(index, request.withSource())));
+                if (failure instanceof RedisNoScriptException && request.name().equals("EVALSHA") && !ended.get()) {
+                    step.transport.send(List.of(command(index, request.withSource())));
                 } else {
                     receive(
                             index,

@@ -1,4 +1,4 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import java.time.Duration;
 import java.util.Objects;
@@ -7,10 +7,10 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Counts failures, and logs each outage once. Any thread may count; only the {@link Watchdog}'s does the rest. */
+/** Counts failures, and logs each outage once. Any thread may count; only the {@link ConnectionMonitor}'s does the rest. */
 final class Health {
 
-    private static final Log LOG = LogFactory.getLog(RedisTier.class);
+    private static final Log LOG = LogFactory.getLog(RedisClient.class);
 
     /** Refusals that are closer together than this are one episode. */
     private static final long EPISODE_NANOS = Duration.ofMinutes(1).toNanos();

@@ -1,4 +1,4 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -8,24 +8,27 @@ import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a wire subscribed to the namespace's channel. Only the {@link Watchdog}'s thread uses it. */
+/** Keeps a transport subscribed to the channel. Only the {@link ConnectionMonitor}'s thread uses it. */
 final class Subscription implements AutoCloseable {
 
-    private static final Log LOG = LogFactory.getLog(RedisTier.class);
+    private static final Log LOG = LogFactory.getLog(RedisClient.class);
 
-    private final Wire wire;
-    private final Namespace namespace;
+    private final Transport transport;
+    private final String channel;
+    private final Consumer<String> messages;
     private final Duration patience;
     private @Nullable StatefulRedisPubSubConnection<String, String> connection;
     private boolean warned;
 
-    Subscription(Wire wire, Namespace namespace, Duration patience) {
-        this.wire = wire;
-        this.namespace = namespace;
+    Subscription(Transport transport, String channel, Consumer<String> messages, Duration patience) {
+        this.transport = transport;
+        this.channel = channel;
+        this.messages = messages;
         this.patience = patience;
     }
 
@@ -39,7 +42,7 @@ final class Subscription implements AutoCloseable {
             if (connection == null) {
                 connection = connect();
             }
-            connection.async().subscribe(namespace.channel()).get(patience.toNanos(), NANOSECONDS);
+            connection.async().subscribe(channel).get(patience.toNanos(), NANOSECONDS);
             return true;
         } catch (ExecutionException | TimeoutException | RuntimeException e) {
             if (e.getCause() instanceof RedisCommandExecutionException) {
@@ -60,11 +63,11 @@ final class Subscription implements AutoCloseable {
     }
 
     private StatefulRedisPubSubConnection<String, String> connect() {
-        var opened = wire.connectPubSub();
+        var opened = transport.connectPubSub();
         opened.addListener(new RedisPubSubAdapter<>() {
             @Override
             public void message(String channel, String message) {
-                namespace.receive(message);
+                messages.accept(message);
             }
         });
         return opened;
@@ -73,7 +76,7 @@ final class Subscription implements AutoCloseable {
     private void warnOnce() {
         if (!warned) {
             warned = true;
-            LOG.warn("Redis refuses a subscription to " + namespace.channel() + ", so waiters poll and evictions take"
+            LOG.warn("Redis refuses a subscription to " + channel + ", so waiters poll and evictions take"
                     + " up to stampede.redis.recheck to arrive. Allow SUBSCRIBE and that channel in the ACL.");
         }
     }

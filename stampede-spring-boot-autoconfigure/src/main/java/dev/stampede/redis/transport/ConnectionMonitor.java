@@ -1,50 +1,48 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lettuce.core.AbstractRedisClient;
-import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The breaker. On a thread of its own, until that is interrupted, it connects, probes Redis, and offers a wire for as
+ * The breaker. On a thread of its own, until that is interrupted, it connects, probes Redis, and offers a transport for as
  * long as the probes pass. A failed step only brings the next probe forward, so one slow reply is no outage and no
  * caller is ever used as a probe.
  */
-final class Watchdog implements Runnable {
+final class ConnectionMonitor implements Runnable {
 
     private static final long BEAT_MILLIS = 1000;
     private static final long SHORTEST_BEAT_MILLIS = 100;
 
     private final Clients clients;
     private final Pipeline pipeline;
-    private final Namespace namespace;
+    private final Session session;
     private final Duration timeout;
     private final Health health;
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final Semaphore alarm = new Semaphore(0);
     private final AtomicReference<@Nullable Reply> failedStep = new AtomicReference<>();
-    private volatile @Nullable Wire wire;
+    private volatile @Nullable Transport transport;
 
-    Watchdog(Clients clients, Pipeline pipeline, Namespace namespace, Duration timeout, Health health) {
+    ConnectionMonitor(Clients clients, Pipeline pipeline, Session session, Duration timeout, Health health) {
         this.clients = clients;
         this.pipeline = pipeline;
-        this.namespace = namespace;
+        this.session = session;
         this.timeout = timeout;
         this.health = health;
     }
 
-    /** Returns the wire to use, or null during an outage. */
+    /** Returns the transport to use, or null during an outage. */
     @Nullable
-    Wire wire() {
-        return wire;
+    Transport transport() {
+        return transport;
     }
 
     void report(Reply failed) {
@@ -73,18 +71,19 @@ final class Watchdog implements Runnable {
         }
     }
 
-    /** Returns whether there was a wire to offer. */
+    /** Returns whether there was a transport to offer. */
     private boolean serveUntilLost() throws InterruptedException {
-        Wire opened = null;
+        Transport opened = null;
         try {
             opened = connect();
-            try (var subscription = new Subscription(opened, namespace, timeout.multipliedBy(2))) {
+            try (var subscription =
+                    new Subscription(opened, session.channel(), session.messages(), timeout.multipliedBy(2))) {
                 watch(opened, subscription);
             }
         } catch (ExecutionException | RuntimeException e) {
             // Lettuce reports an interrupt as a failure to connect.
             if (!Thread.currentThread().isInterrupted()) {
-                wire = null;
+                transport = null;
                 health.lost(e);
             }
         } finally {
@@ -95,7 +94,7 @@ final class Watchdog implements Runnable {
         return opened != null;
     }
 
-    private Wire connect() throws InterruptedException, ExecutionException {
+    private Transport connect() throws InterruptedException, ExecutionException {
         List<AbstractRedisClient> candidates = clients.get();
         for (int i = 0; ; i++) {
             try {
@@ -108,8 +107,8 @@ final class Watchdog implements Runnable {
         }
     }
 
-    private Wire connect(AbstractRedisClient client) throws InterruptedException, ExecutionException {
-        Wire opened = new Wire(client);
+    private Transport connect(AbstractRedisClient client) throws InterruptedException, ExecutionException {
+        Transport opened = new Transport(client);
         try {
             probe(opened);
             return opened;
@@ -119,13 +118,14 @@ final class Watchdog implements Runnable {
         }
     }
 
-    /** Offers the wire, and ends only by throwing. */
-    private void watch(Wire opened, Subscription subscription) throws InterruptedException, ExecutionException {
+    /** Offers the transport, and ends only by throwing. */
+    private void watch(Transport opened, Subscription subscription) throws InterruptedException, ExecutionException {
         loadScripts(opened);
         boolean subscribed = subscription.renew();
         failedStep.set(null);
-        wire = opened;
+        transport = opened;
         health.connected();
+        session.onConnected().run();
         firstAttempt.countDown();
         while (true) {
             Thread.sleep(SHORTEST_BEAT_MILLIS);
@@ -144,18 +144,18 @@ final class Watchdog implements Runnable {
     }
 
     /** Spares a first batch from sending a script with each key. Without arguments, a script does nothing. */
-    private void loadScripts(Wire opened) throws InterruptedException, ExecutionException {
-        List<Request> requests = opened.keyOnEachMaster(namespace.probePrefix()).stream()
-                .flatMap(key -> Stream.of(Script.values())
-                        .map(script -> Request.of(script, key).withSource()))
+    private void loadScripts(Transport opened) throws InterruptedException, ExecutionException {
+        List<Command> requests = opened.keyOnEachMaster(session.probePrefix()).stream()
+                .flatMap(key -> session.scripts().stream()
+                        .map(script -> Command.of(script, key).withSource()))
                 .toList();
         pipeline.send(opened, requests).get();
     }
 
     /** Deletes a key that does not exist, on every master: a replica refuses that, and a full Redis does not. */
-    private void probe(Wire probed) throws InterruptedException, ExecutionException {
-        List<Request> requests = probed.keyOnEachMaster(namespace.probePrefix()).stream()
-                .map(key -> Request.of(CommandType.DEL, key))
+    private void probe(Transport probed) throws InterruptedException, ExecutionException {
+        List<Command> requests = probed.keyOnEachMaster(session.probePrefix()).stream()
+                .map(key -> Command.of("DEL", key))
                 .toList();
         if (Reply.firstFailed(pipeline.send(probed, requests).get()) != null) {
             Reply failed = Reply.firstFailed(pipeline.send(probed, requests).get());

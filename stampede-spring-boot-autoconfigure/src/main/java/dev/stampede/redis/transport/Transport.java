@@ -1,9 +1,8 @@
-package dev.stampede.redis;
+package dev.stampede.redis.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lettuce.core.AbstractRedisClient;
-import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.SlotHash;
@@ -14,20 +13,20 @@ import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A connection for commands. A wire is never repaired: it is closed, and another is opened. */
-final class Wire {
+/** A connection for commands. A transport is never repaired: it is closed, and another is opened. */
+final class Transport {
 
     private final AbstractRedisClient client;
     private final StatefulConnection<byte[], byte[]> connection;
 
     /** Connects, which blocks. */
-    Wire(AbstractRedisClient client) {
+    Transport(AbstractRedisClient client) {
         this.client = client;
         if (client instanceof RedisClusterClient cluster) {
             cluster.refreshPartitions();
             connection = cluster.connect(ByteArrayCodec.INSTANCE);
         } else {
-            connection = ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);
+            connection = ((io.lettuce.core.RedisClient) client).connect(ByteArrayCodec.INSTANCE);
         }
     }
 
@@ -35,7 +34,7 @@ final class Wire {
     StatefulRedisPubSubConnection<String, String> connectPubSub() {
         return client instanceof RedisClusterClient cluster
                 ? cluster.connectPubSub()
-                : ((RedisClient) client).connectPubSub();
+                : ((io.lettuce.core.RedisClient) client).connectPubSub();
     }
 
     /** Sends without blocking. A command that cannot be sent fails. */

@@ -1,0 +1,31 @@
+package dev.stampede.redis.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.codec.Base16;
+
+/** A Lua script. It touches one key, so that it runs on Cluster as it does elsewhere. */
+public final class Script {
+
+    private final String source;
+    private final String sha;
+
+    public Script(String source) {
+        this.source = source;
+        this.sha = sha1(source);
+    }
+
+    /** Returns the SHA-1 digest of a text in hexadecimal, as Redis computes it. */
+    public static String sha1(String text) {
+        return Base16.digest(text.getBytes(UTF_8));
+    }
+
+    /** Returns the SHA-1 digest by which Redis knows the script. */
+    public String sha() {
+        return sha;
+    }
+
+    String source() {
+        return source;
+    }
+}
