@@ -107,7 +107,7 @@ final class SettingsReader {
                 .mapToObj(i -> name.getElement(i, Form.ORIGINAL))
                 .collect(Collectors.joining("."));
         String known = require("stampede", section, SECTIONS);
-        if (known.equals("enabled")) {
+        if (known.equals("enabled") || known.equals("max-memory")) {
             require("stampede", path.isEmpty() ? known : known + "." + path, SECTIONS);
         } else if (path.isEmpty()) {
             requireSection("stampede." + known, value, EXAMPLES.getOrDefault(known, "ttl"));

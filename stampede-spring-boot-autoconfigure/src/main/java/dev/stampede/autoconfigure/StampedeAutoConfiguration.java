@@ -3,9 +3,12 @@ package dev.stampede.autoconfigure;
 import dev.stampede.Stampede;
 import dev.stampede.TimeSource;
 import dev.stampede.aop.Catalog;
+import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.core.Engine;
 import dev.stampede.core.SharedTier;
+import dev.stampede.core.time.Scheduler;
+import dev.stampede.core.time.ThreadScheduler;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -34,13 +37,18 @@ public final class StampedeAutoConfiguration {
     }
 
     @Bean
+    ThreadScheduler stampedeScheduler(Environment environment, ConfigurableListableBeanFactory beans) {
+        return WorkerThreads.scheduler(environment, beans.getBeanClassLoader());
+    }
+
+    @Bean
     Engine stampedeEngine(
+            StampedeProperties properties,
             ObjectProvider<TimeSource> time,
-            ObjectProvider<SharedTier> tier,
-            Environment environment,
-            ConfigurableListableBeanFactory beans) {
-        return new Engine(
-                time(time), WorkerThreads.workers(environment, beans.getBeanClassLoader()), tier.getIfAvailable());
+            Scheduler scheduler,
+            ObjectProvider<SharedTier> tier) {
+        long maxMemory = Amounts.shareOfHeap("stampede.max-memory", properties.maxMemory());
+        return new Engine(time(time), scheduler, tier.getIfAvailable(), maxMemory);
     }
 
     @Bean

@@ -12,6 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * What cannot be bound is left for {@link SettingsReader} and {@link Enabled} to report.
  *
  * @param enabled Whether annotated methods are coalesced. If not, every call runs its method.
+ * @param maxMemory The estimated size of the local entries of all names together: a size, or a share of the heap.
  * @param defaults Settings for whatever an annotation leaves unset.
  * @param caches Settings by cache name, which override the annotations.
  * @param redis Sharing across instances.
@@ -19,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties(value = "stampede", ignoreInvalidFields = true)
 record StampedeProperties(
         @DefaultValue("true") boolean enabled,
+        @DefaultValue("20%") String maxMemory,
         @DefaultValue @NestedConfigurationProperty Options defaults,
         @DefaultValue Map<String, Options> caches,
         @DefaultValue Redis redis) {

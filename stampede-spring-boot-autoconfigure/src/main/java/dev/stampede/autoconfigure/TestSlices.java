@@ -29,7 +29,7 @@ final class TestSlices implements ContextCustomizerFactory {
 
     static Stampede disabled(Environment environment, ConfigurableListableBeanFactory beans) {
         Engine engine =
-                new Engine(System::nanoTime, WorkerThreads.workers(environment, beans.getBeanClassLoader()), null);
+                new Engine(System::nanoTime, WorkerThreads.scheduler(environment, beans.getBeanClassLoader()), null, 0);
         return new Catalog(engine, new SettingsReader(environment).read(false), beans).stampede();
     }
 

@@ -1,6 +1,6 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.core.Workers;
+import dev.stampede.core.time.ThreadScheduler;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +16,12 @@ final class WorkerThreads {
 
     private WorkerThreads() {}
 
-    static Workers workers(Environment environment, @Nullable ClassLoader loader) {
+    static ThreadScheduler scheduler(Environment environment, @Nullable ClassLoader loader) {
         // Boot's own Threading enum is not in the same package in 3.5 and 4.
         boolean virtual = Runtime.version().feature() >= 21
                 && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
         ThreadFactory threads = virtual ? virtualThreads() : platformThreads();
-        return new Workers(
+        return new ThreadScheduler(
                 task -> {
                     Thread thread = threads.newThread(task);
                     thread.setContextClassLoader(loader);

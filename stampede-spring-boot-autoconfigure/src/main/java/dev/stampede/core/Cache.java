@@ -31,7 +31,7 @@ public final class Cache {
     final AtomicInteger pendingEvictions = new AtomicInteger();
 
     /** The places for background refreshes that it has left. */
-    final Semaphore refreshes = new Semaphore(Workers.MOST_REFRESHES_OF_A_NAME);
+    final Semaphore refreshes = new Semaphore(BackgroundRefreshes.MOST_OF_A_NAME);
 
     volatile Observer observer = new Observer() {};
 
@@ -56,6 +56,7 @@ public final class Cache {
         methods.forEach(entries -> entries.resize(share));
         Entries added = new Entries(this, owner, policy, share);
         methods.add(added);
+        engine.memory().add(added);
         return added;
     }
 

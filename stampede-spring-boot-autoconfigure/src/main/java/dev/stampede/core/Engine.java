@@ -1,6 +1,8 @@
 package dev.stampede.core;
 
 import dev.stampede.TimeSource;
+import dev.stampede.core.store.MemoryBudget;
+import dev.stampede.core.time.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,9 @@ public final class Engine {
     private static final int SWEEP_SECONDS = 30;
 
     private final TimeSource time;
-    private final Workers workers;
+    final BackgroundRefreshes refreshes = new BackgroundRefreshes();
+    private final MemoryBudget memory;
+    private final Scheduler workers;
 
     private final @Nullable SharedTier tier;
     private final Map<String, Cache> caches = new TreeMap<>();
@@ -26,7 +30,8 @@ public final class Engine {
     private @Nullable CompletableFuture<Boolean> nextSweep;
 
     /** Creates an engine, which without a tier keeps to this JVM. */
-    public Engine(TimeSource time, Workers workers, @Nullable SharedTier tier) {
+    public Engine(TimeSource time, Scheduler workers, @Nullable SharedTier tier, long maxMemory) {
+        this.memory = new MemoryBudget(maxMemory);
         this.time = time;
         this.workers = workers;
         this.tier = tier;
@@ -66,7 +71,7 @@ public final class Engine {
     }
 
     /** Returns the workers. */
-    public Workers workers() {
+    public Scheduler workers() {
         return workers;
     }
 
@@ -75,7 +80,7 @@ public final class Engine {
         if (tier != null) {
             tier.start();
         }
-        workers.resume();
+        refreshes.resume();
         synchronized (this) {
             if (nextSweep == null) {
                 scheduleSweep();
@@ -87,7 +92,7 @@ public final class Engine {
     public void stop() {
         stopSweeping();
         try {
-            workers.drain();
+            refreshes.drain();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
@@ -97,10 +102,9 @@ public final class Engine {
         }
     }
 
-    /** Ends the workers' threads. */
-    public void close() throws InterruptedException {
-        stopSweeping();
-        workers.close();
+    /** Returns the limit for the entries of all names. */
+    public MemoryBudget memory() {
+        return memory;
     }
 
     /** Drops the entries that can never be served again. */

@@ -1,9 +1,11 @@
 package dev.stampede.core;
 
 import dev.stampede.TimeSource;
+import dev.stampede.core.store.MemoryBudget;
 import dev.stampede.value.Keys;
 import dev.stampede.value.Snapshot;
 import java.lang.reflect.Type;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
@@ -11,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
-public final class Entries {
+public final class Entries implements MemoryBudget.Member {
 
     /**
      * A method or a handle.
@@ -140,7 +142,7 @@ public final class Entries {
 
     /** Returns the most that one value can weigh and still be stored. */
     public long maxMemory() {
-        return Math.min(maxMemory, Integer.MAX_VALUE);
+        return Math.min(Math.min(maxMemory, cache.engine.memory().limit()), Integer.MAX_VALUE);
     }
 
     long now() {
@@ -153,6 +155,27 @@ public final class Entries {
     }
 
     void clear() {
+        Store old = store;
         store = new Store(maxMemory, cache);
+        old.bound().setMaximum(0);
+    }
+
+    @Override
+    public long bytes() {
+        return store.bound().weightedSize().orElse(0);
+    }
+
+    @Override
+    public long calls() {
+        return Arrays.stream(CallResult.values())
+                .mapToLong(cache.counts()::calls)
+                .sum();
+    }
+
+    @Override
+    public void shrinkBy(long bytes) {
+        Store current = store;
+        current.bound().setMaximum(Math.max(0, bytes() - bytes));
+        current.bound().setMaximum(maxMemory);
     }
 }

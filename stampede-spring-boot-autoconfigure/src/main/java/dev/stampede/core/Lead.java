@@ -5,6 +5,7 @@ import dev.stampede.core.SharedEntries.Ask;
 import dev.stampede.core.SharedEntries.Claim;
 import dev.stampede.core.SharedEntries.Stored;
 import dev.stampede.core.SharedEntries.Takes;
+import dev.stampede.core.time.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -68,8 +69,9 @@ final class Lead implements Job {
 
     /** Hands the keys to a worker. If none is free their flights just end, and a later call tries again. */
     void runInBackground() {
-        Workers workers = entries.cache.engine.workers();
-        if (wants.isEmpty() || !workers.startRefresh(entries.cache)) {
+        Scheduler workers = entries.cache.engine.workers();
+        BackgroundRefreshes refreshes = entries.cache.engine.refreshes;
+        if (wants.isEmpty() || !refreshes.tryStart(entries.cache.refreshes)) {
             finish();
             return;
         }
@@ -79,12 +81,12 @@ final class Lead implements Job {
             if (detached != null) {
                 caller = detached;
                 AsyncDriver driver = new AsyncDriver(entries, detached, this);
-                workers.execute(detached.carry(() -> driver.start(failure -> workers.endRefresh(entries.cache))));
+                workers.execute(detached.carry(() -> driver.start(failure -> refreshes.end(entries.cache.refreshes))));
                 handedOver = true;
             }
         } finally {
             if (!handedOver) {
-                workers.endRefresh(entries.cache);
+                refreshes.end(entries.cache.refreshes);
                 finish();
             }
         }

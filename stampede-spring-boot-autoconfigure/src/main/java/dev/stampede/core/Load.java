@@ -34,10 +34,12 @@ final class Load {
         ticket = turn;
         CompletableFuture<?> ready = CompletableFuture.anyOf(turn, leader.hurried);
         return Pause.waitFor(ready, patience.left(), () -> {
-            if (!turn.isDone()) {
+            // The turn is looked at once: one that comes while it is being given back must not be used.
+            boolean permitted = turn.isDone();
+            if (!permitted) {
                 finish();
             }
-            if (ready.isDone()) {
+            if (permitted || leader.hurried.isDone()) {
                 return run(then);
             }
             finish();

@@ -1,6 +1,7 @@
 package dev.stampede.core;
 
 import java.nio.channels.ClosedByInterruptException;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
@@ -19,11 +20,14 @@ public final class Stops {
     /** Returns whether a load that has just failed on this thread was interrupted, or lacked its caller's context. */
     public static boolean isInterrupt(Throwable failure) {
         return Thread.currentThread().isInterrupted()
-                || hasCause(
-                        failure,
-                        cause -> cause instanceof InterruptedException
-                                || cause instanceof ClosedByInterruptException
-                                || cause instanceof LostContextException);
+                || hasCause(failure, cause -> isLeadersInterrupt(cause) || cause instanceof LostContextException);
+    }
+
+    /** A method may wrap its interrupt and leave the flag clear. Another thread's interrupt has no load on its stack. */
+    private static boolean isLeadersInterrupt(Throwable cause) {
+        return (cause instanceof InterruptedException || cause instanceof ClosedByInterruptException)
+                && Arrays.stream(cause.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().equals(Leader.class.getName()));
     }
 
     /** Returns whether a load failed because it was cancelled, or something that it needed was. */

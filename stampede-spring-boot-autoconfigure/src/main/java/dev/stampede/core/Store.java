@@ -2,6 +2,7 @@ package dev.stampede.core;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy.Eviction;
+import dev.stampede.core.store.MemoryBudget;
 import dev.stampede.value.Keys;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,20 +39,22 @@ final class Store {
     private final KeyIndex index = new KeyIndex();
     private final boolean indexed;
     private final Counts counts;
+    private final MemoryBudget memory;
 
     /** If the cache has a shared tier, keys can be found by their digests. */
     Store(long maxMemory, Cache cache) {
         indexed = cache.shared != null;
         counts = cache.counts();
+        memory = cache.engine.memory();
         Caffeine<Object, Entry> builder = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(maxMemory)
                 .weigher((Object key, Entry entry) -> entry.weight);
-        if (indexed) {
-            builder =
-                    builder.removalListener((key, entry, cause) -> index.release(entry == null ? null : entry.digest));
-        }
-        this.entries = builder.build();
+        this.entries = builder.removalListener((key, entry, cause) -> {
+                    memory.count(-Objects.requireNonNull(entry).weight);
+                    index.release(entry.digest);
+                })
+                .build();
     }
 
     @Nullable
@@ -161,7 +164,9 @@ final class Store {
 
     private void put(Object key, Entry entry) {
         index.hold(entry.digest, key);
+        memory.count(entry.weight);
         entries.put(key, entry);
+        memory.enforce();
     }
 
     private Slot open(Object key) {

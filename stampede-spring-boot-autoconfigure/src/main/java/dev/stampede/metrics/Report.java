@@ -18,13 +18,19 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
 /** What the endpoint shows of an engine. It holds no key and no value. */
-public record Report(Redis redis, Map<String, Name> names) implements OperationResponseBody {
+public record Report(Redis redis, Memory memory, Map<String, Name> names) implements OperationResponseBody {
 
     static Report of(Engine engine) {
         Map<String, Name> names = new LinkedHashMap<>();
         engine.caches().forEach(cache -> names.put(cache.name(), Name.of(cache)));
-        return new Report(Redis.of(engine.tier()), names);
+        return new Report(
+                Redis.of(engine.tier()),
+                new Memory(engine.memory().used(), engine.memory().limit()),
+                names);
     }
+
+    /** The estimated bytes of the entries of all names, and the most that they may take. */
+    public record Memory(long used, long limit) {}
 
     /**
      * The shared tier.

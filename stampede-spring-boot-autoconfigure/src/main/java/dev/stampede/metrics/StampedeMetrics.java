@@ -5,6 +5,7 @@ import dev.stampede.core.CallResult;
 import dev.stampede.core.Counts;
 import dev.stampede.core.Engine;
 import dev.stampede.core.SharedTier;
+import dev.stampede.core.store.MemoryBudget;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -56,6 +57,10 @@ public final class StampedeMetrics implements MeterBinder {
             bindGauges(cache, registry);
             observer(cache).timers.add(new Timers(cache.name(), registry));
         });
+        Gauge.builder("stampede.memory.limit", engine.memory(), MemoryBudget::limit)
+                .description("The most that the entries of all names may take in this JVM")
+                .baseUnit(BaseUnits.BYTES)
+                .register(registry);
         SharedTier tier = engine.tier();
         if (tier != null) {
             Gauge.builder("stampede.redis.up", tier, redis -> redis.isUp() ? 1 : 0)

@@ -218,7 +218,7 @@ class ConfigurationTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            stampede.ttl: 5m                            | stampede.ttl is not a setting             | enabled, defaults, caches, redis
+            stampede.ttl: 5m                            | stampede.ttl is not a setting             | enabled, max-memory, defaults, caches, redis
             spring.stampede.defaults.ttl: 5m            | spring.stampede.defaults.ttl is not       | to the top level
             stampede.redis.trusted-packages: [a.b.*]    | trusted-packages is "a.b.*"               | Subpackages are included
             stampede.cache.books.ttl: 5m                | stampede.cache is not a setting           | caches

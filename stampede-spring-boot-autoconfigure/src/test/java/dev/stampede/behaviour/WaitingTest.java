@@ -8,9 +8,12 @@ import dev.stampede.StampedeTimeoutException;
 import dev.stampede.testing.Calls;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedByInterruptException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +23,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class WaitingTest extends OneJvm {
 
     static Stream<Throwable> failures() {
-        return Stream.of(new IOException("down"), new AssertionError("broken"), new SocketTimeoutException("slow"));
+        return Stream.of(
+                new IOException("down"),
+                new AssertionError("broken"),
+                new SocketTimeoutException("slow"),
+                new ExecutionException(new InterruptedException("another thread")),
+                new IllegalStateException(new ClosedByInterruptException()));
     }
 
     @ParameterizedTest
@@ -51,6 +59,22 @@ class WaitingTest extends OneJvm {
         load.awaitThread().interrupt();
 
         assertThatThrownBy(leader::join).hasCauseInstanceOf(InterruptedException.class);
+        assertThat(Calls.results(waiters)).containsOnly(10);
+        assertThat(row.loads).hasValue(2);
+    }
+
+    @Test
+    void anotherThreadsInterruptIsAFailureThatStaleIfErrorCovers() {
+        start("ttl=60s stale-if-error=1h");
+        item();
+        advanceMillis(61_000);
+        Held load = row.holdNextLoad();
+        CompletableFuture<Integer> leader = lead(load);
+        List<CompletableFuture<Integer>> waiters = waiters(200);
+        row.value = 12;
+        load.fail(new CompletionException(new InterruptedException()));
+
+        assertThat(leader.join()).isEqualTo(10);
         assertThat(Calls.results(waiters)).containsOnly(10);
         assertThat(row.loads).hasValue(2);
     }

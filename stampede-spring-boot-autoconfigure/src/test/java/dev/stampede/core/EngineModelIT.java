@@ -1,6 +1,7 @@
 package dev.stampede.core;
 
 import dev.stampede.StampedeTimeoutException;
+import dev.stampede.core.time.ThreadScheduler;
 import dev.stampede.value.Snapshot;
 import java.time.Duration;
 import java.util.Arrays;
@@ -92,7 +93,7 @@ class EngineModelIT {
         }
 
         World(Duration timeout) {
-            cache = new Engine(() -> 0, new Workers(Thread::new, false), null)
+            cache = new Engine(() -> 0, new ThreadScheduler(Thread::new, false), null, 1 << 20)
                     .cache("name", new Cache.Limits(1 << 20, 0));
             Policy policy = new Policy(
                     Duration.ofMinutes(1),

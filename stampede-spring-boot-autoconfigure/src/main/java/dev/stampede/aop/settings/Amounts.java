@@ -44,6 +44,20 @@ public final class Amounts {
         return bytes;
     }
 
+    /** Reads a size that the heap can hold, or a share of the heap's maximum. */
+    public static long shareOfHeap(String setting, String text) {
+        String fix = "Use a share above 0% and below 100%, such as 20%, or a size such as 256MB.";
+        long heap = Runtime.getRuntime().maxMemory();
+        long bytes = text.contains("%") ? (long) ((double) heap * percent(text) / 100) : bytes(setting, text);
+        if (bytes <= 0) {
+            throw invalid(setting, text, "which is not a share of the heap", fix);
+        }
+        if (bytes >= heap) {
+            throw invalid(setting, text, "which leaves no room in a heap of " + (heap >> 20) + "MB", fix);
+        }
+        return bytes;
+    }
+
     /** Reads a switch in any of Spring's spellings. */
     public static boolean flag(String setting, String text) {
         return switch (text.trim().toLowerCase(Locale.ROOT)) {
@@ -92,12 +106,18 @@ public final class Amounts {
         if (!tidy.contains("%")) {
             return new Jitter(duration(setting, text), 0);
         }
-        double percent = PERCENTAGE.matcher(tidy).matches() ? Double.parseDouble(tidy.replace("%", "")) : -1;
+        double percent = percent(text);
         if (percent < 0 || percent > 100) {
             throw invalid(
                     setting, text, "which is not a share of the ttl", "Use 0% to 100%, or a duration such as 30s.");
         }
         return new Jitter(Duration.ZERO, percent / 100);
+    }
+
+    /** Returns the number of a percentage, or -1 if the text is none. */
+    private static double percent(String text) {
+        String tidy = tidy(text);
+        return PERCENTAGE.matcher(tidy).matches() ? Double.parseDouble(tidy.replace("%", "")) : -1;
     }
 
     private static String tidy(String text) {

@@ -1,50 +1,61 @@
-package dev.stampede.core;
+package dev.stampede.core.time;
 
-import java.time.Duration;
+import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The threads that resume asynchronous calls and run background refreshes. None exists until it is needed. */
-public final class Workers {
+/** The scheduler on real time: a pool of workers and one thread for timers. No thread exists until it is needed. */
+public final class ThreadScheduler implements Scheduler {
 
-    /** Less than {@link #MOST_REFRESHES}, so that one name whose loads hang does not stop the others' refreshes. */
-    static final int MOST_REFRESHES_OF_A_NAME = 32;
-
-    private static final int MOST_REFRESHES = 128;
     private static final int MOST_THREADS = 256;
-    private static final Executor AFTER_A_STALL =
-            CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Runnable::run);
-    private static final Duration DRAIN = Duration.ofSeconds(5);
+    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int IDLE_SECONDS = 10;
 
+    private final ScheduledThreadPoolExecutor timers;
     private final ThreadPoolExecutor pool;
 
     /** Tasks may block in users' code, so one waits here only when the pool can grow no further. */
     private final BlockingQueue<Runnable> backlog = new LinkedBlockingQueue<>();
 
-    private final Semaphore refreshes = new Semaphore(MOST_REFRESHES);
     private final AtomicBoolean watching = new AtomicBoolean();
-    private volatile boolean draining;
 
-    /** Creates the workers. Virtual threads are not pooled. */
-    public Workers(ThreadFactory threads, boolean virtual) {
+    /** Creates the scheduler. Virtual threads are not pooled. */
+    public ThreadScheduler(ThreadFactory threads, boolean virtual) {
+        timers = new ScheduledThreadPoolExecutor(1, threads);
+        timers.setRemoveOnCancelPolicy(true);
+        timers.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
+        timers.allowCoreThreadTimeOut(true);
         int most = virtual ? Integer.MAX_VALUE : MOST_THREADS;
         // This queue wakes the thread that was busy last, so that the spare ones of a burst stay idle and end.
-        pool = new ThreadPoolExecutor(0, most, virtual ? 0 : 10, TimeUnit.SECONDS, new SynchronousQueue<>(), threads);
+        pool = new ThreadPoolExecutor(
+                0, most, virtual ? 0 : IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), threads);
+    }
+
+    @Override
+    public long nanoTime() {
+        return System.nanoTime();
+    }
+
+    /** Runs a task later. That works after {@link #close} too, so that a caller's wait still times out. */
+    @Override
+    public Timer schedule(long nanos, Runnable task) {
+        ScheduledFuture<?> scheduled = timers.schedule(task, nanos, TimeUnit.NANOSECONDS);
+        return () -> scheduled.cancel(false);
     }
 
     /** Runs a task on another thread, even after {@link #close}: some caller is waiting for it. */
+    @Override
     public void execute(Runnable task) {
         try {
             pool.execute(() -> runWithBacklog(task));
@@ -58,38 +69,9 @@ public final class Workers {
         }
     }
 
-    /** Takes one of the places for a background refresh, if one is free. */
-    boolean startRefresh(Cache cache) {
-        if (draining || !cache.refreshes.tryAcquire()) {
-            return false;
-        }
-        if (refreshes.tryAcquire()) {
-            return true;
-        }
-        cache.refreshes.release();
-        return false;
-    }
-
-    void endRefresh(Cache cache) {
-        cache.refreshes.release();
-        refreshes.release();
-    }
-
-    /** Starts no more refreshes, and waits a few seconds for those that are running. */
-    void drain() throws InterruptedException {
-        draining = true;
-        if (refreshes.tryAcquire(MOST_REFRESHES, DRAIN.toMillis(), TimeUnit.MILLISECONDS)) {
-            refreshes.release(MOST_REFRESHES);
-        }
-    }
-
-    void resume() {
-        draining = false;
-    }
-
-    /** Interrupts what is still running. */
-    void close() throws InterruptedException {
-        draining = true;
+    /** Interrupts the workers that are still running. The timers' thread ends once no timer is left. */
+    public void close() throws InterruptedException {
+        timers.setKeepAliveTime(STALL_NANOS, TimeUnit.NANOSECONDS);
         pool.shutdownNow();
         for (Runnable task; (task = backlog.poll()) != null; ) {
             execute(task);
@@ -115,7 +97,7 @@ public final class Workers {
             return;
         }
         Runnable first = backlog.peek();
-        AFTER_A_STALL.execute(() -> {
+        schedule(STALL_NANOS, () -> {
             try {
                 List<Runnable> stalled = new ArrayList<>();
                 backlog.drainTo(stalled, backlog.peek() == first ? MOST_THREADS : 0);

@@ -1,4 +1,4 @@
-package dev.stampede.core;
+package dev.stampede.core.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class WorkerPoolTest {
+class ThreadSchedulerTest {
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
-    private final Workers workers = new Workers(
+    private final ThreadScheduler workers = new ThreadScheduler(
             task -> {
                 Thread thread = new Thread(task);
                 threads.add(thread);

@@ -1,0 +1,21 @@
+package dev.stampede.core.time;
+
+/** Tells the time, and runs tasks now or later. Every wait, timeout and periodic task of Stampede goes through it. */
+public interface Scheduler {
+
+    /** A task that has been scheduled. */
+    interface Timer {
+
+        /** Keeps the task from starting, unless it has. This may take a lock, so an I/O thread should not call it. */
+        void cancel();
+    }
+
+    /** Returns nanoseconds since an arbitrary origin, as {@link System#nanoTime} does. */
+    long nanoTime();
+
+    /** Runs a task on a worker, where it may block or run the application's code. */
+    void execute(Runnable task);
+
+    /** Runs a task after a delay. All such tasks share one thread, so none of them may block. */
+    Timer schedule(long nanos, Runnable task);
+}
