@@ -43,7 +43,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"dev.stampede.value.., java..", "dev.stampede.core.., com.github.benmanes.caffeine.."})
+    @CsvSource({"dev.stampede.value.., tools.jackson.core..", "dev.stampede.core.., com.github.benmanes.caffeine.."})
     void theEngineKnowsNoFramework(String user, String allowed) {
         classes()
                 .that()

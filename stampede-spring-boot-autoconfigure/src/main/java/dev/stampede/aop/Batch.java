@@ -1,7 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.StampedeException;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

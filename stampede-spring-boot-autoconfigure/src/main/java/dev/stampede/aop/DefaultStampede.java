@@ -3,7 +3,7 @@ package dev.stampede.aop;
 import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
 import dev.stampede.aop.expression.KeyShape;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

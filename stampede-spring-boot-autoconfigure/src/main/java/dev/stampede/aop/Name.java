@@ -3,7 +3,7 @@ package dev.stampede.aop;
 import dev.stampede.aop.expression.KeyShape;
 import dev.stampede.core.Cache;
 import dev.stampede.core.Transaction;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

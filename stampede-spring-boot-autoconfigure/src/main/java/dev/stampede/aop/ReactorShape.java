@@ -4,7 +4,7 @@ import dev.stampede.StampedeException;
 import dev.stampede.core.Entries;
 import dev.stampede.core.Leader;
 import dev.stampede.core.Transaction;
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -4,9 +4,9 @@ import dev.stampede.core.Caller;
 import dev.stampede.core.Leader;
 import dev.stampede.core.Result;
 import dev.stampede.core.Transaction;
-import dev.stampede.value.Keys;
-import dev.stampede.value.Snapshot;
-import dev.stampede.value.UnshareableException;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
+import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -111,7 +111,7 @@ final class Request implements Caller {
         int count = reader.immutableArguments() ? 0 : reader.shape().declaredParameters(args.length);
         for (int i = 0; i < count; i++) {
             try {
-                args[i] = Snapshot.of(args[i]).peek();
+                args[i] = Snapshot.take(args[i]).get();
             } catch (UnshareableException e) {
                 all = false;
             }

@@ -3,7 +3,7 @@ package dev.stampede.aop;
 import dev.stampede.Each;
 import dev.stampede.aop.expression.ResultKey;
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -2,10 +2,9 @@ package dev.stampede.core;
 
 import dev.stampede.core.SharedEntries.Stored;
 import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.value.Graph;
-import dev.stampede.value.Keys;
-import dev.stampede.value.Snapshot;
-import dev.stampede.value.UnshareableException;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
+import dev.stampede.value.key.Keys;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one method's values, from a load or from the shared tier, into entries; or says once why it cannot. */
@@ -18,9 +17,9 @@ record Admission(Entries entries) {
 
     /** Returns null, with a warning, for a value that cannot be shared. */
     @Nullable
-    Snapshot snapshot(Graph graph) {
+    Snapshot snapshot(@Nullable Object value) {
         try {
-            return entries.policy().copy() ? Snapshot.take(graph) : Snapshot.sharing(graph.value());
+            return entries.policy().copy() ? Snapshot.take(value) : Snapshot.sharing(value);
         } catch (UnshareableException e) {
             entries.notices()
                     .warn(
@@ -54,8 +53,8 @@ record Admission(Entries entries) {
     /** Returns null for a value that this instance cannot read. */
     @Nullable
     Entry decode(Flight flight, Stored stored, long askedAt) {
-        Graph decoded = stored.decoder().get();
-        Snapshot snapshot = decoded == null ? null : snapshot(decoded);
+        Snapshot decoded = stored.decoder().get();
+        Snapshot snapshot = decoded == null || entries.policy().copy() ? decoded : decoded.shared();
         return snapshot == null ? null : entry(flight, snapshot, stored.deadlines(), stored.version(), askedAt);
     }
 

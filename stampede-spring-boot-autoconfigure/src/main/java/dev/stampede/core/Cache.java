@@ -1,7 +1,7 @@
 package dev.stampede.core;
 
 import dev.stampede.core.SharedTier.SharedCache;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -2,8 +2,8 @@ package dev.stampede.core;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.store.MemoryBudget;
-import dev.stampede.value.Keys;
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.key.Keys;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.List;

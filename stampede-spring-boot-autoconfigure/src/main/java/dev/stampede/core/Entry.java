@@ -2,7 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.core.SharedEntries.Standing;
 import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

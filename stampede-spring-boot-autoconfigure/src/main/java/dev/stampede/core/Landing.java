@@ -1,12 +1,13 @@
 package dev.stampede.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stampede.core.SharedEntries.Lease;
 import dev.stampede.core.SharedEntries.Loaded;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Standing;
 import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.value.Graph;
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -25,12 +26,11 @@ final class Landing {
      *
      * @param snapshot null if it cannot be shared
      */
-    private record Landed(Want want, Graph graph, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {
+    private record Landed(Want want, @Nullable Snapshot snapshot, Deadlines deadlines, boolean kept) {
 
         /** Takes the flight and the lease from the call, so that they outlive it. */
         Landed handOver() {
-            // Without its nodes, which a transaction would hold until it ends.
-            return new Landed(want.handOver(), Graph.of(kept ? graph.value() : null), snapshot, deadlines, kept);
+            return new Landed(want.handOver(), snapshot, deadlines, kept);
         }
     }
 
@@ -121,12 +121,11 @@ final class Landing {
     }
 
     private Landed prepare(Want want, Result result, long start, long end) {
-        Graph graph = Graph.of(result.value());
-        Snapshot snapshot = entries.admission.snapshot(graph);
+        Snapshot snapshot = entries.admission.snapshot(result.value());
         Deadlines deadlines = entries.policy().deadlines(result, end, end - start);
         return snapshot != null && deadlines != null && entries.admission.fits(want.key, snapshot)
-                ? new Landed(want, graph, snapshot, deadlines, true)
-                : new Landed(want, graph, snapshot, new Deadlines(end, end, end, end), false);
+                ? new Landed(want, snapshot, deadlines, true)
+                : new Landed(want, snapshot, new Deadlines(end, end, end, end), false);
     }
 
     private void defer(Transaction owner, List<Landed> results) {
@@ -162,7 +161,8 @@ final class Landing {
         List<Loaded> loads = new ArrayList<>(results.size());
         for (Landed result : results) {
             if (result.want.lease != null) {
-                loads.add(new Loaded(result.want.lease, result.graph, result.deadlines));
+                Snapshot value = result.kept ? requireNonNull(result.snapshot) : Snapshot.sharing(null);
+                loads.add(new Loaded(result.want.lease, value, result.deadlines));
             }
         }
         return loads.isEmpty() ? NO_STANDINGS : entries.shared.complete(loads);

@@ -1,6 +1,6 @@
 package dev.stampede.core;
 
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
 
 /** How a flight ended, for its waiters. */
 sealed interface Outcome {

@@ -1,6 +1,6 @@
 package dev.stampede.core;
 
-import dev.stampede.value.Graph;
+import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -100,10 +100,10 @@ public interface SharedEntries {
      * @param decoder decodes it on the calling thread, into objects that nothing else refers to; gives null if this
      *     instance cannot read it exactly
      */
-    record Stored(Version version, Deadlines deadlines, Supplier<@Nullable Graph> decoder) {}
+    record Stored(Version version, Deadlines deadlines, Supplier<@Nullable Snapshot> decoder) {}
 
     /** The result of a load. The tier only reads the value, and does not publish one whose deadlines have passed. */
-    record Loaded(Lease lease, Graph value, Deadlines deadlines) {}
+    record Loaded(Lease lease, Snapshot value, Deadlines deadlines) {}
 
     /** A local copy. It has no version if it was loaded during an outage. */
     record Copy(String digest, @Nullable Version version) {}

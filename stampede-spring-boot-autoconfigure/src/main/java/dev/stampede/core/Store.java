@@ -3,7 +3,7 @@ package dev.stampede.core;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy.Eviction;
 import dev.stampede.core.store.MemoryBudget;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;

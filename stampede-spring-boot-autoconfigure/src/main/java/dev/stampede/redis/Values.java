@@ -1,10 +1,10 @@
 package dev.stampede.redis;
 
 import dev.stampede.core.SharedTier.Source;
-import dev.stampede.redis.codec.Codec;
-import dev.stampede.redis.codec.CodecException;
 import dev.stampede.redis.transport.Script;
-import dev.stampede.value.Graph;
+import dev.stampede.value.codec.Codec;
+import dev.stampede.value.codec.CodecException;
+import dev.stampede.value.copy.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one method's values into bytes and back. */
@@ -31,7 +31,7 @@ final class Values {
     }
 
     /** Returns null if the value is not to be published. */
-    byte @Nullable [] encode(Graph value) {
+    byte @Nullable [] encode(Snapshot value) {
         try {
             return codec == null ? null : codec.encode(value);
         } catch (CodecException e) {
@@ -42,7 +42,7 @@ final class Values {
 
     /** Returns null if this instance cannot read the bytes exactly. */
     @Nullable
-    Graph decode(byte[] bytes) {
+    Snapshot decode(byte[] bytes) {
         try {
             return codec == null ? null : codec.decode(bytes);
         } catch (CodecException e) {

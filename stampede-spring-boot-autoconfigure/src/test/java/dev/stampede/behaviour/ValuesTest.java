@@ -66,7 +66,20 @@ class ValuesTest {
         }
     }
 
+    static final class Login {
+        final String user = String.valueOf("ada");
+        transient String password;
+        transient List<String> events = new ArrayList<>();
+    }
+
     static class Source {
+        @Coalesced
+        public Login login(String password) {
+            Login login = new Login();
+            login.password = password;
+            return load(() -> login);
+        }
+
         @Coalesced(key = "#id")
         public Object any(String id, Supplier<?> value) {
             return load(value);
@@ -289,6 +302,18 @@ class ValuesTest {
     }
 
     @Test
+    void theContentOfATransientFieldKeepsItsValueOutOfRedis() {
+        assertLocalOnly("login", source -> source.login("secret").password, "secret");
+        assertThat(warnings.about("Source.login("))
+                .allMatch(text -> text.contains("Login.password is transient") && !text.contains("secret"));
+    }
+
+    @Test
+    void aValueWhoseTransientFieldsAreEmptyCrossesRedis() {
+        assertThat(loadedOnce(source -> source.login(null).events)).containsOnly(List.of());
+    }
+
+    @Test
     void whatIsTooLargeOrDeepIsNotStoredAndWarnsOnce() {
         Source source = a.bean(Source.class);
         for (int call = 0; call < 3; call++) {
@@ -318,7 +343,7 @@ class ValuesTest {
         }
         a.awaitIdle();
         assertThat(LOADS).hasValue(1);
-        assertThat(warnings.about("Source." + method + "()")).hasSize(1);
+        assertThat(warnings.about("Source." + method + "(")).hasSize(1);
         assertThat(call.apply(b.bean(Source.class))).isEqualTo(expected);
         assertThat(LOADS).hasValue(2);
     }

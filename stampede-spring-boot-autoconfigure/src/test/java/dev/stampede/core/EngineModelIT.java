@@ -2,7 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.core.time.ThreadScheduler;
-import dev.stampede.value.Snapshot;
+import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

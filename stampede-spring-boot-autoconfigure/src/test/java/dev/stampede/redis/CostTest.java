@@ -11,7 +11,7 @@ import dev.stampede.core.SharedEntries.Standing;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
-import dev.stampede.value.Graph;
+import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -74,7 +74,8 @@ class CostTest {
         List<Answer> answers = a.entries.acquire(asks(10_000)).join();
         proxy.heal();
         List<Loaded> loads = answers.stream()
-                .map(answer -> new Loaded(((Answer.Leased) answer).lease(), Graph.of("value"), a.freshFor(MINUTE)))
+                .map(answer ->
+                        new Loaded(((Answer.Leased) answer).lease(), Snapshot.sharing("value"), a.freshFor(MINUTE)))
                 .toList();
 
         assertThat(a.entries.complete(loads).join()).containsOnly(Standing.CURRENT);

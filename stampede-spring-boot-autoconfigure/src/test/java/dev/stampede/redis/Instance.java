@@ -20,7 +20,7 @@ import dev.stampede.core.SharedTier.Listener;
 import dev.stampede.core.SharedTier.SharedCache;
 import dev.stampede.core.SharedTier.Source;
 import dev.stampede.redis.transport.RedisClient;
-import dev.stampede.value.Graph;
+import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -130,7 +130,7 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     }
 
     Object read(String digest) {
-        return find(digest).decoder().get().value();
+        return find(digest).decoder().get().get();
     }
 
     Standing complete(Lease lease, String value) {
@@ -138,7 +138,7 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     }
 
     Standing complete(Lease lease, String value, Deadlines deadlines) {
-        return entries.complete(List.of(new Loaded(lease, Graph.of(value), deadlines)))
+        return entries.complete(List.of(new Loaded(lease, Snapshot.sharing(value), deadlines)))
                 .join()
                 .get(0);
     }

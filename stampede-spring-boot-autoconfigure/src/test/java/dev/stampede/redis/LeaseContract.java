@@ -103,7 +103,7 @@ abstract class LeaseContract extends Contract {
 
         assertThat(b.acquire(new Ask("stale", null, Takes.STALE, Claim.EXCLUSIVE)))
                 .isInstanceOf(Answer.Found.class);
-        assertThat(((Answer.Leased) b.acquire("stale")).old().decoder().get().value())
+        assertThat(((Answer.Leased) b.acquire("stale")).old().decoder().get().get())
                 .isEqualTo("old");
         assertThat(((Answer.Leased) b.acquire(new Ask("fallback", null, Takes.STALE, Claim.EXCLUSIVE))).old())
                 .isNotNull();

@@ -14,7 +14,7 @@ import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
-import dev.stampede.value.Graph;
+import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -114,7 +114,8 @@ class OutageTest {
 
         proxy.silence();
         var acquire = a.entries.acquire(List.of(Instance.ask("k")));
-        var complete = a.entries.complete(List.of(new Loaded(completed, Graph.of("value"), a.freshFor(MINUTE))));
+        var complete =
+                a.entries.complete(List.of(new Loaded(completed, Snapshot.sharing("value"), a.freshFor(MINUTE))));
         a.release(released, Release.FAILED);
 
         assertThat(acquire.join()).containsExactly(new Answer.Unavailable());

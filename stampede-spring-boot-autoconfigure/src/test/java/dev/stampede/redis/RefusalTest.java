@@ -16,7 +16,7 @@ import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
-import dev.stampede.value.Graph;
+import dev.stampede.value.copy.Snapshot;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -99,7 +99,7 @@ class RefusalTest {
         assertThat(a.entries.acquire(List.of(Instance.ask("k"))))
                 .isCompletedWithValue(List.of(new Answer.Unavailable()));
         assertThat(a.entries.confirm(List.of(new Copy("k", version)))).isCompletedWithValue(List.of(Standing.UNKNOWN));
-        assertThat(a.entries.complete(List.of(new Loaded(running, Graph.of("old"), a.freshFor(MINUTE)))))
+        assertThat(a.entries.complete(List.of(new Loaded(running, Snapshot.sharing("old"), a.freshFor(MINUTE)))))
                 .isCompletedWithValue(List.of(Standing.UNKNOWN));
         assertThat(a.tier.leases()).isZero();
         assertThat(a.read("other")).isEqualTo("value");

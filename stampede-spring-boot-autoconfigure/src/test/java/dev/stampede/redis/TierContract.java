@@ -11,7 +11,7 @@ import dev.stampede.core.SharedEntries.Loaded;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Standing;
 import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.value.Graph;
+import dev.stampede.value.copy.Snapshot;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -122,12 +122,12 @@ abstract class TierContract extends LeaseContract {
         List<Answer> leased = a.entries.acquire(asks).join();
         List<Loaded> loads = IntStream.range(0, digests.size())
                 .mapToObj(i -> new Loaded(
-                        ((Answer.Leased) leased.get(i)).lease(), Graph.of(digests.get(i)), a.freshFor(MINUTE)))
+                        ((Answer.Leased) leased.get(i)).lease(), Snapshot.sharing(digests.get(i)), a.freshFor(MINUTE)))
                 .toList();
 
         assertThat(a.entries.complete(loads).join()).hasSameSizeAs(digests).containsOnly(Standing.CURRENT);
         assertThat(b.entries.acquire(asks).join())
-                .map(answer -> ((Answer.Found) answer).value().decoder().get().value())
+                .map(answer -> ((Answer.Found) answer).value().decoder().get().get())
                 .isEqualTo(digests);
 
         a.cache.evict(digests).join();

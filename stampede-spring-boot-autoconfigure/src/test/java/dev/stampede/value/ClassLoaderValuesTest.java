@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.stampede.redis.codec.Codec;
-import dev.stampede.redis.codec.CodecException;
+import dev.stampede.value.codec.Codec;
+import dev.stampede.value.codec.CodecException;
+import dev.stampede.value.copy.Snapshot;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -35,9 +36,10 @@ class ClassLoaderValuesTest {
         Class<?> changed = load(compile("v2", "public class User { String name; boolean blocked; }"));
         Class<?> renamed = load(compile("v3", "public class User { String email; }"));
 
-        byte[] bytes = codec(stored).encode(Graph.of(stored.getConstructor().newInstance()));
+        byte[] bytes =
+                codec(stored).encode(Snapshot.take(stored.getConstructor().newInstance()));
 
-        assertThat(codec(same).decode(bytes).value()).isInstanceOf(same).hasFieldOrPropertyWithValue("name", "a");
+        assertThat(codec(same).decode(bytes).get()).isInstanceOf(same).hasFieldOrPropertyWithValue("name", "a");
         for (Class<?> other : List.of(changed, renamed)) {
             assertThatThrownBy(() -> codec(other).decode(bytes))
                     .isInstanceOf(CodecException.class)
@@ -50,10 +52,10 @@ class ClassLoaderValuesTest {
         String user = "import java.util.*; public record User(List<String> roles) { %s }";
         Class<?> keeps = load(compile("keeps", user.formatted("")));
         Class<?> copies = load(compile("copies", user.formatted("public User { roles = new ArrayList<>(roles); }")));
-        byte[] bytes =
-                codec(keeps).encode(Graph.of(keeps.getConstructor(List.class).newInstance(List.of("admin"))));
+        byte[] bytes = codec(keeps)
+                .encode(Snapshot.take(keeps.getConstructor(List.class).newInstance(List.of("admin"))));
 
-        Snapshot snapshot = Snapshot.take(codec(copies).decode(bytes));
+        Snapshot snapshot = codec(copies).decode(bytes);
         ((List<?>) copies.getMethod("roles").invoke(snapshot.get())).clear();
 
         assertThat(snapshot.get()).hasToString("User[roles=[admin]]");
@@ -100,26 +102,26 @@ class ClassLoaderValuesTest {
             Snapshot snapshot;
             try (Session session = sessions.openSession()) {
                 Object found = session.find(type, 1L);
-                assertThatThrownBy(() -> Snapshot.of(found)).hasMessageContaining("lazy field, biography");
+                assertThatThrownBy(() -> Snapshot.take(found)).hasMessageContaining("lazy field, biography");
                 assertThat(org.hibernate.Hibernate.isPropertyInitialized(found, "biography"))
                         .isFalse();
                 assertThat(found).hasToString("long");
-                snapshot = Snapshot.of(found);
+                snapshot = Snapshot.take(found);
             }
             assertThat(snapshot.get()).hasToString("long");
             assertThat(codec(type)
-                            .decode(codec(type).encode(Graph.of(snapshot.peek())))
-                            .value())
+                            .decode(codec(type).encode(Snapshot.take(snapshot.peek())))
+                            .get())
                     .hasToString("long");
         }
     }
 
     private static WeakReference<ClassLoader> useAndDrop(Path classes) throws Exception {
         Class<?> type = load(classes);
-        Object copy = Snapshot.of(type.getConstructor().newInstance()).get();
+        Object copy = Snapshot.take(type.getConstructor().newInstance()).get();
         assertThat(codec(type)
-                                .decode(codec(type).encode(Graph.of(copy)))
-                                .value()
+                                .decode(codec(type).encode(Snapshot.take(copy)))
+                                .get()
                                 .getClass()
                         == type)
                 .isTrue();

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import dev.stampede.redis.codec.Codec;
-import dev.stampede.redis.codec.CodecException;
+import dev.stampede.value.codec.Codec;
+import dev.stampede.value.codec.CodecException;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
+import dev.stampede.value.key.Keys;
 import java.net.InetAddress;
 import java.time.DayOfWeek;
 import java.util.ArrayList;
@@ -66,29 +69,29 @@ class HashedValuesTest {
         Lazy key = new Lazy();
         String hash = Integer.toString(key.hashCode());
 
-        byte[] bytes = codec.encode(Graph.of(Map.of(key, "value")));
+        byte[] bytes = codec.encode(Snapshot.take(Map.of(key, "value")));
 
         assertThat(new String(bytes, UTF_8)).doesNotContain(hash);
-        assertThat(((Map<?, ?>) codec.decode(bytes).value()).get(new Lazy())).isEqualTo("value");
+        assertThat(((Map<?, ?>) codec.decode(bytes).get()).get(new Lazy())).isEqualTo("value");
     }
 
     @Test
     void aHashCodeThatCannotBeComputedAgainKeepsItsValueLocal() {
-        assertThatThrownBy(() -> codec.encode(Graph.of(new Eager())))
+        assertThatThrownBy(() -> codec.encode(Snapshot.take(new Eager())))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContaining("hash code");
     }
 
     @Test
     void dataWithAHashLikeNameCrosses() throws Exception {
-        assertThat(((Post) codec.decode(codec.encode(Graph.of(new Post()))).value()).hashtags)
+        assertThat(((Post) codec.decode(codec.encode(Snapshot.take(new Post()))).get()).hashtags)
                 .isEqualTo(7);
     }
 
     @Test
     void aLibrarysOwnTableOfKeysWithoutAHashCodeIsNeverSharedByLuck() {
         for (int i = 0; i < 200; i++) {
-            assertThatThrownBy(() -> Snapshot.of(ImmutableSet.copyOf(List.of(new Post(), new Post()))))
+            assertThatThrownBy(() -> Snapshot.take(ImmutableSet.copyOf(List.of(new Post(), new Post()))))
                     .isInstanceOf(UnshareableException.class);
         }
     }
@@ -100,12 +103,12 @@ class HashedValuesTest {
             builder.put("key " + i, new ArrayList<>(List.of(i)));
         }
         ImmutableMap<String, List<Integer>> map = builder.buildOrThrow();
-        Snapshot snapshot = Snapshot.of(map);
+        Snapshot snapshot = Snapshot.take(map);
 
         ((List<?>) ((Map<?, ?>) snapshot.get()).get("key 3")).clear();
 
         assertThat(snapshot.get()).isInstanceOf(ImmutableMap.class).isEqualTo(map);
-        assertThat(codec.decode(codec.encode(Graph.of(snapshot.peek()))).value())
+        assertThat(codec.decode(codec.encode(Snapshot.take(snapshot.peek()))).get())
                 .isEqualTo(map);
     }
 
@@ -113,7 +116,7 @@ class HashedValuesTest {
     void aViewOfASkipListStaysConcurrent() throws Exception {
         ConcurrentNavigableMap<Integer, String> view = new ConcurrentSkipListMap<>(Map.of(1, "a", 2, "b")).tailMap(2);
 
-        assertThat(Snapshot.of(view).get())
+        assertThat(Snapshot.take(view).get())
                 .isInstanceOf(ConcurrentNavigableMap.class)
                 .isEqualTo(Map.of(2, "b"));
     }

@@ -3,6 +3,8 @@ package dev.stampede.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -126,7 +128,7 @@ class HibernateValuesTest {
     private static void assertRefusedWithoutAQuery(Object value, String message) {
         long queries = sessions.getStatistics().getPrepareStatementCount();
 
-        assertThatThrownBy(() -> Snapshot.of(value))
+        assertThatThrownBy(() -> Snapshot.take(value))
                 .isInstanceOf(UnshareableException.class)
                 .hasMessageContaining(message);
         assertThat(Snapshot.sharing(value).weight()).isBetween(1L, 2_000L);

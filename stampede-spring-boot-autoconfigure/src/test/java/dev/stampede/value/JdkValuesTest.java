@@ -3,7 +3,9 @@ package dev.stampede.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.redis.codec.CodecException;
+import dev.stampede.value.codec.CodecException;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
 import java.math.BigDecimal;
 import java.sql.Time;
 import java.sql.Timestamp;
@@ -283,7 +285,7 @@ class JdkValuesTest {
     void aComparatorThatCapturesSomethingMutableIsRefused() {
         Map<String, Integer> ranks = new HashMap<>(COUNTS);
 
-        assertThatThrownBy(() -> Snapshot.of(new TreeSet<String>(Comparator.comparing(ranks::get))))
+        assertThatThrownBy(() -> Snapshot.take(new TreeSet<String>(Comparator.comparing(ranks::get))))
                 .isInstanceOf(UnshareableException.class)
                 .hasMessageContaining("captures something mutable");
     }

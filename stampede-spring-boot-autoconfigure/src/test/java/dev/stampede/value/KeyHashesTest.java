@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.stampede.StampedeException;
+import dev.stampede.value.key.Keys;
 import java.time.DayOfWeek;
 import org.junit.jupiter.api.Test;
 

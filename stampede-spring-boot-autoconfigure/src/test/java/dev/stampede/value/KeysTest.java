@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.stampede.StampedeException;
+import dev.stampede.value.key.Keys;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -51,7 +52,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
@@ -412,7 +412,8 @@ class KeysTest {
                         "v188VdwLggQCtA5UVfDFiw",
                         "X5q4wlbtUnxGSKqz6-qxZA");
         assertThat(Keys.digest(Keys.of(distinctValues().stream()
-                        .filter(value -> value == null || Fields.isJdk(value.getClass()))
+                        .filter(value ->
+                                value == null || value.getClass().getName().matches("(java|sun|\\[).*"))
                         .toList())))
                 .isEqualTo("qACKX0GNJaF7dgiQ4G-3ig");
     }
@@ -429,13 +430,16 @@ class KeysTest {
     }
 
     @Test
-    void keysWithOneHashAreOrderedSoThatAHashTableKeepsThemInATree() {
-        KeyNode first = (KeyNode) Keys.ofAll("Aa", 1);
-        KeyNode second = (KeyNode) Keys.ofAll("BB", 1);
-        assertThat(first).hasSameHashCodeAs(second).isLessThan(second);
-        // The JDK's tables use compareTo only if the class itself declares Comparable of itself.
-        assertThat(KeyNode.class.getGenericInterfaces())
-                .contains(new ParameterizedTypeReference<Comparable<KeyNode>>() {}.getType());
+    void aPrefixIsTheKeyOfTheFirstPartsInTheSameScope() {
+        Object key = Keys.ofAll(new Point(1, 2), "a", 3);
+
+        assertThat(Keys.prefix(key, 1)).isEqualTo(Keys.of(new Point(1, 2)));
+        assertThat(Keys.prefix(key, 2)).isEqualTo(Keys.of(List.of(new Point(1, 2), "a")));
+        assertThat(Keys.prefix(Keys.scoped("t", Keys.ofAll(5, "a")), 1)).isEqualTo(Keys.scoped("t", 5L));
+        for (Object shorter : List.of(5L, Keys.of(new Point(1, 2)), Keys.scoped("t", 5L), Keys.of(Set.of(1, 2)))) {
+            assertThat(Keys.prefix(shorter, 1)).isNull();
+        }
+        assertThat(Keys.prefix(key, 3)).isNull();
     }
 
     @Test

@@ -50,7 +50,7 @@ public final class RandomValues {
         int count;
         double ratio;
         Colour colour;
-        transient Object first;
+        Object first;
         final Object[] rest;
 
         Cell(Object[] rest) {

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.stampede.value.copy.Graph;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
 import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Type;
@@ -89,7 +92,7 @@ class SnapshotTest {
     @Test
     void neitherTheLeaderNorAWaiterChangesWhatOthersGet() throws Exception {
         Shelf loaded = new Shelf("a", new ArrayList<>(List.of(new Book(10))));
-        Snapshot snapshot = Snapshot.of(loaded);
+        Snapshot snapshot = Snapshot.take(loaded);
 
         loaded.books().clear();
         ((Shelf) snapshot.get()).books().get(0).price = 99;
@@ -108,14 +111,14 @@ class SnapshotTest {
         Book book = new Book(1);
         book.extra = immutable;
 
-        assertThat(Snapshot.of(immutable).get()).isSameAs(immutable);
+        assertThat(Snapshot.take(immutable).get()).isSameAs(immutable);
         assertThat(Trips.LOCAL.of(book).extra).isSameAs(immutable);
     }
 
     @Test
     void anUnmodifiableViewOfImmutablesIsCopiedOnlyOnce() throws Exception {
         List<String> view = Collections.unmodifiableList(new ArrayList<>(List.of("a")));
-        Snapshot snapshot = Snapshot.of(view);
+        Snapshot snapshot = Snapshot.take(view);
 
         assertThat(snapshot.get()).isEqualTo(view).isNotSameAs(view).isSameAs(snapshot.get());
     }
@@ -235,9 +238,9 @@ class SnapshotTest {
         String text = "x".repeat(100_000);
         List<Long> numbers = IntStream.range(0, 10_000).mapToObj(n -> 1000L + n).toList();
 
-        assertThat(Snapshot.of(new byte[100_000]).weight()).isBetween(100_000L, 101_000L);
-        assertThat(Snapshot.of(List.of(text, text, text)).weight()).isBetween(100_000L, 200_000L);
-        assertThat(Snapshot.of(numbers).weight()).isBetween(200_000L, 400_000L);
+        assertThat(Snapshot.take(new byte[100_000]).weight()).isBetween(100_000L, 101_000L);
+        assertThat(Snapshot.take(List.of(text, text, text)).weight()).isBetween(100_000L, 200_000L);
+        assertThat(Snapshot.take(numbers).weight()).isBetween(200_000L, 400_000L);
     }
 
     @Test
@@ -275,7 +278,7 @@ class SnapshotTest {
     }
 
     private static void assertRefused(Object value, String message) {
-        assertThatThrownBy(() -> Snapshot.of(value))
+        assertThatThrownBy(() -> Snapshot.take(value))
                 .isInstanceOf(UnshareableException.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("secret");

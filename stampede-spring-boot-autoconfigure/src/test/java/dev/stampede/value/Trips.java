@@ -1,6 +1,7 @@
 package dev.stampede.value;
 
-import dev.stampede.redis.codec.Codec;
+import dev.stampede.value.codec.Codec;
+import dev.stampede.value.copy.Snapshot;
 import java.lang.reflect.Type;
 import java.util.List;
 
@@ -19,10 +20,9 @@ enum Trips {
 
     @SuppressWarnings("unchecked")
     <T> T of(T value, Type declared) throws Exception {
-        Graph graph = Graph.of(value);
-        Snapshot snapshot = Snapshot.take(graph);
+        Snapshot snapshot = Snapshot.take(value);
         if (this == THROUGH_REDIS) {
-            snapshot = Snapshot.take(codec(declared).decode(codec(declared).encode(graph)));
+            snapshot = codec(declared).decode(codec(declared).encode(snapshot));
         }
         return (T) snapshot.get();
     }

@@ -5,6 +5,7 @@ import static dev.stampede.value.RandomValues.describe;
 import static dev.stampede.value.RandomValues.generate;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.value.copy.Snapshot;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +29,7 @@ class ValuePropertiesTest {
         for (int seed = 0; seed < SEEDS; seed++) {
             Object value = generate(seed);
             List<Object> before = describe(value);
-            Snapshot snapshot = Snapshot.of(value);
+            Snapshot snapshot = Snapshot.take(value);
             Object earlier = snapshot.get();
 
             damage(value);

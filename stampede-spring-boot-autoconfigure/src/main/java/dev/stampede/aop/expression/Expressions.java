@@ -1,7 +1,7 @@
 package dev.stampede.aop.expression;
 
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.time.Instant;

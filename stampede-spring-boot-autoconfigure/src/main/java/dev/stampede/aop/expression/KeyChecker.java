@@ -1,6 +1,6 @@
 package dev.stampede.aop.expression;
 
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.nio.charset.Charset;

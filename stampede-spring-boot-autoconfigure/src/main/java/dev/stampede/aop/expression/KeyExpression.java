@@ -1,7 +1,7 @@
 package dev.stampede.aop.expression;
 
 import dev.stampede.StampedeException;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the key of a call. Thread-safe. */

@@ -1,6 +1,6 @@
 package dev.stampede.aop.expression;
 
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.lang.reflect.Modifier;
 import java.math.BigInteger;
 import java.util.ArrayList;

@@ -12,7 +12,7 @@ import dev.stampede.aop.expression.Shop.Admin;
 import dev.stampede.aop.expression.Shop.Offer;
 import dev.stampede.aop.expression.Shop.Query;
 import dev.stampede.aop.expression.Shop.User;
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;

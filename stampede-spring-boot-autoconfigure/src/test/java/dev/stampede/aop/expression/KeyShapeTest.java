@@ -2,7 +2,7 @@ package dev.stampede.aop.expression;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.value.Keys;
+import dev.stampede.value.key.Keys;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.time.DayOfWeek;

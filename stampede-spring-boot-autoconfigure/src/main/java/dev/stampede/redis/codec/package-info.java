@@ -1,5 +1,0 @@
-/** Values as bytes, for Redis. */
-@NullMarked
-package dev.stampede.redis.codec;
-
-import org.jspecify.annotations.NullMarked;

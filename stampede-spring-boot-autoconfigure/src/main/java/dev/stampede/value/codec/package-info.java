@@ -1,0 +1,5 @@
+/** Values as bytes, for Redis. */
+@NullMarked
+package dev.stampede.value.codec;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,111 @@
+package dev.stampede.value.key;
+
+import dev.stampede.StampedeException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.UUID;
+
+/**
+ * Every key but a {@code String}, {@code Long} or {@code UUID}: a tag and the keys of its parts. It is comparable so
+ * that a hash table can keep colliding keys in a tree; strings with one hash are easy to make.
+ */
+final class KeyNode implements Comparable<KeyNode> {
+
+    /** A total order of all keys that is the same on every JVM. */
+    static final Comparator<Object> ORDER = KeyNode::compare;
+
+    private static final int MAX_WEIGHT = 64 << 20;
+    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
+    /** What the parts mean: a class name, or a word after a slash, which no class name starts with. */
+    final String tag;
+
+    final Object[] parts;
+    final int weight;
+    private final int hash;
+
+    /** Takes ownership of {@code parts}, which must be keys. */
+    KeyNode(String tag, Object... parts) {
+        long mixed = tag.hashCode();
+        int bytes = 48;
+        for (Object part : parts) {
+            mixed = (mixed ^ hash(part)) * GOLDEN_RATIO;
+            mixed ^= mixed >>> 32;
+            bytes = addWeight(bytes, part);
+        }
+        this.tag = tag;
+        this.parts = parts;
+        this.weight = bytes;
+        this.hash = (int) ((mixed * GOLDEN_RATIO) >>> 32);
+    }
+
+    /** Adds a part to a running weight. The limit also stops a small graph of shared parts from unfolding forever. */
+    static int addWeight(int weight, Object part) {
+        long sum = 4L + weight + Keys.weight(part);
+        if (sum > MAX_WEIGHT) {
+            throw new StampedeException("The key would take more than 64 MB. " + KeyReader.FIX);
+        }
+        return (int) sum;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        if (!(other instanceof KeyNode node
+                && hash == node.hash
+                && parts.length == node.parts.length
+                && tag.equals(node.tag))) {
+            return false;
+        }
+        // Not Arrays.equals, whose one call of equals serves the whole JVM and so is never inlined.
+        for (int i = 0; i < parts.length; i++) {
+            Object part = parts[i];
+            Object theirs = node.parts[i];
+            if (part != theirs && !(part instanceof Long number ? number.equals(theirs) : part.equals(theirs))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public int compareTo(KeyNode other) {
+        int byTag = tag.compareTo(other.tag);
+        return byTag != 0 ? byTag : Arrays.compare(parts, other.parts, ORDER);
+    }
+
+    @Override
+    public String toString() {
+        return "Key";
+    }
+
+    private static long hash(Object part) {
+        if (part instanceof Long number) {
+            return number;
+        }
+        return part instanceof String text ? text.hashCode() : part.hashCode();
+    }
+
+    private static int compare(Object a, Object b) {
+        if (a.getClass() != b.getClass()) {
+            return Integer.compare(rank(a), rank(b));
+        } else if (a instanceof Long number) {
+            return number.compareTo((Long) b);
+        } else if (a instanceof String text) {
+            return text.compareTo((String) b);
+        } else if (a instanceof UUID x && b instanceof UUID y) {
+            // Spelled out because digests depend on it, and UUID's own order is a known oddity that may change.
+            int high = Long.compare(x.getMostSignificantBits(), y.getMostSignificantBits());
+            return high != 0 ? high : Long.compare(x.getLeastSignificantBits(), y.getLeastSignificantBits());
+        }
+        return ((KeyNode) a).compareTo((KeyNode) b);
+    }
+
+    private static int rank(Object key) {
+        return key instanceof Long ? 0 : key instanceof String ? 1 : key instanceof UUID ? 2 : 3;
+    }
+}

@@ -1,0 +1,165 @@
+package dev.stampede.value.key;
+
+import dev.stampede.value.copy.CachedHashes;
+import dev.stampede.value.copy.Fields;
+import dev.stampede.value.copy.Hibernate;
+import dev.stampede.value.copy.Live;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The readers of records, beans and the proxies that stand in for them. */
+final class KeyObjects {
+
+    private static final String UNLOADED = "a lazy association that is not loaded";
+    private static final KeyNode DERIVED = new KeyNode("/derived");
+
+    private KeyObjects() {}
+
+    /** {@code container} reads the elements, if the class is an array, collection or the like. */
+    static KeyReader reader(Class<?> type, @Nullable KeyReader container) {
+        if (Hibernate.isProxy(type)) {
+            return (value, depth) -> {
+                Object initializer = call(value, "getHibernateLazyInitializer");
+                if ((Boolean) call(initializer, "isUninitialized")) {
+                    throw KeyReader.refusal(value, UNLOADED);
+                }
+                return KeyReader.read(call(initializer, "getImplementation"), depth);
+            };
+        }
+        if (container != null && Hibernate.isCollection(type)) {
+            return (value, depth) -> {
+                if (!(Boolean) call(value, "wasInitialized")) {
+                    throw KeyReader.refusal(value, UNLOADED);
+                }
+                return container.key(value, depth);
+            };
+        }
+        Fields fields = Fields.of(type);
+        if (container != null && !type.isRecord()) {
+            return withOwnState(type, fields, container);
+        }
+        if (Proxy.isProxyClass(type) || Live.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {
+            return new KeyReader.Refusal("a proxy, which hides its content");
+        }
+        if (fields.closedBase() != null) {
+            return new KeyReader.Refusal("closed to reflection, so its content cannot be read");
+        }
+        if (fields.list().stream().anyMatch(KeyObjects::hidesContent)) {
+            return new KeyReader.Refusal("serialized by hand from transient fields, which keys leave out");
+        }
+        int[] content = content(fields, true);
+        return content.length > 0 || isStateless(type, fields)
+                ? byFields(type, fields, content)
+                : new KeyReader.Refusal("known only by identity");
+    }
+
+    /** Adds a container's own fields to its elements, unless they merely store them. */
+    private static KeyReader withOwnState(Class<?> type, Fields fields, KeyReader container) {
+        int[] own = content(fields, false);
+        if (own.length == 0) {
+            return container;
+        }
+        // A subclass of ArrayList or HashMap stores its elements there.
+        Class<?> base = fields.closedBase();
+        boolean extended = base != null && !Modifier.isAbstract(base.getModifiers());
+        KeyReader state = byFields(type, fields, own);
+        return (value, depth) -> {
+            Object elements = container.key(value, depth);
+            return !extended && equalsPlainCopy(value)
+                    ? elements
+                    : new KeyNode("/extended", elements, state.key(value, depth));
+        };
+    }
+
+    @SuppressWarnings("UndefinedEquals") // Whether the class defines equals by its elements is the question.
+    private static boolean equalsPlainCopy(Object container) {
+        if (container instanceof Set<?> set) {
+            return container.equals(new HashSet<>(set));
+        } else if (container instanceof Collection<?> collection) {
+            return container.equals(new ArrayList<>(collection));
+        } else if (container instanceof Map<?, ?> map) {
+            return container.equals(new HashMap<>(map));
+        }
+        return container.equals(new AbstractMap.SimpleEntry<>((Map.Entry<?, ?>) container));
+    }
+
+    /** A class that serializes itself by hand, as collection libraries do, may keep its content in transient fields. */
+    private static boolean hidesContent(Field field) {
+        return Modifier.isTransient(field.getModifiers())
+                && Arrays.stream(field.getDeclaringClass().getDeclaredMethods())
+                        .anyMatch(method -> method.getName().equals("writeObject"));
+    }
+
+    /** A {@code MediaType} would have another key once it has been logged. */
+    private static boolean isCachedText(Field field) {
+        return field.getDeclaringClass().getName().startsWith("org.springframework.")
+                && field.getName().equals("toStringValue");
+    }
+
+    private static int[] content(Fields fields, boolean withSynthetic) {
+        List<Field> list = fields.list();
+        return IntStream.range(0, list.size())
+                .filter(i -> !Modifier.isTransient(list.get(i).getModifiers()))
+                .filter(i -> !isCachedText(list.get(i)))
+                .filter(i -> withSynthetic || !list.get(i).isSynthetic())
+                .boxed()
+                .sorted(Comparator.comparing(i -> CachedHashes.isSuspect(list.get(i))))
+                .mapToInt(i -> i)
+                .toArray();
+    }
+
+    private static KeyReader byFields(Class<?> type, Fields fields, int[] content) {
+        List<Field> list = Arrays.stream(content).mapToObj(fields.list()::get).toList();
+        // With the names in the tag, a version of the class with other fields has other keys.
+        String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
+        int firstSuspect = (int)
+                list.stream().filter(field -> !CachedHashes.isSuspect(field)).count();
+        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(type, list) : null;
+        Function<Object, @Nullable Object[]> reader = Fields.reader(list);
+        return (value, depth) -> {
+            @Nullable Object[] parts = reader.apply(value);
+            for (int i = 0; i < parts.length; i++) {
+                parts[i] = hashes != null
+                                && i >= firstSuspect
+                                && hashes.isRedundant(value, list.get(i), why -> KeyReader.refusal(value, why))
+                        ? DERIVED
+                        : KeyReader.read(parts[i], depth);
+            }
+            return new KeyNode(tag, parts);
+        };
+    }
+
+    /** Whether all instances are one value: a record, a singleton or a class with its own equals, without fields. */
+    private static boolean isStateless(Class<?> type, Fields fields) {
+        return fields.list().isEmpty()
+                && !Fields.isJdk(type)
+                && (Arrays.stream(type.getMethods())
+                                .anyMatch(m -> m.getName().equals("equals") && m.getDeclaringClass() != Object.class)
+                        || Arrays.stream(type.getDeclaredFields())
+                                .anyMatch(field -> field.getType() != Object.class
+                                        && field.getType().isAssignableFrom(type)));
+    }
+
+    private static Object call(Object owner, String method) {
+        try {
+            return owner.getClass().getMethod(method).invoke(owner);
+        } catch (ReflectiveOperationException e) {
+            throw KeyReader.refusal(owner, "a Hibernate proxy that cannot be read");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.stampede.value.key;
+
+import dev.stampede.StampedeException;
+import dev.stampede.value.copy.PerClass;
+import java.lang.reflect.Array;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the values of one class into keys. The reader is chosen once for each class. */
+@FunctionalInterface
+interface KeyReader {
+
+    String FIX = "Set an explicit key that names the values which identify the call, such as key = \"#id\".";
+    int MAX_DEPTH = 64;
+    KeyNode NULL = new KeyNode("/null");
+    Object[] NO_VALUES = {};
+
+    PerClass<KeyReader> READERS = new PerClass<>(KeyReader::choose);
+
+    /** Returns the key of a value whose own parts lie at {@code depth}. */
+    Object key(Object value, int depth);
+
+    static KeyReader forClass(Class<?> type) {
+        return READERS.get(type);
+    }
+
+    static Object read(@Nullable Object value, int depth) {
+        if (value instanceof Long || value instanceof String || value instanceof KeyNode || value instanceof UUID) {
+            return value;
+        } else if (value instanceof Integer number) {
+            return number.longValue();
+        } else if (value == null) {
+            return NULL;
+        } else if (depth > MAX_DEPTH) {
+            throw refusal(value, "part of a cycle, or nested more than " + MAX_DEPTH + " deep");
+        }
+        return forClass(value.getClass()).key(value, depth + 1);
+    }
+
+    static StampedeException refusal(Object value, String reason) {
+        return new StampedeException(
+                value.getClass().getName() + " cannot be part of a key: it is " + reason + ". " + FIX);
+    }
+
+    /** The reader of a class whose values are never keys. */
+    record Refusal(String reason) implements KeyReader {
+        @Override
+        public Object key(Object value, int depth) {
+            throw refusal(value, reason);
+        }
+    }
+
+    private static KeyReader choose(Class<?> type) {
+        KeyReader scalar = KeyScalars.reader(type);
+        if (scalar != null) {
+            return scalar;
+        }
+        String reason = KeyTypes.withoutContent(type);
+        if (reason != null) {
+            return new Refusal(reason);
+        }
+        return KeyObjects.reader(type, container(type));
+    }
+
+    private static @Nullable KeyReader container(Class<?> type) {
+        if (Object[].class.isAssignableFrom(type)) {
+            return (value, depth) -> new KeyNode("/list", readAll((Object[]) value, depth));
+        } else if (type.isArray()) {
+            return (value, depth) -> {
+                Object[] boxed = new Object[Array.getLength(value)];
+                Arrays.setAll(boxed, i -> Array.get(value, i));
+                return new KeyNode("/list", readInto(boxed, boxed, depth));
+            };
+        } else if (Set.class.isAssignableFrom(type)) {
+            return (value, depth) -> sorted("/set", elements((Set<?>) value, depth));
+        } else if (Collection.class.isAssignableFrom(type)) {
+            return (value, depth) -> new KeyNode("/list", elements((Collection<?>) value, depth));
+        } else if (Map.class.isAssignableFrom(type)) {
+            return (value, depth) -> {
+                List<Map.Entry<?, ?>> entries = new ArrayList<>();
+                ((Map<?, ?>) value).forEach((key, mapped) -> entries.add(new AbstractMap.SimpleEntry<>(key, mapped)));
+                return sorted("/map", elements(entries, depth));
+            };
+        } else if (Map.Entry.class.isAssignableFrom(type)) {
+            return (value, depth) -> {
+                Map.Entry<?, ?> entry = (Map.Entry<?, ?>) value;
+                return new KeyNode("/entry", read(entry.getKey(), depth), read(entry.getValue(), depth));
+            };
+        } else if (type == Optional.class) {
+            return (value, depth) -> new KeyNode("/optional", read(((Optional<?>) value).orElse(null), depth));
+        }
+        return null;
+    }
+
+    private static KeyNode sorted(String tag, Object[] keys) {
+        Arrays.sort(keys, KeyNode.ORDER);
+        return new KeyNode(tag, keys);
+    }
+
+    private static Object[] elements(Collection<?> collection, int depth) {
+        Object[] copy = collection.toArray(NO_VALUES);
+        return readInto(copy, copy, depth);
+    }
+
+    private static Object[] readAll(@Nullable Object[] values, int depth) {
+        return readInto(values, new Object[values.length], depth);
+    }
+
+    private static Object[] readInto(@Nullable Object[] values, Object[] keys, int depth) {
+        int weight = 0;
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = read(values[i], depth);
+            weight = KeyNode.addWeight(weight, keys[i]);
+        }
+        return keys;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.stampede.value.key;
+
+import dev.stampede.value.copy.Live;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Knows the types that have no content. They are matched by name, since most are optional dependencies. */
+final class KeyTypes {
+
+    private static final Map<String, Set<String>> WITHOUT_CONTENT = Map.of(
+            "a stream, which can be read only once",
+            Set.of(
+                    "java.io.InputStream",
+                    "java.io.OutputStream",
+                    "java.io.Reader",
+                    "java.io.Writer",
+                    "java.nio.channels.Channel",
+                    "java.util.stream.BaseStream",
+                    "java.util.Iterator",
+                    "java.util.Enumeration",
+                    "org.springframework.web.multipart.MultipartFile"),
+            "a value that has not arrived yet",
+            Set.of(
+                    "java.util.concurrent.Future",
+                    "java.util.concurrent.CompletionStage",
+                    "java.util.concurrent.Flow$Publisher",
+                    "org.reactivestreams.Publisher",
+                    "kotlinx.coroutines.flow.Flow",
+                    "kotlinx.coroutines.Job"),
+            "a live request, session or connection",
+            Set.of(
+                    "jakarta.servlet.ServletRequest",
+                    "jakarta.servlet.ServletResponse",
+                    "jakarta.servlet.http.HttpSession",
+                    "jakarta.persistence.EntityManager",
+                    "java.sql.Wrapper",
+                    "org.springframework.http.HttpRequest",
+                    "org.springframework.web.context.request.WebRequest",
+                    "org.springframework.web.server.ServerWebExchange",
+                    "org.springframework.web.server.WebSession",
+                    "org.springframework.web.servlet.function.ServerRequest",
+                    "org.springframework.web.reactive.function.server.ServerRequest"),
+            "known only by identity",
+            Set.of("java.lang.Thread", "java.lang.ClassLoader", "java.util.IdentityHashMap"));
+
+    private KeyTypes() {}
+
+    /** Why this class has no content whatever its fields hold, or null. */
+    static @Nullable String withoutContent(Class<?> type) {
+        for (Map.Entry<String, Set<String>> kind : WITHOUT_CONTENT.entrySet()) {
+            if (Live.inherits(type, kind.getValue())) {
+                return kind.getKey();
+            }
+        }
+        boolean function = type.isInterface()
+                && (type.isAnnotationPresent(FunctionalInterface.class)
+                        || Live.inherits(type, Set.of("kotlin.Function")));
+        return function || type.isHidden() ? "a function" : null;
+    }
+
+    /** Why no value of a declared class can be a key, for itself or for a component, or null. */
+    static @Nullable String objection(Class<?> type, Set<Class<?>> seen) {
+        if (type.isPrimitive() || !seen.add(type)) {
+            return null;
+        } else if (type.isArray()) {
+            return objection(type.getComponentType(), seen);
+        }
+        boolean exact = Modifier.isFinal(type.getModifiers());
+        String reason = exact && KeyReader.forClass(type) instanceof KeyReader.Refusal refusal
+                ? refusal.reason()
+                : withoutContent(type);
+        if (reason != null) {
+            return type.getName() + " is " + reason;
+        }
+        return Stream.ofNullable(type.getRecordComponents())
+                .flatMap(Arrays::stream)
+                .map(component -> objection(component.getType(), seen))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.stampede.value.key;
+
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns values into keys: immutable objects that are equal exactly when the values have the same content. A key is a
+ * {@code String}, a {@code Long}, a {@code UUID} or an opaque object whose {@code toString} shows no data.
+ *
+ * <p>Integers of all widths are one key. Lists and arrays go by order, sets and maps by content, records and beans by
+ * class and non-transient fields, without cached hash codes.
+ */
+public final class Keys {
+
+    private Keys() {}
+
+    /**
+     * Returns the key of a value. A key is its own key.
+     *
+     * @throws dev.stampede.StampedeException if the value has no readable content, is cyclic or is too deep or large
+     */
+    public static Object of(@Nullable Object value) {
+        return value instanceof Long || value instanceof String ? value : KeyReader.read(value, 0);
+    }
+
+    /** Returns the key of a single part, or else that of the list of parts. The array is not kept. */
+    public static Object ofAll(@Nullable Object... parts) {
+        return parts.length == 1 ? of(parts[0]) : KeyReader.read(parts, 0);
+    }
+
+    /** Returns a key within a scope, which may be any value. It never equals a key without a scope. */
+    public static Object scoped(Object scope, Object key) {
+        return new KeyNode("/scoped", of(scope), of(key));
+    }
+
+    /**
+     * Returns the key that the first {@code parts} parts of a key would give, in the same scope. Returns null if the key
+     * does not have more parts than that.
+     */
+    public static @Nullable Object prefix(Object key, int parts) {
+        if (!(key instanceof KeyNode node)) {
+            return null;
+        } else if (node.tag.equals("/scoped")) {
+            Object prefix = prefix(node.parts[1], parts);
+            return prefix == null ? null : scoped(node.parts[0], prefix);
+        } else if (!node.tag.equals("/list") || node.parts.length <= parts) {
+            return null;
+        }
+        return parts == 1 ? node.parts[0] : new KeyNode(node.tag, Arrays.copyOf(node.parts, parts));
+    }
+
+    /** Returns 22 characters from {@code [A-Za-z0-9_-]} that identify a key, alike on every JVM and release. */
+    public static String digest(Object key) {
+        return KeyDigest.of(of(key));
+    }
+
+    /** Estimates the bytes that a key occupies. */
+    public static int weight(Object key) {
+        if (key instanceof String text) {
+            return (int) Math.min(Integer.MAX_VALUE, 40 + 2L * text.length());
+        }
+        return key instanceof KeyNode node ? node.weight : key instanceof UUID ? 32 : 24;
+    }
+
+    /** Says why values of a declared type cannot be keys, or returns null if some may be. */
+    public static @Nullable String objection(Class<?> declared) {
+        return KeyTypes.objection(declared, new HashSet<>());
+    }
+}
