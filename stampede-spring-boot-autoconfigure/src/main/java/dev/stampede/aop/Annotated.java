@@ -41,7 +41,7 @@ record Annotated(
 
     static List<Annotated> in(Class<?> type) {
         Class<?> own = ClassUtils.getUserClass(type);
-        if (FRAMEWORK.matcher(own.getName()).lookingAt()) {
+        if (isFramework(own)) {
             return List.of();
         }
         List<Annotated> found = BY_CLASS.get(own);
@@ -50,6 +50,10 @@ record Annotated(
             BY_CLASS.put(own, found);
         }
         return found;
+    }
+
+    static boolean isFramework(Class<?> type) {
+        return FRAMEWORK.matcher(type.getName()).lookingAt();
     }
 
     /** Returns where a mistake in it is reported: at {@code @Coalesced}, if it has that. */

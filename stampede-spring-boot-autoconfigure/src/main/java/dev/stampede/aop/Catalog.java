@@ -4,6 +4,7 @@ import dev.stampede.Stampede;
 import dev.stampede.aop.Resolver.Resolved;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.core.Engine;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,11 +14,12 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.task.TaskDecorator;
 
 /** Every annotated method of an application. By the end of start-up all are checked, those of lazy beans too. */
@@ -40,6 +42,7 @@ public final class Catalog implements SmartInitializingSingleton {
     private final Names names;
     private final Stampede stampede;
     private final Map<Place, Resolved> resolved = new ConcurrentHashMap<>();
+    private final Map<Method, Evictor> evictors = new ConcurrentHashMap<>();
     private final Set<Class<?>> inspected = ConcurrentHashMap.newKeySet();
     private volatile boolean discovered;
 
@@ -52,7 +55,7 @@ public final class Catalog implements SmartInitializingSingleton {
         BeanFactory outer = beans.getParentBeanFactory();
         Catalog parent =
                 outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
-        names = new Names(surroundings, settings, this::discover, parent == null ? null : parent.names);
+        names = new Names(surroundings, settings, new Beans(), parent == null ? null : parent.names);
         stampede = new DefaultStampede(names, beans);
     }
 
@@ -81,14 +84,9 @@ public final class Catalog implements SmartInitializingSingleton {
         for (String beanName : beans.getSingletonNames()) {
             // A bean that a post-processor needed was created before ours was in place.
             Object bean = beans.getSingleton(beanName);
-            Weaver.weave(bean, beanName, () -> this);
-            if (bean != null
-                    && !(bean instanceof Advised)
-                    && !Annotated.in(bean.getClass()).isEmpty()) {
-                LOG.warn(
-                        "The bean '" + beanName
-                                + "' has no proxy, so Stampede's annotations on it do nothing. Unless it"
-                                + " is a mock, declare it with @Bean, and let a BeanPostProcessor that needs it inject it lazily.");
+            if (bean != null) {
+                Weaver.weave(bean, beanName, () -> this);
+                warnIfUnadvised(bean, beanName);
             }
         }
         for (Resolved method : resolved.values()) {
@@ -106,6 +104,25 @@ public final class Catalog implements SmartInitializingSingleton {
                 + (engine.tier() == null ? "within this JVM" : "across instances, through Redis"));
     }
 
+    private static void warnIfUnadvised(Object bean, String beanName) {
+        ProxyChain chain = ProxyChain.of(bean);
+        // The target of a scoped or lazy proxy is a bean of its own, and has the advice.
+        boolean standsIn = bean instanceof Advised && chain.proxies().isEmpty();
+        boolean advised = chain.has(Placement.Placed.class) || chain.has(Marker.class);
+        if (!standsIn && !advised && !Annotated.in(chain.targetClass()).isEmpty()) {
+            LOG.warn("The bean '" + beanName + "' has no proxy that Stampede can use, so the annotations on it do"
+                    + " nothing. Unless it is a mock, declare it with @Bean, and let a BeanPostProcessor that needs it"
+                    + " inject it lazily.");
+        }
+    }
+
+    /** Returns the advice that applies a method's evictions, if it has any. */
+    @Nullable
+    Evictor evictor(Annotated method) {
+        discover();
+        return evictors.get(method.method());
+    }
+
     /** Returns the advice of each annotated method of a bean, in the order of {@link Annotated#in}. */
     List<Resolved> resolve(String beanName, Class<?> type) {
         List<Annotated> methods = Annotated.in(type);
@@ -114,7 +131,11 @@ public final class Catalog implements SmartInitializingSingleton {
             Place place = new Place(beanName, method.signature(), method.coalesced(), method.evictions());
             Resolver resolver = new Resolver(names, beans, beanName, type, method);
             resolver.requireKeyForInstances();
-            all.add(resolved.computeIfAbsent(place, p -> resolver.resolve()));
+            Resolved advice = resolved.computeIfAbsent(place, p -> resolver.resolve());
+            if (advice.evictor() != null) {
+                evictors.putIfAbsent(method.method(), advice.evictor());
+            }
+            all.add(advice);
         }
         if (!methods.isEmpty() && inspected.add(type)) {
             SelfInvocations.find(type, methods.stream().map(Annotated::method).toList())
@@ -139,15 +160,46 @@ public final class Catalog implements SmartInitializingSingleton {
     }
 
     private @Nullable Class<?> typeOf(String beanName) {
-        Class<?> type = beans.getType(beanName, false);
         // A JDK proxy's class shows only its interfaces, whose annotations the target's class may override.
-        Object target = beans.containsSingleton(beanName) && !beans.isCurrentlyInCreation(beanName)
-                ? targetOf(beans.getSingleton(beanName))
-                : null;
-        return target != null ? target.getClass() : type;
+        Object bean = beans.isCurrentlyInCreation(beanName) ? null : beans.getSingleton(beanName);
+        return bean instanceof Advised ? ProxyChain.of(bean).targetClass() : beans.getType(beanName, false);
     }
 
-    private static @Nullable Object targetOf(@Nullable Object bean) {
-        return bean == null ? null : AopProxyUtils.getSingletonTarget(bean);
+    /** Returns whether a bean is a singleton of the application's whose {@code @Bean} method has not run yet. */
+    private boolean awaitsFactoryMethod(String beanName) {
+        if (beans.containsSingleton(beanName)
+                || !(beans.getMergedBeanDefinition(beanName) instanceof RootBeanDefinition definition)) {
+            return false;
+        }
+        Method factory = definition.getResolvedFactoryMethod();
+        return definition.isSingleton() && factory != null && !Annotated.isFramework(factory.getDeclaringClass());
+    }
+
+    /** Finds readers among the context's beans. */
+    private final class Beans implements Names.Readers {
+
+        @Override
+        public void addDeclared() {
+            discover();
+        }
+
+        @Override
+        public void addHidden() {
+            for (String beanName : beans.getBeanDefinitionNames()) {
+                try {
+                    if (awaitsFactoryMethod(beanName)) {
+                        beans.getBean(beanName);
+                    }
+                } catch (BeansException e) {
+                    // The application meets this failure itself if it ever uses the bean.
+                    LOG.debug("Could not search the lazy bean '" + beanName + "' for annotations", e);
+                }
+            }
+        }
+
+        @Override
+        public boolean mayBeMissing() {
+            return beans.getBeanProvider(PartialApplication.class).stream().anyMatch(PartialApplication::lacksBeans);
+        }
     }
 }

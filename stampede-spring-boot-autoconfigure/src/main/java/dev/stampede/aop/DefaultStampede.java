@@ -30,7 +30,7 @@ final class DefaultStampede implements Stampede {
         // A lone null arrives as a null array.
         @Nullable Object[] parts = key == null ? new Object[] {null} : key;
         Name cache = names.require(name);
-        String misfit = cache.misfit(KeyShape.ofValues(parts));
+        String misfit = names.misfit(cache, KeyShape.ofValues(parts));
         if (misfit != null) {
             throw new IllegalArgumentException(misfit);
         }

@@ -11,27 +11,37 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The names that this application reads or evicts. */
 final class Names {
 
+    /** Where the readers of names come from, beside the beans that exist already. */
+    interface Readers {
+
+        /** Adds the readers that the declared types of all beans show. */
+        void addDeclared();
+
+        /** Creates the lazy beans whose declared types could hide a reader. This is the last resort before an error. */
+        void addHidden();
+
+        /** Returns whether this is a test's context that may lack a reader which the application has. */
+        boolean mayBeMissing();
+    }
+
     final Surroundings surroundings;
     final Settings settings;
     private final Map<String, Name> names = new ConcurrentHashMap<>();
-
-    /** Adds the readers of the beans that do not exist yet. */
-    private final Runnable discovery;
+    private final Readers readers;
 
     /** Those of the parent context, which this one may evict. */
     private final @Nullable Names parent;
 
-    Names(Surroundings surroundings, Settings settings, Runnable discovery, @Nullable Names parent) {
+    Names(Surroundings surroundings, Settings settings, Readers readers, @Nullable Names parent) {
         this.parent = parent;
         this.surroundings = surroundings;
         this.settings = settings;
-        this.discovery = discovery;
+        this.readers = readers;
         settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
     }
 
@@ -79,7 +89,7 @@ final class Names {
 
     /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */
     Name require(String name) {
-        Name found = find(name);
+        Name found = search(name);
         if (found == null) {
             throw new IllegalArgumentException(unknown(name));
         }
@@ -89,11 +99,11 @@ final class Names {
     /** Returns the name that an annotation evicts keys of this shape from, or all entries. */
     Name evictedBy(String place, String name, @Nullable KeyShape keys) {
         // An environment variable cannot spell every name, so the annotation's spelling counts.
-        Name found = settings.isEvictOnly(name) ? open(name) : find(name);
+        Name found = settings.isEvictOnly(name) ? open(name) : search(name);
         if (found == null) {
             throw unknownName(name).at(place);
         }
-        String misfit = keys == null ? null : found.misfit(keys);
+        String misfit = keys == null ? null : misfit(found, keys);
         if (misfit != null) {
             throw new SetupException(
                             misfit, "Give the evictor the reader's key, such as key = \"#id\", or allEntries = true.")
@@ -102,18 +112,47 @@ final class Names {
         return found;
     }
 
+    /** Returns why no reader of a name has keys of this shape, or null if one may. */
+    @Nullable
+    String misfit(Name name, KeyShape keys) {
+        if (name.misfit(keys) == null || readers.mayBeMissing()) {
+            return null;
+        }
+        readers.addHidden();
+        return name.misfit(keys);
+    }
+
     /** Fails on a name in the configuration that nothing uses. */
     void checkConfigured() {
-        Set<String> known = known().stream().map(Settings::relaxed).collect(Collectors.toSet());
         for (String name : settings.names()) {
-            if (!known.contains(Settings.relaxed(name))) {
-                throw unknownName(name).at("stampede.caches." + name);
+            if (!isKnown(name) && !readers.mayBeMissing()) {
+                readers.addHidden();
+                if (!isKnown(name)) {
+                    throw unknownName(name).at("stampede.caches." + name);
+                }
             }
         }
     }
 
+    private boolean isKnown(String configured) {
+        return known().stream().map(Settings::relaxed).anyMatch(Settings.relaxed(configured)::equals);
+    }
+
+    /** Looks as far as it can for a name that should exist. In a test that may lack its reader, any name does. */
+    private @Nullable Name search(String name) {
+        Name found = find(name);
+        if (found != null) {
+            return found;
+        }
+        if (readers.mayBeMissing()) {
+            return open(name);
+        }
+        readers.addHidden();
+        return find(name);
+    }
+
     private @Nullable Name find(String name) {
-        discovery.run();
+        readers.addDeclared();
         Name own = names.get(name);
         return own != null || parent == null ? own : parent.find(name);
     }

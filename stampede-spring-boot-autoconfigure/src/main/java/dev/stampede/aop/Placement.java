@@ -1,107 +1,146 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.ProxyChain.Link;
 import dev.stampede.aop.Resolver.Resolved;
 import dev.stampede.aop.Transactions.Role;
-import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Notices;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.aspectj.AspectJPrecedenceInformation;
 import org.springframework.aop.framework.Advised;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.validation.beanvalidation.MethodValidationInterceptor;
 
 /**
- * Puts one method's advice into a proxy's chain: innermost, so that all other advice runs for every caller; but
- * directly outside a transaction, so that hits and waiters take no connection. A method that only evicts does so
- * inside its own transaction, whose after-commit listeners then find the eviction applied.
- *
- * @param others the chain without Stampede's advice
+ * Puts one method's advice into a bean's proxies. It goes innermost, so that all other advice runs for every caller.
+ * The exception is a transaction with nothing inside it that a hit would miss: the advice goes directly outside that
+ * one, so that hits and waiters take no connection. A method that only evicts does so inside its own transaction, whose
+ * after-commit listeners then find the eviction applied.
  */
-record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Annotated annotated) {
+record Placement(ProxyChain chain, Annotated annotated) {
 
     void place(Resolved resolved) {
-        List<Advisor> chain = others.stream()
-                .filter(advisor -> !(advisor instanceof Marker) && applies(advisor))
-                .toList();
-        // The transaction's advice, and all that follows it.
-        List<Advisor> inside =
-                chain.stream().dropWhile(advisor -> role(advisor) == Role.NONE).toList();
         Reader reader = resolved.reader();
         Evictor evictor = resolved.evictor();
-        boolean aroundTransaction = reader != null && !inside.isEmpty();
-        boolean leaves = aroundTransaction && role(inside.get(0)) == Role.LEAVES;
-        int position = aroundTransaction ? proxy.indexOf(inside.get(0)) : proxy.getAdvisors().length;
+        List<Link> links = chain.links().stream().filter(this::applies).toList();
+        int position = reader == null ? links.size() : readerPosition(links);
+        List<Link> outside = links.subList(0, position);
+        List<Link> inside = links.subList(position, links.size());
+
+        Advised proxy = inside.isEmpty() ? chain.innermost() : inside.get(0).proxy();
+        int index = inside.isEmpty()
+                ? proxy.getAdvisors().length
+                : proxy.indexOf(inside.get(0).advisor());
+        boolean leaves = !inside.isEmpty() && role(inside.get(0)) == Role.LEAVES;
         if (reader != null) {
-            add(position, new ReadAdvice(leaves ? reader.outsideTransactions() : reader, proxy, !aroundTransaction));
+            boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
+            if (inOwnTransaction) {
+                adaptToOwnTransaction(reader, outside);
+            }
+            Reader placed = leaves ? reader.outsideTransactions() : reader;
+            add(proxy, index, new ReadAdvice(placed, proxy, inside.isEmpty(), inOwnTransaction));
         }
         if (evictor != null) {
-            add(position, leaves ? evictor.outsideTransactions() : evictor);
+            add(proxy, index, leaves ? evictor.outsideTransactions() : evictor);
         }
-        if (reader != null && aroundTransaction) {
-            List<String> skipped = new ArrayList<>();
-            for (Advisor advisor : inside.subList(1, inside.size())) {
-                if (!isAspect(advisor) && advisor.getAdvice() instanceof MethodValidationInterceptor validation) {
-                    // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.
-                    add(position, validation);
-                } else {
-                    skipped.add(describe(advisor));
-                }
+        // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.
+        inside.stream()
+                .filter(Placement::isValidation)
+                .forEach(link -> add(proxy, index, link.advisor().getAdvice()));
+    }
+
+    /** Returns the position of the outermost transaction that holds nothing for every caller, or else the end. */
+    private int readerPosition(List<Link> links) {
+        int position = links.size();
+        for (int i = links.size() - 1; i >= 0 && !isForEveryCaller(links.get(i)); i--) {
+            if (isTransaction(links.get(i))) {
+                position = i;
             }
-            checkSkipped(reader, skipped);
+        }
+        return position;
+    }
+
+    /** A background refresh would run without the transaction, and without what the advice in it has set up. */
+    private void adaptToOwnTransaction(Reader reader, List<Link> outside) {
+        List<String> causes = outside.stream()
+                .dropWhile(link -> !isTransaction(link))
+                .filter(this::isForEveryCaller)
+                .map(Placement::describe)
+                .distinct()
+                .toList();
+        String warning = "Stampede runs inside the method's transaction, because " + causes + " is inside it and has"
+                + " to run for every caller. So hits and waiters take a connection, and misses are coalesced only if"
+                + " the transaction is read-only. To save the connection, order that advice before the transaction,"
+                + " as with @Order(0), or move @Transactional to a bean that this method calls.";
+        if (reader.shape().startsOnSubscription()) {
+            warning += " Until then, calls bypass Stampede unless the transaction manager is reactive.";
+        }
+        reader.entries().notices().warn(Notices.Kind.IN_OWN_TRANSACTION, warning);
+        if (reader.entries().policy().refreshesInBackground()) {
+            reader.portability().refuseBackground("the method's transaction begins before Stampede is called.");
         }
     }
 
-    private Role role(Advisor advisor) {
-        return isAspect(advisor) ? Role.NONE : Transactions.role(advisor.getAdvice(), annotated.method(), targetClass);
+    /** Any advice may check access or change the result, unless it is known not to. */
+    private boolean isForEveryCaller(Link link) {
+        return !isTransaction(link)
+                && !isValidation(link)
+                && !link.advisor().equals(ExposeInvocationInterceptor.ADVISOR)
+                && !describe(link).startsWith("org.springframework.dao.");
+    }
+
+    private boolean isTransaction(Link link) {
+        return role(link) != Role.NONE;
+    }
+
+    private Role role(Link link) {
+        return isAspect(link)
+                ? Role.NONE
+                : Transactions.role(link.advisor().getAdvice(), annotated.method(), chain.targetClass());
+    }
+
+    private static boolean isValidation(Link link) {
+        return !isAspect(link) && link.advisor().getAdvice() instanceof MethodValidationInterceptor;
     }
 
     /** An aspect's advice is created on demand, so it is not asked for. */
-    private static boolean isAspect(Advisor advisor) {
-        return advisor instanceof AspectJPrecedenceInformation;
+    private static boolean isAspect(Link link) {
+        return link.advisor() instanceof AspectJPrecedenceInformation;
     }
 
-    private void checkSkipped(Reader reader, List<String> inside) {
-        List<String> skipped = inside.stream()
-                .filter(name -> !name.startsWith("org.springframework.dao."))
-                .distinct()
-                .toList();
-        if (skipped.stream().anyMatch(name -> name.startsWith("org.springframework.security."))) {
-            throw new SetupException(
-                            "Its transaction is ordered outside Spring Security, so a hit would skip the authorization.",
-                            "Remove the order from @EnableTransactionManagement, or move @Transactional to a bean that"
-                                    + " this method calls.")
-                    .at(annotated.place());
-        }
-        if (!skipped.isEmpty()) {
-            reader.entries()
-                    .notices()
-                    .warn(
-                            Notices.Kind.SKIPS_ADVICE,
-                            "HITS AND WAITERS SKIP " + skipped + ", because that advice is inside the method's"
-                                    + " transaction. If it checks access or filters results, CALLERS GET DATA"
-                                    + " UNCHECKED. To run it for every caller, order it before the transaction, as"
-                                    + " with @Order(0), or move @Transactional to a bean that this method calls.");
-        }
-    }
-
-    private boolean applies(Advisor advisor) {
-        return !(advisor instanceof PointcutAdvisor advising)
-                || advising.getPointcut().getMethodMatcher().matches(annotated.method(), targetClass);
-    }
-
-    private static String describe(Advisor advisor) {
-        return advisor instanceof AspectJPrecedenceInformation aspect
+    private static String describe(Link link) {
+        return link.advisor() instanceof AspectJPrecedenceInformation aspect
                 ? aspect.getAspectName()
-                : advisor.getAdvice().getClass().getName();
+                : link.advisor().getAdvice().getClass().getName();
     }
 
-    private void add(int position, Advice advice) {
-        proxy.addAdvisor(position, new Placed(annotated, advice));
+    private boolean applies(Link link) {
+        Advisor advisor = link.advisor();
+        if (ProxyChain.isStampedes(advisor)) {
+            return false;
+        }
+        return !(advisor instanceof PointcutAdvisor advising)
+                || declarations(link.proxy())
+                        .anyMatch(method ->
+                                advising.getPointcut().getMethodMatcher().matches(method, chain.targetClass()));
+    }
+
+    /** A JDK proxy shows a pointcut the interface's method, and not the target's. */
+    private Stream<Method> declarations(Advised proxy) {
+        Stream<Method> inInterfaces = Arrays.stream(proxy.getProxiedInterfaces())
+                .flatMap(type -> Arrays.stream(type.getMethods()))
+                .filter(method -> annotated.receives(method, chain.targetClass()));
+        return Stream.concat(Stream.of(annotated.method()), inInterfaces);
+    }
+
+    private void add(Advised proxy, int index, Advice advice) {
+        proxy.addAdvisor(index, new Placed(annotated, chain.targetClass(), advice));
     }
 
     /** An advisor for one method only. */
@@ -110,14 +149,17 @@ record Placement(Advised proxy, List<Advisor> others, Class<?> targetClass, Anno
         private static final long serialVersionUID = 1L;
 
         private final transient Annotated annotated;
+        private final Class<?> targetClass;
 
-        Placed(Annotated annotated, Advice advice) {
+        Placed(Annotated annotated, Class<?> targetClass, Advice advice) {
             super(advice);
             this.annotated = annotated;
+            this.targetClass = targetClass;
         }
 
+        /** In an outer proxy, the class that Spring passes is only that of the next proxy. */
         @Override
-        public boolean matches(Method method, Class<?> targetClass) {
+        public boolean matches(Method method, Class<?> nextClass) {
             return annotated.receives(method, targetClass);
         }
     }

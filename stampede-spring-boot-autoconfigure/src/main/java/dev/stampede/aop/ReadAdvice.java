@@ -11,8 +11,10 @@ import org.springframework.aop.framework.Advised;
  * The advice of one coalesced method in one proxy. A hit ends here.
  *
  * @param innermost whether it was placed with no other advice below it
+ * @param inOwnTransaction whether it was placed inside the method's transaction
  */
-record ReadAdvice(Reader reader, Advised proxy, boolean innermost) implements MethodInterceptor {
+record ReadAdvice(Reader reader, Advised proxy, boolean innermost, boolean inOwnTransaction)
+        implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
@@ -22,10 +24,15 @@ record ReadAdvice(Reader reader, Advised proxy, boolean innermost) implements Me
         if (!(found instanceof Request request)) {
             return found;
         }
+        if (inOwnTransaction && reader.shape().startsOnSubscription() && Transactions.current() != null) {
+            // The transaction is bound to this thread, and would be over before a subscription started the method.
+            reader.entries().bypassed(request.size());
+            return invocation.proceed();
+        }
         // If even a miss does not keep the invocation, the JIT need not allocate it for a hit.
         boolean direct = innermost && reader.hitsAtOnce() && isLast();
-        return reader.proceed(
-                request, args, direct ? Joinpoint.of(target, invocation.getMethod()) : Joinpoint.of(invocation));
+        Joinpoint method = direct ? Joinpoint.of(target, invocation.getMethod()) : Joinpoint.of(invocation);
+        return reader.proceed(request, args, CurrentProxy.carry(method));
     }
 
     /** Anybody may add an advisor to a proxy, at any time. */

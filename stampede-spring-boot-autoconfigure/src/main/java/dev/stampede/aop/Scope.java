@@ -2,9 +2,11 @@ package dev.stampede.aop;
 
 import dev.stampede.KeyScope;
 import dev.stampede.aop.settings.SetupException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 
 /** The application's {@link KeyScope}. It is fetched on first use, since it may depend on a coalesced bean. */
 final class Scope {
@@ -44,9 +46,20 @@ final class Scope {
     private KeyScope bean() {
         KeyScope known = scope;
         if (known == null) {
-            known = beans.getBean(KeyScope.class);
+            known = fetch();
             scope = known;
         }
         return known;
+    }
+
+    private KeyScope fetch() {
+        try {
+            return beans.getBean(KeyScope.class);
+        } catch (NoUniqueBeanDefinitionException e) {
+            throw new SetupException(
+                    "The beans " + List.of(beanNames()) + " are each a KeyScope, and Stampede uses only one.",
+                    "Merge them into one that returns all the parts, such as List.of(tenant, region). If one of them"
+                            + " already tells all callers apart, mark it @Primary.");
+        }
     }
 }

@@ -98,7 +98,8 @@ final class SelfInvocations {
             if ((access & generated) != 0 && !suspendBody) {
                 return null;
             }
-            return new ThisCalls(signature -> {
+            List<Type> parameters = suspendBody ? List.of() : List.of(Type.getArgumentTypes(descriptor));
+            return new ThisCalls(Type.getType(type), parameters, signature -> {
                 Method callee = callees.get(signature);
                 if (callee != null) {
                     findings.add(describe(name, lambda) + " calls "

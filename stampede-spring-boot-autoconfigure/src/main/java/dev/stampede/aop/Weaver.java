@@ -2,21 +2,20 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.Resolver.Resolved;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
+import org.springframework.beans.factory.support.MergedBeanDefinitionPostProcessor;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 
 /**
  * Swaps the {@link Marker} in a finished proxy for the advice of each annotated method. An order value could not place
- * that advice, since unordered aspects would tie with it. Being unordered itself, this runs after the post-processors
- * that add advisors.
+ * that advice, since unordered aspects would tie with it. This has to run after every post-processor that adds an
+ * advisor, and Spring runs a {@link MergedBeanDefinitionPostProcessor} after all ordinary ones.
  */
-public final class Weaver implements SmartInstantiationAwareBeanPostProcessor {
+public final class Weaver implements SmartInstantiationAwareBeanPostProcessor, MergedBeanDefinitionPostProcessor {
 
     private final Supplier<Catalog> catalog;
 
@@ -24,6 +23,9 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor {
     public Weaver(Supplier<Catalog> catalog) {
         this.catalog = catalog;
     }
+
+    @Override
+    public void postProcessMergedBeanDefinition(RootBeanDefinition definition, Class<?> beanType, String beanName) {}
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
@@ -46,22 +48,29 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor {
         return bean;
     }
 
-    static void weave(@Nullable Object bean, String beanName, Supplier<Catalog> catalog) {
-        Object next = bean;
-        for (; next instanceof Advised proxy; next = AopProxyUtils.getSingletonTarget(proxy)) {
-            for (Advisor advisor : proxy.getAdvisors()) {
-                if (advisor instanceof Marker) {
-                    Class<?> type = Objects.requireNonNull(proxy.getTargetClass());
-                    List<Annotated> methods = Annotated.in(type);
-                    List<Resolved> advice = catalog.get().resolve(beanName, type);
-                    List<Advisor> others = List.of(proxy.getAdvisors());
-                    for (int i = 0; i < methods.size(); i++) {
-                        new Placement(proxy, others, type, methods.get(i)).place(advice.get(i));
-                    }
-                    proxy.removeAdvisor(advisor);
-                }
+    /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
+    static void weave(Object bean, String beanName, Supplier<Catalog> catalog) {
+        Transactions.watch(ultimateTarget(bean));
+        ProxyChain chain = ProxyChain.of(bean);
+        if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
+            return;
+        }
+        List<Annotated> methods = Annotated.in(chain.targetClass());
+        if (!methods.isEmpty() && !chain.has(Placement.Placed.class)) {
+            List<Resolved> advice = catalog.get().resolve(beanName, chain.targetClass());
+            for (int i = 0; i < methods.size(); i++) {
+                new Placement(chain, methods.get(i)).place(advice.get(i));
             }
         }
-        Transactions.watch(next);
+        for (ProxyChain.Link link : chain.links()) {
+            if (link.advisor() instanceof Marker) {
+                link.proxy().removeAdvisor(link.advisor());
+            }
+        }
+    }
+
+    private static Object ultimateTarget(Object bean) {
+        Object target = AopProxyUtils.getSingletonTarget(bean);
+        return target == null ? bean : ultimateTarget(target);
     }
 }

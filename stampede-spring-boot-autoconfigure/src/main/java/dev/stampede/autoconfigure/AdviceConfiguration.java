@@ -26,8 +26,8 @@ final class AdviceConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static Marker stampedeMarker() {
-        return new Marker();
+    static Marker stampedeMarker(ObjectProvider<Catalog> catalog) {
+        return new Marker(catalog::getObject);
     }
 
     @Bean

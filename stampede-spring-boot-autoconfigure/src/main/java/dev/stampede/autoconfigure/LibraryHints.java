@@ -2,6 +2,7 @@ package dev.stampede.autoconfigure;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopContext;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -20,6 +21,7 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         loader,
                         "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
                         type -> type.withField("configuration"));
+        hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
         for (String threads : List.of("java.lang.Thread", "java.lang.Thread$Builder")) {
             hints.reflection().registerType(TypeReference.of(threads), MemberCategory.INVOKE_PUBLIC_METHODS);
         }

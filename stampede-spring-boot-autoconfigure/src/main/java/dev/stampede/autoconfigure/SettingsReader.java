@@ -101,6 +101,10 @@ final class SettingsReader {
         if (variable && !section.equals("defaults") && !section.equals("caches")) {
             return; // A platform may set a STAMPEDE_PORT or a STAMPEDE_REDIS_PORT of its own.
         }
+        if (name.getLastElement(Form.UNIFORM).equals("version")
+                && find(section, SECTIONS).isEmpty()) {
+            return; // A build passes -Dstampede.version, which picks the dependency, on to its tests.
+        }
         String value = String.valueOf(
                 new PropertySourcesPlaceholdersResolver(environment).resolvePlaceholders(property.getValue()));
         String path = IntStream.range(2, name.getNumberOfElements())

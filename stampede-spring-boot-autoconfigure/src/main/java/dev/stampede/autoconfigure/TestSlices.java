@@ -33,6 +33,11 @@ final class TestSlices implements ContextCustomizerFactory {
         return new Catalog(engine, new SettingsReader(environment).read(false), beans).stampede();
     }
 
+    static boolean isSlice(ConfigurableApplicationContext context) {
+        return !context.getEnvironment()
+                .getProperty(EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
+    }
+
     /** All are equal, so that tests still share their cached contexts. */
     private record Customizer() implements ContextCustomizer {
 
@@ -40,9 +45,7 @@ final class TestSlices implements ContextCustomizerFactory {
         public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration merged) {
             // This runs after the configuration classes are read, and before @MockitoBean looks for a bean to replace.
             context.addBeanFactoryPostProcessor(beans -> {
-                boolean slice = !context.getEnvironment()
-                        .getProperty(EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
-                if (slice
+                if (isSlice(context)
                         && beans.getBeanNamesForType(Stampede.class, true, false).length == 0
                         && beans instanceof BeanDefinitionRegistry registry) {
                     RootBeanDefinition definition = new RootBeanDefinition(TestSlices.class);

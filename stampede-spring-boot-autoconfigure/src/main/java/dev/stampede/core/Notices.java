@@ -21,7 +21,7 @@ public final class Notices {
         NO_SCOPE,
         NO_CONTEXT,
         NO_BACKGROUND,
-        SKIPS_ADVICE,
+        IN_OWN_TRANSACTION,
         DISABLED
     }
 

@@ -46,7 +46,8 @@ public record Policy(
         return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError;
     }
 
-    boolean refreshesInBackground() {
+    /** Returns whether a stale entry is refreshed on a worker, while its callers are served the old value. */
+    public boolean refreshesInBackground() {
         return backgroundRefresh && !staleWhileRevalidate.isZero();
     }
 

@@ -51,13 +51,13 @@ class SelfInvocationsTest {
             return load(1, "x");
         }
 
-        String branching(int i, double d, Guilty other) {
+        String branching(int i, double d) {
             return "a"
                     + load(
                             i > 0 ? (long) (d * 2) << i : counts[i]++ + count++,
                             switch (i) {
                                 case 1 -> new int[i][2];
-                                case 2 -> other.load(2, this);
+                                case 2 -> List.of(2, this);
                                 default -> new IllegalStateException("b" + d);
                             });
         }
@@ -110,6 +110,22 @@ class SelfInvocationsTest {
                     + new Innocent().load(1, this)
                     + (flag ? other : self).load(1, this)
                     + proxy().load(1, this);
+        }
+
+        String viaCast(Supplier<Innocent> provider) {
+            return provider.get().load(1, null);
+        }
+
+        String viaCall() {
+            return proxy().load(1, null);
+        }
+
+        String viaArray(Innocent[] others) {
+            return others[0].load(1, null);
+        }
+
+        String viaSupertype(Base<Long> delegate) {
+            return delegate.load(1, null);
         }
 
         Innocent proxy() {

@@ -61,4 +61,23 @@ class HiddenBeansTest {
                 .isInstanceOf(SetupException.class)
                 .hasMessageContainingAll("'tenants'", "return type");
     }
+
+    static class TwoScopes {
+        @Bean
+        KeyScope tenant() {
+            return () -> "t1";
+        }
+
+        @Bean
+        KeyScope region() {
+            return () -> "eu";
+        }
+    }
+
+    @Test
+    void twoKeyScopesStopStartUpWithTheFix() {
+        assertThatThrownBy(App.with(Orders.class, TwoScopes.class)::start)
+                .isInstanceOf(SetupException.class)
+                .hasMessageContainingAll("tenant", "region", "List.of(", "@Primary");
+    }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.aop.settings.SetupException;
+import dev.stampede.behaviour.ProxyChainsTest.SecondCreator;
 import dev.stampede.core.Notices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -81,7 +81,7 @@ class PlacementTest {
 
         @Coalesced(name = "reports", ttl = "1h")
         @PreAuthorize("hasRole('admin')")
-        @Transactional
+        @Transactional(readOnly = true)
         public String secretInTransaction() {
             return load();
         }
@@ -92,7 +92,7 @@ class PlacementTest {
         }
 
         @Coalesced(name = "reports", ttl = "1h")
-        @Transactional
+        @Transactional(readOnly = true)
         public String guardedInTransaction() {
             return load();
         }
@@ -166,14 +166,33 @@ class PlacementTest {
     }
 
     @Test
-    void anUnorderedAspectRunsForEveryCallerOrElseStartUpNamesIt() {
+    void anUnorderedAspectRunsForEveryCallerAndStartUpSaysHowToSaveTheConnection() {
         try (App app = application(Guard.class).start()) {
             assertOnlyAdminsGet(app, app.bean(Reports.class)::guarded);
+            assertOnlyAdminsGet(app, app.bean(Reports.class)::guardedInTransaction);
             assertThat(logged)
                     .singleElement()
                     .asString()
-                    .contains(
-                            "WARNING", "Reports.guardedInTransaction()", "HITS AND WAITERS SKIP [guard]", "@Order(0)");
+                    .contains("WARNING", "Reports.guardedInTransaction()", "[guard]", "connection", "@Order(0)");
+        }
+    }
+
+    @Test
+    void aHitTakesNoConnectionUnderTwoProxiesWithATransactionEach() {
+        try (App app = App.with(Library.Pool.class, Library.Jdbc.class, Reports.class, SecondCreator.class)
+                .bean("library", library)
+                .start()) {
+            Reports reports = app.bean(Reports.class);
+            assertThat(List.of(reports.guardedInTransaction(), reports.guardedInTransaction()))
+                    .containsOnly("report");
+            assertThat(library.connectionsTaken).hasValue(1);
+        }
+    }
+
+    @Test
+    void postFilterInEachOfTwoProxiesFiltersForEveryCaller() {
+        try (App app = application(SecondCreator.class).start()) {
+            assertEachUserGetsTheirRows(app);
         }
     }
 
@@ -188,14 +207,7 @@ class PlacementTest {
     @Test
     void postFilterGivesEachUserTheirOwnRowsFromOneLoad() {
         try (App app = application().start()) {
-            Reports reports = app.bean(Reports.class);
-            for (Supplier<List<String>> rows :
-                    List.<Supplier<List<String>>>of(reports::rows, reports::rowsInTransaction)) {
-                assertThat(as("u1", rows)).containsExactly("u1 a", "u1 c");
-                assertThat(as("u2", rows)).containsExactly("u2 b");
-                assertThat(as("u1", rows)).containsExactly("u1 a", "u1 c");
-            }
-            assertThat(library.loads).hasValue(2);
+            assertEachUserGetsTheirRows(app);
         }
     }
 
@@ -214,14 +226,24 @@ class PlacementTest {
     }
 
     @Test
-    void aTransactionOrderedOutsideSecurityStopsStartUp() {
-        assertThatThrownBy(() -> App.with(TransactionsFirst.class, Security.class, Library.Jdbc.class, Reports.class)
-                        .bean("library", library)
-                        .bean("dataSource", new DriverManagerDataSource(library.url))
-                        .start())
-                .rootCause()
-                .isInstanceOf(SetupException.class)
-                .hasMessageContainingAll("InTransaction()", "outside Spring Security", "Remove the order");
+    void securityInsideATransactionRunsForEveryCaller() {
+        try (App app = App.with(TransactionsFirst.class, Security.class, Library.Jdbc.class, Reports.class)
+                .bean("library", library)
+                .bean("dataSource", new DriverManagerDataSource(library.url))
+                .start()) {
+            assertEachUserGetsTheirRows(app);
+            assertOnlyAdminsGet(app, app.bean(Reports.class)::secretInTransaction);
+        }
+    }
+
+    private void assertEachUserGetsTheirRows(App app) {
+        Reports reports = app.bean(Reports.class);
+        for (Supplier<List<String>> rows : List.<Supplier<List<String>>>of(reports::rows, reports::rowsInTransaction)) {
+            assertThat(as("u1", rows)).containsExactly("u1 a", "u1 c");
+            assertThat(as("u2", rows)).containsExactly("u2 b");
+            assertThat(as("u1", rows)).containsExactly("u1 a", "u1 c");
+        }
+        assertThat(library.loads).hasValue(2);
     }
 
     private App.Builder application(Class<?>... aspects) {

@@ -114,6 +114,30 @@ class StartUpTest {
                 .containsSubsequence("Description:", "stampede.enabled is \"flase\"", "Action:", "true or false");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"stampede.version", "stampede.starter.version"})
+    void aBuildsVersionPropertyIsNoSetting(String property) {
+        try (App app = startWithSystemProperty(property)) {
+            assertThat(app.bean(Books.class).title(1)).isEqualTo("title 1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stampede.enabeld", "stampede.ttl", "stampede.defaults.version"})
+    void aMistypedSystemPropertyStopsStartUp(String property) {
+        assertThatThrownBy(() -> startWithSystemProperty(property))
+                .hasMessageContaining(property + " is not a setting");
+    }
+
+    private static App startWithSystemProperty(String property) {
+        System.setProperty(property, "1.0");
+        try {
+            return App.with(Books.class).start();
+        } finally {
+            System.clearProperty(property);
+        }
+    }
+
     @Test
     void aProfileOverridesOneKeyOfAName(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("application.yml"), """
