@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates retained bytes, for a heap with compressed pointers. An object that recurs counts once, unless it is small and seldom. */
@@ -59,10 +60,11 @@ final class Scale {
     }
 
     /** Weighs a value of any depth, and guesses at what cannot be taken apart. */
-    static long weighAnything(@Nullable Object value) {
+    static long weighAnything(@Nullable Object value, Consumer<Object> visitor) {
         Scale scale = new Scale();
         Deque<Object> pending = new ArrayDeque<>();
         for (Object next = value; next != null; next = pending.poll()) {
+            visitor.accept(next);
             try {
                 scale.add(next, pending);
             } catch (Throwable opaque) {

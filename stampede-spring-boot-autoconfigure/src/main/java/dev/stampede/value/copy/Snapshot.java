@@ -16,13 +16,16 @@ public final class Snapshot {
 
     private final @Nullable Object master;
     private final long weight;
+    private final boolean holdsEntity;
 
     /** The mutable objects, whose other parts are shared by all copies. Null if there are none. */
     private final @Nullable Node plan;
 
     private final @Nullable Recipe recipe;
 
-    private Snapshot(@Nullable Object master, long weight, @Nullable Node plan, @Nullable Recipe recipe) {
+    private Snapshot(
+            @Nullable Object master, long weight, boolean holdsEntity, @Nullable Node plan, @Nullable Recipe recipe) {
+        this.holdsEntity = holdsEntity;
         this.master = master;
         this.weight = BYTES + weight;
         this.plan = plan;
@@ -38,18 +41,19 @@ public final class Snapshot {
     public static Snapshot of(Graph graph) throws UnshareableException {
         Object top = graph.root(Long.MAX_VALUE);
         if (!(top instanceof Node whole)) {
-            return new Snapshot(top, Scale.leaf(top), null, null);
+            return new Snapshot(top, Scale.leaf(top), false, null, null);
         }
         long weight = Scale.weigh(graph);
+        boolean holdsEntity = graph.nodes.stream().anyMatch(node -> Entities.isEntity(node.source));
         if (whole.level == Level.IMMUTABLE) {
-            return new Snapshot(whole.source, weight, null, null);
+            return new Snapshot(whole.source, weight, holdsEntity, null, null);
         }
         List<Node> plan = plan(graph);
         Node root = plan.get(0);
         Object[] made = new Recipe(root, graph.size()).runChecked();
         graph.adopt(made);
         if (root.level == Level.READ_ONLY) {
-            return new Snapshot(graph.value(), weight, null, null);
+            return new Snapshot(graph.value(), weight, holdsEntity, null, null);
         }
         plan.removeIf(node -> node.level == Level.READ_ONLY);
         boolean tree = graph.depth <= SHALLOW;
@@ -66,12 +70,18 @@ public final class Snapshot {
             plan.get(id).id = id;
         }
         return new Snapshot(
-                graph.value(), weight + Scale.plan(plan), root, tree ? null : new Recipe(root, plan.size()));
+                graph.value(),
+                weight + Scale.plan(plan),
+                holdsEntity,
+                root,
+                tree ? null : new Recipe(root, plan.size()));
     }
 
     /** Hands everyone the same object, whatever it holds. Never throws, and loads nothing lazy. */
     public static Snapshot sharing(@Nullable Object value) {
-        return new Snapshot(value, Scale.weighAnything(value), null, null);
+        boolean[] holdsEntity = {false};
+        long weight = Scale.weighAnything(value, part -> holdsEntity[0] |= Entities.isEntity(part));
+        return new Snapshot(value, weight, holdsEntity[0], null, null);
     }
 
     /** Why no value of a declared type can be shared, or null. */
@@ -92,6 +102,11 @@ public final class Snapshot {
     /** Returns a snapshot of the same value that hands everyone one object, as {@link #sharing} does. */
     public Snapshot shared() {
         return plan == null ? this : sharing(master);
+    }
+
+    /** Returns whether the value is, or holds at any depth, a JPA entity. A hit asks this, so it only reads a field. */
+    public boolean holdsEntity() {
+        return holdsEntity;
     }
 
     /** The estimated bytes that this snapshot retains. */
