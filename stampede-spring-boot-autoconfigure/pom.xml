@@ -13,6 +13,11 @@
   <name>Stampede library</name>
   <description>The annotations, the engine and their auto-configuration</description>
 
+  <properties>
+    <!-- The slow suites that need Redis, by their package or their name -->
+    <redis.suites>**/redis/**/*Test,**/instances/**/*Test,**/history/**/*Test,**/Redis*Test</redis.suites>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -315,6 +320,38 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>fast</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>${redis.suites}</exclude>
+                <!-- Surefire's default, which any other exclusion replaces -->
+                <exclude>**/*$*</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>redis</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>${redis.suites}</include>
+              </includes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- The compiler is slow to start, so a run with -Dtest leaves it out unless it has -Pkotlin -->
       <id>kotlin</id>

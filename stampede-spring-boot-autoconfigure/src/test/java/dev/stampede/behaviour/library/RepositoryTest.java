@@ -14,6 +14,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.autoproxy.DefaultAdvisorAutoProxyCreator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.data.repository.CrudRepository;
@@ -126,6 +127,23 @@ class RepositoryTest {
             assertThat(own.findById(id)).isPresent();
             base.delete(saved);
             assertThat(own.findById(id)).isEmpty();
+        }
+    }
+
+    static class SecondCreator {
+        @Bean
+        static DefaultAdvisorAutoProxyCreator advisorCreator() {
+            return new DefaultAdvisorAutoProxyCreator();
+        }
+    }
+
+    @Test
+    void aSecondAutoProxyCreatorAddsNoSecondLayerOfAdvice() {
+        try (App app = App.with(Jpa.class, SecondCreator.class).start()) {
+            Shelves wrapped = app.bean(Shelves.class);
+            assertThat(wrapped.countByLabel("none")).isEqualTo(wrapped.countByLabel("none"));
+            assertThat(app.calls("shelves.countByLabel", "miss")).isEqualTo(1);
+            assertThat(app.calls("shelves.countByLabel", "hit")).isEqualTo(1);
         }
     }
 
