@@ -21,6 +21,9 @@ final class ThisCalls extends MethodVisitor {
     private final List<String> calls = new ArrayList<>();
     private boolean hasAnotherInstance;
 
+    /** Kotlin keeps {@code this} in a field of the continuation while a function is suspended, and casts it back. */
+    private boolean restoresVariable;
+
     ThisCalls(Type ownClass, List<Type> parameters, Consumer<String> report) {
         super(SpringAsmInfo.ASM_VERSION);
         this.ownClass = ownClass;
@@ -30,6 +33,7 @@ final class ThisCalls extends MethodVisitor {
 
     @Override
     public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+        restoresVariable = opcode == Opcodes.GETFIELD && name.startsWith("L$");
         if (opcode == Opcodes.GETFIELD || opcode == Opcodes.GETSTATIC) {
             obtains(Type.getType(descriptor));
         }
@@ -37,13 +41,14 @@ final class ThisCalls extends MethodVisitor {
 
     @Override
     public void visitTypeInsn(int opcode, String type) {
-        if (opcode == Opcodes.NEW || opcode == Opcodes.CHECKCAST) {
+        if (opcode == Opcodes.NEW || (opcode == Opcodes.CHECKCAST && !restoresVariable)) {
             obtains(Type.getObjectType(type));
         }
     }
 
     @Override
     public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
+        restoresVariable = false;
         obtains(Type.getReturnType(descriptor));
         boolean virtual = opcode == Opcodes.INVOKEVIRTUAL || opcode == Opcodes.INVOKEINTERFACE;
         if (virtual && owner.equals(ownClass.getInternalName())) {

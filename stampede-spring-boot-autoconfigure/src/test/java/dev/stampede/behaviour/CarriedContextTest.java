@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
@@ -59,6 +60,7 @@ class CarriedContextTest {
     }
 
     @Aspect
+    @Order(0)
     static class Label {
         @Around("execution(* view(..)) && args(id)")
         public Object label(ProceedingJoinPoint call, long id) throws Throwable {

@@ -10,10 +10,13 @@ import dev.stampede.testing.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
@@ -64,6 +67,12 @@ class InsideOwnTransactionTest {
 
         @Coalesced(ttl = "1s", staleWhileRevalidate = "1h")
         public String withFallbackAndRefresh() {
+            return load();
+        }
+
+        @Coalesced(ttl = "1s", staleWhileRevalidate = "1h")
+        @Transactional
+        public String withFallbackAndRefreshReadWrite() {
             return load();
         }
 
@@ -120,17 +129,23 @@ class InsideOwnTransactionTest {
         }
     }
 
-    @Test
-    void aRefreshRunsInTheTransaction() {
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, false", "false, true"})
+    void aStaleEntryIsRefreshedInTheTransaction(boolean readOnly, boolean distributed) {
         FakeTime time = new FakeTime();
-        try (App app = application.bean("time", time).start()) {
+        application.bean("time", time);
+        try (RedisServer redis = distributed ? RedisServer.start() : null;
+                App app = (distributed ? application.redis(redis) : application).start()) {
             Reports reports = app.bean(Reports.class);
-            reports.withFallbackAndRefresh();
-            time.advance(Duration.ofSeconds(2));
-            reports.withFallbackAndRefresh();
+            Supplier<String> call =
+                    readOnly ? reports::withFallbackAndRefresh : reports::withFallbackAndRefreshReadWrite;
+            assertThat(call.get()).isEqualTo("report 1");
             app.awaitIdle();
+            time.advance(Duration.ofSeconds(2));
 
-            assertThat(reports.withFallbackAndRefresh()).isEqualTo("report 2");
+            App.eventually(() -> assertThat(call.get()).isEqualTo("report 2"));
+            app.awaitIdle();
+            assertThat(call.get()).isEqualTo("report 2");
         }
     }
 
