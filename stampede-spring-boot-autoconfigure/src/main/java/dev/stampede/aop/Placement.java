@@ -41,7 +41,7 @@ record Placement(ProxyChain chain, Annotated annotated) {
         if (reader != null) {
             boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
             if (inOwnTransaction) {
-                adaptToOwnTransaction(reader, outside);
+                warnOfOwnTransaction(reader, outside);
             }
             Reader placed = leaves ? reader.outsideTransactions() : reader;
             add(proxy, index, new ReadAdvice(placed, proxy, inside.isEmpty(), inOwnTransaction));
@@ -66,8 +66,7 @@ record Placement(ProxyChain chain, Annotated annotated) {
         return position;
     }
 
-    /** A background refresh would run without the transaction, and without what the advice in it has set up. */
-    private void adaptToOwnTransaction(Reader reader, List<Link> outside) {
+    private void warnOfOwnTransaction(Reader reader, List<Link> outside) {
         List<String> causes = outside.stream()
                 .dropWhile(link -> !isTransaction(link))
                 .filter(this::isForEveryCaller)
@@ -75,16 +74,14 @@ record Placement(ProxyChain chain, Annotated annotated) {
                 .distinct()
                 .toList();
         String warning = "Stampede runs inside the method's transaction, because " + causes + " is inside it and has"
-                + " to run for every caller. So hits and waiters take a connection, and misses are coalesced only if"
-                + " the transaction is read-only. To save the connection, order that advice before the transaction,"
-                + " as with @Order(0), or move @Transactional to a bean that this method calls.";
+                + " to run for every caller. So hits and waiters take a connection, refreshes run on a caller's"
+                + " thread, and loads are coalesced only if the transaction is read-only. To save the connection,"
+                + " order that advice before the transaction, as with @Order(0), or move @Transactional to a bean"
+                + " that this method calls.";
         if (reader.shape().startsOnSubscription()) {
             warning += " Until then, calls bypass Stampede unless the transaction manager is reactive.";
         }
         reader.entries().notices().warn(Notices.Kind.IN_OWN_TRANSACTION, warning);
-        if (reader.entries().policy().refreshesInBackground()) {
-            reader.portability().refuseBackground("the method's transaction begins before Stampede is called.");
-        }
     }
 
     /** Any advice may check access or change the result, unless it is known not to. */

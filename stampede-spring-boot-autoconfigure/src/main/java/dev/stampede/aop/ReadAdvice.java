@@ -24,10 +24,13 @@ record ReadAdvice(Reader reader, Advised proxy, boolean innermost, boolean inOwn
         if (!(found instanceof Request request)) {
             return found;
         }
-        if (inOwnTransaction && reader.shape().startsOnSubscription() && Transactions.current() != null) {
-            // The transaction is bound to this thread, and would be over before a subscription started the method.
-            reader.entries().bypassed(request.size());
-            return invocation.proceed();
+        if (inOwnTransaction) {
+            if (reader.shape().startsOnSubscription() && Transactions.current() != null) {
+                // The transaction is bound to this thread, and would be over before a subscription started the method.
+                reader.entries().bypassed(request.size());
+                return invocation.proceed();
+            }
+            request.inOwnTransaction();
         }
         // If even a miss does not keep the invocation, the JIT need not allocate it for a hit.
         boolean direct = innermost && reader.hitsAtOnce() && isLast();

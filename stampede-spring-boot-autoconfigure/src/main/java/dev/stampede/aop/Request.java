@@ -35,6 +35,7 @@ final class Request implements Caller {
     private boolean late;
 
     private boolean detached;
+    private boolean inOwnTransaction;
 
     Request(
             Reader reader,
@@ -70,6 +71,11 @@ final class Request implements Caller {
         return this;
     }
 
+    /** Notes that Stampede is called inside the method's own transaction. */
+    void inOwnTransaction() {
+        inOwnTransaction = true;
+    }
+
     /** Takes the transaction and the enclosing load from this thread. */
     Request onThisThread() {
         transaction = surroundings().transaction();
@@ -83,6 +89,7 @@ final class Request implements Caller {
         request.keepArguments();
         request.subscriberContext = context;
         request.reloads = reloads;
+        request.inOwnTransaction = inOwnTransaction;
         request.transaction = in;
         request.parent = inside;
         return request;
@@ -164,8 +171,16 @@ final class Request implements Caller {
     }
 
     @Override
+    public boolean refreshesAlone() {
+        return inOwnTransaction;
+    }
+
+    /** A background refresh would run without the method's own transaction, and what the advice in it has set up. */
+    @Override
     public boolean canDetach() {
-        return reader.portability().allowsBackground() && reader.shape().canDetach(this);
+        return !inOwnTransaction
+                && reader.portability().allowsBackground()
+                && reader.shape().canDetach(this);
     }
 
     @Override

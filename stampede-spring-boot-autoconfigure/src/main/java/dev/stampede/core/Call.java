@@ -113,7 +113,8 @@ final class Call implements Job {
         boolean inBackground = servable != null && entries.policy().refreshesInBackground() && caller.canDetach();
         boolean mayShare = inBackground || transaction == null || transaction.mayShare(entries.cache);
         Flight flight = store.flight(want.key);
-        if (servable != null && (!servable.needsRefresh(now) || !mayShare || isAlive(flight))) {
+        boolean mayRefresh = mayShare || caller.refreshesAlone();
+        if (servable != null && (!servable.needsRefresh(now) || !mayRefresh || isAlive(flight))) {
             serve(want, servable, now);
             return;
         }

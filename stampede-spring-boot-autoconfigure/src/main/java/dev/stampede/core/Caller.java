@@ -27,6 +27,14 @@ public interface Caller {
     /** Returns whether the call reloads its keys, whatever is stored. */
     boolean reloads();
 
+    /**
+     * Returns whether the call refreshes a stale entry even if its transaction keeps it from sharing the load. That is
+     * so where every call of the method is in such a transaction, and no other caller would ever refresh the entry.
+     */
+    default boolean refreshesAlone() {
+        return false;
+    }
+
     /** Returns whether {@link #detach} is worth trying. */
     boolean canDetach();
 

@@ -46,8 +46,7 @@ public record Policy(
         return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError;
     }
 
-    /** Returns whether a stale entry is refreshed on a worker, while its callers are served the old value. */
-    public boolean refreshesInBackground() {
+    boolean refreshesInBackground() {
         return backgroundRefresh && !staleWhileRevalidate.isZero();
     }
 
