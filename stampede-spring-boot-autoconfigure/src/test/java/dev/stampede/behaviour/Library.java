@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -240,6 +241,11 @@ final class Library {
         public void rename(long id, Runnable afterCommit) {
             table.write(id, "new");
             events.publishEvent(new AfterCommit(afterCommit));
+        }
+
+        @CoalescedEvict(name = "titles", key = "#id")
+        public String evicting(long id, Supplier<String> work) {
+            return work.get();
         }
 
         @CoalescedEvict(name = "titles")

@@ -56,6 +56,11 @@ final class ReactiveLibrary {
         ReactiveTransactionManager transactionManager(Database database) {
             return new R2dbcTransactionManager(database.connections);
         }
+
+        @Bean(defaultCandidate = false)
+        ReactiveTransactionManager audit() {
+            return new R2dbcTransactionManager(new Database().connections);
+        }
     }
 
     /** Nothing evicts the name "calm". */
@@ -92,6 +97,14 @@ final class ReactiveLibrary {
         @Transactional
         public Mono<Void> rename(long id, Mono<?> then) {
             return database.write(id, "new").then(then).then();
+        }
+
+        @CoalescedEvict(name = "titles")
+        public void forget(long id) {}
+
+        @CoalescedEvict(name = "titles", key = "#id")
+        public Mono<String> evicting(long id, Mono<String> work) {
+            return work;
         }
 
         @Transactional

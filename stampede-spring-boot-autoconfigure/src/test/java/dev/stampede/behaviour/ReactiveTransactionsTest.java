@@ -203,6 +203,59 @@ class ReactiveTransactionsTest {
             assertThat(seen).hasValue("new");
         }
 
+        @ParameterizedTest
+        @ValueSource(booleans = {true, false})
+        void noOldRowSurvivesTheCommitAfterABlockingEviction(boolean annotated) {
+            Runnable evict = annotated ? () -> books.forget(id) : () -> app.stampede().evict("titles", id);
+            Mono<String> work = database.write(id, "new")
+                    .then(Mono.fromRunnable(evict))
+                    .then(outside(books.title(id)));
+            assertThat(await(books.inTransaction(work))).isEqualTo("old");
+            if (distributed) {
+                // The commit does not wait for Redis, since Stampede cannot tell that the eviction was its own.
+                eventually(() -> assertThat(await(books.title(id))).isEqualTo("new"));
+            }
+            assertEverywhere("new");
+        }
+
+        @Test
+        void aLongTransactionAndAnEvictionDoNotStopLaterOnesFromSharing() {
+            CompletableFuture<String> end = new CompletableFuture<>();
+            CompletableFuture<String> open =
+                    operator(true).transactional(Mono.fromFuture(end)).toFuture();
+            try {
+                await(books.rename(id, Mono.empty()));
+                await(operator(true).transactional(books.title(id)));
+                app.awaitIdle();
+                assertThat(await(operator(true).transactional(books.title(id)))).isEqualTo("new");
+                assertThat(database.loads).hasValue(1);
+            } finally {
+                end.complete("");
+                open.join();
+            }
+        }
+
+        @Test
+        void aTransactionAroundAnotherManagersStillCounts() {
+            TransactionalOperator audit =
+                    TransactionalOperator.create(app.context().getBean("audit", ReactiveTransactionManager.class));
+            await(operator(false)
+                    .execute(status -> {
+                        status.setRollbackOnly();
+                        return database.write(id, "new").then(audit.transactional(books.calm(id)));
+                    })
+                    .single());
+            app.awaitIdle();
+            assertThat(await(books.calm(id))).isEqualTo("old");
+        }
+
+        @Test
+        void aReadInsideAnEvictorSeesWhatThatHasWritten() {
+            await(books.title(id));
+            assertThat(await(books.evicting(id, database.write(id, "new").then(books.title(id)))))
+                    .isEqualTo("new");
+        }
+
         private TransactionalOperator operator(boolean readOnly) {
             DefaultTransactionDefinition definition = new DefaultTransactionDefinition();
             definition.setReadOnly(readOnly);

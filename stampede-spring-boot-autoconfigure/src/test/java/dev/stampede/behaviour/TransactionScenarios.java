@@ -8,6 +8,7 @@ import dev.stampede.behaviour.Library.AfterCommit;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +39,22 @@ abstract class TransactionScenarios extends TransactionReadScenarios {
             }
         });
         assertEverywhere(commits ? "new" : "old");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReadInsideAnEvictorSeesWhatThatHasWritten(boolean inTransaction) {
+        long untouched = library.add();
+        books.title(id);
+        books.title(untouched);
+        Supplier<String> evictor = () -> books.evicting(id, () -> {
+            write(status -> table.write(id, "new"));
+            return books.title(id) + books.title(untouched);
+        });
+        assertThat(inTransaction ? template().execute(status -> evictor.get()) : evictor.get())
+                .isEqualTo("newold");
+        assertThat(library.loads).hasValue(3);
+        assertEverywhere("new");
     }
 
     @Test

@@ -2,16 +2,18 @@ package dev.stampede.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import jakarta.persistence.EntityManager;
-import jakarta.persistence.EntityManagerFactory;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.stampede.testing.Calls;
+import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.TransactionTimedOutException;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class TransactionsTest {
@@ -37,6 +39,35 @@ class TransactionsTest {
                 assertThat(title.get().join()).isEqualTo("new");
             });
             assertThat(books.later(id).join()).isEqualTo("old");
+        }
+
+        @Test
+        void aReadOnlyTransactionThatHasEvictedIsTakenToWrite() {
+            TransactionTemplate readOnly = template();
+            readOnly.setReadOnly(true);
+            readOnly.executeWithoutResult(status -> {
+                books.rename(id);
+                assertThat(books.calm(id)).isEqualTo("new");
+                status.setRollbackOnly();
+            });
+            assertThat(books.calm(id)).isEqualTo("old");
+        }
+
+        @Test
+        void theTimeoutOfALeadersTransactionIsNotItsWaitersFailure() {
+            library.gate = new CompletableFuture<>();
+            CompletableFuture<String> leader = Calls.async(() -> read(() -> {
+                Object connection = TransactionSynchronizationManager.getResource(app.bean(DataSource.class));
+                ((ConnectionHolder) connection).setTimeoutInMillis(-1);
+                return books.calm(id);
+            }));
+            awaitLoads(1);
+            CompletableFuture<String> waiter = Calls.async(() -> books.calm(id));
+            app.awaitWaiters("calm", 1);
+            library.gate.complete(null);
+
+            assertThatThrownBy(leader::join).hasCauseInstanceOf(TransactionTimedOutException.class);
+            assertThat(waiter.join()).isEqualTo("old");
         }
 
         private void rollBackToSavepoint(Runnable before, Runnable after) {
@@ -72,24 +103,6 @@ class TransactionsTest {
     class Jpa extends TransactionScenarios {
         Jpa() {
             super(Library.Jpa.class, false);
-        }
-
-        /** A stated limit: Stampede cannot see when such a persistence context began, or what it holds. */
-        @Test
-        void anEntityManagerThatIsOpenInViewCanStoreAnEntityFromBeforeAnEviction() {
-            EntityManagerFactory factory = app.bean(EntityManagerFactory.class);
-            try (EntityManager request = factory.createEntityManager()) {
-                TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(request));
-                table.read(id);
-                elsewhere(() -> {
-                    books.rename(id);
-                    return null;
-                });
-                books.title(id);
-            } finally {
-                TransactionSynchronizationManager.unbindResource(factory);
-            }
-            assertThat(books.title(id)).isEqualTo("old");
         }
     }
 

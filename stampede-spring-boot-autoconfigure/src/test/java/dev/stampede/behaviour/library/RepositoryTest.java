@@ -3,6 +3,8 @@ package dev.stampede.behaviour.library;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import org.springframework.transaction.support.TransactionTemplate;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.Warnings;
 import jakarta.persistence.EntityManagerFactory;
@@ -145,6 +147,29 @@ class RepositoryTest {
             assertThat(app.calls("shelves.countByLabel", "miss")).isEqualTo(1);
             assertThat(app.calls("shelves.countByLabel", "hit")).isEqualTo(1);
         }
+    }
+
+    @Test
+    void anEvictorInANewTransactionDoesNotWaitForItsCallers() {
+        shelves.save(new Shelf(20, "old"));
+        shelves.findById(20L);
+        inTransaction(a, () -> {
+            shelves.relabel(20L, "new");
+            assertThat(Calls.async(() -> shelves.findById(20L).orElseThrow().label).join()).isEqualTo("new");
+        });
+    }
+
+    @Test
+    void aWritingTransactionGetsTheManagedEntityInPlaceOfOneFromRedis() {
+        shelves.save(new Shelf(21, "old"));
+        shelves.findById(21L);
+        a.awaitIdle();
+        inTransaction(b, () -> b.bean(Shelves.class).findById(21L).orElseThrow().label = "changed in a transaction");
+        assertThat(shelves.countByLabel("changed in a transaction")).isEqualTo(1);
+    }
+
+    private static void inTransaction(App app, Runnable work) {
+        new TransactionTemplate(app.bean(JpaTransactionManager.class)).executeWithoutResult(status -> work.run());
     }
 
     private static long statements() {

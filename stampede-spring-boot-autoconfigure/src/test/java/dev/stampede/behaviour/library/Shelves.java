@@ -5,6 +5,10 @@ import dev.stampede.CoalescedEvict;
 import java.util.Optional;
 import org.springframework.data.jpa.repository.EntityGraph;
 import org.springframework.data.jpa.repository.JpaRepository;
+import org.springframework.data.jpa.repository.Modifying;
+import org.springframework.data.jpa.repository.Query;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 
 public interface Shelves extends JpaRepository<Shelf, Long> {
 
@@ -22,6 +26,12 @@ public interface Shelves extends JpaRepository<Shelf, Long> {
     @Override
     @CoalescedEvict(name = "shelves", key = "#result.id")
     <S extends Shelf> S save(S shelf);
+
+    @Modifying
+    @Query("update Shelf set label = :label where id = :id")
+    @Transactional(propagation = Propagation.REQUIRES_NEW)
+    @CoalescedEvict(name = "shelves", key = "#id")
+    void relabel(Long id, String label);
 
     @Override
     @CoalescedEvict(name = "shelves")
