@@ -51,12 +51,18 @@ public final class Catalog implements SmartInitializingSingleton {
         this.beans = beans;
         Contexts contexts = new Contexts(
                 () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
-        Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, Transactions.PRESENT);
         BeanFactory outer = beans.getParentBeanFactory();
         Catalog parent =
                 outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
+        // A child context's calls run in the transactions of its parent's managers.
+        Transactions transactions = parent == null ? new Transactions() : parent.transactions();
+        Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, transactions, null);
         names = new Names(surroundings, settings, new Beans(), parent == null ? null : parent.names);
         stampede = new DefaultStampede(names, beans);
+    }
+
+    Transactions transactions() {
+        return names.surroundings.transactions();
     }
 
     /** Returns the application's {@link Stampede} bean. */

@@ -39,7 +39,7 @@ final class DefaultStampede implements Stampede {
             scope = cache.scope();
         } finally {
             // A scope that throws fails the call, but the write before it has happened: the whole name goes.
-            cache.evict(List.of(Keys.ofAll(parts)), scope, Transactions.current())
+            cache.evict(List.of(Keys.ofAll(parts)), scope, names.surroundings.evictionTransaction(null))
                     .join();
         }
     }
@@ -47,7 +47,7 @@ final class DefaultStampede implements Stampede {
     @Override
     public void evictAll(String name) {
         if (names.settings.enabled()) {
-            names.require(name).evictAll(Transactions.current()).join();
+            names.require(name).evictAll(names.surroundings.evictionTransaction(null)).join();
         }
     }
 

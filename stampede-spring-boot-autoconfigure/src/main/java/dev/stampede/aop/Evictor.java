@@ -18,7 +18,15 @@ record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroun
         for (int i = 1; i < evictions.size(); i++) {
             ending = both(ending, evictions.get(i).prepare(target, args));
         }
-        return shape.around(Joinpoint.of(invocation), args, surroundings, ending);
+        ThreadLocal<@Nullable RunningEvictor> onThread = surroundings.transactions().evictors;
+        RunningEvictor running = RunningEvictor.start(ending, onThread.get());
+        onThread.set(running);
+        try {
+            return shape.around(Joinpoint.of(invocation), args, surroundings, ending);
+        } finally {
+            onThread.set(running.outer());
+            running.end();
+        }
     }
 
     private static ReturnShape.Ending both(ReturnShape.Ending one, ReturnShape.Ending other) {
@@ -26,8 +34,8 @@ record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroun
                 one.ended(transaction, hasResult, result), other.ended(transaction, hasResult, result));
     }
 
-    /** Returns the same for a method that suspends its caller's transaction. */
-    Evictor outsideTransactions() {
-        return new Evictor(shape, evictions, surroundings.outsideTransactions());
+    /** Returns the same for a method whose own transaction begins inside this advice. */
+    Evictor around(@Nullable OwnTransaction own) {
+        return new Evictor(shape, evictions, surroundings.around(own));
     }
 }

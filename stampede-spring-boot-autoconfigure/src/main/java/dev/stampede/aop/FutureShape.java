@@ -43,7 +43,7 @@ enum FutureShape implements ReturnShape {
     @Override
     public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
-        Transaction transaction = surroundings.transaction();
+        Transaction transaction = surroundings.evictionTransaction(null);
         CompletableFuture<?> outcome = outcome(ending.start(method, args, surroundings));
         // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
         CompletableFuture<?> ended = outcome.handle(

@@ -2,13 +2,13 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.ProxyChain.Link;
 import dev.stampede.aop.Resolver.Resolved;
-import dev.stampede.aop.Transactions.Role;
 import dev.stampede.core.Notices;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.aopalliance.aop.Advice;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.aspectj.AspectJPrecedenceInformation;
@@ -37,17 +37,16 @@ record Placement(ProxyChain chain, Annotated annotated) {
         int index = inside.isEmpty()
                 ? proxy.getAdvisors().length
                 : proxy.indexOf(inside.get(0).advisor());
-        boolean leaves = !inside.isEmpty() && role(inside.get(0)) == Role.LEAVES;
+        OwnTransaction own = inside.isEmpty() ? OwnTransaction.inTargetOf(proxy, annotated.method()) : transaction(inside.get(0));
         if (reader != null) {
             boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
             if (inOwnTransaction) {
                 warnOfOwnTransaction(reader, outside);
             }
-            Reader placed = leaves ? reader.outsideTransactions() : reader;
-            add(proxy, index, new ReadAdvice(placed, proxy, inside.isEmpty(), inOwnTransaction));
+            add(proxy, index, new ReadAdvice(reader.around(own), proxy, inside.isEmpty(), inOwnTransaction));
         }
         if (evictor != null) {
-            add(proxy, index, leaves ? evictor.outsideTransactions() : evictor);
+            add(proxy, index, evictor.around(own));
         }
         // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.
         inside.stream()
@@ -93,13 +92,13 @@ record Placement(ProxyChain chain, Annotated annotated) {
     }
 
     private boolean isTransaction(Link link) {
-        return role(link) != Role.NONE;
+        return transaction(link) != null;
     }
 
-    private Role role(Link link) {
+    private @Nullable OwnTransaction transaction(Link link) {
         return isAspect(link)
-                ? Role.NONE
-                : Transactions.role(link.advisor().getAdvice(), annotated.method(), chain.targetClass());
+                ? null
+                : OwnTransaction.of(link.advisor().getAdvice(), annotated.method(), chain.targetClass());
     }
 
     private static boolean isValidation(Link link) {

@@ -75,13 +75,13 @@ enum ReactorShape implements ReturnShape {
     public Object call(Request request) {
         request.keepArguments();
         Function<ContextView, Publisher<?>> subscription = context -> {
-            Snapshot hit = request.hit();
+            Snapshot hit = request.hit(() -> request.surroundings().hitTransaction(context));
             if (hit != null) {
                 return wrap(hit.get());
             }
             Leader parent = context.getOrDefault(Leader.class, Leader.current());
             Mono<?> value =
-                    Mono.fromFuture(request.forSubscriber(context, transaction(context, request.surroundings()), parent)
+                    Mono.fromFuture(request.forSubscriber(context, request.surroundings().loadTransaction(context), parent)
                             .callAsync());
             return this == FLUX ? value.flatMapMany(this::wrap) : value;
         };
@@ -102,15 +102,20 @@ enum ReactorShape implements ReturnShape {
             throws Throwable {
         Publisher<?> source = publisher(ending.start(method, args, surroundings));
         return defer(context -> {
-            Transaction transaction = transaction(context, surroundings);
+            Transaction transaction = surroundings.evictionTransaction(context);
+            RunningEvictor running = RunningEvictor.start(ending, context.getOrDefault(RunningEvictor.class, null));
+            Context inside = Context.of(RunningEvictor.class, running);
             AtomicReference<@Nullable Object> result = new AtomicReference<>();
             Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
-                    () -> surroundings.resume(ending.ended(transaction, hasResult, result.get())), true);
+                    () -> {
+                        running.end();
+                        return surroundings.resume(ending.ended(transaction, hasResult, result.get()));
+                    }, true);
             return this == FLUX
-                    ? Flux.usingWhen(Mono.just(false), no -> source, end, (no, failure) -> end.apply(no), end)
+                    ? Flux.usingWhen(Mono.just(false), no -> Flux.from(source).contextWrite(inside), end, (no, failure) -> end.apply(no), end)
                     : Mono.usingWhen(
                             Mono.just(false),
-                            no -> Mono.from(source).doOnNext(result::set),
+                            no -> Mono.from(source).contextWrite(inside).doOnNext(result::set),
                             no -> end.apply(true),
                             (no, failure) -> end.apply(no),
                             no -> end.apply(result.get() != null));
@@ -127,12 +132,6 @@ enum ReactorShape implements ReturnShape {
         return returned instanceof Publisher<?> publisher
                 ? publisher
                 : Mono.error(new StampedeException("The method returned null in place of a Mono or a Flux"));
-    }
-
-    private static @Nullable Transaction transaction(ContextView context, Surroundings surroundings) {
-        Transaction reactive =
-                surroundings.joinsTransactions() ? ReactiveTransactions.in(context, surroundings::resume) : null;
-        return reactive != null ? reactive : surroundings.transaction();
     }
 
     private static Context context(Request request) {

@@ -49,8 +49,8 @@ record Reader(
         return new Reader(entries, newShape, newBatch, rules, enabled, scoped, immutable, surroundings, portability);
     }
 
-    /** Returns the same for a method that suspends its caller's transaction. */
-    Reader outsideTransactions() {
+    /** Returns the same for a method whose own transaction begins inside this reader. */
+    Reader around(@Nullable OwnTransaction own) {
         return new Reader(
                 entries,
                 shape,
@@ -59,7 +59,7 @@ record Reader(
                 enabled,
                 scoped,
                 immutableArguments,
-                surroundings.outsideTransactions(),
+                surroundings.around(own),
                 portability);
     }
 
@@ -91,7 +91,7 @@ record Reader(
             return requestAll(batch, scope, target, args);
         }
         Object key = key(scope, target, args);
-        Snapshot hit = key == null || !hitsAtOnce() || Reloads.isRequested() ? null : entries.hit(key);
+        Snapshot hit = key == null || !hitsAtOnce() || Reloads.isRequested() ? null : entries.hit(key, surroundings);
         if (hit == null) {
             return new Request(this, target, args, scope, Collections.singletonList(key));
         }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */
@@ -78,7 +79,7 @@ final class Request implements Caller {
 
     /** Takes the transaction and the enclosing load from this thread. */
     Request onThisThread() {
-        transaction = surroundings().transaction();
+        transaction = surroundings().loadTransaction(null);
         parent = Leader.current();
         return this;
     }
@@ -96,9 +97,9 @@ final class Request implements Caller {
     }
 
     @Nullable
-    Snapshot hit() {
+    Snapshot hit(Supplier<@Nullable Transaction> in) {
         Object key = reader.batch() != null || reloads ? null : keys.get(0);
-        return key == null ? null : reader.entries().hit(key);
+        return key == null ? null : reader.entries().hit(key, in);
     }
 
     @Nullable
@@ -158,6 +159,11 @@ final class Request implements Caller {
     @Override
     public @Nullable Transaction transaction() {
         return transaction;
+    }
+
+    @Override
+    public boolean mayHaveCaused(Throwable failure) {
+        return transaction != null && Transactions.mayHaveCaused(failure);
     }
 
     @Override

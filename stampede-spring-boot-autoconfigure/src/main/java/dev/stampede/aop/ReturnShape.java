@@ -28,7 +28,7 @@ interface ReturnShape {
             try {
                 return method.proceed(args);
             } catch (Throwable failure) {
-                ended(surroundings.transaction(), false, null);
+                ended(surroundings.evictionTransaction(null), false, null);
                 throw failure;
             }
         }

@@ -1,26 +1,53 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.Transactions.Open;
 import dev.stampede.core.Engine;
 import dev.stampede.core.Transaction;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import reactor.util.context.ContextView;
 
 /**
- * What a method's calls find around them.
+ * What a method's calls find around them. Where a method takes a subscriber's context, that is null for a call that
+ * has only its thread.
  *
- * @param joinsTransactions false if the method runs outside its caller's transaction, or there are none at all
+ * @param own the transaction that the method declares, if that begins inside Stampede's advice
  */
-record Surroundings(Scope scope, Contexts contexts, Engine engine, boolean joinsTransactions) {
+record Surroundings(
+        Scope scope, Contexts contexts, Engine engine, Transactions transactions, @Nullable OwnTransaction own)
+        implements Supplier<@Nullable Transaction> {
 
-    /** Returns the same for a method that suspends its caller's transaction. */
-    Surroundings outsideTransactions() {
-        return new Surroundings(scope, contexts, engine, false);
+    Surroundings around(@Nullable OwnTransaction declared) {
+        return new Surroundings(scope, contexts, engine, transactions, declared);
     }
 
-    /** Returns the thread-bound transaction that the method would run in. */
+    /** Returns {@link #hitTransaction} for this thread. As a supplier itself, this costs a hit no allocation. */
+    @Override
+    public @Nullable Transaction get() {
+        return hitTransaction(null);
+    }
+
+    /** Returns what decides whether a call may have a stored value. */
     @Nullable
-    Transaction transaction() {
-        return joinsTransactions ? Transactions.current() : null;
+    Transaction hitTransaction(@Nullable ContextView subscriber) {
+        return transactions.forHit(open(subscriber), own, runningEvictors(subscriber));
+    }
+
+    /** Returns what the method would run in. */
+    @Nullable
+    Transaction loadTransaction(@Nullable ContextView subscriber) {
+        return transactions.forLoad(open(subscriber), own, runningEvictors(subscriber));
+    }
+
+    /** Returns what an eviction waits for. Without a subscriber, the caller may be in any reactive transaction. */
+    @Nullable
+    Transaction evictionTransaction(@Nullable ContextView subscriber) {
+        ReactiveTransactions reactive = transactions.reactive;
+        return transactions.forEviction(
+                open(subscriber), own, subscriber != null || reactive == null ? List.of() : reactive.writing());
     }
 
     /** Returns a future that completes after one that never fails, and in this thread's context. */
@@ -33,5 +60,20 @@ record Surroundings(Scope scope, Contexts contexts, Engine engine, boolean joins
         Runnable rest = contexts.carry(() -> resumed.complete(null));
         step.whenComplete((value, failure) -> engine.workers().execute(rest));
         return resumed;
+    }
+
+    private List<Open> open(@Nullable ContextView subscriber) {
+        if (subscriber == null || transactions.reactive == null) {
+            return transactions.onThread();
+        }
+        List<Open> open = new ArrayList<>(transactions.onThread());
+        open.addAll(transactions.reactive.in(subscriber, this::resume));
+        return open;
+    }
+
+    private List<Transaction> runningEvictors(@Nullable ContextView subscriber) {
+        return RunningEvictor.evictionsOf(
+                transactions.evictors.get(),
+                subscriber == null ? null : subscriber.getOrDefault(RunningEvictor.class, null));
     }
 }

@@ -32,7 +32,7 @@ enum ValueShape implements ReturnShape {
     @Override
     public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
-        Transaction transaction = surroundings.transaction();
+        Transaction transaction = surroundings.evictionTransaction(null);
         Object result;
         try {
             result = method.proceed(args);

@@ -50,7 +50,7 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor, M
 
     /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
     static void weave(Object bean, String beanName, Supplier<Catalog> catalog) {
-        Transactions.watch(ultimateTarget(bean));
+        Transactions.watch(ultimateTarget(bean), () -> catalog.get().transactions());
         ProxyChain chain = ProxyChain.of(bean);
         if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
             return;

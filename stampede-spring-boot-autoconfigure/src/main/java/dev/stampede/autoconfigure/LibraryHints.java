@@ -22,6 +22,19 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
                         type -> type.withField("configuration"));
         hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
+        hints.reflection()
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.orm.jpa.AbstractEntityManagerFactoryBean",
+                        type -> type.withField("entityManagerInitializer"))
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.r2dbc.connection.R2dbcTransactionManager$ConnectionFactoryTransactionObject",
+                        type -> type.withField("connectionHolder"))
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.transaction.interceptor.TransactionAspectSupport",
+                        type -> type.withMembers(MemberCategory.INVOKE_DECLARED_METHODS));
         for (String threads : List.of("java.lang.Thread", "java.lang.Thread$Builder")) {
             hints.reflection().registerType(TypeReference.of(threads), MemberCategory.INVOKE_PUBLIC_METHODS);
         }

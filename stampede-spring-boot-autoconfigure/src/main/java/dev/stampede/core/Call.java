@@ -46,7 +46,7 @@ final class Call implements Job {
                 continue;
             }
             Entry entry = caller.reloads() ? null : store.entry(key);
-            if (entry != null && entry.isQuiet(now)) {
+            if (entry != null && entry.isQuiet(now) && accepts(entry)) {
                 values[i] = entry.snapshot.get();
             } else {
                 wants.add(new Want(key, i));
@@ -103,12 +103,13 @@ final class Call implements Job {
 
     /** The one place where a key is found to be fresh, stale, in flight or the caller's to load. */
     private void decide(Want want, long now) {
+        Store store = entries.store;
+        Entry entry = want.alone ? null : store.entry(want.key);
+        want.alone |= entry != null && entry.isServable(now) && !caller.reloads() && !accepts(entry);
         if (want.alone) {
             lead().add(want, null);
             return;
         }
-        Store store = entries.store;
-        Entry entry = store.entry(want.key);
         Entry servable = entry != null && entry.isServable(now) && !caller.reloads() ? entry : null;
         boolean inBackground = servable != null && entries.policy().refreshesInBackground() && caller.canDetach();
         boolean mayShare = inBackground || transaction == null || transaction.mayShare(entries.cache);
@@ -146,6 +147,10 @@ final class Call implements Job {
         }
     }
 
+    private boolean accepts(Entry entry) {
+        return transaction == null || transaction.accepts(entry.snapshot);
+    }
+
     /** The leader's second look: another flight may have stored, or failed and backed off, since its first. */
     private boolean hasChanged(@Nullable Entry current, @Nullable Entry seen, long now) {
         return !caller.reloads()
@@ -166,7 +171,7 @@ final class Call implements Job {
 
     /** Waiters that hold connections could starve a leader that still needs one. */
     private boolean isJoinable(Flight flight) {
-        return isAlive(flight) && (transaction == null || (transaction.readOnly && flight.leader.inTransaction));
+        return isAlive(flight) && (transaction == null || (transaction.isReadOnly() && (flight.leader.holdsConnection || !transaction.holdsConnection())));
     }
 
     private @Nullable Pause awaitOthers() {

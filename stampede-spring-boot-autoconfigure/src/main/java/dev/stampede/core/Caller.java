@@ -20,6 +20,11 @@ public interface Caller {
     @Nullable
     Transaction transaction();
 
+    /** Returns whether a failure of its load may be due to its own transaction, so that another caller could succeed. */
+    default boolean mayHaveCaused(Throwable failure) {
+        return false;
+    }
+
     /** Returns the leader whose load makes this call. */
     @Nullable
     Leader parent();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
@@ -72,10 +73,16 @@ public final class Entries implements MemoryBudget.Member {
     }
 
     /** The fast path: counts a hit and returns its value, or returns null if the call needs any more thought. */
-    public @Nullable Snapshot hit(Object key) {
+    public @Nullable Snapshot hit(Object key, Supplier<@Nullable Transaction> transaction) {
         Entry entry = store.entry(key);
-        if (entry == null || !entry.isQuiet(time.nanoTime()) || cache.hasPendingEvictions()) {
+        if (entry == null || !entry.isQuiet(time.nanoTime())) {
             return null;
+        }
+        if (cache.hasPendingEvictions() || entry.snapshot.holdsEntity()) {
+            Transaction open = transaction.get();
+            if (open != null && (open.hasEvicted(cache, key) || !open.accepts(entry.snapshot))) {
+                return null;
+            }
         }
         hits.increment();
         return entry.snapshot;

@@ -39,7 +39,7 @@ final class Lead implements Job {
     private long poll = FIRST_POLL;
 
     Lead(Entries entries, Caller caller, Patience patience, Supplier<@Nullable Pause> then) {
-        this(entries, caller, new Leader(caller.transaction() != null), patience, then);
+        this(entries, caller, new Leader(caller.transaction()), patience, then);
     }
 
     private Lead(Entries entries, Caller caller, Leader leader, Patience patience, Supplier<@Nullable Pause> then) {
@@ -52,7 +52,7 @@ final class Lead implements Job {
 
     /** Returns a lead that {@link #runInBackground} will run on its own, for a caller that does not wait for it. */
     static Lead inBackground(Entries entries, Caller caller) {
-        return new Lead(entries, caller, new Leader(false), new Patience(entries), () -> null);
+        return new Lead(entries, caller, new Leader(null), new Patience(entries), () -> null);
     }
 
     /** Adds a key with its flight, or with none if it is loaded for the caller alone. */
@@ -163,7 +163,12 @@ final class Lead implements Job {
             want.result = CallResult.HIT_REDIS;
         }
         if (entry.isFresh(entries.now())) {
-            want.succeed(entry.snapshot.get());
+            Transaction transaction = caller.transaction();
+            if (transaction == null || transaction.accepts(entry.snapshot)) {
+                want.succeed(entry.snapshot.get());
+            } else {
+                want.alone = true;
+            }
             want.land(
                     new Outcome.Value(
                             entry.snapshot,

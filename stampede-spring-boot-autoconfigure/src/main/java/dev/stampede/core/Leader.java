@@ -15,7 +15,7 @@ public final class Leader {
 
     private static final ThreadLocal<@Nullable Leader> LOADING = new ThreadLocal<>();
 
-    final boolean inTransaction;
+    final boolean holdsConnection;
 
     /**
      * Completes once something that others may need is held until this leader is done: a permit, a lease or a
@@ -32,9 +32,9 @@ public final class Leader {
     /** The leaders that this one's load is waiting for. */
     private final Queue<Leader> needs = new ConcurrentLinkedQueue<>();
 
-    Leader(boolean inTransaction) {
-        this.inTransaction = inTransaction;
-        if (inTransaction) {
+    Leader(@Nullable Transaction transaction) {
+        holdsConnection = transaction != null && transaction.holdsConnection();
+        if (holdsConnection) {
             hurried.complete(null);
         }
     }

@@ -1,5 +1,6 @@
 package dev.stampede.core;
 
+import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ import java.util.function.Consumer;
  * A caller's database transaction: what it will evict when it completes, and what it will store if it commits. Its
  * monitor guards its state, since a reactive transaction moves between threads.
  */
-public final class Transaction {
+public sealed class Transaction permits CombinedTransaction {
 
     /** The mark of a transaction whose start was not seen. It predates every eviction. */
     public static final long UNKNOWN_START = -1;
@@ -29,6 +30,9 @@ public final class Transaction {
     /** The most results that wait for a commit, so that a bulk job does not hoard all that it reads. */
     private static final int MOST_DEFERRED = 1000;
 
+    /** The most keys of a name that wait for a commit. Beyond that the whole name is evicted. */
+    private static final int MOST_EVICTED = 100_000;
+
     private enum State {
         OPEN,
         COMMITTED,
@@ -38,9 +42,16 @@ public final class Transaction {
     private static final class Evicted {
         final Set<Object> keys = new HashSet<>();
         boolean all;
+
+        void add(Collection<Object> more) {
+            if (!all) {
+                keys.addAll(more);
+                all = keys.size() > MOST_EVICTED;
+            }
+        }
     }
 
-    final boolean readOnly;
+    private final boolean readOnly;
     final boolean threadBound;
     private final long start;
     private final Map<Cache, Evicted> evictions = new HashMap<>();
@@ -68,7 +79,7 @@ public final class Transaction {
 
     /** Evicts keys when this completes, or now if it has; the future is that of an eviction made now. */
     public CompletableFuture<?> evict(Cache cache, Collection<Object> keys) {
-        return defer(cache, evicted -> evicted.keys.addAll(keys)) ? Engine.DONE : cache.evict(keys);
+        return defer(cache, evicted -> evicted.add(keys)) ? Engine.DONE : cache.evict(keys);
     }
 
     /** As {@link #evict}, for every key. */
@@ -104,9 +115,29 @@ public final class Transaction {
         settleStores(false);
     }
 
+    /** Forgets the evictions so far, without applying them. */
+    public synchronized void discardEvictions() {
+        evictions.keySet().forEach(cache -> cache.pendingEvictions.decrementAndGet());
+        evictions.clear();
+    }
+
     /** Returns this while it is open, and then {@link #ENDED}: what an after-commit callback writes is not committed. */
     public synchronized Transaction orEnded() {
         return state == State.OPEN ? this : ENDED;
+    }
+
+    /** A transaction that has evicted something has written, whatever it declares. */
+    synchronized boolean isReadOnly() {
+        return readOnly && evictions.isEmpty();
+    }
+
+    boolean holdsConnection() {
+        return true;
+    }
+
+    /** Returns false if it needs the method's own result: a change to the copy of an entity would not be saved. */
+    synchronized boolean accepts(Snapshot value) {
+        return !value.holdsEntity() || readOnly || !threadBound || state != State.OPEN;
     }
 
     synchronized boolean hasEvicted(Cache cache, Object key) {
@@ -120,7 +151,7 @@ public final class Transaction {
 
     /** Returns whether what it reads now is fit for other callers: committed, and no older than any eviction. */
     boolean mayShare(Cache cache) {
-        return readOnly && !predatesEviction(cache);
+        return isReadOnly() && !predatesEviction(cache);
     }
 
     /** Tells a store of so many results, exactly once, whether it may go ahead. */

@@ -69,7 +69,8 @@ final class Want {
     void failOrFallBack(Entries entries, Caller caller, Throwable failure, boolean covered) {
         Entry old = alone || caller.reloads() ? null : entries.store.entry(key);
         long now = entries.now();
-        if (old != null && old.standsIn(now, covered)) {
+        Transaction transaction = caller.transaction();
+        if (old != null && old.standsIn(now, covered) && (transaction == null || transaction.accepts(old.snapshot))) {
             serve(old, now);
         } else {
             fail(failure);

@@ -147,7 +147,7 @@ class EngineModelIT {
         private void call(boolean patient) {
             int least = evictedBelow.get();
             try {
-                Snapshot hit = entries.hit(KEY);
+                Snapshot hit = entries.hit(KEY, () -> null);
                 Object value =
                         hit != null ? hit.get() : patient ? entries.call(List.of(KEY), this)[0] : withoutWaiting();
                 check((Integer) value >= least, "a call got a value from before an eviction that had finished");
