@@ -47,7 +47,7 @@
         </dependency>
         <dependency>
           <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-jdbc</artifactId>
+          <artifactId>spring-boot-starter-data-jpa</artifactId>
         </dependency>
         <dependency>
           <groupId>org.aspectj</groupId>
@@ -65,11 +65,6 @@
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-test</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-data-jpa</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>
