@@ -47,7 +47,9 @@ final class DefaultStampede implements Stampede {
     @Override
     public void evictAll(String name) {
         if (names.settings.enabled()) {
-            names.require(name).evictAll(names.surroundings.evictionTransaction(null)).join();
+            names.require(name)
+                    .evictAll(names.surroundings.evictionTransaction(null))
+                    .join();
         }
     }
 

@@ -69,7 +69,8 @@ final class HibernateSessions {
 
         @Override
         public boolean holdsConnection() {
-            LogicalConnectionImplementor connection = session.getJdbcCoordinator().getLogicalConnection();
+            LogicalConnectionImplementor connection =
+                    session.getJdbcCoordinator().getLogicalConnection();
             return connection.isPhysicallyConnected()
                     && new JdbcResource(connection.getPhysicalConnection()).holdsConnection();
         }
@@ -118,7 +119,9 @@ final class HibernateSessions {
             CollectionPersister persister = entry.getLoadedPersister();
             return collection.isDirty()
                     || persister == null
-                    || (collection.wasInitialized() && entry.getSnapshot() != null && !collection.equalsSnapshot(persister));
+                    || (collection.wasInitialized()
+                            && entry.getSnapshot() != null
+                            && !collection.equalsSnapshot(persister));
         }
     }
 
@@ -130,7 +133,9 @@ final class HibernateSessions {
             SessionImplementor session = event.getSession();
             PersistenceContext context = session.getPersistenceContextInternal();
             EntityEntry entry = context.getEntry(event.getEntity());
-            if (entry == null || entry.getLoadedState() != null || context.getNumberOfManagedEntities() > MOST_ENTITIES) {
+            if (entry == null
+                    || entry.getLoadedState() != null
+                    || context.getNumberOfManagedEntities() > MOST_ENTITIES) {
                 return;
             }
             EntityPersister persister = entry.getPersister();

@@ -64,7 +64,8 @@ record OwnTransaction(boolean suspends, Supplier<Object> owner) {
         static @Nullable OwnTransaction read(Advice advice, Method method, Class<?> targetClass) {
             TransactionAttributeSource source =
                     advice instanceof TransactionAspectSupport aspect ? aspect.getTransactionAttributeSource() : null;
-            TransactionAttribute attribute = source == null ? null : source.getTransactionAttribute(method, targetClass);
+            TransactionAttribute attribute =
+                    source == null ? null : source.getTransactionAttribute(method, targetClass);
             if (attribute == null) {
                 return null;
             }

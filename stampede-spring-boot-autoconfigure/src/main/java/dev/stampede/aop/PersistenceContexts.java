@@ -95,8 +95,8 @@ final class PersistenceContexts {
         }
     }
 
-    private record Initializer(PersistenceContexts contexts, @Nullable Consumer<EntityManager> own)
-            implements Consumer<EntityManager> {
+    private record Initializer(
+            PersistenceContexts contexts, @Nullable Consumer<EntityManager> own) implements Consumer<EntityManager> {
 
         @Override
         public void accept(EntityManager entities) {

@@ -37,7 +37,8 @@ record Placement(ProxyChain chain, Annotated annotated) {
         int index = inside.isEmpty()
                 ? proxy.getAdvisors().length
                 : proxy.indexOf(inside.get(0).advisor());
-        OwnTransaction own = inside.isEmpty() ? OwnTransaction.inTargetOf(proxy, annotated.method()) : transaction(inside.get(0));
+        OwnTransaction own =
+                inside.isEmpty() ? OwnTransaction.inTargetOf(proxy, annotated.method()) : transaction(inside.get(0));
         if (reader != null) {
             boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
             if (inOwnTransaction) {

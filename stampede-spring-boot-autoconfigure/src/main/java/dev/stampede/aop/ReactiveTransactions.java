@@ -113,7 +113,9 @@ final class ReactiveTransactions {
 
     /** Ties these to the innermost transaction's end, and returns what stands for that one if its start was not seen. */
     private static Transaction tie(
-            TransactionSynchronizationManager manager, List<Tracked> seen, UnaryOperator<CompletableFuture<?>> offLoop) {
+            TransactionSynchronizationManager manager,
+            List<Tracked> seen,
+            UnaryOperator<CompletableFuture<?>> offLoop) {
         if (!manager.isSynchronizationActive()) {
             return Transaction.ENDED;
         }
@@ -168,14 +170,16 @@ final class ReactiveTransactions {
 
         @Override
         public Mono<Void> afterCompletion(int status) {
-            return Mono.fromFuture(() -> complete(status == STATUS_COMMITTED), true).then();
+            return Mono.fromFuture(() -> complete(status == STATUS_COMMITTED), true)
+                    .then();
         }
 
         private CompletableFuture<?> complete(boolean committed) {
             CompletableFuture<?> all = unseen.complete(committed);
             for (Tracked tracked : seen) {
                 if (tracked.ending) {
-                    all = CompletableFuture.allOf(all, tracked.open.transaction().complete(committed));
+                    all = CompletableFuture.allOf(
+                            all, tracked.open.transaction().complete(committed));
                 }
             }
             return offLoop.apply(all);

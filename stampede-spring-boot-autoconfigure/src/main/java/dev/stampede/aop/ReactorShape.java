@@ -80,8 +80,8 @@ enum ReactorShape implements ReturnShape {
                 return wrap(hit.get());
             }
             Leader parent = context.getOrDefault(Leader.class, Leader.current());
-            Mono<?> value =
-                    Mono.fromFuture(request.forSubscriber(context, request.surroundings().loadTransaction(context), parent)
+            Mono<?> value = Mono.fromFuture(
+                    request.forSubscriber(context, request.surroundings().loadTransaction(context), parent)
                             .callAsync());
             return this == FLUX ? value.flatMapMany(this::wrap) : value;
         };
@@ -110,9 +110,15 @@ enum ReactorShape implements ReturnShape {
                     () -> {
                         running.end();
                         return surroundings.resume(ending.ended(transaction, hasResult, result.get()));
-                    }, true);
+                    },
+                    true);
             return this == FLUX
-                    ? Flux.usingWhen(Mono.just(false), no -> Flux.from(source).contextWrite(inside), end, (no, failure) -> end.apply(no), end)
+                    ? Flux.usingWhen(
+                            Mono.just(false),
+                            no -> Flux.from(source).contextWrite(inside),
+                            end,
+                            (no, failure) -> end.apply(no),
+                            end)
                     : Mono.usingWhen(
                             Mono.just(false),
                             no -> Mono.from(source).contextWrite(inside).doOnNext(result::set),

@@ -25,7 +25,8 @@ record ReadAdvice(Reader reader, Advised proxy, boolean innermost, boolean inOwn
             return found;
         }
         if (inOwnTransaction) {
-            if (reader.shape().startsOnSubscription() && !reader.surroundings().transactions().onThread().isEmpty()) {
+            if (reader.shape().startsOnSubscription()
+                    && !reader.surroundings().transactions().onThread().isEmpty()) {
                 // The transaction is bound to this thread, and would be over before a subscription started the method.
                 reader.entries().bypassed(request.size());
                 return invocation.proceed();

@@ -17,8 +17,11 @@ import reactor.util.context.ContextView;
  * @param own the transaction that the method declares, if that begins inside Stampede's advice
  */
 record Surroundings(
-        Scope scope, Contexts contexts, Engine engine, Transactions transactions, @Nullable OwnTransaction own)
-        implements Supplier<@Nullable Transaction> {
+        Scope scope,
+        Contexts contexts,
+        Engine engine,
+        Transactions transactions,
+        @Nullable OwnTransaction own) implements Supplier<@Nullable Transaction> {
 
     Surroundings around(@Nullable OwnTransaction declared) {
         return new Surroundings(scope, contexts, engine, transactions, declared);

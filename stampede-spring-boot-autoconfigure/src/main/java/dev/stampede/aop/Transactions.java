@@ -20,7 +20,8 @@ final class Transactions {
 
     static final boolean PRESENT = Classpath.has("org.springframework.transaction.TransactionExecutionListener");
     private static final boolean REACTIVE = PRESENT && Classpath.has("reactor.core.publisher.Mono");
-    private static final boolean JDBC = PRESENT && Classpath.has("org.springframework.jdbc.datasource.ConnectionHolder");
+    private static final boolean JDBC =
+            PRESENT && Classpath.has("org.springframework.jdbc.datasource.ConnectionHolder");
     private static final boolean JPA = JDBC
             && Classpath.has("jakarta.persistence.EntityManager")
             && Classpath.has("org.springframework.orm.jpa.EntityManagerHolder");
@@ -34,7 +35,8 @@ final class Transactions {
      * @param owner is equal for transactions that can suspend one another; see {@link OwnTransaction#owner}
      * @param resource what its manager has bound to the thread, if that is known
      */
-    record Open(Transaction transaction, Object owner, @Nullable Object resource) {}
+    record Open(
+            Transaction transaction, Object owner, @Nullable Object resource) {}
 
     /** A connection or a persistence context that is bound to the thread, in a transaction or outside any. */
     interface Resource {

@@ -171,7 +171,10 @@ final class Call implements Job {
 
     /** Waiters that hold connections could starve a leader that still needs one. */
     private boolean isJoinable(Flight flight) {
-        return isAlive(flight) && (transaction == null || (transaction.isReadOnly() && (flight.leader.holdsConnection || !transaction.holdsConnection())));
+        return isAlive(flight)
+                && (transaction == null
+                        || (transaction.isReadOnly()
+                                && (flight.leader.holdsConnection || !transaction.holdsConnection())));
     }
 
     private @Nullable Pause awaitOthers() {

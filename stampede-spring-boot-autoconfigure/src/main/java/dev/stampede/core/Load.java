@@ -101,7 +101,8 @@ final class Load {
             }
             want.failOrFallBack(entries, caller, failure, covered);
         }
-        // A cancellation or a transaction's timeout may be the leader's own, or would come to anybody. One takeover finds out.
+        // A cancellation or a transaction's timeout may be the leader's own, or would come to anybody. One takeover
+        // finds out.
         boolean takeOver = (Stops.isCancellation(failure) || caller.mayHaveCaused(failure)) && !wants.get(0).retried;
         Landing.abandon(entries, wants, Release.FAILED, takeOver ? Outcome.None.RETRY : new Outcome.Failed(failure));
     }

@@ -46,6 +46,7 @@ final class Library {
     static final int CONNECTIONS = 4;
 
     final AtomicInteger loads = new AtomicInteger();
+    final AtomicInteger entityManagers = new AtomicInteger();
     final AtomicInteger connectionsTaken = new AtomicInteger();
 
     /** Makes the next commit succeed in the database and fail for the application. */
@@ -150,11 +151,12 @@ final class Library {
     @Configuration(proxyBeanMethods = false)
     static class Jpa {
         @Bean
-        LocalContainerEntityManagerFactoryBean entityManagerFactory(DataSource dataSource) {
+        LocalContainerEntityManagerFactoryBean entityManagerFactory(DataSource dataSource, Library library) {
             LocalContainerEntityManagerFactoryBean factory = new LocalContainerEntityManagerFactoryBean();
             factory.setDataSource(dataSource);
             factory.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
             factory.setManagedTypes(PersistenceManagedTypes.of(Volume.class.getName()));
+            factory.setEntityManagerInitializer(entities -> library.entityManagers.incrementAndGet());
             return factory;
         }
 

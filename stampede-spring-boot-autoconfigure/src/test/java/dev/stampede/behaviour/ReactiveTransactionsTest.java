@@ -206,10 +206,10 @@ class ReactiveTransactionsTest {
         @ParameterizedTest
         @ValueSource(booleans = {true, false})
         void noOldRowSurvivesTheCommitAfterABlockingEviction(boolean annotated) {
-            Runnable evict = annotated ? () -> books.forget(id) : () -> app.stampede().evict("titles", id);
-            Mono<String> work = database.write(id, "new")
-                    .then(Mono.fromRunnable(evict))
-                    .then(outside(books.title(id)));
+            Runnable evict =
+                    annotated ? () -> books.forget(id) : () -> app.stampede().evict("titles", id);
+            Mono<String> work =
+                    database.write(id, "new").then(Mono.fromRunnable(evict)).then(outside(books.title(id)));
             assertThat(await(books.inTransaction(work))).isEqualTo("old");
             if (distributed) {
                 // The commit does not wait for Redis, since Stampede cannot tell that the eviction was its own.

@@ -1,19 +1,19 @@
 package dev.stampede.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.stampede.testing.Calls;
-import javax.sql.DataSource;
-import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.transaction.TransactionTimedOutException;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionTimedOutException;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class TransactionsTest {
@@ -90,6 +90,18 @@ class TransactionsTest {
         Jdbc() {
             super(false);
         }
+
+        @Test
+        void aTransactionThatEvictsVeryManyKeysEvictsTheWholeName() {
+            books.title(id);
+            write(status -> {
+                table.write(id, "new");
+                for (long other = -100_001; other < 0; other++) {
+                    app.stampede().evict("titles", other);
+                }
+            });
+            assertThat(books.title(id)).isEqualTo("new");
+        }
     }
 
     @Nested
@@ -103,6 +115,13 @@ class TransactionsTest {
     class Jpa extends TransactionScenarios {
         Jpa() {
             super(Library.Jpa.class, false);
+        }
+
+        @Test
+        void theApplicationsOwnInitializerOfEntityManagersStillRuns() {
+            library.entityManagers.set(0);
+            table.read(id);
+            assertThat(library.entityManagers).hasValue(1);
         }
     }
 

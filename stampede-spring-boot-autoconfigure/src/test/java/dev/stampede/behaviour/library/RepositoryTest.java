@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
-import org.springframework.transaction.support.TransactionTemplate;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.Warnings;
 import jakarta.persistence.EntityManagerFactory;
@@ -24,6 +23,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** A Spring Data repository on two instances, with one database and one Redis. */
 class RepositoryTest {
@@ -155,7 +155,9 @@ class RepositoryTest {
         shelves.findById(20L);
         inTransaction(a, () -> {
             shelves.relabel(20L, "new");
-            assertThat(Calls.async(() -> shelves.findById(20L).orElseThrow().label).join()).isEqualTo("new");
+            assertThat(Calls.async(() -> shelves.findById(20L).orElseThrow().label)
+                            .join())
+                    .isEqualTo("new");
         });
     }
 
