@@ -6,6 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.springframework.aot.hint.annotation.Reflective;
+import org.springframework.core.annotation.AliasFor;
 
 /**
  * Runs the method once for all concurrent calls with the same key, and keeps the result for {@link #ttl}.
@@ -28,11 +29,16 @@ public @interface Coalesced {
      * The cache's name in configuration, meters and evictions; by default {@code beanName.method}. An eviction covers
      * every method of a name, but each method keeps its own entries.
      */
+    @AliasFor("value")
     String name() default "";
 
+    /** An alias of {@link #name}. */
+    @AliasFor("name")
+    String value() default "";
+
     /**
-     * A SpEL expression for the key; by default all arguments. On a method without parameters, plain text is a
-     * constant.
+     * A SpEL expression for the key; by default all arguments. With Spring Security it may use {@code authentication}
+     * and {@code principal}. On a method without parameters, plain text such as {@code trending:today} is a constant.
      */
     String key() default "";
 

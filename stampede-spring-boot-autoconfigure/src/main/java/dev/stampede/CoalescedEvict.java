@@ -7,13 +7,15 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.springframework.aot.hint.annotation.Reflective;
+import org.springframework.core.annotation.AliasFor;
 
 /**
  * Evicts a key, or a whole name, when the method or its future ends, however it ends. Inside a transaction the
  * eviction applies when that completes.
  *
- * <p>An extra eviction is harmless and a missed one is not: a key that cannot be computed evicts the whole name, and a
- * condition that cannot be computed counts as true. The caller always gets the method's own outcome.
+ * <p>An extra eviction is harmless and a missed one is not: a key that cannot be computed, or that fits no
+ * reader, evicts the whole name, and a condition that cannot be computed counts as true. The caller always gets the
+ * method's own outcome.
  */
 @Documented
 @Reflective
@@ -22,8 +24,13 @@ import org.springframework.aot.hint.annotation.Reflective;
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface CoalescedEvict {
 
-    /** The name of the cache. */
-    String name();
+    /** The name of the cache, which is required. */
+    @AliasFor("value")
+    String name() default "";
+
+    /** An alias of {@link #name}. */
+    @AliasFor("name")
+    String value() default "";
 
     /** A SpEL expression for the key, which may use {@code #result}; by default all arguments. */
     String key() default "";

@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks the {@code List}, {@code Set} or {@code Collection} parameter whose elements are the keys of a {@link
- * Coalesced} batch method or of a {@link CoalescedEvict} method.
+ * Marks the {@code List}, {@code Set}, {@code Collection}, {@code Iterable}, array or varargs parameter whose elements
+ * are the keys of a {@link Coalesced} batch method or of a {@link CoalescedEvict} method.
  *
  * <p>A batch method is called with only the ids that are neither stored nor being loaded. The caller gets one result
  * for each distinct id, in the order of its request, without the ids that the method left out. The other arguments are

@@ -3,6 +3,7 @@ package dev.stampede.aop;
 import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
 import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.aop.expression.ValueClasses;
 import dev.stampede.value.key.Keys;
 import java.util.List;
 import java.util.function.Supplier;
@@ -39,7 +40,8 @@ final class DefaultStampede implements Stampede {
             scope = cache.scope();
         } finally {
             // A scope that throws fails the call, but the write before it has happened: the whole name goes.
-            cache.evict(List.of(Keys.ofAll(parts)), scope, names.surroundings.evictionTransaction(null))
+            Object value = ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts);
+            cache.evict(List.of(Keys.of(value)), scope, names.surroundings.evictionTransaction(null))
                     .join();
         }
     }

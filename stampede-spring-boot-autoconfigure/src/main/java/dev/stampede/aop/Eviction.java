@@ -1,9 +1,12 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.expression.CurrentUser;
 import dev.stampede.aop.expression.Evaluator;
+import dev.stampede.aop.expression.Inputs;
 import dev.stampede.aop.expression.KeyExpression;
+import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.core.Transaction;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -42,88 +46,160 @@ record Eviction(
         Objects.requireNonNull(name.get());
     }
 
-    /** Notes what a call is going to evict, before the method can change its arguments or leave its thread. */
-    ReturnShape.Ending prepare(Object target, @Nullable Object[] args) {
-        Name cache = name.get();
-        Object scope = scope(cache);
-        List<Candidate> candidates = candidates(target, args);
-        Thread caller = Thread.currentThread();
-        return (transaction, hasResult, result) -> {
-            Object content = Types.content(result);
-            List<Candidate> due = new ArrayList<>(candidates);
-            due.removeIf(candidate -> !candidate.held && !holds(target, candidate.args, hasResult, content));
-            if (due.isEmpty()) {
-                return CompletableFuture.completedFuture(null);
-            }
-            Set<Object> keys = keys(target, due, Thread.currentThread() == caller, hasResult, content);
-            return keys == null ? cache.evictAll(transaction) : cache.evict(keys, scope, transaction);
-        };
-    }
-
-    private static @Nullable Object scope(Name cache) {
-        try {
-            return cache.scope();
-        } catch (RuntimeException e) {
-            return null;
-        }
-    }
-
-    private List<Candidate> candidates(Object target, @Nullable Object[] args) {
-        List<Candidate> candidates = new ArrayList<>(1);
-        for (Object id : each >= 0 && args[each] instanceof Collection<?> ids ? ids : Collections.singleton(null)) {
+    /**
+     * Notes what a call is going to evict, before the method can change its arguments or leave its thread.
+     *
+     * @param inCall tells whether the current thread is still in the call, and so has the call's context
+     */
+    ReturnShape.Ending prepare(Object target, @Nullable Object[] args, BooleanSupplier inCall) {
+        CurrentUser user = Inputs.NONE.and(key).and(condition).user();
+        List<?> ids = each < 0 ? null : Batch.elements(args, each);
+        List<@Nullable Object[]> calls = new ArrayList<>(1);
+        for (Object id : ids == null ? Collections.singleton(null) : ids) {
             @Nullable Object[] one = args.clone();
             if (each >= 0) {
                 one[each] = id;
             }
-            boolean held = (condition == null || !condition.usesResult()) && holds(target, one, false, null);
-            candidates.add(new Candidate(one, held, keyBefore(target, one)));
+            calls.add(one);
         }
-        return candidates;
+        Object bound = user == null ? target : CurrentUser.bind(target, user.authentication(target));
+        return new Pending(this, bound, scope(), calls, inCall);
     }
 
-    private @Nullable Object keyBefore(Object target, @Nullable Object[] args) {
+    private @Nullable Object scope() {
         try {
-            return key == null || key.usesResult() ? null : key.key(target, args, null);
+            return name.get().scope();
         } catch (RuntimeException e) {
-            return null; // It is tried again at the end.
-        }
-    }
-
-    /** Returns the keys from before and after the method, which may have changed an id; null for the whole name. */
-    private @Nullable Set<Object> keys(
-            Object target, List<Candidate> due, boolean onCallersThread, boolean hasResult, @Nullable Object result) {
-        if (key == null || (key.usesResult() && !hasResult)) {
-            return null;
-        }
-        Set<Object> keys = new LinkedHashSet<>();
-        try {
-            for (Candidate candidate : due) {
-                if (candidate.key != null) {
-                    keys.add(candidate.key);
-                }
-                if (onCallersThread || !key.usesContext()) {
-                    keys.add(key.key(target, candidate.args, result));
-                } else if (candidate.key == null) {
-                    return null;
-                }
-            }
-            return keys;
-        } catch (RuntimeException e) {
-            if (hasResult && warned.compareAndSet(false, true)) {
-                LOG.warn(label + " evicts all of '" + name.get().cache.name() + "', because its key failed with "
-                        + e.getClass().getName());
-            }
             return null;
         }
     }
 
-    private boolean holds(Object target, @Nullable Object[] args, boolean hasResult, @Nullable Object result) {
-        try {
-            return condition == null
-                    || (condition.usesResult() && !hasResult)
-                    || Boolean.TRUE.equals(condition.evaluate(target, args, result));
-        } catch (RuntimeException e) {
-            return true;
+    private void warn(String reason) {
+        if (warned.compareAndSet(false, true)) {
+            LOG.warn(label + " evicts all of '" + name.get().cache.name() + "', because " + reason);
+        }
+    }
+
+    /** What one call evicts when it ends. */
+    private static final class Pending implements ReturnShape.Ending {
+
+        private final Eviction eviction;
+        private final Name name;
+        private final Object target;
+        private final @Nullable Object scope;
+        private final BooleanSupplier inCall;
+        private final List<Candidate> candidates = new ArrayList<>(1);
+
+        Pending(
+                Eviction eviction,
+                Object target,
+                @Nullable Object scope,
+                List<@Nullable Object[]> calls,
+                BooleanSupplier inCall) {
+            this.eviction = eviction;
+            this.name = eviction.name.get();
+            this.target = target;
+            this.scope = scope;
+            this.inCall = inCall;
+            boolean awaitsResult =
+                    eviction.condition != null && eviction.condition.inputs().result();
+            for (@Nullable Object[] args : calls) {
+                candidates.add(new Candidate(args, !awaitsResult && holds(args, null), keyBefore(args)));
+            }
+        }
+
+        @Override
+        public boolean usesUser() {
+            return Inputs.NONE.and(eviction.key).and(eviction.condition).user() != null;
+        }
+
+        @Override
+        public ReturnShape.Ending as(Object authentication) {
+            List<@Nullable Object[]> calls =
+                    candidates.stream().map(Candidate::args).toList();
+            return usesUser()
+                    ? new Pending(eviction, CurrentUser.bind(target, authentication), scope, calls, inCall)
+                    : this;
+        }
+
+        @Override
+        public CompletableFuture<?> ended(
+                @Nullable Transaction transaction, boolean hasResult, @Nullable Object result) {
+            Object content = Types.content(result);
+            List<Candidate> due = new ArrayList<>(candidates);
+            due.removeIf(candidate -> !candidate.held && !holdsAfter(candidate, hasResult, content));
+            if (due.isEmpty()) {
+                return CompletableFuture.completedFuture(null);
+            }
+            Set<Object> keys = keys(due, hasResult, content);
+            return keys == null ? name.evictAll(transaction) : name.evict(keys, scope, transaction);
+        }
+
+        private @Nullable Object keyBefore(@Nullable Object[] args) {
+            KeyExpression key = eviction.key;
+            try {
+                return key == null || key.inputs().result() || !canEvaluate(key) ? null : fittingKey(key, args, null);
+            } catch (RuntimeException e) {
+                return null; // It is tried again at the end.
+            }
+        }
+
+        /** Returns the keys from before and after the method, which may have changed an id; null for the whole name. */
+        private @Nullable Set<Object> keys(List<Candidate> due, boolean hasResult, @Nullable Object result) {
+            KeyExpression key = eviction.key;
+            if (key == null || (key.inputs().result() && !hasResult)) {
+                return null;
+            }
+            Set<Object> keys = new LinkedHashSet<>();
+            try {
+                for (Candidate candidate : due) {
+                    Object after = canEvaluate(key) ? fittingKey(key, candidate.args, result) : candidate.key;
+                    if (after == null) {
+                        return null;
+                    }
+                    keys.add(Objects.requireNonNullElse(candidate.key, after));
+                    keys.add(after);
+                }
+                return keys;
+            } catch (RuntimeException e) {
+                if (hasResult) {
+                    eviction.warn("its key failed with " + e.getClass().getName());
+                }
+                return null;
+            }
+        }
+
+        /** Returns null, with a warning, if the key's value shows what its declared type did not: it fits no reader. */
+        private @Nullable Object fittingKey(KeyExpression key, @Nullable Object[] args, @Nullable Object result) {
+            Object value = key.evaluate(target, args, result);
+            if (name.misfit(KeyShape.ofValue(value)) == null) {
+                return key.keyOf(value);
+            }
+            eviction.warn("its key fits no reader. Give it the reader's key; to evict one key for each element of a"
+                    + " parameter, mark that with @Each.");
+            return null;
+        }
+
+        private boolean holdsAfter(Candidate candidate, boolean hasResult, @Nullable Object result) {
+            Evaluator condition = Objects.requireNonNull(eviction.condition);
+            return condition.inputs().result()
+                    ? !hasResult || holds(candidate.args, result)
+                    : canEvaluate(condition) && holds(candidate.args, result);
+        }
+
+        private boolean holds(@Nullable Object[] args, @Nullable Object result) {
+            Evaluator condition = eviction.condition;
+            try {
+                return condition == null
+                        || !canEvaluate(condition)
+                        || Boolean.TRUE.equals(condition.evaluate(target, args, result));
+            } catch (RuntimeException e) {
+                return true;
+            }
+        }
+
+        private boolean canEvaluate(Evaluator expression) {
+            return !expression.inputs().context() || inCall.getAsBoolean();
         }
     }
 }

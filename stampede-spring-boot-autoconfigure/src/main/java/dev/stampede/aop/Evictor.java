@@ -1,8 +1,10 @@
 package dev.stampede.aop;
 
+import dev.stampede.core.Transaction;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +16,11 @@ record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroun
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
-        ReturnShape.Ending ending = evictions.get(0).prepare(target, args);
-        for (int i = 1; i < evictions.size(); i++) {
-            ending = both(ending, evictions.get(i).prepare(target, args));
-        }
+        AtomicReference<@Nullable Thread> caller = new AtomicReference<>(Thread.currentThread());
+        List<ReturnShape.Ending> endings = evictions.stream()
+                .map(eviction -> eviction.prepare(target, args, () -> caller.get() == Thread.currentThread()))
+                .toList();
+        ReturnShape.Ending ending = new All(endings);
         ThreadLocal<@Nullable RunningEvictor> onThread = surroundings.transactions().evictors;
         RunningEvictor running = RunningEvictor.start(ending, onThread.get());
         onThread.set(running);
@@ -26,12 +29,32 @@ record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroun
         } finally {
             onThread.set(running.outer());
             running.end();
+            // The thread may go on to serve another tenant, and complete this call's future meanwhile.
+            caller.set(null);
         }
     }
 
-    private static ReturnShape.Ending both(ReturnShape.Ending one, ReturnShape.Ending other) {
-        return (transaction, hasResult, result) -> CompletableFuture.allOf(
-                one.ended(transaction, hasResult, result), other.ended(transaction, hasResult, result));
+    /** The evictions of all of a method's annotations. */
+    private record All(List<ReturnShape.Ending> endings) implements ReturnShape.Ending {
+
+        @Override
+        public CompletableFuture<?> ended(
+                @Nullable Transaction transaction, boolean hasResult, @Nullable Object result) {
+            return CompletableFuture.allOf(endings.stream()
+                    .map(ending -> ending.ended(transaction, hasResult, result))
+                    .toArray(CompletableFuture<?>[]::new));
+        }
+
+        @Override
+        public boolean usesUser() {
+            return endings.stream().anyMatch(ReturnShape.Ending::usesUser);
+        }
+
+        @Override
+        public ReturnShape.Ending as(Object authentication) {
+            return new All(
+                    endings.stream().map(ending -> ending.as(authentication)).toList());
+        }
     }
 
     /** Returns the same for a method whose own transaction begins inside this advice. */

@@ -26,7 +26,16 @@ enum FutureShape implements ReturnShape {
 
     @Override
     public Object call(Request request) {
-        return request.onThisThread().callAsync();
+        CompletableFuture<?> shared = request.onThisThread().callAsync();
+        if (shared.isDone() && !shared.isCompletedExceptionally()) {
+            return shared;
+        }
+        CompletableFuture<?> result = outcome(outcome(shared)
+                .exceptionallyCompose(failure -> Request.mustRunAlone(cause(failure))
+                        ? request.runAlone(cause(failure)).thenCompose(FutureShape::outcome)
+                        : CompletableFuture.failedFuture(failure)));
+        result.whenComplete((value, failure) -> shared.cancel(false));
+        return result;
     }
 
     @Override
@@ -52,7 +61,7 @@ enum FutureShape implements ReturnShape {
         return outcome(surroundings.resume(ended).thenCompose(nothing -> outcome));
     }
 
-    private static CompletableFuture<?> outcome(@Nullable Object returned) {
+    private static CompletableFuture<@Nullable Object> outcome(@Nullable Object returned) {
         if (!(returned instanceof CompletionStage<?> stage)) {
             return CompletableFuture.failedFuture(
                     new StampedeException("The method returned null in place of a future"));
@@ -62,10 +71,13 @@ enum FutureShape implements ReturnShape {
             if (failure == null) {
                 outcome.complete(value);
             } else {
-                Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
-                outcome.completeExceptionally(cause == null ? failure : cause);
+                outcome.completeExceptionally(cause(failure));
             }
         });
         return outcome;
+    }
+
+    private static Throwable cause(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 }

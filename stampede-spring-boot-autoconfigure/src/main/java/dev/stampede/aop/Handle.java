@@ -26,10 +26,7 @@ final class Handle<K, V> implements CacheHandle<K, V> {
         this.name = name;
         blocking = reader.shaped(ValueShape.INSTANCE, null, immutableKeys);
         async = reader.shaped(FutureShape.INSTANCE, null, immutableKeys);
-        batch = reader.shaped(
-                ValueShape.INSTANCE,
-                new Batch(0, true, null, reader.entries().owner().label()),
-                false);
+        batch = reader.shaped(ValueShape.INSTANCE, new Batch(0, Set.class, null), false);
     }
 
     @Override

@@ -84,7 +84,7 @@ final class Names {
                 scoped,
                 false,
                 surroundings,
-                new Portability(entries.notices()));
+                new ContextGuard(entries.notices()));
     }
 
     /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -37,6 +38,11 @@ enum ReactorShape implements ReturnShape {
     @Override
     public boolean startsOnSubscription() {
         return this != SUSPEND;
+    }
+
+    @Override
+    public boolean isReactive() {
+        return true;
     }
 
     @Override
@@ -74,18 +80,29 @@ enum ReactorShape implements ReturnShape {
     @Override
     public Object call(Request request) {
         request.keepArguments();
-        Function<ContextView, Publisher<?>> subscription = context -> {
-            Snapshot hit = request.hit(() -> request.surroundings().hitTransaction(context));
-            if (hit != null) {
-                return wrap(hit.get());
-            }
-            Leader parent = context.getOrDefault(Leader.class, Leader.current());
-            Mono<?> value = Mono.fromFuture(
-                    request.forSubscriber(context, request.surroundings().loadTransaction(context), parent)
-                            .callAsync());
-            return this == FLUX ? value.flatMapMany(this::wrap) : value;
-        };
-        return defer(subscription);
+        if (request.reader.rules().user() == null) {
+            return defer(context -> subscribe(request, context));
+        }
+        return withUser((user, context) -> subscribe(request.as(user), context));
+    }
+
+    private Publisher<?> subscribe(Request request, ContextView context) {
+        Snapshot hit = request.hit(() -> request.surroundings().hitTransaction(context));
+        if (hit != null) {
+            return wrap(hit.get());
+        }
+        Leader parent = context.getOrDefault(Leader.class, Leader.current());
+        Request call = request.forSubscriber(context, request.surroundings().loadTransaction(context), parent);
+        Mono<Object> value = Mono.fromFuture(call.callAsync());
+        Function<Throwable, Mono<Publisher<?>>> alone =
+                failure -> Mono.fromFuture(request.runAlone(failure).thenApply(ReactorShape::publisher));
+        return this == FLUX
+                ? value.<Object>flatMapMany(this::wrap)
+                        .onErrorResume(
+                                Request::mustRunAlone,
+                                failure -> alone.apply(failure).flatMapMany(Flux::from))
+                : value.onErrorResume(
+                        Request::mustRunAlone, failure -> alone.apply(failure).flatMap(Mono::from));
     }
 
     @Override
@@ -101,31 +118,43 @@ enum ReactorShape implements ReturnShape {
     public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
         Publisher<?> source = publisher(ending.start(method, args, surroundings));
-        return defer(context -> {
-            Transaction transaction = surroundings.evictionTransaction(context);
-            RunningEvictor running = RunningEvictor.start(ending, context.getOrDefault(RunningEvictor.class, null));
-            Context inside = Context.of(RunningEvictor.class, running);
-            AtomicReference<@Nullable Object> result = new AtomicReference<>();
-            Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
-                    () -> {
-                        running.end();
-                        return surroundings.resume(ending.ended(transaction, hasResult, result.get()));
-                    },
-                    true);
-            return this == FLUX
-                    ? Flux.usingWhen(
-                            Mono.just(false),
-                            no -> Flux.from(source).contextWrite(inside),
-                            end,
-                            (no, failure) -> end.apply(no),
-                            end)
-                    : Mono.usingWhen(
-                            Mono.just(false),
-                            no -> Mono.from(source).contextWrite(inside).doOnNext(result::set),
-                            no -> end.apply(true),
-                            (no, failure) -> end.apply(no),
-                            no -> end.apply(result.get() != null));
-        });
+        return ending.usesUser()
+                ? withUser((user, context) ->
+                        ending(source, context, surroundings, user == null ? ending : ending.as(user)))
+                : defer(context -> ending(source, context, surroundings, ending));
+    }
+
+    private Publisher<?> ending(Publisher<?> source, ContextView context, Surroundings surroundings, Ending ending) {
+        Transaction transaction = surroundings.evictionTransaction(context);
+        RunningEvictor running = RunningEvictor.start(ending, context.getOrDefault(RunningEvictor.class, null));
+        Context inside = Context.of(RunningEvictor.class, running);
+        AtomicReference<@Nullable Object> result = new AtomicReference<>();
+        Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
+                () -> {
+                    running.end();
+                    return surroundings.resume(ending.ended(transaction, hasResult, result.get()));
+                },
+                true);
+        return this == FLUX
+                ? Flux.usingWhen(
+                        Mono.just(false),
+                        no -> Flux.from(source).contextWrite(inside),
+                        end,
+                        (no, failure) -> end.apply(no),
+                        end)
+                : Mono.usingWhen(
+                        Mono.just(false),
+                        no -> Mono.from(source).contextWrite(inside).doOnNext(result::set),
+                        no -> end.apply(true),
+                        (no, failure) -> end.apply(no),
+                        no -> end.apply(result.get() != null));
+    }
+
+    /** As {@link #defer}, with the subscriber's authentication or null. */
+    private Publisher<?> withUser(BiFunction<@Nullable Object, ContextView, Publisher<?>> subscription) {
+        Mono<Publisher<?>> chosen =
+                ReactiveUser.current().map(user -> defer(context -> subscription.apply(user.orElse(null), context)));
+        return this == FLUX ? chosen.flatMapMany(Flux::from) : chosen.flatMap(Mono::from);
     }
 
     private Publisher<?> defer(Function<ContextView, Publisher<?>> subscription) {
@@ -158,8 +187,7 @@ enum ReactorShape implements ReturnShape {
         AtomicLong weight = new AtomicLong();
         return flux.collect(ArrayList::new, (list, element) -> {
             if (weight.addAndGet(Long.BYTES + Snapshot.sharing(element).weight()) > maxMemory) {
-                throw new StampedeException("The Flux of " + entries.owner().label()
-                        + " is collected in memory, and passed its max-memory of " + maxMemory
+                throw new UncacheableException("its Flux passed the max-memory of " + maxMemory
                         + " bytes. Return fewer elements, raise max-memory, or remove @Coalesced.");
             }
             list.add(element);

@@ -1,26 +1,34 @@
 package dev.stampede.aop;
 
+import dev.stampede.aop.expression.CurrentUser;
 import dev.stampede.core.Caller;
 import dev.stampede.core.Leader;
+import dev.stampede.core.LostContextException;
+import dev.stampede.core.Notices;
 import dev.stampede.core.Result;
 import dev.stampede.core.Transaction;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */
 final class Request implements Caller {
 
     final Reader reader;
-    private final Object target;
+
+    /** What expressions get as their target. It is bound to the call's user, if they mention one. */
+    private Object target;
+
     private final @Nullable Object scope;
-    private final List<@Nullable Object> keys;
+    private List<@Nullable Object> keys;
 
     /** The ids as the caller gave them, for the keys of its result. */
     private final List<?> ids;
@@ -37,6 +45,15 @@ final class Request implements Caller {
 
     private boolean detached;
     private boolean inOwnTransaction;
+
+    /** Whether the user is the subscriber's rather than a thread's. */
+    private boolean subscribersUser;
+
+    /** False if workers do not get the call's context. */
+    private boolean mayWait = true;
+
+    /** Gives what the method returns, for a thread that cannot call it. Null if any thread can. */
+    private @Nullable Supplier<CompletableFuture<?>> fallback;
 
     Request(
             Reader reader,
@@ -63,13 +80,35 @@ final class Request implements Caller {
         joinpoint = from.joinpoint;
         ids = from.ids;
         subscriberContext = from.subscriberContext;
+        subscribersUser = from.subscribersUser;
+        mayWait = from.mayWait;
+        fallback = from.fallback;
         late = true;
     }
 
     /** Sets the code that a load runs. */
-    Request of(Joinpoint method) {
+    void of(Joinpoint method) {
         joinpoint = method;
-        return this;
+    }
+
+    /** Records what the {@link ContextGuard} has found out about a call that needs its caller's context. */
+    void prepare(boolean carried, Supplier<CompletableFuture<?>> elsewhere) {
+        mayWait = carried;
+        fallback = elsewhere;
+    }
+
+    /** Returns the call as a subscriber with this authentication makes it. Without one, the caller's user stays. */
+    Request as(@Nullable Object authentication) {
+        if (authentication == null && reader.user(target) != null) {
+            return this;
+        }
+        Request request = new Request(this);
+        request.reloads = reloads;
+        request.inOwnTransaction = inOwnTransaction;
+        request.subscribersUser = authentication != null;
+        request.target = CurrentUser.bind(target, authentication);
+        request.keys = reader.keys(scope, request.target, args);
+        return request;
     }
 
     /** Notes that Stampede is called inside the method's own transaction. */
@@ -102,9 +141,56 @@ final class Request implements Caller {
         return key == null ? null : reader.entries().hit(key, in);
     }
 
+    /** Returns what gives the call's result if all its keys are plain hits now, and otherwise null. */
+    @Nullable
+    Supplier<@Nullable Object> stored() {
+        List<Snapshot> values = new ArrayList<>(keys.size());
+        for (Object key : keys) {
+            Snapshot value = key == null || reloads ? null : reader.entries().peek(key);
+            if (value == null) {
+                return null;
+            }
+            values.add(value);
+        }
+        return () -> assemble(values.stream().map(Snapshot::get).toArray());
+    }
+
     @Nullable
     Object call() throws Throwable {
-        return assemble(reader.entries().call(keys, this));
+        try {
+            return assemble(reader.entries().call(keys, this));
+        } catch (UncacheableException e) {
+            warn(e);
+            return proceed(all());
+        }
+    }
+
+    /** Returns whether a failure of {@link #callAsync} is Stampede's own, and calls for {@link #runAlone}. */
+    static boolean mustRunAlone(Throwable failure) {
+        return failure instanceof LostContextException || failure instanceof UncacheableException;
+    }
+
+    /** Gives what the method returns for this call alone, from a thread that has the call's context. */
+    CompletableFuture<?> runAlone(Throwable failure) {
+        if (failure instanceof UncacheableException uncacheable) {
+            warn(uncacheable);
+        }
+        if (fallback == null || matchesThread()) {
+            return invoke();
+        }
+        // A publisher that was made on the caller's thread may still need that context when it is subscribed.
+        return mayWait || failure instanceof LostContextException ? fallback.get() : ContextGuard.lost(this);
+    }
+
+    /** Calls the method on this thread, for all the keys. The future holds what it returned or threw. */
+    CompletableFuture<?> invoke() {
+        try {
+            Request own = new Request(this);
+            own.keepArguments();
+            return CompletableFuture.completedFuture(own.proceed(all()));
+        } catch (Throwable failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
     }
 
     CompletableFuture<?> callAsync() {
@@ -131,12 +217,9 @@ final class Request implements Caller {
     public CompletableFuture<?> load(int[] positions) {
         try {
             if (late) {
-                reader.portability().check(this, positions);
+                reader.guard().check(this, positions);
             }
-            Batch batch = reader.batch();
-            Object returned =
-                    Objects.requireNonNull(joinpoint).proceed(batch == null ? args : batch.only(args, positions));
-            return reader.shape().unwrap(returned, this);
+            return reader.shape().unwrap(proceed(positions), this);
         } catch (Throwable failure) {
             return CompletableFuture.failedFuture(failure);
         }
@@ -177,6 +260,11 @@ final class Request implements Caller {
     }
 
     @Override
+    public boolean mayWait() {
+        return mayWait;
+    }
+
+    @Override
     public boolean refreshesAlone() {
         return inOwnTransaction;
     }
@@ -185,7 +273,7 @@ final class Request implements Caller {
     @Override
     public boolean canDetach() {
         return !inOwnTransaction
-                && reader.portability().allowsBackground()
+                && reader.guard().allowsBackground()
                 && reader.shape().canDetach(this);
     }
 
@@ -196,7 +284,7 @@ final class Request implements Caller {
         if (copy.keepArguments()) {
             return copy;
         }
-        reader.portability().refuseBackground("an argument cannot be kept beyond its call.");
+        reader.guard().refuseBackground("an argument cannot be kept beyond its call.");
         return null;
     }
 
@@ -208,16 +296,41 @@ final class Request implements Caller {
         return surroundings().contexts().carry(task);
     }
 
-    /** Returns whether this thread has the scope that the call had. */
-    boolean hasScope() {
+    /** Returns what tells the call's context from others, or null if it has nothing that a thread could lack. */
+    @Nullable
+    Object context() {
+        boolean hasKeys = reader.rules().readThread() && keys.stream().anyMatch(Objects::nonNull);
+        return scope == null && !hasKeys ? null : Arrays.asList(Keys.of(scope), hasKeys ? keys : null);
+    }
+
+    /** Returns whether this thread gives the scope and the keys that the call had. */
+    boolean matchesThread() {
+        return matchesThread(all());
+    }
+
+    /** As {@link #matchesThread()}, for the keys at these positions. */
+    boolean matchesThread(int[] positions) {
+        try {
+            return hasScope() && Arrays.stream(positions).allMatch(this::hasKey);
+        } catch (RuntimeException e) {
+            return false; // A scope or an expression that worked for the caller fails here.
+        }
+    }
+
+    private boolean hasScope() {
         Object here = reader.scope();
         return (here == null || scope == null) ? here == scope : Keys.of(here).equals(Keys.of(scope));
     }
 
-    /** Returns whether this thread gives the key that the call had. */
-    boolean hasKey(int position) {
+    private boolean hasKey(int position) {
+        Object here = subscribersUser ? target : CurrentUser.unbind(target);
         return keys.get(position) == null
-                || Objects.equals(keys.get(position), reader.key(scope, target, argumentsAt(position)));
+                || Objects.equals(keys.get(position), reader.evaluateKey(scope, here, argumentsAt(position)));
+    }
+
+    /** Returns false if the method's keys need a scope, and the call has none. */
+    boolean hasScopeIfNeeded() {
+        return scope != null || !reader.scoped();
     }
 
     int size() {
@@ -240,6 +353,23 @@ final class Request implements Caller {
 
     Surroundings surroundings() {
         return reader.surroundings();
+    }
+
+    private @Nullable Object proceed(int[] positions) throws Throwable {
+        Batch batch = reader.batch();
+        return Objects.requireNonNull(joinpoint).proceed(batch == null ? args : batch.only(args, positions));
+    }
+
+    private int[] all() {
+        return IntStream.range(0, keys.size()).toArray();
+    }
+
+    private void warn(UncacheableException reason) {
+        reader.entries()
+                .notices()
+                .warn(
+                        Notices.Kind.UNCACHEABLE,
+                        "a call runs the method again for itself, because " + reason.getMessage());
     }
 
     private @Nullable Object[] argumentsAt(int position) {

@@ -70,7 +70,7 @@ final class Resolver {
                 coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : name(coalesced.name());
         Declared declared = Declared.of(coalesced, this::fill);
         ResolvableType value = signature.value(coalesced.copy());
-        Batch batch = signature.batch(annotated.label());
+        Batch batch = signature.batch();
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();
         Reader.Rules rules = new Reader.Rules(
@@ -89,6 +89,10 @@ final class Resolver {
     }
 
     private Eviction eviction(CoalescedEvict evict, Signature signature) {
+        if (evict.name().isEmpty()) {
+            throw new SetupException(
+                    "It has no name.", "Name the cache to evict, as in @CoalescedEvict(\"products\").");
+        }
         if (evict.allEntries() && !evict.key().isEmpty()) {
             throw new SetupException(
                     "It has both allEntries and key = \"" + evict.key() + "\".", "Remove one of them.");

@@ -21,6 +21,12 @@ interface ReturnShape {
     interface Ending {
         CompletableFuture<?> ended(@Nullable Transaction transaction, boolean hasResult, @Nullable Object result);
 
+        /** Returns whether an expression of it mentions the current user. */
+        boolean usesUser();
+
+        /** Returns the ending for a subscriber that has a user of its own. */
+        Ending as(Object authentication);
+
         /** Starts an asynchronous method. What that throws ends it, and is passed on so that a transaction sees it. */
         @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
         default @Nullable Object start(Joinpoint method, @Nullable Object[] args, Surroundings surroundings)
@@ -36,6 +42,11 @@ interface ReturnShape {
 
     /** Returns whether the method does its work anew for each subscriber, rather than from when it is called. */
     default boolean startsOnSubscription() {
+        return false;
+    }
+
+    /** Returns whether a call has a subscriber, whose Reactor context may hold the current user. */
+    default boolean isReactive() {
         return false;
     }
 

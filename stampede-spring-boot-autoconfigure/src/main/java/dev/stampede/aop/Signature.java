@@ -1,6 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.Each;
+import dev.stampede.aop.expression.KeyShape;
 import dev.stampede.aop.expression.ResultKey;
 import dev.stampede.aop.settings.SetupException;
 import dev.stampede.value.copy.Snapshot;
@@ -17,11 +18,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedMethod;
+import org.springframework.util.ClassUtils;
 
 /** What an annotated method's declaration says about its calls, checked: its shape, its batch and its values. */
 final class Signature {
 
-    private static final Set<Class<?>> COLLECTIONS = Set.of(List.class, Set.class, Collection.class);
+    private static final Set<Class<?>> COLLECTIONS = Set.of(List.class, Set.class, Collection.class, Iterable.class);
 
     final ReturnShape shape;
 
@@ -51,10 +53,10 @@ final class Signature {
         each = marked.isEmpty() ? -1 : marked.get(0).getParameterIndex();
         Each annotation = marked.isEmpty() ? null : marked.get(0).getParameterAnnotation(Each.class);
         resultKey = annotation == null ? "" : annotation.resultKey();
-        if (each >= 0 && !COLLECTIONS.contains(method.getParameterTypes()[each])) {
+        if (each >= 0 && !container().isArray() && !COLLECTIONS.contains(container())) {
             throw new SetupException(
-                    "Its @Each parameter is a " + method.getParameterTypes()[each].getSimpleName() + ".",
-                    "Declare it as a List, a Set or a Collection.");
+                    "Its @Each parameter is a " + container().getSimpleName() + ".",
+                    "Declare it as a List, a Set, a Collection, an Iterable or an array.");
         }
     }
 
@@ -77,13 +79,12 @@ final class Signature {
     }
 
     @Nullable
-    Batch batch(String label) {
+    Batch batch() {
         if (each < 0) {
             return null;
         }
-        boolean takesSet = method.getParameterTypes()[each] == Set.class;
         return new Batch(
-                each, takesSet, resultKey.isEmpty() ? null : ResultKey.reader(listElement(), resultKey, id()), label);
+                each, container(), resultKey.isEmpty() ? null : ResultKey.reader(listElement(), resultKey, id()));
     }
 
     boolean hasImmutableArguments() {
@@ -98,7 +99,7 @@ final class Signature {
                     "Return a Map by id; or return a List, and name the id's property: @Each(resultKey = \"id\").");
         }
         Class<?> key = outcome.asMap().getGeneric(0).toClass();
-        if (id().resolve() != null && !key.isAssignableFrom(id().toClass())) {
+        if (id().resolve() != null && !ClassUtils.isAssignable(key, id().toClass())) {
             throw new SetupException(
                     "It takes ids of " + id().toClass().getName() + ", and returns a Map by " + key.getName() + ".",
                     "Return a Map whose keys are the ids that it was given.");
@@ -108,9 +109,12 @@ final class Signature {
 
     /** Returns the type of the {@code @Each} parameter's elements. */
     private ResolvableType id() {
-        return ResolvableType.forMethodParameter(method, each, targetClass)
-                .asCollection()
-                .getGeneric(0);
+        return KeyShape.element(ResolvableType.forMethodParameter(method, each, targetClass));
+    }
+
+    /** Returns the class of the {@code @Each} parameter. */
+    private Class<?> container() {
+        return ResolvableType.forMethodParameter(method, each, targetClass).toClass();
     }
 
     private ResolvableType listElement() {

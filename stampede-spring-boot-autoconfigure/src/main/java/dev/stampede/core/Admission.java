@@ -4,7 +4,6 @@ import dev.stampede.core.SharedEntries.Stored;
 import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
-import dev.stampede.value.key.Keys;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one method's values, from a load or from the shared tier, into entries; or says once why it cannot. */
@@ -65,6 +64,9 @@ record Admission(Entries entries) {
     }
 
     private long weight(Object key, Snapshot snapshot) {
-        return OVERHEAD + (entries.cache.shared == null ? 0 : SHARED_OVERHEAD) + Keys.weight(key) + snapshot.weight();
+        return OVERHEAD
+                + (entries.cache.shared == null ? 0 : SHARED_OVERHEAD)
+                + Variant.weight(key)
+                + snapshot.weight();
     }
 }

@@ -155,12 +155,7 @@ public final class Cache {
 
         @Override
         public void freed(String digest) {
-            withKey(digest, (store, key) -> {
-                Flight flight = store.flight(key);
-                if (flight != null) {
-                    flight.leader.wake();
-                }
-            });
+            withKey(digest, Store::wake);
         }
 
         private void withKey(String digest, BiConsumer<Store, Object> action) {

@@ -172,6 +172,7 @@ final class Call implements Job {
     /** Waiters that hold connections could starve a leader that still needs one. */
     private boolean isJoinable(Flight flight) {
         return isAlive(flight)
+                && caller.mayWait()
                 && (transaction == null
                         || (transaction.isReadOnly()
                                 && (flight.leader.holdsConnection || !transaction.holdsConnection())));

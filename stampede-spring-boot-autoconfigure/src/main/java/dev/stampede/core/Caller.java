@@ -40,6 +40,11 @@ public interface Caller {
         return false;
     }
 
+    /** Returns false if the method can start only on this thread, which rules out a wait for another call's load. */
+    default boolean mayWait() {
+        return true;
+    }
+
     /** Returns whether {@link #detach} is worth trying. */
     boolean canDetach();
 

@@ -88,6 +88,15 @@ public final class Entries implements MemoryBudget.Member {
         return entry.snapshot;
     }
 
+    /** Returns the value that would be a hit in any transaction, without counting one. */
+    public @Nullable Snapshot peek(Object key) {
+        Entry entry = store.entry(key);
+        if (entry == null || !entry.isQuiet(time.nanoTime())) {
+            return null;
+        }
+        return cache.hasPendingEvictions() || entry.snapshot.holdsEntity() ? null : entry.snapshot;
+    }
+
     /**
      * Returns the value of each key, blocking as needed, or throws what the method threw. What stands at a null key is
      * loaded for this caller alone.

@@ -3,7 +3,6 @@ package dev.stampede.core;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy.Eviction;
 import dev.stampede.core.store.MemoryBudget;
-import dev.stampede.value.key.Keys;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -52,7 +51,7 @@ final class Store {
                 .weigher((Object key, Entry entry) -> entry.weight);
         this.entries = builder.removalListener((key, entry, cause) -> {
                     memory.count(-Objects.requireNonNull(entry).weight);
-                    index.release(entry.digest);
+                    index.release(entry.digest, Objects.requireNonNull(key));
                 })
                 .build();
     }
@@ -138,11 +137,24 @@ final class Store {
         }
     }
 
-    void evict(Object key) {
-        slots.compute(key, (k, slot) -> {
-            entries.invalidate(key);
-            return slot == null ? null : close(slot);
-        });
+    /** Evicts a plain key and its variants. */
+    void evict(Object plain) {
+        for (Object key : index.withVariants(plain)) {
+            slots.compute(key, (k, slot) -> {
+                entries.invalidate(key);
+                return slot == null ? null : close(slot);
+            });
+        }
+    }
+
+    /** Ends the waits for another instance of the leaders of a plain key and its variants. */
+    void wake(Object plain) {
+        for (Object key : index.withVariants(plain)) {
+            Flight flight = flight(key);
+            if (flight != null) {
+                flight.leader.wake();
+            }
+        }
     }
 
     /** Drops this very entry, and leaves the key's flights alone. */
@@ -170,13 +182,13 @@ final class Store {
     }
 
     private Slot open(Object key) {
-        Slot slot = new Slot(key, indexed ? Keys.digest(key) : null);
+        Slot slot = new Slot(key, indexed ? Variant.digest(key) : null);
         index.hold(slot.digest, key);
         return slot;
     }
 
     private @Nullable Slot close(Slot slot) {
-        index.release(slot.digest);
+        index.release(slot.digest, slot.key);
         return null;
     }
 }

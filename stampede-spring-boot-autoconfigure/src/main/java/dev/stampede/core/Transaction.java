@@ -142,7 +142,7 @@ public sealed class Transaction permits CombinedTransaction {
 
     synchronized boolean hasEvicted(Cache cache, Object key) {
         Evicted evicted = evictions.get(cache);
-        return evicted != null && (evicted.all || evicted.keys.contains(key));
+        return evicted != null && (evicted.all || evicted.keys.contains(Variant.plain(key)));
     }
 
     boolean predatesEviction(Cache cache) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.SharedEntries;
+import dev.stampede.core.Variant;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.RedisClient;
 import java.time.Duration;
@@ -110,7 +111,7 @@ record RedisEntries(
     }
 
     private boolean isAvailable(String digest) {
-        return client.isUp() && !evictions.owes(digest);
+        return client.isUp() && !evictions.owes(Variant.plainDigest(digest));
     }
 
     /** Returns how long the hash has to last for the result to be confirmed to its end. */

@@ -6,6 +6,7 @@ import dev.stampede.core.SharedEntries.Claim;
 import dev.stampede.core.SharedEntries.Release;
 import dev.stampede.core.SharedEntries.Version;
 import dev.stampede.core.SharedTier.Source;
+import dev.stampede.core.Variant;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.Script;
 import java.time.Duration;
@@ -98,9 +99,11 @@ final class Steps {
 
     private Command step(Script script, String digest, Object... arguments) {
         List<Object> all = new ArrayList<>(arguments.length + 2);
-        all.add(method);
+        // A variant has fields of its own in the hash of its plain key, so that one eviction deletes both.
+        String plain = Variant.plainDigest(digest);
+        all.add(method + digest.substring(plain.length()));
         Collections.addAll(all, arguments);
-        return new Command("EVALSHA", script, Namespace.hashKey(generationKey, digest), all);
+        return new Command("EVALSHA", script, Namespace.hashKey(generationKey, plain), all);
     }
 
     private static LoadNumber number(@Nullable Version version) {

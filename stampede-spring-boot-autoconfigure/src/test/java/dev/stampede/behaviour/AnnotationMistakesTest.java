@@ -59,6 +59,11 @@ class AnnotationMistakesTest {
             @Coalesced(key = "#lang") Map<Long, String> find(@Each List<Long> ids, String lang) => leaves out #ids | Put #ids in
             @Coalesced(key = "args[1]") Map<Long, String> find(@Each List<Long> ids, String lang) => leaves out #ids
             @Coalesced List<Book> find(@Each(resultKey = "title") List<Long> ids) => resultKey = "title" gives String | holds the id
+            @Coalesced(key = "user.name") Book find() => 'user' | quote it
+            @Coalesced(key = "{session?.id, 1}") Book find() => 'session'
+            @Coalesced(key = "currentUser()") Book find() => target.currentUser()
+            @Coalesced(key = "inbox:principal.username") Book find() => not valid SpEL
+            @CoalescedEvict void find(long id) => has no name | @CoalescedEvict("products")
             @CoalescedEvict(name = "boks") void find(long id) => 'boks' | [books] | Correct the name.
             @CoalescedEvict(name = "books") void find(long id, String name) => (long, String) fits no reader | key = "#id"
             @CoalescedEvict(name = "books", key = "#name") void find(String name) => String fits no reader | has long

@@ -1,25 +1,27 @@
 package dev.stampede.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.KeyScope;
-import dev.stampede.StampedeException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.core.task.TaskDecorator;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -40,6 +42,10 @@ class LostContextTest {
         @Override
         public String current() {
             return Objects.requireNonNullElse(name.get(), "default");
+        }
+
+        public int getVersion() {
+            return version.get();
         }
 
         String load() {
@@ -87,6 +93,35 @@ class LostContextTest {
         @Coalesced(condition = "@tenant.current() == 't1'", scoped = false, ttl = "10s")
         public CompletableFuture<String> conditional() {
             return CompletableFuture.completedFuture("for all");
+        }
+
+        @Coalesced(key = "1", ttl = "10s")
+        public CompletableFuture<String> gated(CompletableFuture<?> gate) {
+            String loaded = tenant.load();
+            return gate.thenApply(open -> loaded);
+        }
+
+        @Coalesced(key = "T(org.springframework.context.i18n.LocaleContextHolder).locale", scoped = false, ttl = "10s")
+        public CompletableFuture<String> localized() {
+            return CompletableFuture.completedFuture(
+                    LocaleContextHolder.getLocale().toString());
+        }
+    }
+
+    static class Flags {
+        @Coalesced(key = "@tenant.version", ttl = "10s")
+        public CompletableFuture<String> keyed(CompletableFuture<String> load) {
+            return load;
+        }
+
+        @Coalesced(key = "1", condition = "@tenant.version == 0", ttl = "10s")
+        public CompletableFuture<String> conditional(CompletableFuture<String> load) {
+            return load;
+        }
+
+        @Coalesced(key = "@tenant.version", ttl = "10s")
+        public Mono<String> mono(CompletableFuture<String> load) {
+            return Mono.fromFuture(load);
         }
     }
 
@@ -136,19 +171,118 @@ class LostContextTest {
     }
 
     @Test
-    void aMonoThatIsSubscribedWithoutItsTenantFailsOnceAndThenBypasses() {
+    void aMonoThatIsSubscribedWithoutItsTenantGivesItsOwnResult() {
         Tenant tenant = new Tenant(new ThreadLocal<>());
         try (App app = start(tenant, false)) {
             Orders orders = app.bean(Orders.class);
-            tenant.name.set("t1");
             for (Supplier<Mono<String>> method : List.<Supplier<Mono<String>>>of(orders::mono, orders::keyedMono)) {
-                Supplier<String> elsewhere = () ->
-                        method.get().subscribeOn(Schedulers.boundedElastic()).block();
-                assertThatThrownBy(elsewhere::get)
-                        .isInstanceOf(StampedeException.class)
-                        .hasMessageContaining("TaskDecorator");
-                assertThat(elsewhere.get()).isEqualTo("t1 0");
+                for (String name : List.of("default", "t1", "t2", "t1")) {
+                    tenant.name.set(name);
+                    assertThat(method.get()
+                                    .subscribeOn(Schedulers.boundedElastic())
+                                    .block())
+                            .isEqualTo(name + " 0");
+                }
             }
+        }
+    }
+
+    @Test
+    void aMonoWhoseEntryIsEvictedBeforeItIsSubscribedElsewhereGivesItsOwnResult() {
+        Tenant tenant = new Tenant(new ThreadLocal<>());
+        try (App app = start(tenant, false)) {
+            tenant.name.set("t1");
+            app.bean(Orders.class).mono().block();
+            Mono<String> kept = app.bean(Orders.class).mono();
+            app.stampede().evictAll("orders.mono");
+
+            assertThat(kept.subscribeOn(Schedulers.boundedElastic()).block()).isEqualTo("t1 0");
+        }
+    }
+
+    @Test
+    void aCallThatWouldHaveToTakeOverWithoutItsTenantGivesItsOwnResult() {
+        Tenant tenant = new Tenant(new ThreadLocal<>());
+        try (App app = start(tenant, false)) {
+            tenant.name.set("t1");
+            CompletableFuture<Object> gate = new CompletableFuture<>();
+            app.bean(Orders.class).gated(gate);
+            CompletableFuture<String> second = app.bean(Orders.class).gated(CompletableFuture.completedFuture(""));
+
+            gate.cancel(false);
+
+            assertThat(second.join()).isEqualTo("t1 0");
+        }
+    }
+
+    @Test
+    void aCallWhoseKeyOrConditionChangesWhileItWaitsGivesItsOwnResult() {
+        Tenant tenant = new Tenant(new ThreadLocal<>());
+        try (App app = App.with(Flags.class).bean("tenant", tenant).start()) {
+            Flags flags = app.bean(Flags.class);
+            for (Function<CompletableFuture<String>, CompletableFuture<String>> method :
+                    List.<Function<CompletableFuture<String>, CompletableFuture<String>>>of(
+                            flags::keyed,
+                            flags::conditional,
+                            load -> flags.mono(load).toFuture())) {
+                tenant.version.set(0);
+                CompletableFuture<String> gate = new CompletableFuture<>();
+                method.apply(gate);
+                CompletableFuture<String> second = method.apply(CompletableFuture.completedFuture("own"));
+                assertThat(second).isNotDone();
+
+                tenant.version.set(1);
+                gate.cancel(false);
+
+                assertThat(second.join()).isEqualTo("own");
+                tenant.version.set(0);
+                assertThat(method.apply(CompletableFuture.completedFuture("new"))
+                                .join())
+                        .isEqualTo("new");
+            }
+        }
+    }
+
+    @Test
+    void aLocaleFromAStaticGetterFailsNoCallEvenAfterOneInTheDefaultLocale() {
+        try (App app = start(new Tenant(new ThreadLocal<>()), true)) {
+            for (Locale locale : List.of(Locale.getDefault(), Locale.KOREA, Locale.ITALY)) {
+                LocaleContextHolder.setLocale(locale);
+                assertThat(app.bean(Orders.class).localized().join()).isEqualTo(locale.toString());
+            }
+        } finally {
+            LocaleContextHolder.resetLocaleContext();
+        }
+    }
+
+    @Test
+    void aCallOnAnEventLoopRunsAloneUntilWorkersAreKnownToGetItsTenant() {
+        Tenant tenant = new Tenant(new ThreadLocal<>());
+        CompletableFuture<Void> returned = new CompletableFuture<>();
+        TaskDecorator carrierThatWaitsForTheCall = task -> {
+            String name = tenant.name.get();
+            return () -> {
+                returned.join();
+                tenant.name.set(name);
+                task.run();
+            };
+        };
+        try (App app = application(tenant, true)
+                .bean("carrier", carrierThatWaitsForTheCall)
+                .start()) {
+            Mono<String> onEventLoop = Mono.fromFuture(() -> {
+                        tenant.name.set("t1");
+                        return app.bean(Orders.class).future();
+                    })
+                    .subscribeOn(Schedulers.single());
+
+            assertThat(onEventLoop.block()).isEqualTo("t1 0");
+            returned.complete(null);
+
+            App.eventually(() -> {
+                onEventLoop.block();
+                assertThat(app.calls("orders.future", "hit")).isPositive();
+            });
         }
     }
 
@@ -162,7 +296,11 @@ class LostContextTest {
     }
 
     private App start(Tenant tenant, boolean distributed) {
+        return application(tenant, distributed).start();
+    }
+
+    private App.Builder application(Tenant tenant, boolean distributed) {
         App.Builder builder = App.with(Orders.class).bean("tenant", tenant).bean("time", time);
-        return (distributed ? builder.redis(redis).properties("stampede.redis.timeout=10s") : builder).start();
+        return distributed ? builder.redis(redis).properties("stampede.redis.timeout=10s") : builder;
     }
 }

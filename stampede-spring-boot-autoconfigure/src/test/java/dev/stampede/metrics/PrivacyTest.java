@@ -9,7 +9,6 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.KeyScope;
 import dev.stampede.Stampede;
-import dev.stampede.StampedeException;
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
@@ -204,15 +203,24 @@ class PrivacyTest {
 
     @Test
     void keysThatCannotBeComputedAreExplainedWithoutTheirArguments() {
-        assertThat(failure(() -> vault.indexed(SECRET))).isInstanceOf(StampedeException.class);
-        assertThat(failure(() -> vault.converted(SECRET))).isInstanceOf(StampedeException.class);
-        assertThat(failure(() -> vault.whole(Map.of(SECRET, new ByteArrayInputStream(new byte[0])))))
-                .isInstanceOf(StampedeException.class);
+        vault.indexed(SECRET);
+        vault.converted(SECRET);
+        vault.whole(Map.of(SECRET, new ByteArrayInputStream(new byte[0])));
+
+        for (String name : List.of("indexed", "converted", "whole")) {
+            assertThat(server.json("stampede/" + name).at("/methods/0/notices").toString())
+                    .contains("gives no key")
+                    .doesNotContain(SECRET);
+        }
     }
 
     @Test
     void aBatchThatRepeatsAnIdDoesNotNameIt() {
-        assertThat(failure(() -> vault.batch(List.of(SECRET)))).isInstanceOf(StampedeException.class);
+        assertThat(vault.batch(List.of(SECRET))).hasSize(2);
+
+        assertThat(server.json("stampede/batch").at("/methods/0/notices").toString())
+                .contains("two different results")
+                .doesNotContain(SECRET);
     }
 
     @Test

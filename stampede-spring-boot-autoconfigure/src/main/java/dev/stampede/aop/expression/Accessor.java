@@ -102,7 +102,8 @@ final class Accessor {
                         .orElse("Use one of its properties: " + names + "."));
     }
 
-    private static @Nullable Member property(Class<?> type, String name) {
+    /** Returns the getter or the field that holds a property. */
+    static @Nullable Member property(Class<?> type, String name) {
         boolean keepsCase = name.length() > 1 && Character.isUpperCase(name.charAt(1));
         List<String> suffixes = List.of(keepsCase ? name : StringUtils.capitalize(name), StringUtils.capitalize(name));
         for (String prefix : List.of("get", "is")) {
@@ -123,9 +124,12 @@ final class Accessor {
                         .orElse(null);
     }
 
+    /** Kotlin adds a hyphen and a hash to the name of a getter that returns a value class. */
     private static @Nullable Method method(Class<?> type, String name) {
         return Arrays.stream(type.getMethods())
-                .filter(method -> method.getName().equals(name) && method.getParameterCount() == 0)
+                .filter(method ->
+                        method.getName().equals(name) || method.getName().startsWith(name + "-"))
+                .filter(method -> method.getParameterCount() == 0)
                 .filter(method -> method.getReturnType() != void.class)
                 .min(Comparator.comparing(Method::isBridge))
                 .orElse(null);

@@ -4,11 +4,14 @@ import static org.springframework.core.ResolvableType.NONE;
 import static org.springframework.core.ResolvableType.forClass;
 
 import dev.stampede.aop.settings.SetupException;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.springframework.core.ResolvableType;
@@ -37,6 +40,7 @@ import org.springframework.expression.spel.ast.Ternary;
 import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * Walks one expression at start-up, works out the declared type of each node ({@code NONE} where only a call can
@@ -53,8 +57,10 @@ final class Checker {
     /** The type of each operand, and of the whole expression. */
     final Map<SpelNode, ResolvableType> types = new HashMap<>();
 
-    /** Whether the expression reaches a bean, the target, a static method or a constructor. */
-    boolean usesContext;
+    /** Whether the expression reaches a bean, the target, a static member or a constructor. */
+    private boolean usesContext;
+
+    private boolean usesUser;
 
     /** The uses of {@code #root.args} that may reach any argument. */
     private int usesOfAllArguments;
@@ -67,6 +73,11 @@ final class Checker {
 
     ResolvableType check(SpelNode expression) {
         return type(expression, ROOT);
+    }
+
+    /** Returns what the checked expression reads beside the arguments. */
+    Inputs inputs() {
+        return new Inputs(names.usesResult(), usesContext, usesUser ? parameters.user : null);
     }
 
     /** Whether the checked expression may read an argument. */
@@ -87,10 +98,18 @@ final class Checker {
         for (SpelNode link : children(node)) {
             type = link instanceof CompoundExpression ? type(link, scope) : link(link, type, scope);
         }
-        // T(Math).PI is a constant, but T(Tenant).current() is not.
-        usesContext |= node.getChild(0) instanceof TypeReference
-                && children(node).stream().anyMatch(MethodReference.class::isInstance);
+        usesContext |= node.getChild(0) instanceof TypeReference && !isConstant(node);
         return type;
+    }
+
+    /** {@code T(Math).PI} is a constant. A getter, a field that can change, and a member of a constant are not. */
+    private boolean isConstant(SpelNode path) {
+        return path.getChildCount() == 2
+                && path.getChild(1) instanceof PropertyOrFieldReference member
+                && Accessor.property(names.type(path.getChild(0).getChild(0).toStringAST()), member.getName())
+                        instanceof Field field
+                && Modifier.isFinal(field.getModifiers())
+                && (field.isEnumConstant() || field.getType().isPrimitive() || field.getType() == String.class);
     }
 
     private ResolvableType link(SpelNode node, ResolvableType owner, ResolvableType scope) {
@@ -136,16 +155,7 @@ final class Checker {
         String name = node.getName();
         Class<?> type = boxed(owner);
         if (type == Root.class) {
-            if (!Root.PROPERTIES.contains(name)) {
-                throw names.bare(name);
-            }
-            if (name.equals("target")) {
-                usesContext = true;
-                return forClass(parameters.targetClass);
-            } else if (name.equals("args")) {
-                usesOfAllArguments++;
-                return parameters.argumentsType;
-            }
+            return rootProperty(name);
         }
         if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
             return NONE;
@@ -163,12 +173,42 @@ final class Checker {
         return found == null ? NONE : found;
     }
 
+    private ResolvableType rootProperty(String name) {
+        if (!Root.PROPERTIES.contains(name)) {
+            throw names.bare(name);
+        }
+        return switch (name) {
+            case "target" -> {
+                usesContext = true;
+                yield forClass(parameters.targetClass);
+            }
+            case "args" -> {
+                usesOfAllArguments++;
+                yield parameters.argumentsType;
+            }
+            case "authentication", "principal" -> user(name);
+            default -> Objects.requireNonNull(Accessor.propertyType(ROOT, name));
+        };
+    }
+
+    private ResolvableType user(String name) {
+        if (!CurrentUser.AVAILABLE) {
+            throw attribute.invalid(
+                    "uses '" + name + "', but the application does not have Spring Security",
+                    "Add spring-boot-starter-security. " + names.quoteIt());
+        }
+        usesUser = true;
+        return name.equals("authentication") ? forClass(CurrentUser.authenticationType()) : NONE;
+    }
+
     private ResolvableType call(MethodReference node, ResolvableType owner) {
         Class<?> type = boxed(owner);
         if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
             return NONE;
         }
-        usesContext |= type == Root.class && node.getName().equals("getTarget");
+        if (type == Root.class && node.getName().matches("get(Target|Authentication|Principal)")) {
+            return rootProperty(StringUtils.uncapitalize(node.getName().substring(3)));
+        }
         List<Method> named = Arrays.stream(type.getMethods())
                 .filter(method -> method.getName().equals(node.getName()))
                 .toList();
@@ -232,7 +272,7 @@ final class Checker {
         if (parameters.isArguments(owner)) {
             return NONE;
         }
-        return owner.isArray() ? owner.getComponentType() : owner.asCollection().getGeneric();
+        return KeyShape.element(owner);
     }
 
     static Class<?> boxed(ResolvableType type) {

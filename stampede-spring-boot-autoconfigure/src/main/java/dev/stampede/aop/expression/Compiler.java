@@ -7,9 +7,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.ast.Literal;
@@ -22,7 +24,7 @@ import org.springframework.expression.spel.ast.VariableReference;
  * Turns the common kinds of expression into steps that need no SpEL context. A step covers only the plain case: for
  * anything else, errors included, it gives {@link #UNSURE} and SpEL evaluates the call, so the results are SpEL's.
  */
-record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> variables) {
+record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> variables, BeanFactory beans) {
 
     private static final Object UNSURE = Accessor.MISSING;
 
@@ -51,6 +53,9 @@ record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> va
         }
         if (node instanceof VariableReference) {
             return variables.getOrDefault(Checker.variableName(node), root);
+        }
+        if (node instanceof BeanReference bean) {
+            return (target, args, result) -> beans.getBean(bean.getName());
         }
         if (node instanceof CompoundExpression) {
             Step path = step(node.getChild(0));
@@ -140,15 +145,23 @@ record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> va
             text.append(((Number) value).longValue());
         } else if (value instanceof String || value instanceof UUID || value instanceof Boolean || value == null) {
             text.append(value);
-        } else if (value instanceof Enum<?> constant) {
-            text.append(constant.name());
-        } else if (KeyChecker.hasExactText(value.getClass())) {
-            ConversionService conversions = DefaultConversionService.getSharedInstance();
-            boolean converts = conversions.canConvert(value.getClass(), String.class);
-            text.append(converts ? conversions.convert(value, String.class) : value);
+        } else if (value instanceof Enum || KeyChecker.hasExactText(value.getClass())) {
+            text.append(text(value));
         } else {
             return false;
         }
         return true;
+    }
+
+    /** Returns the text that SpEL joins. For an enum that is its name or, if no converter applies, its own text. */
+    static String text(Object value) {
+        if (value instanceof Enum<?> constant && constant.name().equals(constant.toString())) {
+            return constant.name();
+        }
+        ConversionService conversions = DefaultConversionService.getSharedInstance();
+        return String.valueOf(
+                conversions.canConvert(value.getClass(), String.class)
+                        ? conversions.convert(value, String.class)
+                        : value);
     }
 }

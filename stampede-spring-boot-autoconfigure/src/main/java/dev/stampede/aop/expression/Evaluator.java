@@ -13,6 +13,6 @@ public interface Evaluator {
     @Nullable
     Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result);
 
-    /** Whether the expression mentions {@code #result}. */
-    boolean usesResult();
+    /** Returns what the expression reads beside the arguments. */
+    Inputs inputs();
 }

@@ -45,7 +45,7 @@ public final class Expressions {
      * @param resultType the type of {@code #result}
      */
     public Expressions(Method method, Class<?> targetClass, int each, ResolvableType resultType, BeanFactory beans) {
-        this.parameters = new Parameters(method, targetClass, each, resultType);
+        this.parameters = new Parameters(method, targetClass, each, resultType, new CurrentUser(beans));
         this.beans = beans;
         shared.setBeanResolver(new BeanFactoryResolver(beans));
         shared.setTypeLocator(new StandardTypeLocator(parameters.classLoader()));
@@ -56,11 +56,11 @@ public final class Expressions {
         Attribute attribute = parameters.attribute("key", source);
         if (source.isBlank()) {
             KeyShape shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
-            return new KeyExpression(attribute, allArguments(), shape, false, false);
+            return new KeyExpression(attribute, allArguments(), null, shape, Inputs.NONE);
         }
-        if (parameters.types.isEmpty() && Vocabulary.isPlainText(source)) {
+        if (parameters.types.isEmpty() && Vocabulary.isConstant(source)) {
             return new KeyExpression(
-                    attribute, (target, args, result) -> source, KeyShape.ofValues(source), false, false);
+                    attribute, (target, args, result) -> source, null, KeyShape.ofValue(source), Inputs.NONE);
         }
         return asKey(attribute, compile(attribute, mayUseResult));
     }
@@ -84,7 +84,8 @@ public final class Expressions {
 
     private KeyExpression asKey(Attribute attribute, Compiled key) {
         KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
-        return new KeyExpression(attribute, key.step, shape, key.usesResult, key.checker.usesContext);
+        Step joins = new Joins(key.checker.types, key.compiler).compile(key.node);
+        return new KeyExpression(attribute, key.step(), joins, shape, key.checker.inputs());
     }
 
     private Step allArguments() {
@@ -103,7 +104,7 @@ public final class Expressions {
         Compiled compiled = compile(condition, mayUseResult);
         compiled.require(
                 condition, List.of(Boolean.class), "a boolean", "Write a comparison, such as \"#p0 != null\".");
-        return new Converting(compiled.step, compiled.usesResult, value -> {
+        return new Converting(compiled.step(), compiled.checker.inputs(), value -> {
             if (value != null && !(value instanceof Boolean)) {
                 throw condition.failure("it gave a " + value.getClass().getName() + ", not a boolean");
             }
@@ -122,7 +123,7 @@ public final class Expressions {
                 "a Duration or a point in time",
                 "Give a Duration, Instant, OffsetDateTime, ZonedDateTime or Date; for a number of seconds, write"
                         + " T(java.time.Duration).ofSeconds(...).");
-        return new Converting(compiled.step, compiled.usesResult, value -> {
+        return new Converting(compiled.step(), compiled.checker.inputs(), value -> {
             if (value == null || value instanceof Duration || value instanceof Instant) {
                 return value;
             } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
@@ -150,12 +151,20 @@ public final class Expressions {
         SpelNode node = expression.getAST();
         Checker checker = new Checker(attribute, parameters, names);
         ResolvableType type = checker.check(node);
-        Step interpreter = new Interpreter(attribute, parameters, names.variables, expression, shared);
-        Step step = new Compiler(attribute, parameters, names.variables).compile(node, interpreter);
-        return new Compiled(node, type, checker, step, names.usesResult());
+        Compiler compiler = new Compiler(attribute, parameters, names.variables, beans);
+        return new Compiled(
+                node,
+                type,
+                checker,
+                part -> compiler.compile(part, new Interpreter(attribute, parameters, names.variables, part, shared)));
     }
 
-    private record Compiled(SpelNode node, ResolvableType type, Checker checker, Step step, boolean usesResult) {
+    /** A checked expression, with a compiler for the whole or any operand. */
+    private record Compiled(SpelNode node, ResolvableType type, Checker checker, Function<SpelNode, Step> compiler) {
+
+        Step step() {
+            return compiler.apply(node);
+        }
 
         void require(Attribute attribute, List<Class<?>> allowed, String expected, String fix) {
             Class<?> actual = Checker.boxed(type);
@@ -165,7 +174,7 @@ public final class Expressions {
         }
     }
 
-    private record Converting(Step step, boolean usesResult, Function<@Nullable Object, @Nullable Object> conversion)
+    private record Converting(Step step, Inputs inputs, Function<@Nullable Object, @Nullable Object> conversion)
             implements Evaluator {
 
         @Override

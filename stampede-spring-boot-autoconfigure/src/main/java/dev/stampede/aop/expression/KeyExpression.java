@@ -1,44 +1,65 @@
 package dev.stampede.aop.expression;
 
 import dev.stampede.StampedeException;
+import dev.stampede.core.Variant;
 import dev.stampede.value.key.Keys;
 import org.jspecify.annotations.Nullable;
 
-/** Computes the key of a call. Thread-safe. */
-public final class KeyExpression {
+/** Computes the key of a call. {@link #evaluate} gives the value that the key is made of. Thread-safe. */
+public final class KeyExpression implements Evaluator {
 
     private final Attribute attribute;
     private final Step step;
+    private final @Nullable Step joins;
     private final KeyShape shape;
-    private final boolean usesResult;
-    private final boolean usesContext;
+    private final Inputs inputs;
 
-    KeyExpression(Attribute attribute, Step step, KeyShape shape, boolean usesResult, boolean usesContext) {
+    /** These spare most hits a second look at the value. */
+    private final boolean mayHaveDetails;
+
+    private final boolean mayHaveBoxes;
+
+    KeyExpression(Attribute attribute, Step step, @Nullable Step joins, KeyShape shape, Inputs inputs) {
         this.attribute = attribute;
         this.step = step;
+        this.joins = joins;
         this.shape = shape;
-        this.usesResult = usesResult;
-        this.usesContext = usesContext;
+        this.inputs = inputs;
+        mayHaveDetails = shape.mayHaveDetails();
+        mayHaveBoxes = shape.mayHaveBoxes();
     }
 
-    /** Returns the canonical key, and fails as {@link Evaluator#evaluate} does. */
+    @Override
+    public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+        return step.get(target, args, result);
+    }
+
+    /** Returns the key that an eviction names, and fails as {@link #evaluate} does. */
     public Object key(Object target, @Nullable Object[] args, @Nullable Object result) {
-        Object value = step.get(target, args, result);
+        return keyOf(evaluate(target, args, result));
+    }
+
+    /** Returns the key of a value that {@link #evaluate} gave. */
+    public Object keyOf(@Nullable Object value) {
         try {
-            return Keys.of(value);
+            return Keys.of(mayHaveBoxes ? ValueClasses.unboxParts(value) : value);
         } catch (StampedeException e) {
             throw attribute.failure(String.valueOf(e.getMessage()));
         }
     }
 
-    /** Whether the expression mentions {@code #result}. */
-    public boolean usesResult() {
-        return usesResult;
+    /** Returns the key of a reader's entry: a {@link Variant} if a different call could give the same {@link #key}. */
+    public Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        Object value = evaluate(target, args, null);
+        Object key = scope == null ? keyOf(value) : Keys.scoped(scope, keyOf(value));
+        Object split = joins == null ? null : joins.get(target, args, null);
+        Object details = mayHaveDetails ? KeyDetails.of(value) : null;
+        return split == null && details == null ? key : new Variant(key, Keys.ofAll(split, details));
     }
 
-    /** Whether the key may depend on more than the arguments: a bean, the target, a static method or a constructor. */
-    public boolean usesContext() {
-        return usesContext;
+    @Override
+    public Inputs inputs() {
+        return inputs;
     }
 
     /** What the declared types tell about the keys. */

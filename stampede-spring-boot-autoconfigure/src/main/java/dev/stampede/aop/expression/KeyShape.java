@@ -10,10 +10,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.format.datetime.standard.DateTimeFormatterRegistrar;
@@ -60,11 +62,48 @@ public final class KeyShape {
     public static KeyShape ofValues(@Nullable Object... parts) {
         return parts.length == 1
                 ? ofValue(parts[0])
-                : ofParts(Arrays.stream(parts).map(KeyShape::ofValue).toList());
+                : ofParts(Arrays.stream(parts).map(KeyShape::ofPart).toList());
     }
 
-    private static KeyShape ofValue(@Nullable Object value) {
+    /** The shape of one value's key. The elements of a list or an array are its parts. */
+    public static KeyShape ofValue(@Nullable Object value) {
+        List<?> parts = KeyDetails.parts(value);
+        return parts == null
+                ? ofPart(value)
+                : new KeyShape(
+                        Objects.requireNonNull(value).getClass(),
+                        parts.stream().map(KeyShape::ofPart).toList(),
+                        null);
+    }
+
+    private static KeyShape ofPart(@Nullable Object value) {
         return value == null ? UNKNOWN : new KeyShape(value.getClass(), null, null);
+    }
+
+    /** Returns the type of the elements of an array or an {@code Iterable}. */
+    public static ResolvableType element(ResolvableType type) {
+        return type.isArray()
+                ? type.getComponentType()
+                : type.as(Iterable.class).getGeneric();
+    }
+
+    /** Returns whether {@link KeyDetails} may find any in a value of this shape. */
+    boolean mayHaveDetails() {
+        if (parts != null) {
+            return parts.stream().anyMatch(KeyShape::mayHaveDetails);
+        } else if (element != null && family() == ArrayList.class) {
+            return element.mayHaveDetails();
+        }
+        return type.isInterface() || type == Object.class || CONTAINERS.contains(family());
+    }
+
+    /** Returns whether a value of this shape, or one of its parts, may be a Kotlin value class in its box. */
+    boolean mayHaveBoxes() {
+        if (parts != null) {
+            return parts.stream().anyMatch(KeyShape::mayHaveBoxes);
+        }
+        return KotlinDetector.isKotlinPresent()
+                && (mayHaveDetails() || ValueClasses.isValueClass(type) || (element != null && element.mayHaveBoxes()));
     }
 
     static KeyShape ofParts(List<KeyShape> parts) {
@@ -98,7 +137,9 @@ public final class KeyShape {
     /** One class for all the types whose values give the same keys. */
     private Class<?> family() {
         Class<?> boxed = ClassUtils.resolvePrimitiveIfNecessary(type);
-        if (INTEGERS.contains(boxed)) {
+        if (ValueClasses.isValueClass(type)) {
+            return new KeyShape(ValueClasses.unboxed(type), null, null).family();
+        } else if (INTEGERS.contains(boxed)) {
             return Long.class;
         } else if (Set.class.isAssignableFrom(type)) {
             return HashSet.class;
@@ -145,7 +186,7 @@ public final class KeyShape {
         dates.setUseIsoFormat(true);
         dates.registerFormatters(conversions);
         try {
-            Object value = conversions.convert(text, type);
+            Object value = conversions.convert(text, ValueClasses.unboxed(type));
             return value == null ? null : Keys.of(value);
         } catch (ConversionException e) {
             return null;

@@ -23,6 +23,7 @@ final class Parameters {
     final Method method;
     final Class<?> targetClass;
     final ResolvableType resultType;
+    final CurrentUser user;
 
     /** The index of the {@code @Each} parameter, or -1. */
     final int each;
@@ -35,7 +36,8 @@ final class Parameters {
 
     private final Map<String, Integer> names = new LinkedHashMap<>();
 
-    Parameters(Method method, Class<?> targetClass, int each, ResolvableType resultType) {
+    Parameters(Method method, Class<?> targetClass, int each, ResolvableType resultType, CurrentUser user) {
+        this.user = user;
         this.method = method;
         this.targetClass = targetClass;
         this.resultType = resultType;
@@ -43,7 +45,7 @@ final class Parameters {
         int count = method.getParameterCount() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0);
         for (int i = 0; i < count; i++) {
             ResolvableType type = ResolvableType.forMethodParameter(method, i, targetClass);
-            types.add(i == each ? type.asCollection().getGeneric() : type);
+            types.add(i == each ? KeyShape.element(type) : type);
         }
         addNames(method);
     }

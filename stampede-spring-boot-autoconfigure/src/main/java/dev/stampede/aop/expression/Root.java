@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** What an expression knows as {@code #root}. Its getters are read by reflection. */
 final class Root {
 
-    static final List<String> PROPERTIES = List.of("args", "method", "methodName", "target", "targetClass");
+    static final List<String> PROPERTIES =
+            List.of("args", "authentication", "principal", "method", "methodName", "target", "targetClass");
 
     private final Parameters parameters;
     private final Object target;
@@ -32,7 +33,15 @@ final class Root {
     }
 
     public Object getTarget() {
-        return target;
+        return CurrentUser.unbind(target);
+    }
+
+    public @Nullable Object getAuthentication() {
+        return parameters.user.authentication(target);
+    }
+
+    public @Nullable Object getPrincipal() {
+        return parameters.user.principal(target);
     }
 
     public Class<?> getTargetClass() {

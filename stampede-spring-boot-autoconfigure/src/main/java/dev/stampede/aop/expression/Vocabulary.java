@@ -20,6 +20,11 @@ final class Vocabulary {
     private static final Pattern SPEL_SYNTAX =
             Pattern.compile("[#@'\"]|\\bT\\(|^\\s*(" + String.join("|", Root.PROPERTIES) + ")\\s*($|[.\\[+?])");
 
+    /** Text that is more likely a mistaken expression than a constant: a path, a call, a list, or the user. */
+    private static final Pattern LIKE_CODE =
+            Pattern.compile("(^|[{,+])\\s*[\\p{L}_]\\w*(\\(\\)|\\??\\.[\\p{L}_]\\w*)+\\s*($|[},+])"
+                    + "|\\b(authentication|principal)\\??\\.|[{,+]\\s*(authentication|principal)\\b");
+
     private final Attribute attribute;
     private final Parameters parameters;
     private final BeanFactory beans;
@@ -88,11 +93,10 @@ final class Vocabulary {
         return type == null ? ResolvableType.NONE : ResolvableType.forClass(type);
     }
 
-    void type(String name) {
+    Class<?> type(String name) {
         try {
-            if (!name.matches("boolean|byte|char|short|int|long|float|double")) {
-                new StandardTypeLocator(parameters.classLoader()).findType(name);
-            }
+            Class<?> primitive = ClassUtils.resolvePrimitiveClassName(name);
+            return primitive != null ? primitive : new StandardTypeLocator(parameters.classLoader()).findType(name);
         } catch (EvaluationException e) {
             throw attribute.invalid("uses T(" + name + "), which is not a class", "Write its fully qualified name.");
         }
@@ -116,6 +120,11 @@ final class Vocabulary {
 
     String quoteIt() {
         return "For a constant, quote it: \"'" + attribute.source() + "'\".";
+    }
+
+    /** Returns whether the key of a method without parameters is a constant rather than an expression. */
+    static boolean isConstant(String source) {
+        return isPlainText(source) && !LIKE_CODE.matcher(source).find();
     }
 
     static boolean isPlainText(String source) {

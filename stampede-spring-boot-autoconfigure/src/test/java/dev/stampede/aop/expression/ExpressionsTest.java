@@ -195,7 +195,17 @@ class ExpressionsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"trending:today", "all", "top-10", "target:all", "methods"})
+    @ValueSource(
+            strings = {
+                "trending:today",
+                "all",
+                "top-10",
+                "target:all",
+                "methods",
+                "v1.2",
+                "feed.v2:all",
+                "principal:all"
+            })
     void plainTextIsAConstantOnAMethodWithoutParameters(String text) {
         assertThat(expressions("none").key(text, false).key(SHOP, new Object[0], null))
                 .isEqualTo(expressions("none").key("'" + text + "'", false).key(SHOP, new Object[0], null))
@@ -204,12 +214,20 @@ class ExpressionsTest {
 
     @Test
     void knowsWhatAKeyDependsOn() {
-        assertThat(List.of("@users.name", "target.tenant", "#root.getTarget().tenant", "T(System).lineSeparator()"))
-                .allMatch(source -> expressions("none").key(source, false).usesContext());
+        assertThat(List.of(
+                        "@users.name",
+                        "target.tenant",
+                        "#root.getTarget().tenant",
+                        "T(System).lineSeparator()",
+                        "T(java.util.Locale).default",
+                        "T(System).out.class"))
+                .allMatch(source ->
+                        expressions("none").key(source, false).inputs().context());
         assertThat(List.of("", "#id", "methodName + #id", "T(Long).MAX_VALUE", "#result.id"))
-                .noneMatch(source -> expressions("one").key(source, true).usesContext());
-        assertThat(expressions("one").key("#result.id", true).usesResult()).isTrue();
-        assertThat(expressions("one").key("#id", true).usesResult()).isFalse();
+                .noneMatch(
+                        source -> expressions("one").key(source, true).inputs().context());
+        assertThat(expressions("one").key("#result.id", true).inputs().result()).isTrue();
+        assertThat(expressions("one").key("#id", true).inputs().result()).isFalse();
         assertThat(expressions("none").key("@users.name + target.tenant", false).key(SHOP, new Object[0], null))
                 .isEqualTo("Annt1");
     }

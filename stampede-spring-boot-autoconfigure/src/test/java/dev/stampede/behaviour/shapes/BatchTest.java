@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
-import dev.stampede.StampedeException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import java.time.Duration;
@@ -150,13 +149,12 @@ class BatchTest {
     }
 
     @Test
-    void anEmptyRequestRunsNothingAndNullIsRefused() {
+    void anEmptyRequestRunsNothing() {
         assertThat(products.map(List.of())).isEmpty();
         assertThat(products.list(Set.of())).isEmpty();
         assertThat(products.future(Set.of()).join()).isEmpty();
         assertThat(products.mono(Set.of()).block()).isEmpty();
         assertThat(products.flux(List.of()).toIterable()).isEmpty();
-        assertThatThrownBy(() -> products.map(null)).hasMessageContainingAll("Products.map", "null for its @Each");
         assertThat(rows.queries).isEmpty();
     }
 
@@ -198,14 +196,24 @@ class BatchTest {
     }
 
     @Test
-    void anIdMayHaveTheSameResultTwiceButNotTwoResults() {
+    void twoResultsForOneIdAreReturnedButNotStored() {
         rows.answer = found -> List.of(found.get(0), found.get(0));
         assertThat(products.list(ids(1))).hasSize(1);
 
         rows.answer = found -> List.of(found.get(0), new Product(2, "other"));
-        assertThatThrownBy(() -> products.list(ids(2)))
-                .isInstanceOf(StampedeException.class)
-                .hasMessageContainingAll("Products.list", "two different results");
+        assertThat(products.list(ids(2))).containsExactly(new Product(2, "p2"), new Product(2, "other"));
+
+        rows.answer = UnaryOperator.identity();
+        assertThat(products.list(ids(2))).containsExactly(new Product(2, "p2"));
+    }
+
+    @Test
+    void aResultUnderAnotherSpellingOfItsIdIsReturnedButNotStored() {
+        rows.answer = found -> List.of(new Product(10, "found for 1"));
+        assertThat(products.list(ids(1))).containsExactly(new Product(10, "found for 1"));
+
+        rows.answer = UnaryOperator.identity();
+        assertThat(products.list(ids(1))).containsExactly(new Product(1, "p1"));
     }
 
     @Test

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
-import dev.stampede.StampedeException;
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.testing.App;
+import dev.stampede.testing.Warnings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -201,22 +201,27 @@ class ReactorTest {
     }
 
     @Test
-    void aFluxIsRefusedAndCancelledOnceItPassesMaxMemory() {
-        try (Site site = site(Tier.LOCAL)) {
+    void aFluxThatPassesMaxMemoryIsPassedOnUncached() {
+        try (Warnings warnings = new Warnings();
+                Site site = site(Tier.LOCAL)) {
             Sources sources = site.a.bean(Sources.class);
             AtomicBoolean cancelled = new AtomicBoolean();
-            Flux<List<Integer>> endless = Flux.<List<Integer>>generate(
-                            sink -> sink.next(List.of(loads.incrementAndGet())))
+            Flux<List<Integer>> endless = Flux.range(0, Integer.MAX_VALUE)
+                    .map(List::of)
+                    .doOnNext(element -> loads.incrementAndGet())
                     .doOnCancel(() -> cancelled.set(true));
 
-            assertThatThrownBy(sources.flux(1, () -> endless)::blockFirst)
-                    .isInstanceOf(StampedeException.class)
-                    .hasMessageContainingAll("Sources.flux", "102400 bytes", "max-memory");
+            assertThat(sources.flux(1, () -> endless).blockFirst()).containsExactly(0);
             assertThat(cancelled).isTrue();
             assertThat(loads).hasValueBetween(500, 5000);
-            assertThatThrownBy(sources.flux(2, () -> endless.take(5000))::blockFirst)
-                    .hasMessageContaining("max-memory");
+            assertThat(sources.flux(2, () -> endless.take(5000)).count().block())
+                    .isEqualTo(5000);
             assertThat(sources.flux(3, () -> endless.take(500)).count().block()).isEqualTo(500);
+            assertThat(sources.flux(3, Flux::empty).count().block()).isEqualTo(500);
+            assertThat(warnings.about("Sources.flux"))
+                    .singleElement()
+                    .asString()
+                    .contains("102400 bytes", "max-memory");
         }
     }
 

@@ -9,6 +9,7 @@ import dev.stampede.Each;
 import dev.stampede.testing.App;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -53,9 +54,9 @@ class RefusedShapesTest {
         }
     }
 
-    static class ArrayOfIds {
+    static class QueueOfIds {
         @Coalesced
-        public Map<Long, String> load(@Each long[] ids) {
+        public Map<Long, String> load(@Each Queue<Long> ids) {
             return Map.of();
         }
     }
@@ -105,7 +106,7 @@ class RefusedShapesTest {
                 arguments(MapWithKey.class, "remove resultKey"),
                 arguments(SetResult.class, "Return a List"),
                 arguments(NoSuchProperty.class, "resultKey"),
-                arguments(ArrayOfIds.class, "Declare it as a List, a Set or a Collection"),
+                arguments(QueueOfIds.class, "Declare it as a List, a Set, a Collection, an Iterable or an array"),
                 arguments(TwoLists.class, "Keep @Each on one"));
     }
 
