@@ -24,9 +24,11 @@ final class ThreadTransactions {
     private final Transactions application;
 
     /** The outermost first; null while there are none. */
+    @SuppressWarnings("ThreadLocalUsage") // Each application has one.
     private final ThreadLocal<@Nullable List<Tracked>> tracked = new ThreadLocal<>();
 
     /** The start of the transaction that is beginning. */
+    @SuppressWarnings("ThreadLocalUsage") // Each application has one.
     private final ThreadLocal<@Nullable Long> beginning = new ThreadLocal<>();
 
     ThreadTransactions(Transactions application) {

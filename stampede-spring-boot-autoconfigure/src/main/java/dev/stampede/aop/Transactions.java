@@ -50,6 +50,7 @@ final class Transactions {
     }
 
     /** The evictors that are running on a thread, the innermost first. */
+    @SuppressWarnings("ThreadLocalUsage") // Each application has one.
     final ThreadLocal<@Nullable RunningEvictor> evictors = new ThreadLocal<>();
 
     private final @Nullable PersistenceContexts contexts = JPA ? new PersistenceContexts(this) : null;

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Everything that one call runs in. A result is shared or stored only if each part allows it. */
+@SuppressWarnings("UnsynchronizedOverridesSynchronized") // It is immutable, and each part has its own lock.
 public final class CombinedTransaction extends Transaction {
 
     private final List<Transaction> parts;
