@@ -55,7 +55,7 @@ public final class Catalog implements SmartInitializingSingleton {
         Catalog parent =
                 outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
         // A child context's calls run in the transactions of its parent's managers.
-        Transactions transactions = parent == null ? new Transactions() : parent.transactions();
+        Transactions transactions = parent == null ? new Transactions(engine.scheduler()) : parent.transactions();
         Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, transactions, null);
         names = new Names(surroundings, settings, new Beans(), parent == null ? null : parent.names);
         stampede = new DefaultStampede(names, beans);
@@ -104,7 +104,7 @@ public final class Catalog implements SmartInitializingSingleton {
         names.surroundings.scope().check();
         Engine engine = names.surroundings.engine();
         int methods = engine.caches().stream()
-                .mapToInt(cache -> cache.methods().size())
+                .mapToInt(cache -> cache.regions().size())
                 .sum();
         LOG.info("Stampede coalesces " + methods + (methods == 1 ? " method " : " methods ")
                 + (engine.tier() == null ? "within this JVM" : "across instances, through Redis"));

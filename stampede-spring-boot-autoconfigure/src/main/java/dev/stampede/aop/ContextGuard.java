@@ -2,7 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.StampedeException;
 import dev.stampede.core.LostContextException;
-import dev.stampede.core.Notices;
+import dev.stampede.core.monitoring.Warnings;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -24,13 +24,13 @@ final class ContextGuard {
     /** A test of whether workers get one context. Calls that have the same {@link Request#context} share it. */
     private record Probe(Object context, CompletableFuture<Boolean> carried) {}
 
-    private final Notices notices;
+    private final Warnings warnings;
     private volatile @Nullable Probe lastProbe;
     private volatile boolean lastAnswer;
     private volatile boolean background = true;
 
-    ContextGuard(Notices notices) {
-        this.notices = notices;
+    ContextGuard(Warnings warnings) {
+        this.warnings = warnings;
     }
 
     boolean allowsBackground() {
@@ -39,7 +39,8 @@ final class ContextGuard {
 
     void refuseBackground(String reason) {
         background = false;
-        notices.warn(Notices.Kind.NO_BACKGROUND, "stale entries are refreshed on a caller's thread, because " + reason);
+        warnings.warn(
+                Warnings.Kind.NO_BACKGROUND, "stale entries are refreshed on a caller's thread, because " + reason);
     }
 
     /**
@@ -53,10 +54,10 @@ final class ContextGuard {
         }
         Supplier<@Nullable Object> stored = reader.hitsAtOnce() ? null : request.stored();
         // A hit needs no probe, unless the last answer would make it bypass Stampede.
-        boolean probes = stored == null || (!lastAnswer && reader.entries().startsLate());
+        boolean probes = stored == null || (!lastAnswer && reader.region().startsLate());
         CompletableFuture<Boolean> verified = probes ? probe(request) : CompletableFuture.completedFuture(false);
         boolean carried = probes ? await(verified) : lastAnswer;
-        if (!carried && reader.entries().startsLate()) {
+        if (!carried && reader.region().startsLate()) {
             return false;
         }
         Supplier<CompletableFuture<?>> fallback = carried ? onWorker(request, verified) : () -> lost(request);
@@ -85,14 +86,14 @@ final class ContextGuard {
         if (request.isDetached()) {
             refuseBackground("its key needs a context that workers do not get. " + FIX);
         }
-        throw new LostContextException(request.reader.entries().owner().label()
+        throw new LostContextException(request.reader.region().owner().label()
                 + " was not run: the thread that was to start it gives another key than its caller did.");
     }
 
     /** Returns the failure of a call for which no thread with its context is left. */
     static CompletableFuture<?> lost(Request request) {
         return CompletableFuture.failedFuture(
-                new StampedeException(request.reader.entries().owner().label()
+                new StampedeException(request.reader.region().owner().label()
                         + " was not run, because it has to start on a thread that lacks its caller's context. " + FIX));
     }
 
@@ -105,7 +106,7 @@ final class ContextGuard {
             started.complete(hasContext ? request.invoke() : lost(request));
         });
         return () -> {
-            request.surroundings().engine().workers().execute(start);
+            request.surroundings().engine().scheduler().execute(start);
             return started.thenCompose(returned -> returned);
         };
     }
@@ -124,12 +125,12 @@ final class ContextGuard {
         lastProbe = new Probe(context, carried);
         request.surroundings()
                 .engine()
-                .workers()
+                .scheduler()
                 .execute(request.surroundings().contexts().carry(() -> {
                     boolean answer = request.matchesThread();
                     if (!answer) {
-                        notices.warn(
-                                Notices.Kind.NO_CONTEXT,
+                        warnings.warn(
+                                Warnings.Kind.NO_CONTEXT,
                                 "calls that would have to wait run the method for themselves, because its key or condition"
                                         + " is not the same on a worker. " + FIX);
                     }

@@ -5,7 +5,7 @@ import dev.stampede.aop.expression.Evaluator;
 import dev.stampede.aop.expression.Inputs;
 import dev.stampede.aop.expression.KeyExpression;
 import dev.stampede.aop.expression.KeyShape;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -124,7 +124,7 @@ record Eviction(
 
         @Override
         public CompletableFuture<?> ended(
-                @Nullable Transaction transaction, boolean hasResult, @Nullable Object result) {
+                @Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result) {
             Object content = Types.content(result);
             List<Candidate> due = new ArrayList<>(candidates);
             due.removeIf(candidate -> !candidate.held && !holdsAfter(candidate, hasResult, content));

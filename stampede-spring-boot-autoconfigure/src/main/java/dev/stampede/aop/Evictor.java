@@ -1,6 +1,6 @@
 package dev.stampede.aop;
 
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -39,7 +39,7 @@ record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroun
 
         @Override
         public CompletableFuture<?> ended(
-                @Nullable Transaction transaction, boolean hasResult, @Nullable Object result) {
+                @Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result) {
             return CompletableFuture.allOf(endings.stream()
                     .map(ending -> ending.ended(transaction, hasResult, result))
                     .toArray(CompletableFuture<?>[]::new));

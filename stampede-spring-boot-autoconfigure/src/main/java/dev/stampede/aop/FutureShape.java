@@ -1,7 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.StampedeException;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -52,7 +52,7 @@ enum FutureShape implements ReturnShape {
     @Override
     public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
-        Transaction transaction = surroundings.evictionTransaction(null);
+        TransactionScope transaction = surroundings.evictionTransaction(null);
         CompletableFuture<?> outcome = outcome(ending.start(method, args, surroundings));
         // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
         CompletableFuture<?> ended = outcome.handle(

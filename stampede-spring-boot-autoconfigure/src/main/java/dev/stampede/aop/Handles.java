@@ -6,7 +6,7 @@ import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.expression.KeyShape;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.Entries;
+import dev.stampede.core.Region;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Method;
@@ -69,7 +69,7 @@ final class Handles {
                 + value.toClass().getSimpleName() + "> '" + identity.name + "'";
         return names.add(
                 identity.name,
-                new Entries.Owner(identity.id, label, value.getType(), loader),
+                new Region.Owner(identity.id, label, value.getType(), loader, false),
                 declared,
                 new Reader.Rules(expressions.key("", false), null, null, null),
                 KeyShape.ofType(ResolvableType.forClass(keyType)));

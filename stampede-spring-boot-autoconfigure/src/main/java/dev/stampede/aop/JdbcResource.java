@@ -1,6 +1,8 @@
 package dev.stampede.aop;
 
-import dev.stampede.core.Transaction;
+import org.springframework.core.io.Resource;
+
+import dev.stampede.core.invalidation.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

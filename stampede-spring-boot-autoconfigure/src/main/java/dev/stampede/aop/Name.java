@@ -1,8 +1,8 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.expression.KeyShape;
-import dev.stampede.core.Cache;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,7 +18,7 @@ final class Name {
 
     private record Keyed(String label, KeyShape shape) {}
 
-    final Cache cache;
+    final NamedCache cache;
     private final Scope scope;
 
     /** Whether another application reads it, with keys that may be of any shape, scoped or not. */
@@ -28,7 +28,7 @@ final class Name {
     private volatile boolean hasScoped;
     private volatile boolean hasUnscoped;
 
-    Name(Cache cache, Scope scope, boolean external) {
+    Name(NamedCache cache, Scope scope, boolean external) {
         this.cache = cache;
         this.scope = scope;
         this.external = external;
@@ -63,7 +63,7 @@ final class Name {
     }
 
     /** Evicts keys in a scope. Without a scope that a reader needs, it evicts everything. */
-    CompletableFuture<?> evict(Collection<Object> keys, @Nullable Object in, @Nullable Transaction transaction) {
+    CompletableFuture<?> evict(Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
         if (hasScoped && in == null) {
             return evictAll(transaction);
         }
@@ -71,11 +71,16 @@ final class Name {
         if (in != null) {
             keys.forEach(key -> all.add(Keys.scoped(in, key)));
         }
-        return transaction == null ? cache.evict(all) : transaction.evict(cache, all);
+        return apply(all.stream().map(cache::evictionOf).toList(), transaction);
     }
 
-    CompletableFuture<?> evictAll(@Nullable Transaction transaction) {
-        return transaction == null ? cache.evictAll() : transaction.evictAll(cache);
+    CompletableFuture<?> evictAll(@Nullable TransactionScope transaction) {
+        return apply(List.of(dev.stampede.core.invalidation.Eviction.ofName(cache.name())), transaction);
+    }
+
+    private CompletableFuture<?> apply(
+            List<dev.stampede.core.invalidation.Eviction> due, @Nullable TransactionScope transaction) {
+        return transaction == null ? cache.engine().evict(due) : transaction.evict(cache.engine(), due);
     }
 
     /** Evicts the key that a text means to each reader, in all scopes. */

@@ -4,9 +4,9 @@ import dev.stampede.aop.expression.KeyShape;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.Entries;
-import dev.stampede.core.Notices;
-import dev.stampede.core.Policy;
+import dev.stampede.core.Region;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.store.Policy;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,7 +46,7 @@ final class Names {
     }
 
     /** Adds a reader of a name, and returns it in the shape of a plain method. */
-    Reader add(String name, Entries.Owner owner, Declared declared, Reader.Rules rules, KeyShape keys) {
+    Reader add(String name, Region.Owner owner, Declared declared, Reader.Rules rules, KeyShape keys) {
         if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
             throw SetupException.invalid(
                     "name",
@@ -69,14 +69,14 @@ final class Names {
         boolean scoped = declared.scoped() && surroundings.scope().exists;
         Name opened = open(name);
         opened.addReader(owner.label(), keys, scoped);
-        Entries entries = opened.cache.add(owner, policy);
+        Region region = opened.cache.add(owner, policy);
         boolean enabled = settings.isEnabled(name);
         if (!enabled) {
-            entries.notices().note(Notices.Kind.DISABLED, "disabled in the configuration");
+            region.warnings().note(Warnings.Kind.DISABLED, "disabled in the configuration");
         }
         Reader.Rules inForce = policy.ttl() == null ? rules : rules.withoutLifetime();
         return new Reader(
-                entries,
+                region,
                 ValueShape.INSTANCE,
                 null,
                 inForce,
@@ -84,7 +84,7 @@ final class Names {
                 scoped,
                 false,
                 surroundings,
-                new ContextGuard(entries.notices()));
+                new ContextGuard(region.warnings()));
     }
 
     /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */

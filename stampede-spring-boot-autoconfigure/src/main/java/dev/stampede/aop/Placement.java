@@ -2,7 +2,7 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.ProxyChain.Link;
 import dev.stampede.aop.Resolver.Resolved;
-import dev.stampede.core.Notices;
+import dev.stampede.core.monitoring.Warnings;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
@@ -81,7 +81,7 @@ record Placement(ProxyChain chain, Annotated annotated) {
         if (reader.shape().startsOnSubscription()) {
             warning += " Until then, calls bypass Stampede unless the transaction manager is reactive.";
         }
-        reader.entries().notices().warn(Notices.Kind.IN_OWN_TRANSACTION, warning);
+        reader.region().warnings().warn(Warnings.Kind.IN_OWN_TRANSACTION, warning);
     }
 
     /** Any advice may check access or change the result, unless it is known not to. */

@@ -2,7 +2,7 @@ package dev.stampede.aop;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.aop.Transactions.Open;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

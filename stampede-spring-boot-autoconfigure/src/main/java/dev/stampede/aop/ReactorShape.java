@@ -1,9 +1,10 @@
 package dev.stampede.aop;
 
 import dev.stampede.StampedeException;
-import dev.stampede.core.Entries;
-import dev.stampede.core.Leader;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.LoadContext;
+import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.store.Entry;
 import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,11 +88,11 @@ enum ReactorShape implements ReturnShape {
     }
 
     private Publisher<?> subscribe(Request request, ContextView context) {
-        Snapshot hit = request.hit(() -> request.surroundings().hitTransaction(context));
+        LoadContext parent = context.getOrDefault(LoadContext.class, LoadContext.current());
+        Entry hit = request.hit(() -> request.surroundings().hitTransaction(context));
         if (hit != null) {
-            return wrap(hit.get());
+            return wrap(request.reader.region().serve(hit, parent));
         }
-        Leader parent = context.getOrDefault(Leader.class, Leader.current());
         Request call = request.forSubscriber(context, request.surroundings().loadTransaction(context), parent);
         Mono<Object> value = Mono.fromFuture(call.callAsync());
         Function<Throwable, Mono<Publisher<?>>> alone =
@@ -108,9 +109,9 @@ enum ReactorShape implements ReturnShape {
     @Override
     public CompletableFuture<?> unwrap(@Nullable Object returned, Request request) {
         Publisher<?> publisher = publisher(returned);
-        Mono<?> outcome = this == FLUX ? collect(Flux.from(publisher), request.reader.entries()) : Mono.from(publisher);
+        Mono<?> outcome = this == FLUX ? collect(Flux.from(publisher), request.reader.region()) : Mono.from(publisher);
         Context context = request.isDetached() ? withoutTransaction(context(request)) : context(request);
-        return outcome.contextWrite(context.putNonNull(Leader.class, Leader.current()))
+        return outcome.contextWrite(context.putNonNull(LoadContext.class, LoadContext.current()))
                 .toFuture();
     }
 
@@ -125,7 +126,7 @@ enum ReactorShape implements ReturnShape {
     }
 
     private Publisher<?> ending(Publisher<?> source, ContextView context, Surroundings surroundings, Ending ending) {
-        Transaction transaction = surroundings.evictionTransaction(context);
+        TransactionScope transaction = surroundings.evictionTransaction(context);
         RunningEvictor running = RunningEvictor.start(ending, context.getOrDefault(RunningEvictor.class, null));
         Context inside = Context.of(RunningEvictor.class, running);
         AtomicReference<@Nullable Object> result = new AtomicReference<>();
@@ -182,8 +183,8 @@ enum ReactorShape implements ReturnShape {
                 .reduce(context, Context::delete, (one, other) -> other);
     }
 
-    private static Mono<?> collect(Flux<?> flux, Entries entries) {
-        long maxMemory = entries.maxMemory();
+    private static Mono<?> collect(Flux<?> flux, Region region) {
+        long maxMemory = region.maxMemory();
         AtomicLong weight = new AtomicLong();
         return flux.collect(ArrayList::new, (list, element) -> {
             if (weight.addAndGet(Long.BYTES + Snapshot.sharing(element).weight()) > maxMemory) {

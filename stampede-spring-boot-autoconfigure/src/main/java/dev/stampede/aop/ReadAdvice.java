@@ -1,5 +1,6 @@
 package dev.stampede.aop;
 
+import dev.stampede.core.LoadContext;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -28,7 +29,7 @@ record ReadAdvice(Reader reader, Advised proxy, boolean innermost, boolean inOwn
             if (reader.shape().startsOnSubscription()
                     && !reader.surroundings().transactions().onThread().isEmpty()) {
                 // The transaction is bound to this thread, and would be over before a subscription started the method.
-                reader.entries().bypassed(request.size());
+                reader.region().bypassed(request.size(), LoadContext.current());
                 return invocation.proceed();
             }
             request.inOwnTransaction();

@@ -5,10 +5,11 @@ import dev.stampede.aop.expression.CurrentUser;
 import dev.stampede.aop.expression.Evaluator;
 import dev.stampede.aop.expression.Inputs;
 import dev.stampede.aop.expression.KeyExpression;
-import dev.stampede.core.Entries;
-import dev.stampede.core.Notices;
-import dev.stampede.core.Result;
-import dev.stampede.value.copy.Snapshot;
+import dev.stampede.core.LoadContext;
+import dev.stampede.core.Region;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param immutableArguments whether the declared types show that no argument can change
  */
 record Reader(
-        Entries entries,
+        Region region,
         ReturnShape shape,
         @Nullable Batch batch,
         Rules rules,
@@ -71,13 +72,13 @@ record Reader(
 
     /** Returns a reader of the same entries for calls of another shape. */
     Reader shaped(ReturnShape newShape, @Nullable Batch newBatch, boolean immutable) {
-        return new Reader(entries, newShape, newBatch, rules, enabled, scoped, immutable, surroundings, guard);
+        return new Reader(region, newShape, newBatch, rules, enabled, scoped, immutable, surroundings, guard);
     }
 
     /** Returns the same for a method whose own transaction begins inside this reader. */
     Reader around(@Nullable OwnTransaction own) {
         return new Reader(
-                entries, shape, batch, rules, enabled, scoped, immutableArguments, surroundings.around(own), guard);
+                region, shape, batch, rules, enabled, scoped, immutableArguments, surroundings.around(own), guard);
     }
 
     @Nullable
@@ -91,7 +92,7 @@ record Reader(
         try {
             return evaluateKey(scope, target, args);
         } catch (RuntimeException e) {
-            entries.notices().warn(Notices.Kind.NO_KEY, "a call that gives no key bypasses Stampede: " + describe(e));
+            region.warnings().warn(Warnings.Kind.NO_KEY, "a call that gives no key bypasses Stampede: " + describe(e));
             return null;
         }
     }
@@ -104,7 +105,7 @@ record Reader(
             return null;
         }
         if (scoped && scope == null) {
-            entries.notices().note(Notices.Kind.NO_SCOPE, "calls bypass Stampede while the KeyScope gives null");
+            region.warnings().note(Warnings.Kind.NO_SCOPE, "calls bypass Stampede while the KeyScope gives null");
             return null;
         }
         return rules.key.entryKey(scope, target, args);
@@ -133,11 +134,12 @@ record Reader(
             return request(scope, target, args);
         }
         Object key = key(scope, target, args);
-        Snapshot hit = key == null || Reloads.isRequested() ? null : entries.hit(key, surroundings);
+        Entry hit = key == null || Reloads.isRequested() ? null : region.plainHit(key, surroundings);
         if (hit == null) {
             return new Request(this, bound(target), args, scope, Collections.singletonList(key));
         }
-        return blocks() ? hit.get() : shape.wrap(hit.get());
+        Object value = region.serve(hit, LoadContext.current());
+        return blocks() ? value : shape.wrap(value);
     }
 
     /** Returns false if even a hit is a request: each key of a batch and each subscription is looked up later. */
@@ -160,7 +162,7 @@ record Reader(
         if (shares && (blocks() || guard.admit(request))) {
             return shape.call(request);
         }
-        entries.bypassed(request.size());
+        region.bypassed(request.size(), LoadContext.current());
         return method.proceed(args);
     }
 
@@ -205,30 +207,30 @@ record Reader(
     }
 
     /** Applies {@code unless} and a computed {@code ttl} to one key's value. */
-    Result result(Object target, @Nullable Object[] args, @Nullable Object value) {
+    LoadResult result(Object target, @Nullable Object[] args, @Nullable Object value) {
         try {
             return evaluateResult(target, args, value);
         } catch (RuntimeException e) {
             boolean empty = Types.content(value) == null;
             // It is usual for an expression to read a property, which an empty result does not have.
             if (!empty) {
-                entries.notices().warn(Notices.Kind.FAILING_EXPRESSION, "a result is not stored: " + describe(e));
+                region.warnings().warn(Warnings.Kind.FAILING_EXPRESSION, "a result is not stored: " + describe(e));
             }
-            return new Result(value, empty, false, null);
+            return new LoadResult(value, empty, false, null, List.of());
         }
     }
 
-    private Result evaluateResult(Object target, @Nullable Object[] args, @Nullable Object value) {
+    private LoadResult evaluateResult(Object target, @Nullable Object[] args, @Nullable Object value) {
         Object content = Types.content(value);
         boolean keep = rules.unless == null || !Boolean.TRUE.equals(rules.unless.evaluate(target, args, content));
         if (!keep
                 || rules.lifetime == null
-                || (content == null && entries.policy().emptyTtl() != null)) {
-            return new Result(value, content == null, keep, null);
+                || (content == null && region.policy().emptyTtl() != null)) {
+            return new LoadResult(value, content == null, keep, null, List.of());
         }
         Object end = rules.lifetime.evaluate(target, args, content);
         Instant now = surroundings.engine().time().instant();
         Duration ttl = end instanceof Instant instant ? Duration.between(now, instant) : (Duration) end;
-        return new Result(value, content == null, true, ttl);
+        return new LoadResult(value, content == null, true, ttl, List.of());
     }
 }

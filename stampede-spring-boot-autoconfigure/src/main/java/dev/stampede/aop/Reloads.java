@@ -1,6 +1,6 @@
 package dev.stampede.aop;
 
-import dev.stampede.core.Leader;
+import dev.stampede.core.LoadContext;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Marks the calls that a thread makes inside {@code Stampede.refresh}, but not those that their loads make. */
 final class Reloads {
 
-    private record Mark(@Nullable Leader inside) {}
+    private record Mark(@Nullable LoadContext inside) {}
 
     private static final ThreadLocal<@Nullable Mark> MARKS = new ThreadLocal<>();
 
@@ -19,7 +19,7 @@ final class Reloads {
 
     static <T extends @Nullable Object> T run(Supplier<T> calls) {
         Mark outer = MARKS.get();
-        MARKS.set(new Mark(Leader.current()));
+        MARKS.set(new Mark(LoadContext.current()));
         RUNNING.incrementAndGet();
         try {
             return calls.get();
@@ -31,6 +31,6 @@ final class Reloads {
 
     static boolean isRequested() {
         Mark mark = RUNNING.get() == 0 ? null : MARKS.get();
-        return mark != null && mark.inside == Leader.current();
+        return mark != null && mark.inside == LoadContext.current();
     }
 }

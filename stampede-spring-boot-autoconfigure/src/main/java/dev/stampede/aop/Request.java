@@ -2,11 +2,12 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.expression.CurrentUser;
 import dev.stampede.core.Caller;
-import dev.stampede.core.Leader;
+import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
-import dev.stampede.core.Notices;
-import dev.stampede.core.Result;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
@@ -36,8 +37,8 @@ final class Request implements Caller {
     private @Nullable Object[] args;
     private @Nullable Joinpoint joinpoint;
     private boolean reloads;
-    private @Nullable Transaction transaction;
-    private @Nullable Leader parent;
+    private @Nullable TransactionScope transaction;
+    private @Nullable LoadContext parent;
     private @Nullable Object subscriberContext;
 
     /** Whether the method may start after the call has returned, or on another thread. */
@@ -119,12 +120,12 @@ final class Request implements Caller {
     /** Takes the transaction and the enclosing load from this thread. */
     Request onThisThread() {
         transaction = surroundings().loadTransaction(null);
-        parent = Leader.current();
+        parent = LoadContext.current();
         return this;
     }
 
     /** Returns the call that one subscription makes, with arguments of its own that the method may change. */
-    Request forSubscriber(Object context, @Nullable Transaction in, @Nullable Leader inside) {
+    Request forSubscriber(Object context, @Nullable TransactionScope in, @Nullable LoadContext inside) {
         Request request = new Request(this);
         request.keepArguments();
         request.subscriberContext = context;
@@ -136,9 +137,9 @@ final class Request implements Caller {
     }
 
     @Nullable
-    Snapshot hit(Supplier<@Nullable Transaction> in) {
+    Entry hit(Supplier<@Nullable TransactionScope> in) {
         Object key = reader.batch() != null || reloads ? null : keys.get(0);
-        return key == null ? null : reader.entries().hit(key, in);
+        return key == null ? null : reader.region().plainHit(key, in);
     }
 
     /** Returns what gives the call's result if all its keys are plain hits now, and otherwise null. */
@@ -146,11 +147,11 @@ final class Request implements Caller {
     Supplier<@Nullable Object> stored() {
         List<Snapshot> values = new ArrayList<>(keys.size());
         for (Object key : keys) {
-            Snapshot value = key == null || reloads ? null : reader.entries().peek(key);
+            Entry value = key == null || reloads ? null : reader.region().peek(key);
             if (value == null) {
                 return null;
             }
-            values.add(value);
+            values.add(value.snapshot);
         }
         return () -> assemble(values.stream().map(Snapshot::get).toArray());
     }
@@ -158,7 +159,7 @@ final class Request implements Caller {
     @Nullable
     Object call() throws Throwable {
         try {
-            return assemble(reader.entries().call(keys, this));
+            return assemble(reader.region().call(keys, this));
         } catch (UncacheableException e) {
             warn(e);
             return proceed(all());
@@ -194,7 +195,7 @@ final class Request implements Caller {
     }
 
     CompletableFuture<?> callAsync() {
-        return reader.entries().callAsync(keys, this, this::assemble);
+        return reader.region().callAsync(keys, this, this::assemble);
     }
 
     /** Takes a snapshot of each argument, before the caller can change it. Returns false if one is live instead. */
@@ -226,13 +227,13 @@ final class Request implements Caller {
     }
 
     @Override
-    public List<Result> results(int[] positions, @Nullable Object loaded) {
+    public List<LoadResult> results(int[] positions, @Nullable Object loaded) {
         Batch batch = reader.batch();
         if (batch == null) {
             return List.of(reader.result(target, args, loaded));
         }
         List<@Nullable Object> values = batch.split(args, positions, loaded);
-        List<Result> results = new ArrayList<>(positions.length);
+        List<LoadResult> results = new ArrayList<>(positions.length);
         for (int i = 0; i < positions.length; i++) {
             results.add(reader.result(target, argumentsAt(positions[i]), values.get(i)));
         }
@@ -240,7 +241,7 @@ final class Request implements Caller {
     }
 
     @Override
-    public @Nullable Transaction transaction() {
+    public @Nullable TransactionScope transaction() {
         return transaction;
     }
 
@@ -250,7 +251,7 @@ final class Request implements Caller {
     }
 
     @Override
-    public @Nullable Leader parent() {
+    public @Nullable LoadContext parent() {
         return parent;
     }
 
@@ -365,10 +366,10 @@ final class Request implements Caller {
     }
 
     private void warn(UncacheableException reason) {
-        reader.entries()
-                .notices()
+        reader.region()
+                .warnings()
                 .warn(
-                        Notices.Kind.UNCACHEABLE,
+                        Warnings.Kind.UNCACHEABLE,
                         "a call runs the method again for itself, because " + reason.getMessage());
     }
 

@@ -6,7 +6,7 @@ import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.expression.KeyExpression;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.Entries;
+import dev.stampede.core.Region;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Objects;
@@ -83,7 +83,7 @@ final class Resolver {
         // The id holds all that gives a stored value its meaning, so a deploy that changes any of it starts afresh.
         String id = String.join("\n", bean, annotated.signature(), coalesced.key(), value.toString());
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
-        Entries.Owner owner = new Entries.Owner(id, annotated.label(), value.getType(), loader);
+        Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, false);
         return names.add(name, owner, declared, rules, rules.key().shape())
                 .shaped(signature.shape, batch, signature.hasImmutableArguments());
     }

@@ -1,7 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +19,7 @@ interface ReturnShape {
 
     /** What follows the end of a method. The future never fails. */
     interface Ending {
-        CompletableFuture<?> ended(@Nullable Transaction transaction, boolean hasResult, @Nullable Object result);
+        CompletableFuture<?> ended(@Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result);
 
         /** Returns whether an expression of it mentions the current user. */
         boolean usesUser();

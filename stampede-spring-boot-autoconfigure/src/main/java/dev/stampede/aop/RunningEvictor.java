@@ -1,6 +1,7 @@
 package dev.stampede.aop;
 
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ record RunningEvictor(Transaction evictions, @Nullable RunningEvictor outer) {
     @SuppressWarnings("FutureReturnValueIgnored") // An open transaction only notes the evictions.
     static RunningEvictor start(ReturnShape.Ending ending, @Nullable RunningEvictor outer) {
         Transaction evictions = new Transaction(false, false, Transaction.UNKNOWN_START);
-        ending.ended(evictions, false, null);
+        ending.ended(TransactionScope.of(evictions), false, null);
         return new RunningEvictor(evictions, outer);
     }
 

@@ -2,7 +2,8 @@ package dev.stampede.aop;
 
 import dev.stampede.aop.Transactions.Open;
 import dev.stampede.core.Engine;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +22,7 @@ record Surroundings(
         Contexts contexts,
         Engine engine,
         Transactions transactions,
-        @Nullable OwnTransaction own) implements Supplier<@Nullable Transaction> {
+        @Nullable OwnTransaction own) implements Supplier<@Nullable TransactionScope> {
 
     Surroundings around(@Nullable OwnTransaction declared) {
         return new Surroundings(scope, contexts, engine, transactions, declared);
@@ -29,25 +30,25 @@ record Surroundings(
 
     /** Returns {@link #hitTransaction} for this thread. As a supplier itself, this costs a hit no allocation. */
     @Override
-    public @Nullable Transaction get() {
+    public @Nullable TransactionScope get() {
         return hitTransaction(null);
     }
 
     /** Returns what decides whether a call may have a stored value. */
     @Nullable
-    Transaction hitTransaction(@Nullable ContextView subscriber) {
+    TransactionScope hitTransaction(@Nullable ContextView subscriber) {
         return transactions.forHit(open(subscriber), own, runningEvictors(subscriber));
     }
 
     /** Returns what the method would run in. */
     @Nullable
-    Transaction loadTransaction(@Nullable ContextView subscriber) {
+    TransactionScope loadTransaction(@Nullable ContextView subscriber) {
         return transactions.forLoad(open(subscriber), own, runningEvictors(subscriber));
     }
 
     /** Returns what an eviction waits for. Without a subscriber, the caller may be in any reactive transaction. */
     @Nullable
-    Transaction evictionTransaction(@Nullable ContextView subscriber) {
+    TransactionScope evictionTransaction(@Nullable ContextView subscriber) {
         ReactiveTransactions reactive = transactions.reactive;
         return transactions.forEviction(
                 open(subscriber), own, subscriber != null || reactive == null ? List.of() : reactive.writing());
@@ -61,7 +62,7 @@ record Surroundings(
         }
         CompletableFuture<Void> resumed = new CompletableFuture<>();
         Runnable rest = contexts.carry(() -> resumed.complete(null));
-        step.whenComplete((value, failure) -> engine.workers().execute(rest));
+        step.whenComplete((value, failure) -> engine.scheduler().execute(rest));
         return resumed;
     }
 

@@ -1,7 +1,7 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.Transactions.Open;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,8 @@
 package dev.stampede.aop;
 
-import dev.stampede.core.CombinedTransaction;
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.time.Scheduler;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.ArrayList;
@@ -57,6 +58,12 @@ final class Transactions {
     private final @Nullable ThreadTransactions threads = PRESENT ? new ThreadTransactions(this) : null;
     final @Nullable ReactiveTransactions reactive = REACTIVE ? new ReactiveTransactions(this) : null;
 
+    private final Scheduler scheduler;
+
+    Transactions(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
     /** Makes a transaction manager or an entity manager factory tell what it begins. Other beans are left alone. */
     static void watch(Object bean, Supplier<Transactions> application) {
         if (REACTIVE) {
@@ -82,7 +89,7 @@ final class Transactions {
 
     /** Returns the start of a transaction or a persistence context that begins now. */
     long mark() {
-        return Transaction.mark();
+        return scheduler.nanoTime();
     }
 
     ThreadTransactions threads() {
@@ -101,15 +108,15 @@ final class Transactions {
 
     /** Returns what decides whether a call may have a stored value. It is cheaper than {@link #forLoad}. */
     @Nullable
-    Transaction forHit(List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
+    TransactionScope forHit(List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
         return open.isEmpty() && runningEvictors.isEmpty()
                 ? null
-                : new CombinedTransaction(transactions(joined(open, own)), runningEvictors, false);
+                : new TransactionScope(transactions(joined(open, own)), runningEvictors, false);
     }
 
     /** Returns everything that a call's method would run in, or null if that is nothing. */
     @Nullable
-    Transaction forLoad(List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
+    TransactionScope forLoad(List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
         List<Open> joined = joined(open, own);
         List<Transaction> parts = transactions(joined);
         boolean holdsConnection = false;
@@ -133,7 +140,7 @@ final class Transactions {
         holdsConnection |= !unexamined.isEmpty();
         return parts.isEmpty() && runningEvictors.isEmpty() && !holdsConnection
                 ? null
-                : new CombinedTransaction(parts, runningEvictors, holdsConnection);
+                : new TransactionScope(parts, runningEvictors, holdsConnection);
     }
 
     /**
@@ -142,7 +149,7 @@ final class Transactions {
      * @param maybeEnclosing transactions that the caller may be in without knowing, which repeat the eviction
      */
     @Nullable
-    Transaction forEviction(List<Open> open, @Nullable OwnTransaction own, List<Transaction> maybeEnclosing) {
+    TransactionScope forEviction(List<Open> open, @Nullable OwnTransaction own, List<Transaction> maybeEnclosing) {
         List<Open> joined = joined(open, own);
         if (joined.isEmpty() && maybeEnclosing.isEmpty()) {
             return null;
@@ -153,7 +160,7 @@ final class Transactions {
             parts.add(Transaction.ENDED);
         }
         parts.addAll(maybeEnclosing);
-        return new CombinedTransaction(parts, List.of(), false);
+        return new TransactionScope(parts, List.of(), false);
     }
 
     private @Nullable Resource resource(Object bound) {

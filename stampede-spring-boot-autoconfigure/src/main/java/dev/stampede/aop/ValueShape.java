@@ -1,6 +1,6 @@
 package dev.stampede.aop;
 
-import dev.stampede.core.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -32,7 +32,7 @@ enum ValueShape implements ReturnShape {
     @Override
     public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
-        Transaction transaction = surroundings.evictionTransaction(null);
+        TransactionScope transaction = surroundings.evictionTransaction(null);
         Object result;
         try {
             result = method.proceed(args);

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param backgroundRefresh Whether a stale entry is refreshed on a worker rather than on one caller's thread.
  * @param maxMemory The estimated size of the local entries of each name, such as 64MB.
  * @param maxConcurrentLoads The most loads that run at once for each name in one JVM. With 0 there is no limit.
+ * @param replicaLag A result that is loaded this soon after an eviction lives only until this time has passed.
+ * @param followNested Whether this name's results are evicted with the coalesced calls that they were built from.
  * @param enabled Whether this name's methods are coalesced at all.
  * @param distributed Whether this name's values go to Redis.
  * @param evictOnly Whether this name is read by another application in the same namespace, and only evicted here.
@@ -30,6 +32,8 @@ record Options(
         @Nullable Boolean backgroundRefresh,
         @Nullable String maxMemory,
         @Nullable Integer maxConcurrentLoads,
+        @Nullable String replicaLag,
+        @Nullable Boolean followNested,
         @Nullable Boolean enabled,
         @Nullable Boolean distributed,
         @Nullable Boolean evictOnly) {}

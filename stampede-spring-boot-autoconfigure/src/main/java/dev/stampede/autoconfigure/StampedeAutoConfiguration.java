@@ -6,7 +6,7 @@ import dev.stampede.aop.Catalog;
 import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.core.Engine;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
 import org.springframework.beans.factory.ObjectProvider;
@@ -46,7 +46,7 @@ public final class StampedeAutoConfiguration {
             StampedeProperties properties,
             ObjectProvider<TimeSource> time,
             Scheduler scheduler,
-            ObjectProvider<SharedTier> tier) {
+            ObjectProvider<RemoteTier> tier) {
         long maxMemory = Amounts.shareOfHeap("stampede.max-memory", properties.maxMemory());
         return new Engine(time(time), scheduler, tier.getIfAvailable(), maxMemory);
     }

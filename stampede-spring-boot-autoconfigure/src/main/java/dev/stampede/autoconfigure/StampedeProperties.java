@@ -32,7 +32,8 @@ record StampedeProperties(
      * @param namespace What keeps this application's keys apart from others. By default spring.application.name.
      * @param timeout The deadline of each Redis step.
      * @param lease How long a lease outlives a holder that has died. At most a third of a method's timeout is used.
-     * @param recheck How long a local copy is served without asking Redis.
+     * @param recheck The longest that an instance serves its local entries without reading the eviction log.
+     * @param logSize The number of evictions that the log in Redis keeps.
      * @param maxValueSize The largest encoded value that goes to Redis. Larger ones stay local.
      * @param trustedPackages Packages, beside the application's own, whose classes may be read from Redis.
      */
@@ -41,7 +42,8 @@ record StampedeProperties(
             @Nullable String namespace,
             @DefaultValue("250ms") String timeout,
             @DefaultValue("3s") String lease,
-            @DefaultValue("3s") String recheck,
+            @DefaultValue("2s") String recheck,
+            @DefaultValue("100000") String logSize,
             @DefaultValue("4MB") String maxValueSize,
             @DefaultValue List<String> trustedPackages) {}
 }

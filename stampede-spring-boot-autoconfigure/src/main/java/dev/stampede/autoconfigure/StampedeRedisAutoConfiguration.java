@@ -3,7 +3,8 @@ package dev.stampede.autoconfigure;
 import dev.stampede.TimeSource;
 import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.RedisSettings;
 import dev.stampede.redis.RedisTier;
 import dev.stampede.redis.transport.RedisClient;
@@ -32,7 +33,7 @@ public final class StampedeRedisAutoConfiguration {
      */
     @Bean(initMethod = "start", destroyMethod = "stop")
     @Nullable
-    SharedTier stampedeSharedTier(
+    RemoteTier stampedeSharedTier(
             StampedeProperties properties,
             ObjectProvider<TimeSource> time,
             Environment environment,
@@ -69,6 +70,7 @@ public final class StampedeRedisAutoConfiguration {
                 Amounts.positiveDuration("stampede.redis.timeout", redis.timeout()),
                 Amounts.positiveDuration("stampede.redis.lease", redis.lease()),
                 Amounts.positiveDuration("stampede.redis.recheck", redis.recheck()),
+                Amounts.count("stampede.redis.log-size", redis.logSize(), 100, 10_000_000),
                 (int) Math.min(Integer.MAX_VALUE, Amounts.bytes("stampede.redis.max-value-size", redis.maxValueSize())),
                 trusted);
     }
@@ -76,7 +78,7 @@ public final class StampedeRedisAutoConfiguration {
     /** Loaded only once Lettuce is known to be there. */
     private static final class Lettuce {
 
-        static SharedTier tier(BeanFactory beans, RedisSettings settings, TimeSource time) {
+        static RemoteTier tier(BeanFactory beans, RedisSettings settings, TimeSource time) {
             LettuceConnectionFactory factory =
                     beans.getBeanProvider(LettuceConnectionFactory.class).getIfUnique();
             if (factory == null) {
@@ -85,7 +87,8 @@ public final class StampedeRedisAutoConfiguration {
                         "Add org.springframework.boot:spring-boot-starter-data-redis and leave spring.data.redis.client-type"
                                 + " at lettuce; of several factories, mark one @Primary.");
             }
-            return new RedisTier(new RedisClient(factory, settings.timeout()), settings, time);
+            return new RedisTier(
+                    new RedisClient(factory, settings.timeout()), settings, time, beans.getBean(Scheduler.class));
         }
     }
 }

@@ -1,254 +1,362 @@
 package dev.stampede.core;
 
-import dev.stampede.core.SharedEntries.Takes;
+import dev.stampede.core.Lookup.State;
+import dev.stampede.core.execution.Job;
+import dev.stampede.core.execution.Suspension;
+import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Entry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call, for one key or many. It goes in rounds until every key has a value: confirm old copies, decide for each key
- * whether to serve, join or lead, finish all that it leads, and only then wait for the rest.
+ * One call that is not a plain hit, for one key or many. It goes in rounds until every key has a value. In a round it
+ * makes a {@link Decision} for each key, has its {@link Loader} get the keys that are its own to get, and only then
+ * waits for other calls' flights, so that two calls never wait for each other.
  */
 final class Call implements Job {
 
-    private final Entries entries;
+    private enum Phase {
+        CATCH_UP,
+        DECIDE,
+        LOAD,
+        SETTLE,
+        DONE
+    }
+
+    private final Region region;
+    private final EvictionLog log;
     private final Caller caller;
-    private final @Nullable Transaction transaction;
+    private final @Nullable TransactionScope transaction;
     private final List<@Nullable Object> keys;
     private final @Nullable Object[] values;
-    private final List<Want> wants = new ArrayList<>(1);
-    private final Patience patience;
+    private final List<Lookup> lookups = new ArrayList<>(1);
+    private final WaitBudget budget;
 
-    /** This round's work; each is null until a key needs it. */
-    private @Nullable Lead lead;
+    private Phase phase = Phase.CATCH_UP;
 
-    private @Nullable Lead refresh;
-    private @Nullable Join join;
+    /** The position of the eviction log when the call began, or -1. The call must see every eviction up to there. */
+    private long arrival = -1;
 
-    Call(Entries entries, Caller caller, List<@Nullable Object> keys) {
-        this.entries = entries;
+    /** This round's loaders. Each is null until a key needs it. */
+    private @Nullable Loader loader;
+
+    private @Nullable Loader refresher;
+
+    /** The leaders that the load around this call is on record as waiting for. */
+    private final List<LoadContext> awaited = new ArrayList<>(0);
+
+    Call(Region region, Caller caller, List<@Nullable Object> keys) {
+        this.region = region;
         this.caller = caller;
-        this.transaction = caller.transaction();
         this.keys = keys;
-        this.values = new Object[keys.size()];
-        this.patience = new Patience(entries);
+        log = region.engine.log;
+        transaction = caller.transaction();
+        values = new Object[keys.size()];
+        budget = region.newWaitBudget();
     }
 
     @Override
-    public @Nullable Pause start() {
-        long now = entries.now();
-        Store store = entries.store;
-        for (int i = 0; i < values.length; i++) {
-            Object key = keys.get(i);
-            if (key == null || (transaction != null && transaction.hasEvicted(entries.cache, key))) {
-                wants.add(Want.alone(i));
-                continue;
-            }
-            Entry entry = caller.reloads() ? null : store.entry(key);
-            if (entry != null && entry.isQuiet(now) && accepts(entry)) {
-                values[i] = entry.snapshot.get();
-            } else {
-                wants.add(new Want(key, i));
+    public @Nullable Suspension advance() {
+        Suspension suspension = null;
+        while (suspension == null && phase != Phase.DONE) {
+            switch (phase) {
+                case CATCH_UP -> suspension = catchUp();
+                case DECIDE -> decide();
+                case LOAD -> suspension = loadAndWait();
+                case SETTLE -> settle();
+                case DONE -> throw new IllegalStateException();
             }
         }
-        if (wants.size() < values.length) {
-            entries.hits.add(values.length - wants.size());
-        }
-        return round(now);
+        return suspension;
     }
 
     /** Returns the value of each key, or throws the first failure. */
     @Nullable
     Object[] values() throws Throwable {
-        for (Want want : wants) {
-            if (want.failure != null) {
-                throw want.failure;
+        for (Lookup lookup : lookups) {
+            if (lookup.state() instanceof State.Failed failed) {
+                throw failed.failure();
             }
-            values[want.position] = want.value;
+            values[lookup.position] = lookup.state() instanceof State.Served served ? served.value() : null;
         }
         return values;
     }
 
-    /** Waits for what the shared tier is about to say of these keys: of old copies, and of loads that have returned. */
-    private @Nullable Pause round(long now) {
-        if (entries.confirmations == null) {
-            return decide(now);
-        }
-        List<CompletableFuture<?>> due = entries.confirmations.start(wants, now);
-        for (Want want : wants) {
-            Flight flight = want.done || want.alone ? null : entries.store.flight(want.key);
-            if (flight != null && flight.landing) {
-                due.add(flight.outcome);
-            }
-        }
-        return due.isEmpty()
-                ? decide(now)
-                : Pause.step(
-                        CompletableFuture.allOf(due.toArray(CompletableFuture<?>[]::new)), () -> decide(entries.now()));
+    /** Reads the remote eviction log first if that is overdue, because a message may have been lost. */
+    private @Nullable Suspension catchUp() {
+        phase = Phase.DECIDE;
+        RemoteEvictions remote = region.engine.remoteEvictions;
+        return remote != null && remote.isOverdue(region.now())
+                ? Suspension.forRequest(remote.catchUpForCaller())
+                : null;
     }
 
-    private @Nullable Pause decide(long now) {
-        for (Want want : wants) {
-            if (!want.done) {
-                decide(want, now);
+    private void decide() {
+        long now = region.now();
+        if (arrival < 0) {
+            arrival = log.position();
+            takePlainHits(now);
+        }
+        for (Lookup lookup : lookups) {
+            if (lookup.state() == State.Pending.ALONE) {
+                loader().addAlone(lookup);
+            }
+            while (lookup.state() == State.Pending.UNDECIDED) {
+                decide(lookup, now);
             }
         }
-        if (refresh != null) {
-            refresh.runInBackground();
-            refresh = null;
+        if (refresher != null) {
+            refresher.startInBackground();
+            refresher = null;
         }
-        return lead == null ? awaitOthers() : lead.start();
+        phase = Phase.LOAD;
     }
 
-    /** The one place where a key is found to be fresh, stale, in flight or the caller's to load. */
-    private void decide(Want want, long now) {
-        Store store = entries.store;
-        Entry entry = want.alone ? null : store.entry(want.key);
-        want.alone |= entry != null && entry.isServable(now) && !caller.reloads() && !accepts(entry);
-        if (want.alone) {
-            lead().add(want, null);
-            return;
-        }
-        Entry servable = entry != null && entry.isServable(now) && !caller.reloads() ? entry : null;
-        boolean inBackground = servable != null && entries.policy().refreshesInBackground() && caller.canDetach();
-        boolean mayShare = inBackground || transaction == null || transaction.mayShare(entries.cache);
-        Flight flight = store.flight(want.key);
-        boolean mayRefresh = mayShare || caller.refreshesAlone();
-        if (servable != null && (!servable.needsRefresh(now) || !mayRefresh || isAlive(flight))) {
-            serve(want, servable, now);
-            return;
-        }
-        if (flight == null || !isJoinable(flight)) {
-            Lead mine = inBackground ? refresh() : lead();
-            // A caller in a transaction that cannot join the running flight must not displace it either.
-            boolean shared = mayShare && !isAlive(flight);
-            flight = store.enter(want.key, mine.leader, shared, servable != null ? this::isAlive : this::isJoinable);
-            if (flight.leader == mine.leader) {
-                Want led = inBackground ? new Want(want.key, want.position) : want;
-                mine.add(led, flight);
-                if (hasChanged(store.entry(want.key), entry, now)) {
-                    mine.withdraw(led);
-                    decide(want, entries.now());
-                    return;
-                }
-                led.rejected = entry == null ? null : entry.version;
-                led.takes =
-                        caller.reloads() ? Takes.NOTHING : servable != null || want.retried ? Takes.FRESH : Takes.STALE;
-                if (!inBackground) {
-                    return;
-                }
+    /** Serves the keys that need no decision, as most of a batch do, and starts a lookup for each of the others. */
+    private void takePlainHits(long now) {
+        LoadContext parent = caller.parent();
+        for (int i = 0; i < values.length; i++) {
+            Object key = keys.get(i);
+            Entry entry = key == null || caller.reloads() ? null : region.store.get(key);
+            boolean plain = entry != null && entry.isPlainHit(now);
+            if (entry == null || !plain || !caller.accepts(entry)) {
+                // If the caller's transaction refuses a current value, no tier has anything to give it or to gain.
+                State.Pending start = key == null || plain ? State.Pending.ALONE : State.Pending.UNDECIDED;
+                lookups.add(new Lookup(region, caller, region.cacheKey(key), i, start));
+                continue;
+            }
+            values[i] = entry.snapshot.get();
+            if (parent != null) {
+                parent.addPart(entry.dependencies);
             }
         }
-        if (servable != null) {
-            serve(want, servable, now);
+        region.counts.counter(CallOutcome.HIT_LOCAL).add(values.length - lookups.size());
+    }
+
+    /** Acts on one decision. The key stays undecided if another call has changed its entry or flight meanwhile. */
+    private void decide(Lookup lookup, long now) {
+        Entry entry = lookup.entry();
+        Flight flight = region.flight(lookup.key);
+        boolean mayShare = mayShare(lookup.key);
+
+        switch (Decision.of(stored(entry, now), running(flight, lookup), mayShare, whoRefreshes(entry, mayShare))) {
+            case SERVE -> serve(lookup, Objects.requireNonNull(entry), now);
+            case JOIN -> lookup.join(Objects.requireNonNull(flight), now);
+            case LEAD -> loader().tryToLead(lookup, entry, flight, now);
+            case BYPASS -> loader().addWithoutFlight(lookup, entry, now);
+            case SERVE_AND_REFRESH -> {
+                Lookup refreshed = new Lookup(region, caller, lookup.key, lookup.position, State.Pending.UNDECIDED);
+                refresher().tryToLead(refreshed, entry, flight, now);
+                serve(lookup, Objects.requireNonNull(entry), now);
+            }
+        }
+    }
+
+    private static Decision.Stored stored(@Nullable Entry entry, long now) {
+        if (entry == null || !entry.isServable(now)) {
+            return Decision.Stored.NOTHING;
+        }
+        return entry.needsRefresh(now) ? Decision.Stored.DUE : Decision.Stored.CURRENT;
+    }
+
+    private Decision.Running running(@Nullable Flight flight, Lookup lookup) {
+        if (flight == null || region.hangs(flight) || isTooOld(flight, lookup)) {
+            return Decision.Running.NOTHING;
+        }
+        // Waiters that hold connections could starve a leader that still needs one.
+        boolean joinable = transaction == null
+                || (readsOnlyCommitted(transaction, lookup.key)
+                        && (flight.leader.holdsConnection || !transaction.holdsConnection()));
+        return joinable && caller.mayWait() ? Decision.Running.JOINABLE : Decision.Running.CLOSED;
+    }
+
+    /**
+     * Returns whether a flight's load may predate an eviction that this call has to see. Its tags and parts are unknown
+     * until it ends, so a call risks that once. After that it only waits for a load that began after the call did.
+     */
+    private boolean isTooOld(Flight flight, Lookup lookup) {
+        Stamp stamp = flight.stamp;
+        return stamp != null
+                && stamp.local() < arrival
+                && (lookup.isRetried() || log.evictedAfter(stamp.local(), lookup.key.dependencies()));
+    }
+
+    /** What a transaction reads is fit for others only if it is committed, and no older than an eviction of the key. */
+    private boolean mayShare(CacheKey key) {
+        if (region.isKnownUnshareable(key)) {
+            return false;
+        }
+        return transaction == null
+                || (readsOnlyCommitted(transaction, key)
+                        && !log.evictedAfter(transaction.stampIn(log).local(), key.dependencies()));
+    }
+
+    private static boolean readsOnlyCommitted(TransactionScope transaction, CacheKey key) {
+        return transaction.sharesReads() && !transaction.hasEvicted(key.dependencies());
+    }
+
+    private Decision.Refresher whoRefreshes(@Nullable Entry entry, boolean mayShare) {
+        if (entry != null && region.policy().refreshesInBackground() && caller.canDetach()) {
+            return Decision.Refresher.WORKER;
+        }
+        return mayShare || caller.refreshesAlone() ? Decision.Refresher.CALLER : Decision.Refresher.SOMEBODY_ELSE;
+    }
+
+    private static void serve(Lookup lookup, Entry entry, long now) {
+        // An entry that the last round fetched from Redis still counts as coming from there.
+        if (lookup.outcome() != CallOutcome.HIT_REDIS) {
+            lookup.countAs(CallOutcome.HIT_LOCAL);
+        }
+        lookup.serve(entry, now);
+    }
+
+    private @Nullable Suspension loadAndWait() {
+        Suspension loading = loader == null ? null : loader.advance();
+        if (loading != null) {
+            return loading;
+        }
+        loader = null;
+        phase = hasFailed() ? Phase.DONE : Phase.SETTLE;
+        return phase == Phase.DONE ? null : waitForFlights();
+    }
+
+    private @Nullable Suspension waitForFlights() {
+        List<CompletableFuture<?>> results = new ArrayList<>(0);
+        for (Lookup lookup : lookups) {
+            if (lookup.state() instanceof State.Waiting waiting) {
+                Flight flight = waiting.flight();
+                if (closesCycle(flight)) {
+                    lookup.goAlone();
+                    continue;
+                }
+                if (lookup.isRetried()) {
+                    flight.hasRetriedCaller = true;
+                }
+                results.add(flight.result);
+            }
+        }
+        return results.isEmpty()
+                ? null
+                : Suspension.forOthers(
+                        CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)), budget.left());
+    }
+
+    /** Notes that the load around this call waits for the flight, unless that flight is itself waiting for the load. */
+    private boolean closesCycle(Flight flight) {
+        LoadContext parent = caller.parent();
+        if (parent == null || flight.result.isDone() || awaited.contains(flight.leader)) {
+            return false;
+        }
+        if (!parent.startWaitingFor(flight.leader)) {
+            return true;
+        }
+        awaited.add(flight.leader);
+        return false;
+    }
+
+    private void settle() {
+        stopWaiting();
+        boolean anotherRound = false;
+        for (Lookup lookup : lookups) {
+            if (lookup.state() instanceof State.Waiting waiting) {
+                settle(lookup, waiting);
+            }
+            anotherRound |= lookup.state() instanceof State.Pending;
+        }
+        phase = anotherRound && !hasFailed() ? Phase.CATCH_UP : Phase.DONE;
+    }
+
+    private void settle(Lookup lookup, State.Waiting waiting) {
+        FlightResult result = waiting.flight().result.getNow(null);
+        if (result instanceof FlightResult.Value value
+                && transaction != null
+                && !transaction.accepts(value.snapshot(), value.dependencies())) {
+            lookup.goAlone();
+        } else if (result instanceof FlightResult.Value value && accepts(value, waiting)) {
+            lookup.succeed(value.snapshot().get(), value.dependencies());
+        } else if (result instanceof FlightResult.Failed failed) {
+            boolean covered = region.policy().covers(failed.failure());
+            lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);
+        } else if (result == FlightResult.None.UNSHAREABLE) {
+            lookup.goAlone();
+        } else if (result == null || budget.left() <= 0) {
+            lookup.timeOut(budget);
         } else {
-            join().add(want, flight, now);
+            lookup.retry();
         }
     }
 
-    private boolean accepts(Entry entry) {
-        return transaction == null || transaction.accepts(entry.snapshot);
-    }
-
-    /** The leader's second look: another flight may have stored, or failed and backed off, since its first. */
-    private boolean hasChanged(@Nullable Entry current, @Nullable Entry seen, long now) {
-        return !caller.reloads()
-                && (current != seen || (seen != null && seen.isServable(now) && !seen.needsRefresh(now)));
-    }
-
-    private static void serve(Want want, Entry entry, long now) {
-        if (want.result != CallResult.HIT_REDIS) {
-            want.result = CallResult.HIT_LOCAL;
-        }
-        want.serve(entry, now);
-    }
-
-    /** A flight that has run for longer than the timeout is taken to hang, and the next caller starts another. */
-    private boolean isAlive(@Nullable Flight flight) {
-        return flight != null && System.nanoTime() - flight.leader.startedAt < entries.timeout;
-    }
-
-    /** Waiters that hold connections could starve a leader that still needs one. */
-    private boolean isJoinable(Flight flight) {
-        return isAlive(flight)
-                && caller.mayWait()
-                && (transaction == null
-                        || (transaction.isReadOnly()
-                                && (flight.leader.holdsConnection || !transaction.holdsConnection())));
-    }
-
-    private @Nullable Pause awaitOthers() {
-        lead = null;
-        return join == null || hasFailed() ? nextRound() : join.start(this::nextRound);
-    }
-
-    private @Nullable Pause nextRound() {
-        join = null;
-        for (Want want : wants) {
-            if (!want.done) {
-                return hasFailed() ? null : Pause.step(Engine.DONE, () -> round(entries.now()));
-            }
-        }
-        return null;
+    /** A waiter takes a value whose load began after the call did, or that is still valid. */
+    private boolean accepts(FlightResult.Value value, State.Waiting waiting) {
+        long stamp = value.stamp().local();
+        return (stamp >= arrival || !log.evictedAfter(stamp, value.dependencies()))
+                && waiting.joinedAt() - value.freshUntil() <= 0
+                && !(value.found() && caller.reloads());
     }
 
     private boolean hasFailed() {
-        for (Want want : wants) {
-            if (want.failure != null) {
+        for (Lookup lookup : lookups) {
+            if (lookup.state() instanceof State.Failed) {
                 return true;
             }
         }
         return false;
     }
 
-    private Lead lead() {
-        if (lead == null) {
-            lead = new Lead(entries, caller, patience, this::awaitOthers);
+    private Loader loader() {
+        if (loader == null) {
+            loader = new Loader(region, caller, transaction, budget);
         }
-        return lead;
+        return loader;
     }
 
-    private Lead refresh() {
-        if (refresh == null) {
-            refresh = Lead.inBackground(entries, caller);
+    private Loader refresher() {
+        if (refresher == null) {
+            refresher = new Loader(region, caller, null, region.newWaitBudget());
         }
-        return refresh;
+        return refresher;
     }
 
-    private Join join() {
-        if (join == null) {
-            join = new Join(entries, caller, patience);
+    private void stopWaiting() {
+        LoadContext parent = caller.parent();
+        if (parent != null) {
+            awaited.forEach(parent::stopWaitingFor);
+            awaited.clear();
         }
-        return join;
     }
 
     @Override
-    public boolean hasCaller() {
-        return true;
-    }
-
-    @Override
-    public boolean loadsForOthers() {
-        return lead != null && lead.loadsForOthers();
+    public long graceWithoutCaller() {
+        return loader == null ? 0 : loader.graceWithoutCaller();
     }
 
     @Override
     public void finish() {
-        if (refresh != null) {
-            refresh.finish();
+        if (refresher != null) {
+            refresher.finish();
         }
-        if (lead != null) {
-            lead.finish();
+        if (loader != null) {
+            loader.finish();
         }
-        if (join != null) {
-            join.finish();
+        stopWaiting();
+        LoadContext parent = caller.parent();
+        for (Lookup lookup : lookups) {
+            region.counts.counter(lookup.outcome()).increment();
+            if (parent != null) {
+                parent.addPart(lookup.dependencies());
+            }
         }
-        for (Want want : wants) {
-            entries.cache.counts().counter(want.result).increment();
-        }
-        if (patience.hasRunOut()) {
-            entries.cache.counts().timeouts.increment();
+        if (budget.hasRunOut()) {
+            region.counts.countTimeout();
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.stampede.core;
 
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -14,20 +17,31 @@ public interface Caller {
     CompletableFuture<?> load(int[] positions);
 
     /** Splits the value of a load into one result for each of its keys. */
-    List<Result> results(int[] positions, @Nullable Object loaded);
+    List<LoadResult> results(int[] positions, @Nullable Object loaded);
 
-    /** Returns the transaction that the method would run in. */
+    /** Returns the transactions that the method would run in. */
     @Nullable
-    Transaction transaction();
+    TransactionScope transaction();
+
+    /** Returns whether the caller's transactions let it have a stored value. */
+    default boolean accepts(Entry entry) {
+        TransactionScope transaction = transaction();
+        return transaction == null || transaction.accepts(entry.snapshot, entry.dependencies);
+    }
 
     /** Returns whether a failure of its load may be due to its own transaction, so that another caller could succeed. */
     default boolean mayHaveCaused(Throwable failure) {
         return false;
     }
 
-    /** Returns the leader whose load makes this call. */
+    /** Returns the load that this call is part of. */
     @Nullable
-    Leader parent();
+    LoadContext parent();
+
+    /** Returns false if the method can start only on this thread, which rules out a wait for another call's load. */
+    default boolean mayWait() {
+        return true;
+    }
 
     /** Returns whether the call reloads its keys, whatever is stored. */
     boolean reloads();
@@ -38,11 +52,6 @@ public interface Caller {
      */
     default boolean refreshesAlone() {
         return false;
-    }
-
-    /** Returns false if the method can start only on this thread, which rules out a wait for another call's load. */
-    default boolean mayWait() {
-        return true;
     }
 
     /** Returns whether {@link #detach} is worth trying. */

@@ -1,47 +1,80 @@
 package dev.stampede.core;
 
+import io.micrometer.core.instrument.Timer;
+
 import dev.stampede.TimeSource;
+import dev.stampede.core.execution.BackgroundRefreshes;
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.invalidation.Invalidator;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.MemoryBudget;
+import dev.stampede.core.store.Policy;
 import dev.stampede.core.time.Scheduler;
+import dev.stampede.value.key.Keys;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All the caches of one application, and what they have in common: the clock, the workers and the shared tier. */
-public final class Engine {
+/** All the names of one application, and what they have in common: time, memory, the eviction log and the remote tier. */
+public final class Engine implements Invalidator {
 
-    static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(null);
+    private static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(true);
+    private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long ALL_TAGS = Eviction.ofName(Eviction.TAGS).dependency();
 
-    private static final int SWEEP_SECONDS = 30;
+    final EvictionLog log;
+    final BackgroundRefreshes refreshes = new BackgroundRefreshes();
+
+    /** Null without a remote tier. */
+    final @Nullable RemoteEvictions remoteEvictions;
 
     private final TimeSource time;
-    final BackgroundRefreshes refreshes = new BackgroundRefreshes();
+    private final Scheduler scheduler;
+    private final @Nullable RemoteTier tier;
     private final MemoryBudget memory;
-    private final Scheduler workers;
+    private final Map<String, NamedCache> caches = new ConcurrentHashMap<>();
+    private final LongAdder tagEvictions = new LongAdder();
+    private final AtomicInteger deferringTransactions = new AtomicInteger();
+    private final AtomicLong longestReplicaLag = new AtomicLong();
 
-    private final @Nullable SharedTier tier;
-    private final Map<String, Cache> caches = new TreeMap<>();
-    private final List<Consumer<Cache>> watchers = new ArrayList<>();
-    private @Nullable CompletableFuture<Boolean> nextSweep;
+    // The monitor guards these two.
+    private final List<Consumer<NamedCache>> watchers = new ArrayList<>();
+    private Scheduler.@Nullable Timer nextSweep;
 
-    /** Creates an engine, which without a tier keeps to this JVM. */
-    public Engine(TimeSource time, Scheduler workers, @Nullable SharedTier tier, long maxMemory) {
-        this.memory = new MemoryBudget(maxMemory);
+    /** Creates an engine, which without a remote tier keeps to this JVM. */
+    public Engine(TimeSource time, Scheduler scheduler, @Nullable RemoteTier tier, long maxMemory) {
         this.time = time;
-        this.workers = workers;
+        this.scheduler = scheduler;
         this.tier = tier;
+        memory = new MemoryBudget(maxMemory);
+        int capacity = tier == null ? EvictionLog.DEFAULT_CAPACITY : tier.logCapacity();
+        log = new EvictionLog(capacity, time, scheduler, () -> caches.values().forEach(NamedCache::sweep));
+        remoteEvictions = tier == null ? null : new RemoteEvictions(tier, log, time, scheduler, this::evictableNames);
     }
 
     /** Returns the cache of a name, which gets these limits if it is new. */
-    public synchronized Cache cache(String name, Cache.Limits limits) {
-        Cache cache = caches.get(name);
+    public synchronized NamedCache cache(String name, NamedCache.Limits limits) {
+        NamedCache cache = caches.get(name);
         if (cache == null) {
-            Cache added = new Cache(this, name, limits);
+            NamedCache added = new NamedCache(this, name, limits);
             caches.put(name, added);
             watchers.forEach(watcher -> watcher.accept(added));
             return added;
@@ -49,19 +82,64 @@ public final class Engine {
         return cache;
     }
 
-    /** Returns the caches, by name. */
-    public synchronized List<Cache> caches() {
-        return List.copyOf(caches.values());
+    /** Returns the caches, in the order of their names. */
+    public List<NamedCache> caches() {
+        return caches.values().stream()
+                .sorted(Comparator.comparing(NamedCache::name))
+                .toList();
     }
 
     /** Shows the watcher every cache, now and as it is added. */
-    public synchronized void watch(Consumer<Cache> watcher) {
+    public synchronized void watch(Consumer<NamedCache> watcher) {
         watchers.add(watcher);
-        caches.values().forEach(watcher);
+        caches().forEach(watcher);
     }
 
-    /** Returns the shared tier. */
-    public @Nullable SharedTier tier() {
+    @Override
+    public CompletableFuture<?> evict(Collection<Eviction> evictions) {
+        for (Eviction eviction : evictions) {
+            NamedCache cache = caches.get(eviction.name());
+            if (cache == null) {
+                tagEvictions.increment();
+            } else {
+                cache.counts().countEviction();
+            }
+        }
+        if (remoteEvictions != null) {
+            return remoteEvictions.evict(evictions);
+        }
+        evictions.forEach(eviction -> log.record(eviction.dependency()));
+        return DONE;
+    }
+
+    @Override
+    public void countDeferring(int change) {
+        deferringTransactions.addAndGet(change);
+    }
+
+    /** Returns whether any open transaction has evictions that wait for its end. If not, a hit need not look for one. */
+    public boolean hasDeferredEvictions() {
+        return deferringTransactions.get() != 0;
+    }
+
+    /** Returns the eviction of a tag, which is given as a key. */
+    public Eviction evictionOfTag(Object tag) {
+        return Eviction.ofKey(Eviction.TAGS, digest(tag));
+    }
+
+    /** Returns the number of tags that this instance has evicted. */
+    public long tagEvictions() {
+        return tagEvictions.sum();
+    }
+
+    /** Returns how far back the remote eviction log reaches, or null if there is none or it has not been read. */
+    public @Nullable Duration remoteLogAge() {
+        long floor = remoteEvictions == null ? 0 : remoteEvictions.floorPosition();
+        return floor == 0 ? null : Duration.between(Instant.EPOCH.plus(floor, ChronoUnit.MICROS), time.instant());
+    }
+
+    /** Returns the remote tier. */
+    public @Nullable RemoteTier tier() {
         return tier;
     }
 
@@ -70,36 +148,9 @@ public final class Engine {
         return time;
     }
 
-    /** Returns the workers. */
-    public Scheduler workers() {
-        return workers;
-    }
-
-    /** Starts to sweep out dead entries, and undoes {@link #stop}. */
-    public void start() {
-        if (tier != null) {
-            tier.start();
-        }
-        refreshes.resume();
-        synchronized (this) {
-            if (nextSweep == null) {
-                scheduleSweep();
-            }
-        }
-    }
-
-    /** Drains the background refreshes and leaves the shared tier. Calls still work, within this JVM. */
-    public void stop() {
-        stopSweeping();
-        try {
-            refreshes.drain();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } finally {
-            if (tier != null) {
-                tier.stop();
-            }
-        }
+    /** Returns the scheduler. */
+    public Scheduler scheduler() {
+        return scheduler;
     }
 
     /** Returns the limit for the entries of all names. */
@@ -107,35 +158,81 @@ public final class Engine {
         return memory;
     }
 
-    /** Drops the entries that can never be served again. */
-    public void sweep() {
-        caches().forEach(Cache::sweep);
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a sweep.
-    private void scheduleSweep() {
-        CompletableFuture<Boolean> due = new CompletableFuture<>();
-        nextSweep = due;
-        due.completeOnTimeout(true, SWEEP_SECONDS, TimeUnit.SECONDS).thenAccept(run -> {
-            if (run) {
-                workers.execute(() -> sweepAndRepeat(due));
-            }
-        });
-    }
-
-    private void sweepAndRepeat(CompletableFuture<Boolean> due) {
-        sweep();
+    /** Starts the periodic work, and undoes {@link #stop}. */
+    public void start() {
+        if (tier != null && remoteEvictions != null) {
+            tier.start();
+            remoteEvictions.start();
+        }
+        refreshes.resume();
         synchronized (this) {
-            if (nextSweep == due) {
-                scheduleSweep();
+            if (nextSweep == null) {
+                nextSweep = scheduler.schedule(SWEEP_NANOS, this::sweepAndRepeat);
             }
         }
     }
 
-    private synchronized void stopSweeping() {
+    /** Drains the background refreshes and leaves the remote tier. Calls still work, within this JVM. */
+    public void stop() {
+        synchronized (this) {
+            if (nextSweep != null) {
+                nextSweep.cancel();
+                nextSweep = null;
+            }
+        }
+        try {
+            refreshes.drain();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            if (tier != null && remoteEvictions != null) {
+                remoteEvictions.stop();
+                tier.stop();
+            }
+        }
+    }
+
+    /** Drops the entries that can never be served again. */
+    public void sweep() {
+        log.sweep();
+    }
+
+    /** Returns what names a key in evictions. Within one JVM the commonest keys need no hashing for that. */
+    String digest(Object key) {
+        if (tier == null && key instanceof Long number) {
+            return "#" + number;
+        }
+        return tier == null && key instanceof String text ? "'" + text : Keys.digest(key);
+    }
+
+    Dependencies dependenciesOfTags(List<Object> tags) {
+        if (tags.isEmpty()) {
+            return Dependencies.NONE;
+        }
+        long[] ids = new long[tags.size() + 1];
+        Arrays.setAll(
+                ids,
+                i -> i == tags.size() ? ALL_TAGS : evictionOfTag(tags.get(i)).dependency());
+        return Dependencies.of(ids);
+    }
+
+    /** Returns the longest {@code replica-lag} of any name, since a result's parts may come from any. */
+    long longestReplicaLag() {
+        return longestReplicaLag.get();
+    }
+
+    void noteReplicaLag(Duration lag) {
+        longestReplicaLag.accumulateAndGet(Policy.nanos(lag), Math::max);
+    }
+
+    private List<String> evictableNames() {
+        return Stream.concat(caches.keySet().stream(), Stream.of(Eviction.TAGS)).toList();
+    }
+
+    private synchronized void sweepAndRepeat() {
         if (nextSweep != null) {
-            nextSweep.complete(false);
-            nextSweep = null;
+            scheduler.execute(this::sweep);
+            nextSweep = scheduler.schedule(SWEEP_NANOS, this::sweepAndRepeat);
         }
     }
 }

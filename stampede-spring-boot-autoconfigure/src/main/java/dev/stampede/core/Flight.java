@@ -1,34 +1,31 @@
 package dev.stampede.core;
 
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.store.CacheKey;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to get one key's value, from the shared tier or from the method. Only its leader ends it, or the
- * {@link Landing} that the leader has started.
+ * One attempt to get one key's value, from the remote tier or from the method, which other calls in this JVM can wait
+ * for. The call that started it is its <em>leader</em>, and the others are its <em>waiters</em>.
  */
 final class Flight {
 
-    final Store store;
-    final Store.Slot slot;
-    final Leader leader;
+    final CacheKey key;
+    final LoadContext leader;
 
-    /** Orders the flights of a slot by their start. */
-    final long number;
+    /** The leader completes this once, after the flight has left its region. It never completes exceptionally. */
+    final CompletableFuture<FlightResult> result = new CompletableFuture<>();
 
-    /** Whether others may join. If not, the slot only fences its result. */
-    final boolean shared;
+    /** The leader sets this when its load begins, or at once if it is in a transaction. */
+    volatile @Nullable Stamp stamp;
 
-    /** Completed once, after the flight has left its slot. Never completed exceptionally. */
-    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+    /** Any caller sets this if it has already waited for another flight in vain. */
+    volatile boolean hasRetriedCaller;
 
-    /** Whether its leader has left with the result, so that only a step of the shared tier keeps it from its end. */
-    volatile boolean landing;
-
-    Flight(Store store, Store.Slot slot, Leader leader, long number, boolean shared) {
-        this.store = store;
-        this.slot = slot;
+    Flight(CacheKey key, LoadContext leader, @Nullable Stamp stamp) {
+        this.key = key;
         this.leader = leader;
-        this.number = number;
-        this.shared = shared;
+        this.stamp = stamp;
     }
 }

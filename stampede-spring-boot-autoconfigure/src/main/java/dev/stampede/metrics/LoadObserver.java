@@ -1,7 +1,7 @@
 package dev.stampede.metrics;
 
 import dev.stampede.StampedeException;
-import dev.stampede.core.Observer;
+import dev.stampede.core.monitoring.Observer;
 import io.micrometer.common.KeyValue;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;

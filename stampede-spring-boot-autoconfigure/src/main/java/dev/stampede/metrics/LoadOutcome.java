@@ -1,6 +1,6 @@
 package dev.stampede.metrics;
 
-import dev.stampede.core.Stops;
+import dev.stampede.core.FailureKind;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ enum LoadOutcome {
         if (failure == null) {
             return SUCCESS;
         }
-        return Stops.isInterrupt(failure) || Stops.isCancellation(failure) ? CANCELLED : FAILURE;
+        return FailureKind.of(failure) == FailureKind.FAILURE ? FAILURE : CANCELLED;
     }
 
     /** Returns the value of the {@code outcome} tag. */

@@ -1,12 +1,12 @@
 package dev.stampede.metrics;
 
-import dev.stampede.core.Cache;
-import dev.stampede.core.CallResult;
-import dev.stampede.core.Counts;
 import dev.stampede.core.Engine;
-import dev.stampede.core.Entries;
-import dev.stampede.core.Policy;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.Region;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.store.Policy;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
      */
     public record Redis(String state, long errors) {
 
-        static Redis of(@Nullable SharedTier tier) {
+        static Redis of(@Nullable RemoteTier tier) {
             return tier == null ? new Redis("disabled", 0) : new Redis(tier.isUp() ? "up" : "down", tier.errors());
         }
     }
@@ -48,11 +48,11 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
     public record Name(long maxMemory, int maxConcurrentLoads, List<Method> methods, Tally counts)
             implements OperationResponseBody {
 
-        static Name of(Cache cache) {
+        static Name of(NamedCache cache) {
             return new Name(
                     cache.limits().maxMemory(),
                     cache.limits().maxConcurrentLoads(),
-                    cache.methods().stream().map(Method::of).toList(),
+                    cache.regions().stream().map(Method::of).toList(),
                     Tally.of(cache));
         }
     }
@@ -64,11 +64,11 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
      */
     public record Method(String method, Settings settings, List<String> notices) {
 
-        static Method of(Entries entries) {
+        static Method of(Region entries) {
             return new Method(
                     entries.owner().label(),
                     Settings.of(entries.policy()),
-                    entries.notices().reasons());
+                    entries.warnings().reasons());
         }
     }
 
@@ -126,10 +126,10 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
             long entries,
             long memory) {
 
-        static Tally of(Cache cache) {
+        static Tally of(NamedCache cache) {
             Counts counts = cache.counts();
             Map<String, Long> calls = new LinkedHashMap<>();
-            for (CallResult result : CallResult.values()) {
+            for (CallOutcome result : CallOutcome.values()) {
                 calls.merge(result.result(), counts.calls(result), Long::sum);
             }
             return new Tally(

@@ -1,7 +1,7 @@
 package dev.stampede.metrics;
 
-import dev.stampede.core.Cache;
 import dev.stampede.core.Engine;
+import dev.stampede.core.NamedCache;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -49,7 +49,7 @@ public class StampedeEndpoint {
     @SuppressWarnings("deprecation") // Boot 3.5 does not take JSpecify's annotation to mean an optional parameter.
     public WebEndpointResponse<Map<String, String>> evict(
             @Selector(match = Match.ALL_REMAINING) String[] name, @org.springframework.lang.Nullable String key) {
-        Optional<Cache> cache = find(name);
+        Optional<NamedCache> cache = find(name);
         if (cache.isEmpty()) {
             return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
         }
@@ -62,7 +62,7 @@ public class StampedeEndpoint {
         }
     }
 
-    private Optional<Cache> find(String[] path) {
+    private Optional<NamedCache> find(String[] path) {
         String name = String.join("/", path);
         return engine.caches().stream()
                 .filter(cache -> cache.name().equals(name))

@@ -1,10 +1,10 @@
 package dev.stampede.metrics;
 
-import dev.stampede.core.Cache;
-import dev.stampede.core.CallResult;
-import dev.stampede.core.Counts;
 import dev.stampede.core.Engine;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.MemoryBudget;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -25,7 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class StampedeMetrics implements MeterBinder {
 
     private final Engine engine;
-    private final Map<Cache, LoadObserver> observers = new ConcurrentHashMap<>();
+    private final Map<NamedCache, LoadObserver> observers = new ConcurrentHashMap<>();
     private final Set<MeterRegistry> bound = ConcurrentHashMap.newKeySet();
     private volatile ObservationRegistry observations = ObservationRegistry.NOOP;
 
@@ -61,28 +61,28 @@ public final class StampedeMetrics implements MeterBinder {
                 .description("The most that the entries of all names may take in this JVM")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
-        SharedTier tier = engine.tier();
+        RemoteTier tier = engine.tier();
         if (tier != null) {
             Gauge.builder("stampede.redis.up", tier, redis -> redis.isUp() ? 1 : 0)
                     .description("1 while Redis is in use, 0 during an outage")
                     .register(registry);
-            FunctionCounter.builder("stampede.redis.errors", tier, SharedTier::errors)
+            FunctionCounter.builder("stampede.redis.errors", tier, RemoteTier::errors)
                     .description("Redis steps that failed or timed out")
                     .register(registry);
         }
     }
 
-    private LoadObserver observer(Cache cache) {
+    private LoadObserver observer(NamedCache cache) {
         return observers.computeIfAbsent(cache, unobserved -> {
             LoadObserver observer = new LoadObserver(cache.name(), () -> observations);
-            cache.observe(observer);
+            cache.counts().observe(observer);
             return observer;
         });
     }
 
-    private static void bindCounters(Cache cache, MeterRegistry registry) {
+    private static void bindCounters(NamedCache cache, MeterRegistry registry) {
         Tags name = Tags.of("name", cache.name());
-        for (CallResult result : CallResult.values()) {
+        for (CallOutcome result : CallOutcome.values()) {
             FunctionCounter.builder("stampede.calls", cache.counts(), counts -> counts.calls(result))
                     .description("Calls, or keys of a batch, by how they got their value")
                     .tags(name.and("result", result.result(), "tier", result.tier()))
@@ -98,7 +98,7 @@ public final class StampedeMetrics implements MeterBinder {
                 .register(registry);
     }
 
-    private static void bindGauges(Cache cache, MeterRegistry registry) {
+    private static void bindGauges(NamedCache cache, MeterRegistry registry) {
         Tags name = Tags.of("name", cache.name());
         Gauge.builder("stampede.flights", cache.counts(), Counts::flights)
                 .description("Keys that are being loaded or fetched")
@@ -108,11 +108,11 @@ public final class StampedeMetrics implements MeterBinder {
                 .description("Calls that are waiting")
                 .tags(name)
                 .register(registry);
-        Gauge.builder("stampede.entries", cache, Cache::size)
+        Gauge.builder("stampede.entries", cache, NamedCache::size)
                 .description("Entries in this JVM")
                 .tags(name)
                 .register(registry);
-        Gauge.builder("stampede.memory", cache, Cache::memory)
+        Gauge.builder("stampede.memory", cache, NamedCache::memory)
                 .description("Estimated size of the entries in this JVM")
                 .baseUnit(BaseUnits.BYTES)
                 .tags(name)

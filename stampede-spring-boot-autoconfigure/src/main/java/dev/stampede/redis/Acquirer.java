@@ -4,11 +4,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.Deadlines;
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Stored;
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Origin;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.Stored;
+import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.RedisClient;
 import dev.stampede.redis.transport.Reply;
@@ -17,7 +20,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The acquire step of one method. It takes one round trip, and more only when the name's generation is in doubt. */
@@ -28,12 +30,13 @@ record Acquirer(
         Steps steps,
         Leases leases,
         Values values,
-        TimeSource time) {
+        TimeSource time,
+        Scheduler scheduler) {
 
     /** Enough for a cold start and two evictions of the name in the middle of it. */
     private static final int MAX_ROUNDS = 4;
 
-    private static final Answer UNAVAILABLE = new Answer.Unavailable();
+    private static final AcquireResult UNAVAILABLE = new AcquireResult.Unavailable();
 
     /**
      * An ask that has no answer yet.
@@ -45,18 +48,17 @@ record Acquirer(
     /** What is fixed before a round is sent. */
     private record Round(String generation, String token, long sent, long sentRealTime) {}
 
-    CompletableFuture<List<Answer>> acquire(List<Ask> asks, Predicate<String> available) {
-        List<Answer> answers = new ArrayList<>(Collections.nCopies(asks.size(), UNAVAILABLE));
+    CompletableFuture<List<AcquireResult>> acquire(List<Ask> asks) {
+        List<AcquireResult> answers = new ArrayList<>(Collections.nCopies(asks.size(), UNAVAILABLE));
         List<Open> open = new ArrayList<>(asks.size());
         for (int i = 0; i < asks.size(); i++) {
-            if (available.test(asks.get(i).digest())) {
-                open.add(new Open(i, asks.get(i), ""));
-            }
+            open.add(new Open(i, asks.get(i), ""));
         }
         return settle(open, answers, MAX_ROUNDS);
     }
 
-    private CompletableFuture<List<Answer>> settle(List<Open> open, List<Answer> answers, int roundsLeft) {
+    private CompletableFuture<List<AcquireResult>> settle(
+            List<Open> open, List<AcquireResult> answers, int roundsLeft) {
         if (open.isEmpty() || roundsLeft == 0) {
             return completedFuture(answers);
         }
@@ -75,8 +77,8 @@ record Acquirer(
     }
 
     /** Fills in the answers of one round, and gives the asks that need another. */
-    private CompletableFuture<List<Open>> ask(List<Open> open, String assumed, List<Answer> answers) {
-        Round round = new Round(assumed, namespace.newToken(), time.nanoTime(), System.nanoTime());
+    private CompletableFuture<List<Open>> ask(List<Open> open, String assumed, List<AcquireResult> answers) {
+        Round round = new Round(assumed, namespace.newToken(), time.nanoTime(), scheduler.nanoTime());
         List<Command> requests = new ArrayList<>(open.size() + 1);
         open.forEach(each -> requests.add(steps.acquire(each.ask(), assumed, each.condemned(), round.token())));
         requests.add(generation.readAndKeep(0));
@@ -98,10 +100,10 @@ record Acquirer(
                     again.add(new Open(each.index(), each.ask(), reply.text(1)));
                     continue;
                 }
-                Answer answer = usable ? answer(each.ask(), round, reply) : UNAVAILABLE;
+                AcquireResult answer = usable ? answer(each.ask(), round, reply) : UNAVAILABLE;
                 answers.set(each.index(), answer);
-                if (answer instanceof Answer.Unavailable && !reply.refused()) {
-                    releases.add(steps.release(each.ask().digest(), round.token(), Release.ABANDONED));
+                if (answer instanceof AcquireResult.Unavailable && !reply.refused()) {
+                    releases.add(steps.release(each.ask(), round.token(), Release.ABANDONED));
                 }
             }
             client.offer(releases);
@@ -109,16 +111,21 @@ record Acquirer(
         });
     }
 
-    private Answer answer(Ask ask, Round round, Reply reply) {
+    private AcquireResult answer(Ask ask, Round round, Reply reply) {
         Stored stored = stored(round, reply);
         return switch (reply.text(0)) {
-            case "found" -> new Answer.Found(Objects.requireNonNull(stored));
-            case "busy" -> new Answer.Busy(stored);
+            case "found" -> new AcquireResult.Found(Objects.requireNonNull(stored));
+            case "busy" -> new AcquireResult.Busy(reply.text(3), stored);
             default -> {
-                LoadNumber version = new LoadNumber(round.generation(), reply.text(2), reply.number(3));
-                RedisLease lease =
-                        new RedisLease(ask.digest(), round.token(), version, reply.number(1), time.nanoTime());
-                yield leases.hold(lease, round.sentRealTime()) ? new Answer.Leased(lease, stored) : UNAVAILABLE;
+                RedisLease lease = new RedisLease(
+                        ask,
+                        round.token(),
+                        round.generation(),
+                        reply.text(2),
+                        reply.number(3),
+                        reply.number(1),
+                        time.nanoTime());
+                yield leases.hold(lease, round.sentRealTime()) ? new AcquireResult.Leased(lease, stored) : UNAVAILABLE;
             }
         };
     }
@@ -133,10 +140,10 @@ record Acquirer(
                 round.sent() + MICROSECONDS.toNanos(reply.number(6)),
                 round.sent() + MICROSECONDS.toNanos(reply.number(7)),
                 round.sent() + MICROSECONDS.toNanos(reply.number(8)));
-        byte[] bytes = reply.bytes(9);
-        return new Stored(
-                new LoadNumber(round.generation(), reply.text(2), reply.number(4)),
-                deadlines,
-                () -> values.decode(bytes));
+        byte[] bytes = reply.bytes(10);
+        Origin origin = Origins.read(reply.bytes(9));
+        return origin == null
+                ? new Stored(reply.number(4), new Origin(0, Dependencies.NONE), deadlines, () -> null)
+                : new Stored(reply.number(4), origin, deadlines, () -> values.decode(bytes));
     }
 }

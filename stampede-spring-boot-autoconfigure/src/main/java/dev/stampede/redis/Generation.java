@@ -59,7 +59,7 @@ final class Generation {
             known = new Known(token, System.nanoTime(), reply.number(1));
         } else if (!token.equals(assumed())) {
             if (!WELL_FORMED.matcher(token).matches()) {
-                forget();
+                known = null;
                 return null;
             }
             known = new Known(token, System.nanoTime(), 0);
@@ -67,12 +67,9 @@ final class Generation {
         return token;
     }
 
-    /** Spares the next acquire a round that is bound to be outdated. */
-    void forget() {
-        known = null;
-    }
-
+    /** Returns the command that evicts the name. The next acquire is spared a round that is bound to be outdated. */
     Command delete() {
+        known = null;
         return Command.of("DEL", key);
     }
 }

@@ -1,6 +1,9 @@
 package dev.stampede.redis;
 
-import dev.stampede.core.SharedEntries.Release;
+import io.micrometer.core.instrument.Timer;
+
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.RedisClient;
 import java.time.Duration;
@@ -9,28 +12,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
-/** The leases that this instance holds for one method, which it renews together. They keep to real time. */
+/** The leases that this instance holds for one method. It renews them together, three times in each lease time. */
 final class Leases {
 
     private final RedisClient client;
+    private final Scheduler scheduler;
     private final Generation generation;
     private final Steps steps;
-    private final Duration timeout;
+    private final long timeoutNanos;
     private final long periodNanos;
 
-    /** When each was asked for. */
+    /** When each was asked for, on the scheduler's clock. */
     private final Map<RedisLease, Long> held = new ConcurrentHashMap<>();
 
-    // Only the timer touches these.
-    private CompletableFuture<?> renewing = CompletableFuture.completedFuture(true);
-    private long renewAt = System.nanoTime();
+    /** Whether a renewal is scheduled or under way. None is while no lease is held. */
+    private final AtomicBoolean renewing = new AtomicBoolean();
 
-    Leases(RedisClient client, Generation generation, Steps steps, Duration timeout) {
+    private volatile Scheduler.@Nullable Timer nextRenewal;
+
+    /** The last renewal. While Redis has not answered it, another would only lengthen the queue. */
+    private volatile CompletableFuture<?> lastRenewal = CompletableFuture.completedFuture(true);
+
+    Leases(RedisClient client, Scheduler scheduler, Generation generation, Steps steps, Duration timeout) {
         this.client = client;
+        this.scheduler = scheduler;
         this.generation = generation;
         this.steps = steps;
-        this.timeout = timeout;
+        this.timeoutNanos = timeout.toNanos();
         this.periodNanos = steps.leaseTime().toNanos() / 3;
     }
 
@@ -38,15 +49,22 @@ final class Leases {
         return held.size();
     }
 
-    /** Returns false, and does not hold the lease, if the client went down or began to stop in the meantime. */
+    /** Returns false, and does not hold the lease, if the connection went down or began to stop in the meantime. */
     boolean hold(RedisLease lease, long askedAt) {
         // In this order, so that either this or abandonAll sees a lease that arrives during a stop.
         held.put(lease, askedAt);
-        if (client.isUp()) {
+        if (client.isUp(steps.hashKey(lease.ask()))) {
+            startRenewing();
             return true;
         }
         drop(lease);
         return false;
+    }
+
+    private void startRenewing() {
+        if (!renewing.get() && renewing.compareAndSet(false, true)) {
+            nextRenewal = scheduler.schedule(periodNanos, this::renew);
+        }
     }
 
     /** Stops renewing a lease. */
@@ -55,32 +73,39 @@ final class Leases {
     }
 
     void release(List<RedisLease> leases, Release reason) {
-        leases.forEach(this::drop);
-        var unused = client.send(leases.stream()
-                .map(lease -> steps.release(lease.digest(), lease.token(), reason))
-                .toList());
+        if (!leases.isEmpty()) {
+            leases.forEach(this::drop);
+            var unused = client.send(leases.stream()
+                    .map(lease -> steps.release(lease.ask(), lease.token(), reason))
+                    .toList());
+        }
     }
 
     void abandonAll() {
         release(List.copyOf(held.keySet()), Release.ABANDONED);
+        Scheduler.Timer timer = nextRenewal;
+        if (timer != null) {
+            timer.cancel();
+            renewing.set(false);
+        }
     }
 
-    /** Renews once in a third of a lease. A load that is younger than half of that can wait for the next turn. */
-    void renewIfDue() {
-        long now = System.nanoTime();
-        if (held.isEmpty() || now - renewAt < 0 || !renewing.isDone() || !client.isUp()) {
-            return;
+    /** A load that is younger than half of a period can wait for the next turn. */
+    private void renew() {
+        renewing.set(false);
+        if (!held.isEmpty()) {
+            startRenewing();
         }
-        renewAt = now + periodNanos;
-        List<Command> requests = new ArrayList<>();
+        long now = scheduler.nanoTime();
+        List<Command> commands = new ArrayList<>();
         held.forEach((lease, askedAt) -> {
             if (now - askedAt >= periodNanos / 2) {
-                requests.add(steps.renew(lease, Duration.ofNanos(now - askedAt).compareTo(timeout) >= 0));
+                commands.add(steps.renew(lease, now - askedAt >= timeoutNanos));
             }
         });
-        if (!requests.isEmpty()) {
-            requests.add(generation.readAndKeep(0));
-            renewing = client.send(requests);
+        if (!commands.isEmpty() && lastRenewal.isDone()) {
+            commands.add(generation.readAndKeep(0));
+            lastRenewal = client.send(commands);
         }
     }
 }

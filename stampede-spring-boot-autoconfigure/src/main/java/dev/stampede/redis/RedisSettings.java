@@ -9,7 +9,8 @@ import java.util.List;
  * @param namespace instances share entries if they share this
  * @param timeout the longest wait for one step
  * @param lease how long a lease outlives a holder that has died
- * @param recheck how long a local copy is served before it is confirmed
+ * @param recheck the longest that local entries are served without reading the eviction log
+ * @param logSize the number of evictions that the log keeps
  * @param maxValueSize in bytes; a larger value stays local
  * @param trustedPackages where the classes of values may come from
  */
@@ -18,6 +19,7 @@ public record RedisSettings(
         Duration timeout,
         Duration lease,
         Duration recheck,
+        int logSize,
         int maxValueSize,
         List<String> trustedPackages) {
 

@@ -1,58 +1,88 @@
 package dev.stampede.redis;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.remote.LogPage;
+import dev.stampede.core.remote.LogView;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.time.Scheduler;
+import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.Reply;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The shared tier on Redis: standalone, behind Sentinel or as a Cluster.
- */
-public final class RedisTier implements SharedTier {
+/** The remote tier on Redis: standalone, behind Sentinel or as a Cluster. */
+public final class RedisTier implements RemoteTier {
 
+    private final RedisClient client;
     private final RedisSettings settings;
     private final TimeSource time;
+    private final Scheduler scheduler;
     private final Namespace namespace;
-    private final RedisClient client;
-    private final List<RedisName> names = new CopyOnWriteArrayList<>();
+    private final RedisLog log;
+    private final Map<String, Generation> generations = new ConcurrentHashMap<>();
+    private final List<Leases> leases = new CopyOnWriteArrayList<>();
+
+    private volatile @Nullable Listener listener;
+    private boolean started;
 
     /** Creates a tier that is down until it is started. The time source is the one that deadlines are given in. */
-    public RedisTier(RedisClient client, RedisSettings settings, TimeSource time) {
+    public RedisTier(RedisClient client, RedisSettings settings, TimeSource time, Scheduler scheduler) {
+        this.client = client;
         this.settings = settings;
         this.time = time;
-        this.namespace = new Namespace(settings.namespace());
-        this.client = client;
-        client.onEachTick(() -> names.forEach(RedisName::tick));
+        this.scheduler = scheduler;
+        namespace = new Namespace(settings.namespace());
+        log = new RedisLog(this::send, namespace, settings.logSize());
     }
 
     /**
      * Connects and subscribes in the background, and keeps trying for as long as it takes. Waits two seconds at most
-     * for the first attempt, and never throws. May follow {@client #stop}.
+     * for the first attempt, and never throws. May follow {@link #stop}.
      */
     @Override
-    public void start() {
-        client.start(namespace.channel(), namespace::receive, Scripts.ALL, () -> {});
+    public synchronized void start() {
+        if (!started) {
+            started = true;
+            namespace.renewIdentity();
+            client.start(
+                    namespace.channel(),
+                    message -> tell(heard -> Messages.deliver(message, namespace.instance(), heard)),
+                    Scripts.ALL,
+                    () -> tell(Listener::connected));
+        }
     }
 
-    /**
-     * Frees the leases that are held and tries the evictions that are owed, for a second at most. Afterwards the tier
-     * has no thread, and is down.
-     */
+    /** Frees the leases that are held, and gives the requests under way a second to end. Afterwards the tier is down. */
     @Override
-    public void stop() {
-        client.stop(() -> names.forEach(RedisName::finish));
+    public synchronized void stop() {
+        started = false;
+        client.stop(() -> leases.forEach(Leases::abandonAll));
     }
 
     /** Returns the number of leases that have been given and not yet completed or released. */
     public int leases() {
-        return names.stream().mapToInt(RedisName::leases).sum();
+        return leases.stream().mapToInt(Leases::size).sum();
     }
 
     @Override
     public Duration recheck() {
         return settings.recheck();
+    }
+
+    @Override
+    public int logCapacity() {
+        return settings.logSize();
     }
 
     @Override
@@ -66,10 +96,72 @@ public final class RedisTier implements SharedTier {
     }
 
     @Override
-    public SharedCache open(String name, Listener listener) {
-        RedisName opened = new RedisName(client, namespace, name, settings, time);
-        namespace.listen(name, listener);
-        names.add(opened);
-        return opened;
+    public void listen(Listener listener) {
+        this.listener = listener;
+    }
+
+    @Override
+    public RemoteRegion open(Source source) {
+        Generation generation = generation(source.name());
+        Values values = new Values(source, settings);
+        Steps steps = new Steps(namespace.generationKey(source.name()), values.id(), source, settings.lease());
+        Leases held = new Leases(client, scheduler, generation, steps, source.timeout());
+        leases.add(held);
+        Acquirer acquirer = new Acquirer(client, namespace, generation, steps, held, values, time, scheduler);
+        return new RedisRegion(client, generation, steps, held, acquirer, values, time);
+    }
+
+    /** Deletes a key's hash or a name's generation. Tags and refreshes exist only in the log. */
+    @Override
+    public CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions, Urgency urgency) {
+        List<Eviction> sent = evictions.stream()
+                .filter(each ->
+                        each.kind() != Eviction.Kind.REFRESH && !each.name().equals(Eviction.TAGS))
+                .toList();
+        return send(sent.stream().map(this::deleteCommand).toList(), urgency)
+                .thenApply(replies -> IntStream.range(0, sent.size())
+                        .filter(index -> replies.get(index).failed())
+                        .mapToObj(sent::get)
+                        .toList());
+    }
+
+    @Override
+    public CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency) {
+        return log.append(evictions, after, urgency);
+    }
+
+    @Override
+    public void announce(Collection<Eviction> evictions) {
+        client.offer(Messages.runs(evictions).stream()
+                .map(run -> Messages.announcement(run, namespace.instance()))
+                .map(message -> Command.of("PUBLISH", namespace.channel(), message))
+                .toList());
+    }
+
+    @Override
+    public CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency) {
+        return log.read(sequence, limit, urgency);
+    }
+
+    private Command deleteCommand(Eviction eviction) {
+        if (eviction.kind() == Eviction.Kind.NAME) {
+            return generation(eviction.name()).delete();
+        }
+        return Command.of("DEL", Namespace.hashKey(namespace.generationKey(eviction.name()), eviction.digest()));
+    }
+
+    private Generation generation(String name) {
+        return generations.computeIfAbsent(name, key -> new Generation(namespace, namespace.generationKey(name)));
+    }
+
+    private CompletableFuture<List<Reply>> send(List<Command> commands, Urgency urgency) {
+        return urgency == Urgency.CALLER ? client.send(commands) : client.sendPatiently(commands);
+    }
+
+    private void tell(Consumer<Listener> news) {
+        Listener current = listener;
+        if (current != null) {
+            news.accept(current);
+        }
     }
 }

@@ -13,11 +13,11 @@ final class Scripts {
 
     static final Script ACQUIRE = read("hash", "acquire");
     static final Script COMPLETE = read("hash", "complete");
-    static final Script CONFIRM = read("hash", "confirm");
+    static final Script APPEND = read("append");
     static final Script RELEASE = read("hash", "release");
     static final Script RENEW = read("hash", "renew");
     static final Script GENERATION = read("generation");
-    static final List<Script> ALL = List.of(ACQUIRE, COMPLETE, CONFIRM, RELEASE, RENEW, GENERATION);
+    static final List<Script> ALL = List.of(ACQUIRE, COMPLETE, APPEND, RELEASE, RENEW, GENERATION);
 
     private Scripts() {}
 

@@ -1,12 +1,10 @@
 package dev.stampede.redis;
 
-import dev.stampede.core.Deadlines;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Claim;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.core.SharedTier.Source;
-import dev.stampede.core.Variant;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.store.Deadlines;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.Script;
 import java.time.Duration;
@@ -15,7 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one method's steps as requests, with the arguments in the order that the scripts read them. */
+/** Writes one method's requests as commands, with the arguments in the order that the scripts read them. */
 final class Steps {
 
     /** A hash outlives a lease by this, so that a load survives a short stall or outage. */
@@ -23,13 +21,11 @@ final class Steps {
 
     private final String generationKey;
     private final String method;
-    private final boolean distributed;
     private final long leaseMillis;
 
-    Steps(String generationKey, String method, Source source, Duration lease) {
+    Steps(String generationKey, String method, RemoteTier.Source source, Duration lease) {
         this.generationKey = generationKey;
         this.method = method;
-        this.distributed = source.distributed();
         this.leaseMillis =
                 Math.max(1, Math.min(lease.toMillis(), source.timeout().toMillis() / 3));
     }
@@ -38,75 +34,66 @@ final class Steps {
         return Duration.ofMillis(leaseMillis);
     }
 
-    /** The step wipes a hash of an earlier generation, or of the condemned one. */
+    /** Returns the name of a key's hash. */
+    String hashKey(Ask ask) {
+        return Namespace.hashKey(generationKey, ask.digest());
+    }
+
+    /** The script wipes a hash of an earlier generation, or of the condemned one. */
     Command acquire(Ask ask, String generation, String condemned, String token) {
-        LoadNumber rejected = number(ask.rejected());
-        Claim claim = distributed ? ask.claim() : Claim.SHARED;
-        return step(
+        return command(
                 Scripts.ACQUIRE,
-                ask.digest(),
+                ask,
                 generation,
                 condemned,
                 token,
-                ask.takes(),
-                claim,
-                rejected.epoch(),
-                rejected.load(),
+                ask.accepts(),
+                ask.exclusive() ? "EXCLUSIVE" : "SHARED",
+                ask.knownVersion(),
                 leaseMillis,
                 leaseMillis + GRACE_MILLIS);
     }
 
-    Command complete(RedisLease lease, Deadlines deadlines, long keepMillis, byte @Nullable [] value) {
-        Command request = step(
+    Command complete(Loaded load, long keepMillis, byte @Nullable [] value) {
+        RedisLease lease = (RedisLease) load.lease();
+        Deadlines deadlines = load.deadlines();
+        Command command = command(
                 Scripts.COMPLETE,
-                lease.digest(),
-                lease.version().epoch(),
-                lease.version().load(),
+                lease.ask(),
+                lease.epoch(),
+                lease.version(),
                 lease.token(),
                 keepMillis,
                 lease.toRedisMicros(deadlines.refreshAt()),
                 lease.toRedisMicros(deadlines.freshUntil()),
                 lease.toRedisMicros(deadlines.staleUntil()),
-                lease.toRedisMicros(deadlines.fallbackUntil()));
+                lease.toRedisMicros(deadlines.fallbackUntil()),
+                Origins.write(load.origin()));
         if (value != null) {
-            request.arguments().add(value);
+            command.arguments().add(value);
         }
-        return request;
+        return command;
     }
 
-    /** The step keeps the hash, and the lease too unless it is overdue. */
+    /** The script keeps the hash, and the lease too unless it is overdue. */
     Command renew(RedisLease lease, boolean overdue) {
-        return step(
+        return command(
                 Scripts.RENEW,
-                lease.digest(),
-                lease.version().epoch(),
+                lease.ask(),
+                lease.epoch(),
                 lease.token(),
                 overdue ? 0 : leaseMillis,
                 leaseMillis + GRACE_MILLIS);
     }
 
-    Command release(String digest, String token, Release reason) {
-        return step(Scripts.RELEASE, digest, token, reason);
+    Command release(Ask ask, String token, Release reason) {
+        return command(Scripts.RELEASE, ask, token, reason);
     }
 
-    Command confirm(String digest, @Nullable Version version) {
-        return step(
-                Scripts.CONFIRM,
-                digest,
-                number(version).epoch(),
-                number(version).load());
-    }
-
-    private Command step(Script script, String digest, Object... arguments) {
+    private Command command(Script script, Ask ask, Object... arguments) {
         List<Object> all = new ArrayList<>(arguments.length + 2);
-        // A variant has fields of its own in the hash of its plain key, so that one eviction deletes both.
-        String plain = Variant.plainDigest(digest);
-        all.add(method + digest.substring(plain.length()));
+        all.add(method + ask.variant());
         Collections.addAll(all, arguments);
-        return new Command("EVALSHA", script, Namespace.hashKey(generationKey, plain), all);
-    }
-
-    private static LoadNumber number(@Nullable Version version) {
-        return version instanceof LoadNumber number ? number : LoadNumber.NONE;
+        return new Command("EVALSHA", script, hashKey(ask), all);
     }
 }

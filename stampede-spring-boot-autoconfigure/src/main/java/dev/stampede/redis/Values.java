@@ -1,6 +1,6 @@
 package dev.stampede.redis;
 
-import dev.stampede.core.SharedTier.Source;
+import dev.stampede.core.remote.RemoteTier.Source;
 import dev.stampede.redis.transport.Script;
 import dev.stampede.value.codec.Codec;
 import dev.stampede.value.codec.CodecException;
@@ -14,26 +14,24 @@ final class Values {
 
     private final Source source;
 
-    /** Is null if the values stay local. */
-    private final @Nullable Codec codec;
+    private final Codec codec;
 
     Values(Source source, RedisSettings settings) {
         this.source = source;
-        this.codec = source.distributed()
-                ? new Codec(source.type(), source.classLoader(), settings.trustedPackages(), settings.maxValueSize())
-                : null;
+        this.codec =
+                new Codec(source.type(), source.classLoader(), settings.trustedPackages(), settings.maxValueSize());
     }
 
     /** Names the method's fields in a hash. Releases that declare its values differently do not share them. */
     String id() {
-        String shape = codec == null ? "" : source.type().getTypeName() + "\n" + codec.layout();
+        String shape = source.type().getTypeName() + "\n" + codec.layout();
         return Script.sha1(source.id() + "\n" + shape).substring(0, ID_LENGTH);
     }
 
     /** Returns null if the value is not to be published. */
     byte @Nullable [] encode(Snapshot value) {
         try {
-            return codec == null ? null : codec.encode(value);
+            return codec.encode(value);
         } catch (CodecException e) {
             source.staysLocal().accept(String.valueOf(e.getMessage()));
             return null;
@@ -44,7 +42,7 @@ final class Values {
     @Nullable
     Snapshot decode(byte[] bytes) {
         try {
-            return codec == null ? null : codec.decode(bytes);
+            return codec.decode(bytes);
         } catch (CodecException e) {
             return null;
         }

@@ -1,7 +1,8 @@
--- Answers {'outdated', generation} or {'found' | 'busy' | 'leased', now, epoch, the lease's load number}.
--- A living value follows: its load number, the time to each of its four deadlines, and its bytes.
-local generation, condemned, token, takes, claim = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
-local rejectedEpoch, rejectedLoad, leaseMillis, keepMillis = ARGV[7], tonumber(ARGV[8]), ARGV[9], ARGV[10]
+-- Answers {'outdated', generation} or {'found' | 'busy' | 'leased', now, epoch, the lease}.
+-- The lease is its load number if the caller has got it, and its holder if it is busy. A living value follows: its load
+-- number, the time to each of its four deadlines, its origin and its bytes.
+local generation, condemned, token, accepts, claim = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
+local knownVersion, leaseMillis, keepMillis = tonumber(ARGV[7]), ARGV[8], ARGV[9]
 
 local function birth(stamp) return tonumber(stamp:match('^%d+')) end
 
@@ -19,14 +20,14 @@ if not head then
 end
 
 local reply = {'found', now, head.epoch, 0}
-local _, published, deadlines = stored(head, fields[3])
-local refresh, fresh, stale, fallback = deadlines:match('^(%d+) (%d+) (%d+) (%d+)$')
-if refresh and fields[4] and not (head.epoch == rejectedEpoch and published <= rejectedLoad) then
+local published, rest = stored(head, fields[3])
+local refresh, fresh, stale, fallback, origin = rest:match('^(%d+) (%d+) (%d+) (%d+) (%S+)$')
+if refresh and fields[4] and published ~= knownVersion then
   refresh, fresh, stale, fallback = refresh - now, fresh - now, stale - now, fallback - now
   local life = math.max(stale, fallback)
   if life > 0 and life < 2 ^ 53 and refresh <= fresh and fresh <= math.min(stale, fallback) then
-    reply = {'found', now, head.epoch, 0, published, refresh, fresh, stale, fallback, fields[4]}
-    if (takes == 'FRESH' and fresh > 0) or (takes == 'STALE' and stale > 0) then return reply end
+    reply = {'found', now, head.epoch, 0, published, refresh, fresh, stale, fallback, origin, fields[4]}
+    if (accepts == 'FRESH' and fresh > 0) or (accepts == 'STALE' and stale > 0) then return reply end
   end
 end
 
@@ -38,7 +39,7 @@ if exclusive and lease and lease.holder ~= VACANT and lease.holder ~= token then
   if not lease.awaited then
     redis.pcall('HSET', key, LEASE, leaseField(lease.holder, lease.ends, true, lease.failures))
   end
-  reply[1] = 'busy'
+  reply[1], reply[4] = 'busy', lease.holder
   return reply
 end
 

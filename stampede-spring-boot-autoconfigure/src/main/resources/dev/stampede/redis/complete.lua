@@ -1,19 +1,19 @@
 -- Stores a load and ends its lease. The value is absent if it cannot be published.
 local epoch, load, token, keepMillis = ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
-local deadlines, value = table.concat(ARGV, ' ', 6, 9), ARGV[10]
+local deadlinesAndOrigin, value = table.concat(ARGV, ' ', 6, 10), ARGV[11]
 local fresh = tonumber(ARGV[7])
 
 local head, lease, fields = read(STORED)
-if not head or head.epoch ~= epoch then return {'GONE'} end
+if not head or head.epoch ~= epoch then return {'VOIDED'} end
 
-local last, published = stored(head, fields[3])
+local last = stored(head, fields[3])
 local latest = load >= last
 -- HSET comes first: after any other write, Redis would let the script pass maxmemory.
 if latest and value then
-  redis.call('HSET', key, STORED, ARGV[3] .. ' ' .. ARGV[3] .. ' ' .. deadlines, VALUE, value)
+  redis.call('HSET', key, STORED, ARGV[3] .. ' ' .. deadlinesAndOrigin, VALUE, value)
 elseif latest then
-  redis.call('HSET', key, STORED, string.format('%s %.0f -', ARGV[3], published))
-  if published > 0 then redis.call('HDEL', key, VALUE) end
+  redis.call('HSET', key, STORED, ARGV[3] .. ' -')
+  if last > 0 then redis.call('HDEL', key, VALUE) end
 end
 keepFor(keepMillis)
 
@@ -26,4 +26,4 @@ elseif mine or (latest and lease and not anothers) then
   redis.call('HDEL', key, LEASE)
 end
 if mine and lease.awaited then wakeWaiters() end
-return {published > load and 'SUPERSEDED' or 'CURRENT'}
+return {latest and value and 'PUBLISHED' or 'WITHHELD'}

@@ -2,7 +2,7 @@
 if #ARGV == 0 then return {0} end
 
 local key = KEYS[1]
-local HEAD, STORED, VALUE, LEASE = '1', '1:s:' .. ARGV[1], '1:v:' .. ARGV[1], '1:l:' .. ARGV[1]
+local HEAD, STORED, VALUE, LEASE = '2', '2:s:' .. ARGV[1], '2:v:' .. ARGV[1], '2:l:' .. ARGV[1]
 
 -- Stand in for a lease's holder. VACANT remembers a failure; under OPEN every instance loads.
 local VACANT, OPEN = '-', '*'
@@ -31,13 +31,11 @@ local function read(...)
   return head, lease, fields
 end
 
--- Gives the last load that stored, the last that published, and the deadlines of its value.
+-- Gives the last load that stored, and then the deadlines and the origin of its value.
 local function stored(head, field)
-  local last, published, deadlines = (field or ''):match('^(%d+) (%d+) (.*)$')
-  if last and tonumber(published) <= tonumber(last) and tonumber(last) <= head.loads then
-    return tonumber(last), tonumber(published), deadlines
-  end
-  return 0, 0, ''
+  local last, rest = (field or ''):match('^(%d+) (.*)$')
+  if last and tonumber(last) <= head.loads then return tonumber(last), rest end
+  return 0, ''
 end
 
 local function leaseField(holder, ends, awaited, failures)

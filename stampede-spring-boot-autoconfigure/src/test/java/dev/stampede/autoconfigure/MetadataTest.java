@@ -6,7 +6,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.aop.settings.Setting;
-import dev.stampede.core.Cache;
+import dev.stampede.core.NamedCache;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -90,10 +90,10 @@ class MetadataTest {
     }
 
     private static List<Object> effective(App app) {
-        Cache cache = app.cache("plain");
+        NamedCache cache = app.cache("plain");
         return List.of(
                 cache.limits(),
-                cache.methods().get(0).policy(),
+                cache.regions().get(0).policy(),
                 app.bean(StampedeProperties.class).redis());
     }
 

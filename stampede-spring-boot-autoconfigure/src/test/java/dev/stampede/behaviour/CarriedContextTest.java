@@ -121,7 +121,7 @@ class CarriedContextTest {
                 become(tenant, "third");
                 assertThat(views.view(7)).isEqualTo(tenant + " second second transaction worker #7");
             }
-            assertWorkersAreClean(app.bean(Engine.class).workers()::execute);
+            assertWorkersAreClean(app.bean(Engine.class).scheduler()::execute);
         }
     }
 

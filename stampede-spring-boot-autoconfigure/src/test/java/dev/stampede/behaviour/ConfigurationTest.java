@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.Cache;
-import dev.stampede.core.Policy;
-import dev.stampede.core.Policy.Jitter;
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.store.Policy;
+import dev.stampede.core.store.Policy.Jitter;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.time.Duration;
@@ -91,8 +91,10 @@ class ConfigurationTest {
                             true,
                             true,
                             true,
-                            true));
-            assertThat(app.cache("shop.topTen").limits()).isEqualTo(new Cache.Limits(64 << 20, 0));
+                            true,
+                            true,
+                            Duration.ZERO));
+            assertThat(app.cache("shop.topTen").limits()).isEqualTo(new NamedCache.Limits(64 << 20, 0));
         }
     }
 
@@ -102,7 +104,7 @@ class ConfigurationTest {
             assertThat(policy(app, "shop.topTen")).isEqualTo(policy(1, 1, false));
             assertThat(policy(app, "books")).isEqualTo(policy(2, 2, false));
             assertThat(policy(app, "zeros")).isEqualTo(policy(0, 1, false));
-            assertThat(app.cache("books").limits()).isEqualTo(new Cache.Limits(1 << 20, 1));
+            assertThat(app.cache("books").limits()).isEqualTo(new NamedCache.Limits(1 << 20, 1));
         }
     }
 
@@ -112,7 +114,7 @@ class ConfigurationTest {
                         + ", exact: {ttl: 0, max-concurrent-loads: 0, distributed: no}}}")
                 .start()) {
             assertThat(policy(app, "books")).isEqualTo(policy(3, 3, true));
-            assertThat(app.cache("books").limits()).isEqualTo(new Cache.Limits(3 << 20, 3));
+            assertThat(app.cache("books").limits()).isEqualTo(new NamedCache.Limits(3 << 20, 3));
             assertThat(policy(app, "exact").ttl()).isZero();
             assertThat(policy(app, "exact").distributed()).isFalse();
             assertThat(app.cache("exact").limits().maxConcurrentLoads()).isZero();
@@ -268,7 +270,7 @@ class ConfigurationTest {
     }
 
     private static Policy policy(App app, String name) {
-        return app.cache(name).methods().get(0).policy();
+        return app.cache(name).regions().get(0).policy();
     }
 
     private static Policy policy(int seconds, int timeout, boolean refresh) {
@@ -284,6 +286,8 @@ class ConfigurationTest {
                 refresh,
                 refresh,
                 true,
-                true);
+                true,
+                true,
+                Duration.ZERO);
     }
 }

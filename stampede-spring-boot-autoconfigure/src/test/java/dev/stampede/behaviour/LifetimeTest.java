@@ -206,7 +206,7 @@ class LifetimeTest extends OneJvm {
                 .bean("row", row)
                 .properties("stampede.defaults.empty-ttl=1m")
                 .start()) {
-            assertThat(sharing.cache("items").methods().get(0).policy().stores())
+            assertThat(sharing.cache("items").regions().get(0).policy().stores())
                     .isFalse();
         }
     }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.behaviour.ProxyChainsTest.SecondCreator;
-import dev.stampede.core.Notices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import jakarta.validation.ConstraintViolationException;
@@ -136,7 +135,7 @@ class PlacementTest {
     }
 
     private final Library library = new Library();
-    private final Logger log = Logger.getLogger(Notices.class.getName());
+    private final Logger log = Logger.getLogger(dev.stampede.core.monitoring.Warnings.class.getName());
     private final List<String> logged = new CopyOnWriteArrayList<>();
 
     @BeforeEach

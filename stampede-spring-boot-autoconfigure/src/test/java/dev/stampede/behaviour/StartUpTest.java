@@ -8,7 +8,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.aop.settings.SetupException;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
 import dev.stampede.core.Engine;
-import dev.stampede.core.Policy;
+import dev.stampede.core.store.Policy;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -151,7 +151,7 @@ class StartUpTest {
                             .caches()
                             .iterator()
                             .next()
-                            .methods()
+                            .regions()
                             .get(0)
                             .policy())
                     .extracting(Policy::ttl, Policy::staleIfError)

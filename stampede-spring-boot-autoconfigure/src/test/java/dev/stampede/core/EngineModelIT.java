@@ -1,13 +1,20 @@
 package dev.stampede.core;
 
 import dev.stampede.StampedeTimeoutException;
-import dev.stampede.core.time.ThreadScheduler;
-import dev.stampede.value.copy.Snapshot;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
+import dev.stampede.core.time.Scheduler;
+import dev.stampede.testing.Policies;
+import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jetbrains.kotlinx.lincheck.Actor;
 import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
@@ -30,7 +37,13 @@ class EngineModelIT {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"read | read | rush", "read | write read", "read | writeAll read", "read | rush | write read"})
+            strings = {
+                "read | read | rush",
+                "read | write read",
+                "read | writeAll read",
+                "read | rush | write read",
+                "read | read | writeTag read"
+            })
     void callersThatHitJoinTimeOutAndEvictKeepThePromises(String scenario) {
         explore(World.class, scenario);
     }
@@ -39,6 +52,18 @@ class EngineModelIT {
     @ValueSource(strings = {"read | read | write"})
     void anEvictionWinsAgainstLoadsThatAllCountAsHung(String scenario) {
         explore(HungWorld.class, scenario);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"read | read | read", "read | read | write read"})
+    void aStaleValueIsRefreshedOnceAndNeverOutlivesAnEviction(String scenario) {
+        explore(StaleWorld.class, scenario);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"view | view | write read", "read | view | update read", "read | view | abort read"})
+    void transactionsShareNothingUncommittedOrOlderThanAnEviction(String scenario) {
+        explore(World.class, scenario);
     }
 
     private static void explore(Class<?> world, String scenario) {
@@ -72,85 +97,154 @@ class EngineModelIT {
     public static final class HungWorld extends World {
 
         public HungWorld() {
-            super(Duration.ZERO);
+            super(Duration.ZERO, false);
         }
     }
 
-    /** One key of a source whose value is its version. */
-    public static class World implements Caller {
+    /** The key starts with an expired value that may still be served. */
+    public static final class StaleWorld extends World {
+
+        public StaleWorld() {
+            super(Duration.ofDays(1), true);
+        }
+    }
+
+    /** One key of a source whose value is its version. A write evicts the key, its name or its tag. */
+    public static class World implements Scheduler {
 
         private static final Long KEY = 1L;
+        private static final String TAG = "tag";
 
         private final AtomicInteger version = new AtomicInteger();
         private final AtomicInteger evictedBelow = new AtomicInteger();
         private final AtomicInteger loads = new AtomicInteger();
-        private final Cache cache;
-        private final Entries entries;
+        private final AtomicInteger transactions = new AtomicInteger();
+        private final AtomicLong clock = new AtomicLong();
+        private final Engine engine;
+        private final NamedCache cache;
+        private final Region region;
+        private long age;
         private volatile String fault;
 
         public World() {
-            this(Duration.ofDays(1));
+            this(Duration.ofDays(1), false);
         }
 
-        World(Duration timeout) {
-            cache = new Engine(() -> 0, new ThreadScheduler(Thread::new, false), null, 1 << 20)
-                    .cache("name", new Cache.Limits(1 << 20, 0));
-            Policy policy = new Policy(
-                    Duration.ofMinutes(1),
-                    Policy.Jitter.NONE,
-                    null,
-                    Duration.ZERO,
-                    Duration.ZERO,
-                    List.of(),
-                    timeout,
-                    true,
-                    true,
-                    true,
-                    true);
-            entries = cache.add(new Entries.Owner("id", "label", Integer.class, World.class.getClassLoader()), policy);
+        World(Duration timeout, boolean stale) {
+            engine = new Engine(() -> age, this, null, 1 << 20);
+            cache = engine.cache("name", new NamedCache.Limits(1 << 20, 0));
+            region = cache.add(
+                    new Region.Owner("id", "label", Integer.class, World.class.getClassLoader(), true),
+                    Policies.of(Duration.ofMinutes(1), Duration.ofMinutes(1), timeout, true));
+            if (stale) {
+                read();
+                loads.set(0);
+                age = Duration.ofSeconds(61).toNanos();
+            }
         }
 
         @Operation
         public void read() {
-            call(true);
+            call(new Reader(null, 0), evictedBelow.get(), true);
         }
 
         /** Makes a call whose timeout passes as soon as it has to wait. */
         @Operation
         public void rush() {
-            call(false);
+            call(new Reader(null, 0), evictedBelow.get(), false);
+        }
+
+        /** Reads from the snapshot of a read-only transaction. */
+        @Operation
+        public void view() {
+            int least = evictedBelow.get();
+            Transaction transaction = begin(true);
+            call(new Reader(transaction, version.get()), least, true);
+            transaction.complete(true).join();
+        }
+
+        /** Writes in a transaction, reads its own uncommitted version, and commits. */
+        @Operation
+        public void update() {
+            Transaction transaction = begin(false);
+            TransactionScope.of(transaction)
+                    .evict(engine, List.of(cache.evictionOf(KEY)))
+                    .join();
+            int written = version.get() + 1;
+            call(new Reader(transaction, written), written, true);
+            version.set(written);
+            transaction.complete(true).join();
+            evictedBelow.set(written);
+        }
+
+        /** Reads an uncommitted version, and rolls back. */
+        @Operation
+        public void abort() {
+            Transaction transaction = begin(false);
+            call(new Reader(transaction, Integer.MAX_VALUE), 0, true);
+            transaction.complete(false).join();
         }
 
         @Operation
         public void write() {
-            int written = version.incrementAndGet();
-            cache.evict(List.of(KEY)).join();
-            evictedBelow.set(written);
+            write(cache.evictionOf(KEY));
         }
 
         @Operation
         public void writeAll() {
-            int written = version.incrementAndGet();
-            cache.evictAll().join();
-            evictedBelow.set(written);
+            write(Eviction.ofName("name"));
+        }
+
+        @Operation
+        public void writeTag() {
+            write(engine.evictionOfTag(TAG));
         }
 
         @Validate
         public void validate() {
             check(cache.counts().flights() == 0 && cache.counts().waiters() == 0, "a flight or a waiter is left");
-            check(entries.timeout == 0 || loads.get() <= 1 + version.get(), "there was a load too many");
+            int allowed = 1 + version.get() + transactions.get();
+            check(region.timeout == 0 || loads.get() <= allowed, "there was a load too many");
             if (fault != null) {
                 throw new IllegalStateException(fault);
             }
         }
 
-        private void call(boolean patient) {
-            int least = evictedBelow.get();
+        @Override
+        public long nanoTime() {
+            return clock.incrementAndGet();
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            task.run();
+        }
+
+        @Override
+        public Timer schedule(long nanos, Runnable task) {
+            return () -> {};
+        }
+
+        private Transaction begin(boolean readOnly) {
+            transactions.incrementAndGet();
+            return new Transaction(readOnly, true, nanoTime());
+        }
+
+        private void write(Eviction eviction) {
+            int written = version.incrementAndGet();
+            engine.evict(List.of(eviction)).join();
+            evictedBelow.set(written);
+        }
+
+        private void call(Reader reader, int least, boolean patient) {
             try {
-                Snapshot hit = entries.hit(KEY, () -> null);
-                Object value =
-                        hit != null ? hit.get() : patient ? entries.call(List.of(KEY), this)[0] : withoutWaiting();
-                check((Integer) value >= least, "a call got a value from before an eviction that had finished");
+                Entry hit = region.plainHit(KEY, reader::transaction);
+                int value = (Integer)
+                        (hit != null
+                                ? region.serve(hit, null)
+                                : patient ? region.call(List.of(KEY), reader)[0] : withoutWaiting(reader));
+                check(value >= least, "a call got a value from before an eviction that had finished");
+                check(value <= Math.max(version.get(), reader.snapshot), "a call got an uncommitted value");
             } catch (StampedeTimeoutException e) {
                 check(!patient, "a patient call timed out");
             } catch (Throwable e) {
@@ -158,10 +252,10 @@ class EngineModelIT {
             }
         }
 
-        private Object withoutWaiting() throws Throwable {
-            Call call = new Call(entries, this, List.of(KEY));
-            for (Pause pause = call.start(); pause != null; ) {
-                pause = pause.then().get();
+        private Object withoutWaiting(Reader reader) throws Throwable {
+            Call call = new Call(region, reader, List.of(KEY));
+            while (call.advance() != null) {
+                // Each wait ends at once.
             }
             call.finish();
             return call.values()[0];
@@ -173,45 +267,57 @@ class EngineModelIT {
             }
         }
 
-        @Override
-        public CompletableFuture<?> load(int[] positions) {
-            loads.incrementAndGet();
-            return CompletableFuture.completedFuture(version.get());
-        }
+        /** A caller that reads the current version or, in a transaction, that of its snapshot. */
+        private final class Reader implements Caller {
 
-        @Override
-        public List<Result> results(int[] positions, Object loaded) {
-            return List.of(new Result(loaded, false, true, null));
-        }
+            private final Transaction transaction;
+            private final int snapshot;
 
-        @Override
-        public Transaction transaction() {
-            return null;
-        }
+            Reader(Transaction transaction, int snapshot) {
+                this.transaction = transaction;
+                this.snapshot = snapshot;
+            }
 
-        @Override
-        public Leader parent() {
-            return null;
-        }
+            @Override
+            public CompletableFuture<?> load(int[] positions) {
+                loads.incrementAndGet();
+                return CompletableFuture.completedFuture(transaction == null ? version.get() : snapshot);
+            }
 
-        @Override
-        public boolean reloads() {
-            return false;
-        }
+            @Override
+            public List<LoadResult> results(int[] positions, Object loaded) {
+                return List.of(new LoadResult(loaded, false, true, null, List.of(TAG)));
+            }
 
-        @Override
-        public boolean canDetach() {
-            return false;
-        }
+            @Override
+            public TransactionScope transaction() {
+                return transaction == null ? null : TransactionScope.of(transaction);
+            }
 
-        @Override
-        public Caller detach() {
-            return null;
-        }
+            @Override
+            public LoadContext parent() {
+                return null;
+            }
 
-        @Override
-        public Runnable carry(Runnable task) {
-            return task;
+            @Override
+            public boolean reloads() {
+                return false;
+            }
+
+            @Override
+            public boolean canDetach() {
+                return true;
+            }
+
+            @Override
+            public Caller detach() {
+                return new Reader(null, 0);
+            }
+
+            @Override
+            public Runnable carry(Runnable task) {
+                return task;
+            }
         }
     }
 }

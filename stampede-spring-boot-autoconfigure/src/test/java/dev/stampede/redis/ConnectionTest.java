@@ -3,10 +3,10 @@ package dev.stampede.redis;
 import static dev.stampede.redis.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Standing;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisSentinel;
@@ -83,11 +83,11 @@ class ConnectionTest {
 
         Lease lease = a.lease("k");
         b.findsBusy("k");
-        assertThat(a.complete(lease, "value")).isEqualTo(Standing.CURRENT);
+        assertThat(a.complete(lease, "value")).isEqualTo(StoreResult.PUBLISHED);
         assertThat(b.read("k")).isEqualTo("value");
         a.evict("k");
 
-        assertThat(b.confirm("k", lease.version())).isEqualTo(Standing.GONE);
+        assertThat(b.findsVersion("k", lease.version())).isFalse();
         a.lease("k");
         assertThat(a.tier.errors()).isZero();
     }
@@ -100,7 +100,7 @@ class ConnectionTest {
         group.addNode(RedisEndpoint.HOST, master.port());
         Instance a = fleet.join(factory(group));
 
-        assertThat(a.confirm("k", a.store("k", "value"))).isEqualTo(Standing.CURRENT);
+        assertThat(a.findsVersion("k", a.store("k", "value"))).isTrue();
 
         assertThat(replica.command("INFO", "commandstats").toString()).doesNotContain("mget", "eval");
     }
@@ -116,7 +116,7 @@ class ConnectionTest {
 
         CompletableFuture<Void> failover = CompletableFuture.runAsync(sentinel::failOver);
         eventually().until(() -> {
-            if (a.acquire("busy") instanceof Answer.Leased leased) {
+            if (a.acquire("busy") instanceof AcquireResult.Leased leased) {
                 a.complete(leased.lease(), "value");
             }
             a.evict("busy");
@@ -125,11 +125,11 @@ class ConnectionTest {
         failover.join();
 
         Lease lease = a.awaitLease("k");
-        eventually().until(() -> b.acquire("k") instanceof Answer.Busy);
+        eventually().until(() -> b.acquire("k") instanceof AcquireResult.Busy);
         a.complete(lease, "value");
         b.awaitMessage("freed k");
         assertThat(b.read("k")).isEqualTo("value");
-        assertThat(a.tier.leases()).isZero();
+        assertThat(a.leases()).isZero();
     }
 
     @Test
@@ -170,8 +170,7 @@ class ConnectionTest {
         b.findsBusy("k");
         a.release(failing, Release.FAILED);
         b.awaitMessage("freed k");
-        assertThat(a.confirm("k", b.store("k", "value"))).isEqualTo(Standing.CURRENT);
-        assertThat(a.confirm("k", null)).isEqualTo(Standing.GONE);
+        assertThat(a.findsVersion("k", b.store("k", "value"))).isTrue();
         a.evict("k");
         b.awaitMessage("evicted k");
         a.evictAll();

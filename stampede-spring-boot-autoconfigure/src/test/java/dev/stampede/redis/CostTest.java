@@ -3,11 +3,11 @@ package dev.stampede.redis;
 import static dev.stampede.redis.Instance.MINUTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Loaded;
-import dev.stampede.core.SharedEntries.Standing;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
@@ -56,9 +56,9 @@ class CostTest {
         proxy.delay(Direction.REPLIES, Duration.ofMillis(100));
         int before = proxy.roundTrips();
 
-        List<Answer> answers = a.entries.acquire(asks(1000)).join();
+        List<AcquireResult> answers = a.entries.acquire(asks(1000)).join();
 
-        assertThat(answers).hasOnlyElementsOfType(Answer.Leased.class);
+        assertThat(answers).hasOnlyElementsOfType(AcquireResult.Leased.class);
         assertThat(proxy.roundTrips() - before).isBetween(4, 20);
         proxy.heal();
     }
@@ -71,14 +71,17 @@ class CostTest {
         a.store("warm", "value");
         proxy.delay(Direction.REPLIES, fleet.timeout.dividedBy(40));
 
-        List<Answer> answers = a.entries.acquire(asks(10_000)).join();
+        List<AcquireResult> answers = a.entries.acquire(asks(10_000)).join();
         proxy.heal();
         List<Loaded> loads = answers.stream()
-                .map(answer ->
-                        new Loaded(((Answer.Leased) answer).lease(), Snapshot.sharing("value"), a.freshFor(MINUTE)))
+                .map(answer -> new Loaded(
+                        ((AcquireResult.Leased) answer).lease(),
+                        Snapshot.sharing("value"),
+                        Instance.ORIGIN,
+                        a.freshFor(MINUTE)))
                 .toList();
 
-        assertThat(a.entries.complete(loads).join()).containsOnly(Standing.CURRENT);
+        assertThat(a.entries.complete(loads).join()).containsOnly(StoreResult.PUBLISHED);
         assertThat(a.tier.errors()).isZero();
     }
 

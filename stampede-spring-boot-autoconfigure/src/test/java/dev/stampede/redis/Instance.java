@@ -3,23 +3,28 @@ package dev.stampede.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.Deadlines;
-import dev.stampede.core.SharedEntries;
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Claim;
-import dev.stampede.core.SharedEntries.Copy;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Loaded;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Standing;
-import dev.stampede.core.SharedEntries.Stored;
-import dev.stampede.core.SharedEntries.Takes;
-import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.core.SharedTier.Listener;
-import dev.stampede.core.SharedTier.SharedCache;
-import dev.stampede.core.SharedTier.Source;
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.remote.LogPage;
+import dev.stampede.core.remote.LogView;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
+import dev.stampede.core.remote.RemoteRegion.Origin;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.core.remote.RemoteRegion.Stored;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.remote.RemoteTier.Urgency;
+import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.time.Scheduler;
+import dev.stampede.core.time.ThreadScheduler;
 import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.testing.InMemoryServer;
+import dev.stampede.testing.InMemoryTier;
 import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
@@ -29,30 +34,49 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** One application instance with one method, whose steps are awaited. Its clock moves only when a test moves it. */
-final class Instance implements Listener, TimeSource, AutoCloseable {
+final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
 
+    static final Scheduler SCHEDULER = new ThreadScheduler(new CustomizableThreadFactory("test-scheduler-"), false);
     static final Duration MINUTE = Duration.ofMinutes(1);
     static final int MAX_VALUE_SIZE = 4 << 20;
+    static final int LOG_SIZE = 2000;
+    static final Origin ORIGIN = new Origin(7, Dependencies.of(1, 3));
     static final String TOO_LARGE = "x".repeat(MAX_VALUE_SIZE + 1);
 
     final Queue<String> heard = new ConcurrentLinkedQueue<>();
+    final Queue<LogPage> pages = new ConcurrentLinkedQueue<>();
     final Queue<String> warnings = new ConcurrentLinkedQueue<>();
     final AtomicLong clock = new AtomicLong(Long.MAX_VALUE - 1000);
     final LettuceConnectionFactory factory;
-    final RedisTier tier;
-    final SharedCache cache;
-    SharedEntries entries;
+    final RemoteTier tier;
+    private final String name;
+    RemoteRegion entries;
 
     Instance(LettuceConnectionFactory factory, String namespace, String name, Duration timeout, Duration lease) {
         this.factory = factory;
         this.tier = new RedisTier(
                 new RedisClient(factory, timeout),
-                new RedisSettings(namespace, timeout, lease, Duration.ofSeconds(3), MAX_VALUE_SIZE, List.of()),
-                this);
-        this.cache = tier.open(name, this);
-        use("method", true, Duration.ofHours(1));
+                new RedisSettings(
+                        namespace, timeout, lease, Duration.ofSeconds(3), LOG_SIZE, MAX_VALUE_SIZE, List.of()),
+                this,
+                SCHEDULER);
+        this.name = name;
+        start();
+    }
+
+    Instance(InMemoryServer server) {
+        this.factory = null;
+        this.tier = new InMemoryTier(server, InMemoryTier.Network.PERFECT, this, MINUTE);
+        this.name = "products";
+        start();
+    }
+
+    private void start() {
+        tier.listen(this);
+        use("method", Duration.ofHours(1));
         tier.start();
     }
 
@@ -65,13 +89,13 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     }
 
     static Ask ask(String digest) {
-        return new Ask(digest, null, Takes.FRESH, Claim.EXCLUSIVE);
+        return new Ask(digest, "", 0, Accepts.FRESH, true);
     }
 
     /** Turns to another method of the same name. */
-    Instance use(String method, boolean distributed, Duration timeout) {
-        entries = cache.entries(
-                new Source(method, String.class, getClass().getClassLoader(), distributed, timeout, warnings::add));
+    Instance use(String method, Duration timeout) {
+        entries = tier.open(
+                new RemoteTier.Source(name, method, String.class, getClass().getClassLoader(), timeout, warnings::add));
         return this;
     }
 
@@ -88,11 +112,11 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
         eventually().until(() -> heard.remove(message));
     }
 
-    Answer acquire(String digest) {
+    AcquireResult acquire(String digest) {
         return acquire(ask(digest));
     }
 
-    Answer acquire(Ask ask) {
+    AcquireResult acquire(Ask ask) {
         return entries.acquire(List.of(ask)).join().get(0);
     }
 
@@ -101,51 +125,53 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     }
 
     Lease lease(Ask ask) {
-        Answer answer = acquire(ask);
-        assertThat(answer).isInstanceOf(Answer.Leased.class);
-        return ((Answer.Leased) answer).lease();
+        AcquireResult answer = acquire(ask);
+        assertThat(answer).isInstanceOf(AcquireResult.Leased.class);
+        return ((AcquireResult.Leased) answer).lease();
     }
 
     /** Takes a lease whatever is stored and whoever is loading. */
     Lease sharedLease(String digest) {
-        return lease(new Ask(digest, null, Takes.NOTHING, Claim.SHARED));
+        return lease(new Ask(digest, "", 0, Accepts.NOTHING, false));
     }
 
     Lease awaitLease(String digest) {
-        return ((Answer.Leased) eventually().until(() -> acquire(digest), Answer.Leased.class::isInstance)).lease();
+        return ((AcquireResult.Leased)
+                        eventually().until(() -> acquire(digest), AcquireResult.Leased.class::isInstance))
+                .lease();
     }
 
     void findsBusy(String digest) {
-        assertThat(acquire(digest)).isInstanceOf(Answer.Busy.class);
+        assertThat(acquire(digest)).isInstanceOf(AcquireResult.Busy.class);
     }
 
     void findsUnavailable(String digest) {
-        assertThat(acquire(digest)).isInstanceOf(Answer.Unavailable.class);
+        assertThat(acquire(digest)).isInstanceOf(AcquireResult.Unavailable.class);
     }
 
     Stored find(String digest) {
-        Answer answer = acquire(digest);
-        assertThat(answer).isInstanceOf(Answer.Found.class);
-        return ((Answer.Found) answer).value();
+        AcquireResult answer = acquire(digest);
+        assertThat(answer).isInstanceOf(AcquireResult.Found.class);
+        return ((AcquireResult.Found) answer).value();
     }
 
     Object read(String digest) {
         return find(digest).decoder().get().get();
     }
 
-    Standing complete(Lease lease, String value) {
+    StoreResult complete(Lease lease, String value) {
         return complete(lease, value, freshFor(MINUTE));
     }
 
-    Standing complete(Lease lease, String value, Deadlines deadlines) {
-        return entries.complete(List.of(new Loaded(lease, Snapshot.sharing(value), deadlines)))
+    StoreResult complete(Lease lease, String value, Deadlines deadlines) {
+        return entries.complete(List.of(new Loaded(lease, Snapshot.sharing(value), Instance.ORIGIN, deadlines)))
                 .join()
                 .get(0);
     }
 
-    Version store(String digest, String value) {
+    long store(String digest, String value) {
         Lease lease = lease(digest);
-        assertThat(complete(lease, value)).isEqualTo(Standing.CURRENT);
+        assertThat(complete(lease, value)).isEqualTo(StoreResult.PUBLISHED);
         return lease.version();
     }
 
@@ -153,16 +179,40 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
         entries.release(List.of(lease), reason);
     }
 
-    Standing confirm(String digest, Version version) {
-        return entries.confirm(List.of(new Copy(digest, version))).join().get(0);
+    /** Returns whether the tier has this version of a key, and holds no lease afterwards. */
+    boolean findsVersion(String digest, long version) {
+        AcquireResult answer = acquire(new Ask(digest, "", 0, Accepts.STALE, false));
+        if (answer instanceof AcquireResult.Leased leased) {
+            release(leased.lease(), Release.ABANDONED);
+        }
+        return answer instanceof AcquireResult.Found found && found.value().version() == version;
+    }
+
+    int leases() {
+        return tier instanceof RedisTier redis ? redis.leases() : ((InMemoryTier) tier).leases();
     }
 
     void evict(String digest) {
-        cache.evict(List.of(digest)).join();
+        evict(List.of(digest));
+    }
+
+    List<LogPage> evict(List<String> digests) {
+        return apply(
+                digests.stream().map(digest -> Eviction.ofKey(name, digest)).toList());
     }
 
     void evictAll() {
-        cache.evictAll().join();
+        apply(List.of(Eviction.ofName(name)));
+    }
+
+    /** Takes both steps of an eviction, and returns its records. */
+    List<LogPage> apply(List<Eviction> evictions) {
+        tier.delete(evictions, Urgency.CALLER).join();
+        return tier.append(evictions, 0, Urgency.CALLER).join();
+    }
+
+    LogView readLog(long sequence, int limit) {
+        return tier.read(sequence, limit, Urgency.CALLER).join();
     }
 
     Deadlines freshFor(Duration life) {
@@ -176,23 +226,37 @@ final class Instance implements Listener, TimeSource, AutoCloseable {
     }
 
     @Override
-    public void evicted(String digest) {
-        heard.add("evicted " + digest);
+    public void appended(LogPage page) {
+        pages.add(page);
+        page.items().forEach(item -> hear("evicted ", item.eviction()));
     }
 
     @Override
-    public void evictedAll() {
-        heard.add("evicted all");
+    public void announced(List<Eviction> evictions) {
+        evictions.forEach(eviction -> hear("announced ", eviction));
     }
 
     @Override
-    public void freed(String digest) {
-        heard.add("freed " + digest);
+    public void leaseEnded(String ofName, String digest) {
+        if (ofName.equals(name)) {
+            heard.add("freed " + digest);
+        }
+    }
+
+    @Override
+    public void connected() {}
+
+    private void hear(String how, Eviction eviction) {
+        if (eviction.name().equals(name)) {
+            heard.add(how + (eviction.kind() == Eviction.Kind.NAME ? "all" : eviction.digest()));
+        }
     }
 
     @Override
     public void close() {
         tier.stop();
-        factory.destroy();
+        if (factory != null) {
+            factory.destroy();
+        }
     }
 }

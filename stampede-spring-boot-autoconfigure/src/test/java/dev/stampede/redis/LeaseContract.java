@@ -5,15 +5,13 @@ import static dev.stampede.redis.Instance.TOO_LARGE;
 import static dev.stampede.redis.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.Deadlines;
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Claim;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Standing;
-import dev.stampede.core.SharedEntries.Takes;
-import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.core.store.Deadlines;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,15 +25,17 @@ abstract class LeaseContract extends Contract {
     void oneInstanceLoadsAndTheWaiterIsWokenToItsValue() {
         Lease lease = a.lease("k");
         b.findsBusy("k");
-        assertThat(a.tier.leases()).isOne();
+        assertThat(a.leases()).isOne();
 
-        assertThat(a.complete(lease, "value")).isEqualTo(Standing.CURRENT);
+        assertThat(a.complete(lease, "value")).isEqualTo(StoreResult.PUBLISHED);
 
         b.awaitMessage("freed k");
         a.awaitMessage("freed k");
         assertThat(b.read("k")).isEqualTo("value");
+        assertThat(b.find("k").origin().stamp()).isEqualTo(Instance.ORIGIN.stamp());
+        assertThat(b.find("k").origin().dependencies().toArray()).containsExactly(1, 3);
         assertThat(b.find("k").version()).isEqualTo(lease.version());
-        assertThat(a.tier.leases() + a.tier.errors() + b.tier.errors()).isZero();
+        assertThat(a.leases() + a.tier.errors() + b.tier.errors()).isZero();
     }
 
     @Test
@@ -49,7 +49,7 @@ abstract class LeaseContract extends Contract {
 
     @Test
     void aColdStartOfFourInstancesGivesOneLease() {
-        herd(List.of(a, b, fleet.join(redis()), fleet.join(redis())), "k");
+        herd(List.of(a, b, newInstance(), newInstance()), "k");
     }
 
     @Test
@@ -58,16 +58,15 @@ abstract class LeaseContract extends Contract {
         Lease second = a.sharedLease("k");
         Lease third = b.lease("k");
 
-        assertThat(a.complete(first, "first")).isEqualTo(Standing.CURRENT);
+        assertThat(a.complete(first, "first")).isEqualTo(StoreResult.PUBLISHED);
         assertThat(b.read("k")).isEqualTo("first");
-        assertThat(a.acquire(new Ask("k", null, Takes.NOTHING, Claim.EXCLUSIVE)))
-                .isInstanceOf(Answer.Busy.class);
+        assertThat(a.acquire(new Ask("k", "", 0, Accepts.NOTHING, true))).isInstanceOf(AcquireResult.Busy.class);
 
-        assertThat(b.complete(third, "third")).isEqualTo(Standing.CURRENT);
-        assertThat(a.complete(second, "second")).isEqualTo(Standing.SUPERSEDED);
+        assertThat(b.complete(third, "third")).isEqualTo(StoreResult.PUBLISHED);
+        assertThat(a.complete(second, "second")).isEqualTo(StoreResult.WITHHELD);
         assertThat(a.read("k")).isEqualTo("third");
-        assertThat(a.confirm("k", first.version())).isEqualTo(Standing.SUPERSEDED);
-        assertThat(a.confirm("k", third.version())).isEqualTo(Standing.CURRENT);
+        assertThat(a.findsVersion("k", first.version())).isFalse();
+        assertThat(a.findsVersion("k", third.version())).isTrue();
     }
 
     @Test
@@ -81,15 +80,15 @@ abstract class LeaseContract extends Contract {
 
     @Test
     void aRejectedVersionIsNotSentAgainAndGetsOverwritten() {
-        Version rejected = a.store("k", "old");
-        Ask ask = new Ask("k", rejected, Takes.FRESH, Claim.EXCLUSIVE);
+        long rejected = a.store("k", "old");
+        Ask ask = new Ask("k", "", rejected, Accepts.FRESH, true);
 
-        Answer.Leased leased = (Answer.Leased) b.acquire(ask);
+        AcquireResult.Leased leased = (AcquireResult.Leased) b.acquire(ask);
         assertThat(leased.old()).isNull();
-        assertThat(a.acquire(ask)).isEqualTo(new Answer.Busy(null));
+        assertThat(((AcquireResult.Busy) a.acquire(ask)).old()).isNull();
         b.complete(leased.lease(), "new");
 
-        assertThat(a.acquire(ask)).isInstanceOf(Answer.Found.class);
+        assertThat(a.acquire(ask)).isInstanceOf(AcquireResult.Found.class);
         assertThat(a.read("k")).isEqualTo("new");
     }
 
@@ -101,13 +100,16 @@ abstract class LeaseContract extends Contract {
         a.complete(a.sharedLease("fallback"), "old", new Deadlines(now, now, now, later));
         a.complete(a.sharedLease("dead"), "old", new Deadlines(now, now, now, now));
 
-        assertThat(b.acquire(new Ask("stale", null, Takes.STALE, Claim.EXCLUSIVE)))
-                .isInstanceOf(Answer.Found.class);
-        assertThat(((Answer.Leased) b.acquire("stale")).old().decoder().get().get())
+        assertThat(b.acquire(new Ask("stale", "", 0, Accepts.STALE, true))).isInstanceOf(AcquireResult.Found.class);
+        assertThat(((AcquireResult.Leased) b.acquire("stale"))
+                        .old()
+                        .decoder()
+                        .get()
+                        .get())
                 .isEqualTo("old");
-        assertThat(((Answer.Leased) b.acquire(new Ask("fallback", null, Takes.STALE, Claim.EXCLUSIVE))).old())
+        assertThat(((AcquireResult.Leased) b.acquire(new Ask("fallback", "", 0, Accepts.STALE, true))).old())
                 .isNotNull();
-        assertThat(((Answer.Leased) b.acquire("dead")).old()).isNull();
+        assertThat(((AcquireResult.Leased) b.acquire("dead")).old()).isNull();
     }
 
     @ParameterizedTest
@@ -127,22 +129,17 @@ abstract class LeaseContract extends Contract {
         assertThat(read.staleUntil()).isBetween(left - minute, left);
         long stale = read.staleUntil();
         assertThat(read).isEqualTo(new Deadlines(stale - 3 * minute, stale - 2 * minute, stale, stale - minute));
-        long hash = (Long) command("PTTL", fleet.key("k"));
-        assertThat(hash).isBetween((life - minute) / 1_000_000, life / 1_000_000 + 1);
-        assertThat((Long) command("PTTL", fleet.generationKey())).isBetween(hash, hash + 2 * 3_600_000);
     }
 
     @Test
-    void methodsOfOneNameKeepTheirOwnValuesInAHashThatOutlastsThemAll() {
-        b.use("other", true, MINUTE);
+    void methodsOfOneNameKeepTheirOwnValues() {
+        b.use("other", MINUTE);
         a.complete(a.lease("k"), "long", a.freshFor(Duration.ofDays(1)));
 
         b.store("k", "short");
 
         assertThat(a.read("k")).isEqualTo("long");
         assertThat(b.read("k")).isEqualTo("short");
-        assertThat((Long) command("PTTL", fleet.key("k")))
-                .isGreaterThan(Duration.ofHours(23).toMillis());
     }
 
     @Test
@@ -181,45 +178,54 @@ abstract class LeaseContract extends Contract {
 
         b.lease("k");
         a.lease("k");
-        eventually().until(() -> b.acquire("k") instanceof Answer.Busy);
+        eventually().until(() -> b.acquire("k") instanceof AcquireResult.Busy);
     }
 
     @Test
-    void anUnpublishableResultHidesTheOldValueAndLeavesEveryCopyCurrent() {
-        Version published = a.store("k", "old");
+    void anUnpublishableResultHidesTheOldValueAndLetsEveryInstanceLoad() {
+        long published = a.store("k", "old");
         Lease late = b.sharedLease("k");
-        Lease first = a.lease(new Ask("k", published, Takes.FRESH, Claim.EXCLUSIVE));
+        Lease first = a.lease(new Ask("k", "", published, Accepts.FRESH, true));
 
-        assertThat(a.complete(first, TOO_LARGE)).isEqualTo(Standing.CURRENT);
-        assertThat(b.complete(late, "older")).isEqualTo(Standing.CURRENT);
+        assertThat(a.complete(first, TOO_LARGE)).isEqualTo(StoreResult.WITHHELD);
+        assertThat(b.complete(late, "older")).isEqualTo(StoreResult.WITHHELD);
 
         assertThat(a.warnings).hasSize(1);
         Lease second = b.lease("k");
         Lease third = a.lease("k");
-        assertThat(b.complete(second, TOO_LARGE)).isEqualTo(Standing.CURRENT);
-        assertThat(a.confirm("k", first.version())).isEqualTo(Standing.CURRENT);
+        assertThat(b.complete(second, TOO_LARGE)).isEqualTo(StoreResult.WITHHELD);
+        assertThat(a.findsVersion("k", published)).isFalse();
 
         a.complete(third, "small");
-        assertThat(b.confirm("k", second.version())).isEqualTo(Standing.SUPERSEDED);
-        Ask refresh = new Ask("k", null, Takes.NOTHING, Claim.EXCLUSIVE);
+        assertThat(b.findsVersion("k", second.version())).isFalse();
+        Ask refresh = new Ask("k", "", 0, Accepts.NOTHING, true);
         a.lease(refresh);
-        assertThat(b.acquire(refresh)).isInstanceOf(Answer.Busy.class);
+        assertThat(b.acquire(refresh)).isInstanceOf(AcquireResult.Busy.class);
     }
 
     @Test
-    void aLocalOnlyValueIsNeverBusyOrFoundButIsEvicted() {
-        a.use("method", false, MINUTE);
-        b.use("method", false, MINUTE);
+    void aWaiterCanTellOneLoadFromTheNext() {
         Lease first = a.lease("k");
-        Version second = b.store("k", "secret");
+        AcquireResult during = b.acquire("k");
+        assertThat(b.acquire("k")).isEqualTo(during);
+        a.release(first, Release.ABANDONED);
+        a.lease("k");
+        assertThat(b.acquire("k")).isInstanceOf(AcquireResult.Busy.class).isNotEqualTo(during);
+    }
 
-        assertThat(a.complete(first, TOO_LARGE)).isEqualTo(Standing.CURRENT);
-
-        assertThat(a.warnings).isEmpty();
-        assertThat(command("HVALS", fleet.key("k")).toString()).doesNotContain("secret");
-        assertThat((Long) command("PTTL", fleet.key("k"))).isGreaterThan(30_000);
-        assertThat(a.confirm("k", first.version())).isEqualTo(Standing.CURRENT);
+    @Test
+    void variantsOfAKeyKeepTheirOwnValuesAndAreEvictedTogether() {
+        Ask variant = new Ask("k", "other", 0, Accepts.FRESH, true);
+        a.store("k", "plain");
+        a.complete(a.lease(variant), "variant");
+        assertThat(b.read("k")).isEqualTo("plain");
+        assertThat(((AcquireResult.Found) b.acquire(variant))
+                        .value()
+                        .decoder()
+                        .get()
+                        .get())
+                .isEqualTo("variant");
         a.evict("k");
-        assertThat(b.confirm("k", second)).isEqualTo(Standing.GONE);
+        b.lease(variant);
     }
 }

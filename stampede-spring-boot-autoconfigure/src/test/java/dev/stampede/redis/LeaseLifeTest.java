@@ -4,11 +4,10 @@ import static dev.stampede.redis.Instance.MINUTE;
 import static dev.stampede.redis.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Standing;
-import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
@@ -37,10 +36,10 @@ class LeaseLifeTest {
         Instance b = fleet.join(redis);
         Lease lease = a.lease("k");
 
-        eventually().during(fleet.lease.multipliedBy(2)).until(() -> b.acquire("k") instanceof Answer.Busy);
+        eventually().during(fleet.lease.multipliedBy(2)).until(() -> b.acquire("k") instanceof AcquireResult.Busy);
 
-        assertThat(b.tier.leases()).isZero();
-        assertThat(a.complete(lease, "value")).isEqualTo(Standing.CURRENT);
+        assertThat(b.leases()).isZero();
+        assertThat(a.complete(lease, "value")).isEqualTo(StoreResult.PUBLISHED);
     }
 
     @Test
@@ -57,7 +56,7 @@ class LeaseLifeTest {
         b.awaitLease("other");
         proxy.heal();
 
-        assertThat(a.complete(stalled, "old")).isEqualTo(Standing.SUPERSEDED);
+        assertThat(a.complete(stalled, "old")).isEqualTo(StoreResult.WITHHELD);
         assertThat(a.read("k")).isEqualTo("new");
         a.release(stalledToo, Release.FAILED);
         a.findsBusy("other");
@@ -65,7 +64,7 @@ class LeaseLifeTest {
 
     @Test
     void aLoadPastItsTimeoutLosesTheLeaseButKeepsTheHashAndStillStores() {
-        Instance a = fleet.join(redis).use("method", true, Duration.ofMillis(300));
+        Instance a = fleet.join(redis).use("method", Duration.ofMillis(300));
         Instance b = fleet.join(redis);
         assertThat(a.entries.leaseTime()).isEqualTo(Duration.ofMillis(100));
         Lease hung = a.lease("k");
@@ -74,7 +73,7 @@ class LeaseLifeTest {
         redis.command("PEXPIRE", fleet.key("k"), "2000");
 
         eventually().until(() -> (Long) redis.command("PTTL", fleet.key("k")) > 2000);
-        assertThat(a.complete(hung, "late")).isEqualTo(Standing.CURRENT);
+        assertThat(a.complete(hung, "late")).isEqualTo(StoreResult.PUBLISHED);
         assertThat(b.read("k")).isEqualTo("late");
     }
 
@@ -86,21 +85,21 @@ class LeaseLifeTest {
         List<Thread> before = tierThreads();
         Instance a = fleet.join(proxy);
         assertThat(tierThreads()).hasSize(before.size() + 2);
-        Version stored = a.store("stored", "old");
+        long stored = a.store("stored", "old");
         Lease lease = a.lease("k");
 
         a.tier.stop();
 
         assertThat(tierThreads()).hasSameElementsAs(before);
-        assertThat(a.tier.leases()).isZero();
+        assertThat(a.leases()).isZero();
         b.lease("k");
         eventually().until(() -> proxy.connections() == 0);
         a.findsUnavailable("k");
-        assertThat(a.complete(lease, "value")).isEqualTo(Standing.UNKNOWN);
-        assertThat(a.confirm("stored", stored)).isEqualTo(Standing.UNKNOWN);
-        a.evict("stored");
+        assertThat(a.complete(lease, "value")).isEqualTo(StoreResult.FAILED);
+        assertThat(a.findsVersion("stored", stored)).isFalse();
 
         a.tier.start();
+        a.awaitUp().evict("stored");
         b.awaitMessage("evicted stored");
         a.findsBusy("k");
     }

@@ -4,26 +4,24 @@ import static dev.stampede.redis.Instance.MINUTE;
 import static dev.stampede.redis.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Copy;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Loaded;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Standing;
-import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.remote.LogPage;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -47,17 +45,18 @@ class OutageTest {
     @Test
     void aPausedRedisIsNoticedWithoutAnyCallAndThenSkipped(CapturedOutput output) {
         Instance a = fleet.join(redis);
-        Version version = a.store("k", "value");
+        a.store("k", "value");
         int quiet = output.length();
 
         redis.pause();
         a.awaitDown();
 
         assertThat(a.entries.acquire(List.of(Instance.ask("k"))))
-                .isCompletedWithValue(List.of(new Answer.Unavailable()));
-        assertThat(a.entries.confirm(List.of(new Copy("k", version), new Copy("k", null))))
-                .isCompletedWithValue(List.of(Standing.UNKNOWN, Standing.UNKNOWN));
-        assertThat(a.cache.evict(List.of("other"))).isCompleted();
+                .isCompletedWithValue(List.of(new AcquireResult.Unavailable()));
+        List<Eviction> evictions = List.of(Eviction.ofKey("products", "other"));
+        assertThat(a.tier.delete(evictions, Urgency.CALLER)).isCompletedWithValue(evictions);
+        assertThat(a.tier.append(evictions, 0, Urgency.CALLER)).isCompletedWithValue(List.of());
+        assertThat(a.tier.read(0, 1, Urgency.CALLER)).isCompletedWithValue(null);
 
         redis.resume();
         assertThat(a.awaitUp().read("k")).isEqualTo("value");
@@ -95,15 +94,15 @@ class OutageTest {
     void aRestartedRedisIsUsedAgain() {
         Instance a = fleet.join(redis);
         Instance b = fleet.join(redis);
-        Version version = a.store("k", "old");
+        long version = a.store("k", "old");
 
         redis.restart();
 
         Lease lease = a.awaitLease("k");
-        eventually().until(() -> b.acquire("k") instanceof Answer.Busy);
+        eventually().until(() -> b.acquire("k") instanceof AcquireResult.Busy);
         a.complete(lease, "new");
         b.awaitMessage("freed k");
-        assertThat(b.confirm("k", version)).isEqualTo(Standing.GONE);
+        assertThat(b.findsVersion("k", version)).isFalse();
     }
 
     @Test
@@ -114,13 +113,13 @@ class OutageTest {
 
         proxy.silence();
         var acquire = a.entries.acquire(List.of(Instance.ask("k")));
-        var complete =
-                a.entries.complete(List.of(new Loaded(completed, Snapshot.sharing("value"), a.freshFor(MINUTE))));
+        var complete = a.entries.complete(
+                List.of(new Loaded(completed, Snapshot.sharing("value"), Instance.ORIGIN, a.freshFor(MINUTE))));
         a.release(released, Release.FAILED);
 
-        assertThat(acquire.join()).containsExactly(new Answer.Unavailable());
-        assertThat(complete.join()).containsExactly(Standing.UNKNOWN);
-        assertThat(a.tier.leases()).isZero();
+        assertThat(acquire.join()).containsExactly(new AcquireResult.Unavailable());
+        assertThat(complete.join()).containsExactly(StoreResult.FAILED);
+        assertThat(a.leases()).isZero();
         assertThat(a.tier.errors()).isGreaterThanOrEqualTo(2);
         a.awaitLease("k");
         eventually().until(() -> proxy.connections() == 2);
@@ -140,14 +139,13 @@ class OutageTest {
     }
 
     @Test
-    void aSilentlyDeadSubscriptionIsCoveredByConfirmAndThenReplaced() {
+    void aSilentlyDeadSubscriptionIsCoveredByTheLogAndThenReplaced() {
         Instance a = fleet.join(redis);
         Instance b = fleet.join(proxy);
-        Version version = b.store("k", "old");
-
         proxy.dropSubscriptions();
-        a.evict("k");
-        assertThat(b.confirm("k", version)).isEqualTo(Standing.GONE);
+
+        LogPage page = a.evict(List.of("k")).get(0);
+        assertThat(b.readLog(page.after().sequence(), 1).page()).isEqualTo(page);
         eventually().until(() -> proxy.connections() == 1);
         assertThat(b.heard).isEmpty();
 
@@ -156,28 +154,5 @@ class OutageTest {
             a.evict("later");
             return b.heard.contains("evicted later");
         });
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1, Evictions.MAX_OWED + 1})
-    void evictionsWhileCutOffAreReplayedBeforeThoseKeysAreReadAgain(int keys) {
-        Instance a = fleet.join(proxy);
-        Instance b = fleet.join(redis);
-        Version version = b.store("0", "old");
-        proxy.cut();
-
-        (keys == 0
-                        ? a.cache.evictAll()
-                        : a.cache.evict(IntStream.range(0, keys)
-                                .mapToObj(String::valueOf)
-                                .toList()))
-                .join();
-        assertThat(b.read("0")).isEqualTo("old");
-        proxy.heal();
-
-        assertThat(eventually().until(() -> a.acquire("0"), answer -> !(answer instanceof Answer.Unavailable)))
-                .isInstanceOf(Answer.Leased.class);
-        b.awaitMessage(keys == 1 ? "evicted 0" : "evicted all");
-        assertThat(b.confirm("0", version)).isEqualTo(Standing.GONE);
     }
 }

@@ -1,26 +1,22 @@
 package dev.stampede.redis;
 
-import static dev.stampede.redis.Instance.MINUTE;
 import static dev.stampede.redis.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Claim;
-import dev.stampede.core.SharedEntries.Copy;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Loaded;
-import dev.stampede.core.SharedEntries.Standing;
-import dev.stampede.core.SharedEntries.Takes;
-import dev.stampede.core.SharedEntries.Version;
+import dev.stampede.core.remote.LogPage;
+import dev.stampede.core.remote.LogView;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
-import dev.stampede.value.copy.Snapshot;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -37,27 +33,25 @@ class RefusalTest {
 
     @Test
     void aFullRedisGivesNoLeasesButStillServesAndEvicts(CapturedOutput output) {
-        Version version = a.store("k", "value");
-        Version other = a.store("other", "value");
+        long version = a.store("k", "value");
+        long other = a.store("other", "value");
         Lease running = a.lease("running");
 
         redis.command("CONFIG", "SET", "maxmemory", "1");
 
         a.findsUnavailable("new");
-        assertThat(a.complete(running, "value")).isEqualTo(Standing.UNKNOWN);
-        assertThat(a.confirm("new", null)).isEqualTo(Standing.UNKNOWN);
+        assertThat(a.complete(running, "value")).isEqualTo(StoreResult.FAILED);
         assertThat(b.read("k")).isEqualTo("value");
-        assertThat(b.confirm("k", version)).isEqualTo(Standing.CURRENT);
+        assertThat(b.findsVersion("k", version)).isTrue();
         a.evict("k");
         b.awaitMessage("evicted k");
-        assertThat(b.confirm("k", version)).isEqualTo(Standing.GONE);
+        assertThat(b.findsVersion("k", version)).isFalse();
         a.evictAll();
-        assertThat(b.confirm("other", other)).isEqualTo(Standing.GONE);
+        assertThat(b.findsVersion("other", other)).isFalse();
         eventually().until(() -> output.toString().contains("OOM"));
         assertThat(output.toString()).containsOnlyOnce("Redis refuses").doesNotContain("Redis is unavailable");
 
         redis.command("CONFIG", "SET", "maxmemory", "0");
-        assertThat(a.confirm("new", null)).isEqualTo(Standing.GONE);
         b.lease("running");
     }
 
@@ -70,7 +64,6 @@ class RefusalTest {
 
         redis.command("REPLICAOF", RedisEndpoint.HOST, String.valueOf(unreachable.port()));
 
-        assertThat(a.confirm("new", null)).isEqualTo(Standing.UNKNOWN);
         a.findsUnavailable("new");
         a.awaitDown();
         long errors = a.tier.errors();
@@ -85,38 +78,27 @@ class RefusalTest {
         a.awaitUp().store("new", "value");
     }
 
-    @Test
-    void aKeyWhoseEvictionIsOwedIsNeitherReadNorStoredNorConfirmed() {
-        Version version = a.store("k", "old");
-        Lease running = a.lease(new Ask("k", null, Takes.NOTHING, Claim.EXCLUSIVE));
-        a.store("other", "value");
-        String name = fleet.generationKey();
-        redis.command("ACL", "SETUSER", "default", "resetkeys", "~" + name, "~" + name + ":other", "~*#probe*");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"SET junk", "HSET head junk", "HSET record junk", "HSET record 1_evicted_%zz_k", "HDEL record"})
+    void aGarbledLogIsReplacedByOneThatEveryInstanceHasFallenBehind(String damage) {
+        LogPage page = a.evict(List.of("k")).get(0);
+        List<String> words = new ArrayList<>(List.of(damage.split(" ")));
+        words.replaceAll(word -> word.equals("record") ? "" + page.end().sequence() : word.replace('_', ' '));
+        words.add(1, "stampede:" + fleet.namespace + ":#log");
+        redis.command(words.toArray(String[]::new));
 
-        a.evict("k");
-
-        long errors = a.tier.errors();
-        assertThat(a.entries.acquire(List.of(Instance.ask("k"))))
-                .isCompletedWithValue(List.of(new Answer.Unavailable()));
-        assertThat(a.entries.confirm(List.of(new Copy("k", version)))).isCompletedWithValue(List.of(Standing.UNKNOWN));
-        assertThat(a.entries.complete(List.of(new Loaded(running, Snapshot.sharing("old"), a.freshFor(MINUTE)))))
-                .isCompletedWithValue(List.of(Standing.UNKNOWN));
-        assertThat(a.tier.leases()).isZero();
-        assertThat(a.read("other")).isEqualTo("value");
-        eventually().until(() -> a.tier.errors() > errors + 1);
-
-        redis.command("ACL", "SETUSER", "default", "allkeys");
-        a.tier.stop();
-        assertThat(b.confirm("k", version)).isEqualTo(Standing.GONE);
+        LogView view = b.readLog(page.after().sequence(), 5);
+        assertThat(view.floor().sequence()).isGreaterThan(page.end().sequence());
+        assertThat(a.evict(List.of("k")).get(0).after()).isEqualTo(view.end());
     }
 
     @Test
     void keysOfAnotherTypeAreAMissThatHeals() {
-        Version version = a.store("k", "old");
+        long version = a.store("k", "old");
 
         redis.command("SET", fleet.key("k"), "text");
-        assertThat(a.confirm("k", version)).isEqualTo(Standing.GONE);
-        assertThat(a.confirm("k", null)).isEqualTo(Standing.GONE);
+        assertThat(a.findsVersion("k", version)).isFalse();
         a.store("k", "new");
         redis.command("DEL", fleet.generationKey());
         redis.command("RPUSH", fleet.generationKey(), "item");
@@ -133,9 +115,15 @@ class RefusalTest {
     void garbledFieldsAreAMissThatHeals() {
         String huge = "9".repeat(30);
         List<String> garbage = List.of(
-                "", "junk", "1 2 3", huge + " " + huge + " 1 2 3 4", "1 1" + (" " + huge).repeat(4), "1-a b " + huge);
+                "",
+                "junk",
+                "1 2 3",
+                "1 1 2 3 4",
+                huge + " " + huge + " 1 2 3 4",
+                "1 1" + (" " + huge).repeat(4),
+                "1-a b " + huge);
         for (String junk : garbage) {
-            for (String kind : List.of("1", "1:s:.*")) {
+            for (String kind : List.of("2", "2:s:.*")) {
                 a.store("k", "old");
                 garble(kind, junk);
                 b.store("k", "new");
@@ -143,7 +131,7 @@ class RefusalTest {
                 a.evict("k");
             }
             a.lease("k");
-            garble("1:l:.*", junk);
+            garble("2:l:.*", junk);
             b.lease("k");
             a.evict("k");
         }
@@ -154,17 +142,17 @@ class RefusalTest {
     void aGarbledValueCannotBeDecoded() {
         a.store("k", "value");
 
-        garble("1:v:.*", "junk");
+        garble("2:v:.*", "junk");
 
         assertThat(b.find("k").decoder().get()).isNull();
     }
 
     @Test
     void fieldsOfAnotherFormatAreLeftAloneUntilAnEviction() {
-        redis.command("HSET", fleet.key("k"), "2", "later");
+        redis.command("HSET", fleet.key("k"), "3", "later");
 
         a.store("k", "value");
-        assertThat(redis.command("HGET", fleet.key("k"), "2")).isEqualTo("later");
+        assertThat(redis.command("HGET", fleet.key("k"), "3")).isEqualTo("later");
 
         a.evict("k");
         assertThat(redis.command("EXISTS", fleet.key("k"))).isEqualTo(0L);
@@ -172,8 +160,13 @@ class RefusalTest {
 
     @Test
     void garbledMessagesAreIgnored() {
-        for (String junk :
-                List.of("", "evicted", "unknown x products k", "evicted x products %zz", "evicted x other k")) {
+        for (String junk : List.of(
+                "",
+                "evicted",
+                "unknown x products k",
+                "evicted x products %zz",
+                "evicted x other k",
+                "evicted 1:2:3 products %zz")) {
             redis.command("PUBLISH", "stampede:" + fleet.namespace, junk);
         }
 

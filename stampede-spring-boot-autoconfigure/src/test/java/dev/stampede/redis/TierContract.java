@@ -1,48 +1,59 @@
 package dev.stampede.redis;
 
 import static dev.stampede.redis.Instance.MINUTE;
-import static dev.stampede.redis.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.SharedEntries.Answer;
-import dev.stampede.core.SharedEntries.Ask;
-import dev.stampede.core.SharedEntries.Lease;
-import dev.stampede.core.SharedEntries.Loaded;
-import dev.stampede.core.SharedEntries.Release;
-import dev.stampede.core.SharedEntries.Standing;
-import dev.stampede.core.SharedEntries.Version;
-import dev.stampede.value.copy.Snapshot;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.testing.RedisEndpoint;
+import dev.stampede.testing.RedisServer;
+import java.time.Duration;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The whole contract, which each topology keeps: {@link LeaseContract}, and here evictions, keys and batches. */
-abstract class TierContract extends LeaseContract {
+/** The whole contract, which each topology keeps: that of any remote tier, and what is particular to Redis. */
+abstract class TierContract extends EvictionContract {
+
+    abstract RedisEndpoint redis();
+
+    abstract List<RedisServer> masters();
+
+    @Override
+    Instance newInstance() {
+        return fleet.join(redis());
+    }
+
+    @Override
+    void flush() {
+        masters().forEach(master -> master.command("FLUSHALL"));
+    }
+
+    /** Sends a command, whose second word is a key that exists, to the master that has the key. */
+    Object command(String... words) {
+        return masters().stream()
+                .filter(master -> !master.strings("KEYS", words[1]).isEmpty())
+                .findFirst()
+                .orElseThrow()
+                .command(words);
+    }
+
+    List<String> keys(RedisServer master) {
+        return master.strings("KEYS", "stampede:" + fleet.namespace + "*");
+    }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anEvictionVoidsValuesAndRunningLoadsAndReachesOnlyTheOthers(boolean all) {
-        Version stored = b.store("k", "old");
-        Lease running = b.sharedLease("k");
-        Lease outrun = b.sharedLease("k");
+    @ValueSource(longs = {1, 36_525})
+    void aHashOutlastsItsLongestLivedValueAndTheGenerationOutlastsTheHash(long days) {
+        Duration life = Duration.ofDays(days);
+        a.complete(a.lease("k"), "long", a.freshFor(life));
+        b.use("other", MINUTE).store("k", "short");
 
-        (all ? a.cache.evictAll() : a.cache.evict(List.of("k"))).join();
-
-        assertThat(b.confirm("k", stored)).isEqualTo(Standing.GONE);
-        assertThat(b.complete(running, "old")).isEqualTo(Standing.GONE);
-        Answer.Leased next = (Answer.Leased) a.acquire("k");
-        assertThat(next.old()).isNull();
-        assertThat(b.complete(outrun, "old")).isEqualTo(Standing.GONE);
-        b.findsBusy("k");
-        a.complete(next.lease(), "new");
-        assertThat(b.confirm("k", stored)).isEqualTo(Standing.GONE);
-        assertThat(b.read("k")).isEqualTo("new");
-
-        b.awaitMessage(all ? "evicted all" : "evicted k");
-        a.awaitMessage("freed k");
-        assertThat(a.heard).isEmpty();
+        long hash = (Long) command("PTTL", fleet.key("k"));
+        assertThat(hash).isBetween(life.minus(MINUTE).toMillis(), life.toMillis() + 1);
+        assertThat((Long) command("PTTL", fleet.generationKey())).isBetween(hash, hash + 2 * 3_600_000);
     }
 
     @Test
@@ -50,7 +61,7 @@ abstract class TierContract extends LeaseContract {
         List<Instance> four = List.of(a, b, fleet.join(redis()), fleet.join(redis()));
         for (int round = 0; round < 25; round++) {
             Instance any = four.get(round % 4);
-            assertThat(any.complete(herd(four, "k"), "value")).isEqualTo(Standing.CURRENT);
+            assertThat(any.complete(herd(four, "k"), "value")).isEqualTo(StoreResult.PUBLISHED);
             command("DEL", fleet.generationKey());
         }
     }
@@ -63,7 +74,7 @@ abstract class TierContract extends LeaseContract {
 
         b.findsBusy("k");
 
-        assertThat(a.complete(lease, "new")).isEqualTo(Standing.CURRENT);
+        assertThat(a.complete(lease, "new")).isEqualTo(StoreResult.PUBLISHED);
     }
 
     @Test
@@ -74,12 +85,6 @@ abstract class TierContract extends LeaseContract {
 
         b.store("k", "new");
         assertThat(b.read("k")).isEqualTo("new");
-    }
-
-    @Test
-    void aCopyWithoutAVersionIsGoneAndLeavesNothingBehind() {
-        assertThat(a.confirm("k", null)).isEqualTo(Standing.GONE);
-        assertThat(masters()).flatMap(this::keys).isEmpty();
     }
 
     @Test
@@ -116,46 +121,14 @@ abstract class TierContract extends LeaseContract {
     }
 
     @Test
-    void aBatchIsAnsweredInOrder() {
-        List<String> digests = IntStream.range(0, 1200).mapToObj(i -> "k" + i).toList();
-        List<Ask> asks = digests.stream().map(Instance::ask).toList();
-        List<Answer> leased = a.entries.acquire(asks).join();
-        List<Loaded> loads = IntStream.range(0, digests.size())
-                .mapToObj(i -> new Loaded(
-                        ((Answer.Leased) leased.get(i)).lease(), Snapshot.sharing(digests.get(i)), a.freshFor(MINUTE)))
-                .toList();
-
-        assertThat(a.entries.complete(loads).join()).hasSameSizeAs(digests).containsOnly(Standing.CURRENT);
-        assertThat(b.entries.acquire(asks).join())
-                .map(answer -> ((Answer.Found) answer).value().decoder().get().get())
-                .isEqualTo(digests);
-
-        a.cache.evict(digests).join();
-        eventually().until(() -> b.heard.size() == digests.size());
-        assertThat(b.entries.acquire(asks).join()).hasOnlyElementsOfType(Answer.Leased.class);
-    }
-
-    @Test
     void everyStepSurvivesTheLossOfItsScript() {
         masters().forEach(master -> master.command("SCRIPT", "FLUSH"));
 
-        Version version = a.store("k", "value");
+        long version = a.store("k", "value");
 
-        assertThat(b.confirm("k", version)).isEqualTo(Standing.CURRENT);
+        assertThat(b.findsVersion("k", version)).isTrue();
         a.release(a.lease("other"), Release.FAILED);
         b.awaitLease("other");
         assertThat(a.tier.errors() + b.tier.errors()).isZero();
-    }
-
-    @Test
-    void aFlushIsAMissWithOneLoad() {
-        Version version = a.store("k", "old");
-        Lease running = b.sharedLease("k");
-
-        masters().forEach(master -> master.command("FLUSHALL"));
-
-        assertThat(b.complete(running, "old")).isEqualTo(Standing.GONE);
-        herd(List.of(a, b), "k");
-        assertThat(a.confirm("k", version)).isEqualTo(Standing.GONE);
     }
 }

@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.stampede.Stampede;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
-import dev.stampede.core.Cache;
-import dev.stampede.core.CallResult;
-import dev.stampede.core.Counts;
 import dev.stampede.core.Engine;
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.Counts;
 import dev.stampede.redis.RedisTier;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ public final class App implements AutoCloseable {
         return bean(Stampede.class);
     }
 
-    public Cache cache(String name) {
+    public NamedCache cache(String name) {
         return bean(Engine.class).caches().stream()
                 .filter(cache -> cache.name().equals(name))
                 .findFirst()
@@ -69,7 +69,7 @@ public final class App implements AutoCloseable {
 
     /** Returns the number of calls with a value of the {@code result} tag, from any tier. */
     public long calls(String name, String result) {
-        return Arrays.stream(CallResult.values())
+        return Arrays.stream(CallOutcome.values())
                 .filter(each -> each.result().equals(result))
                 .mapToLong(counts(name)::calls)
                 .sum();
@@ -83,7 +83,7 @@ public final class App implements AutoCloseable {
     public void awaitIdle() {
         Engine engine = bean(Engine.class);
         eventually(() -> {
-            for (Cache cache : engine.caches()) {
+            for (NamedCache cache : engine.caches()) {
                 assertThat(cache.counts().flights())
                         .as("flights of %s", cache.name())
                         .isZero();

@@ -2,7 +2,7 @@ package dev.stampede.aop.settings;
 
 import static dev.stampede.aop.settings.SetupException.invalid;
 
-import dev.stampede.core.Policy.Jitter;
+import dev.stampede.core.store.Policy.Jitter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -13,6 +13,7 @@ import org.springframework.util.unit.DataSize;
 public final class Amounts {
 
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[0-9.]+");
+    private static final Pattern COUNT = Pattern.compile("\\+?[0-9]{1,9}");
     private static final Pattern FRACTION = Pattern.compile("0?\\.[0-9]+");
     private static final Pattern PERCENTAGE = Pattern.compile("[0-9]+(\\.[0-9]+)?%");
     private static final Pattern PADDING = Pattern.compile("^\\h+|\\h+$|(?<=[0-9])\\h+(?=[A-Za-z%])");
@@ -67,9 +68,22 @@ public final class Amounts {
         };
     }
 
+    /** Reads a count within bounds. */
+    public static int count(String setting, String text, int least, int most) {
+        int count = COUNT.matcher(tidy(text)).matches() ? Integer.parseInt(tidy(text)) : -1;
+        if (count < least || count > most) {
+            throw invalid(
+                    setting,
+                    text,
+                    "which is no count in range",
+                    "Use a whole number from " + least + " to " + most + ".");
+        }
+        return count;
+    }
+
     /** Reads a count, in which 0 stands for no limit. */
     static int limit(String setting, String text) {
-        if (!tidy(text).matches("\\+?[0-9]{1,9}")) {
+        if (!COUNT.matcher(tidy(text)).matches()) {
             throw invalid(setting, text, "which is not a count", "Use a whole number, or 0 for no limit.");
         }
         return Integer.parseInt(tidy(text));

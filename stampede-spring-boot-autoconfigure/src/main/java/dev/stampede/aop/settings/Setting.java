@@ -1,6 +1,6 @@
 package dev.stampede.aop.settings;
 
-import dev.stampede.core.Policy.Jitter;
+import dev.stampede.core.store.Policy.Jitter;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -25,6 +25,8 @@ public record Setting<T>(String key, BiFunction<String, String, T> reader) {
     static final Setting<Boolean> BACKGROUND_REFRESH = new Setting<>("background-refresh", Amounts::flag);
     static final Setting<Long> MAX_MEMORY = new Setting<>("max-memory", Amounts::bytes);
     static final Setting<Integer> MAX_CONCURRENT_LOADS = new Setting<>("max-concurrent-loads", Amounts::limit);
+    static final Setting<Duration> REPLICA_LAG = new Setting<>("replica-lag", Amounts::duration);
+    static final Setting<Boolean> FOLLOW_NESTED = new Setting<>("follow-nested", Amounts::flag);
     static final Setting<Boolean> ENABLED = new Setting<>("enabled", Amounts::flag);
     static final Setting<Boolean> DISTRIBUTED = new Setting<>("distributed", Amounts::flag);
     static final Setting<Boolean> EVICT_ONLY = new Setting<>("evict-only", Amounts::flag);
@@ -41,13 +43,15 @@ public record Setting<T>(String key, BiFunction<String, String, T> reader) {
             BACKGROUND_REFRESH,
             MAX_MEMORY,
             MAX_CONCURRENT_LOADS,
+            REPLICA_LAG,
+            FOLLOW_NESTED,
             ENABLED,
             DISTRIBUTED,
             EVICT_ONLY);
 
     /** Returns whether {@code stampede.defaults} may set it, as well as a name's own section. */
     public boolean allowedInDefaults() {
-        return !List.of(ENABLED, DISTRIBUTED, EVICT_ONLY).contains(this);
+        return !List.of(FOLLOW_NESTED, ENABLED, DISTRIBUTED, EVICT_ONLY).contains(this);
     }
 
     /** Returns its name in an annotation or a handle. */

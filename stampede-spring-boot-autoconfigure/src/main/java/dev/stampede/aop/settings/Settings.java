@@ -5,19 +5,21 @@ import static dev.stampede.aop.settings.Setting.DISTRIBUTED;
 import static dev.stampede.aop.settings.Setting.EMPTY_TTL;
 import static dev.stampede.aop.settings.Setting.ENABLED;
 import static dev.stampede.aop.settings.Setting.EVICT_ONLY;
+import static dev.stampede.aop.settings.Setting.FOLLOW_NESTED;
 import static dev.stampede.aop.settings.Setting.JITTER;
 import static dev.stampede.aop.settings.Setting.MAX_CONCURRENT_LOADS;
 import static dev.stampede.aop.settings.Setting.MAX_MEMORY;
 import static dev.stampede.aop.settings.Setting.REFRESH_AHEAD;
+import static dev.stampede.aop.settings.Setting.REPLICA_LAG;
 import static dev.stampede.aop.settings.Setting.STALE_IF_ERROR;
 import static dev.stampede.aop.settings.Setting.STALE_WHILE_REVALIDATE;
 import static dev.stampede.aop.settings.Setting.TIMEOUT;
 import static dev.stampede.aop.settings.Setting.TTL;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.stampede.core.Cache;
-import dev.stampede.core.Policy;
-import dev.stampede.core.Policy.Jitter;
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.store.Policy;
+import dev.stampede.core.store.Policy.Jitter;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -72,9 +74,9 @@ public final class Settings {
     }
 
     /** Returns what a name may use. */
-    public Cache.Limits limits(String name) {
+    public NamedCache.Limits limits(String name) {
         Layer[] layers = {of(name), defaults};
-        return new Cache.Limits(
+        return new NamedCache.Limits(
                 or(DEFAULT_MAX_MEMORY, MAX_MEMORY, layers), isEnabled(name) ? or(0, MAX_CONCURRENT_LOADS, layers) : 0);
     }
 
@@ -103,7 +105,9 @@ public final class Settings {
                 or(true, REFRESH_AHEAD, all),
                 or(true, BACKGROUND_REFRESH, all),
                 declared.copy(),
-                or(declared.distributed(), DISTRIBUTED, named));
+                or(declared.distributed(), DISTRIBUTED, named),
+                or(true, FOLLOW_NESTED, named),
+                or(Duration.ZERO, REPLICA_LAG, all));
     }
 
     private Layer of(String name) {

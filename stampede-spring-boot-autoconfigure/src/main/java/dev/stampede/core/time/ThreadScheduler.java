@@ -32,7 +32,11 @@ public final class ThreadScheduler implements Scheduler {
 
     /** Creates the scheduler. Virtual threads are not pooled. */
     public ThreadScheduler(ThreadFactory threads, boolean virtual) {
-        timers = new ScheduledThreadPoolExecutor(1, threads);
+        timers = new ScheduledThreadPoolExecutor(1, task -> {
+            Thread thread = new Thread(null, task, "stampede-timer", 0, false);
+            thread.setDaemon(true);
+            return thread;
+        });
         timers.setRemoveOnCancelPolicy(true);
         timers.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
         timers.allowCoreThreadTimeOut(true);

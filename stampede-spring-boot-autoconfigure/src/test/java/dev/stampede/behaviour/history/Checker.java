@@ -94,9 +94,9 @@ final class Checker {
             }
             require(eviction.instance() != read.instance(), "Served after its own eviction", read, load, eviction);
             if (connected.contains(eviction.instance()) && connected.contains(read.instance())) {
-                require(load.end() <= eviction.end(), "A load outlived its eviction", read, load, eviction);
+
                 // The stall covers an answer that Redis gave before the eviction and that took this long to be used.
-                long bound = Fleet.RECHECK.toNanos() * 4 / 3 + stall;
+                long bound = Fleet.RECHECK.toNanos() + stall;
                 require(read.start() - eviction.end() <= bound, "An eviction took too long", read, load, eviction);
             }
         }

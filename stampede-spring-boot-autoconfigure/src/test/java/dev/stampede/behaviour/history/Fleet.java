@@ -3,7 +3,7 @@ package dev.stampede.behaviour.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.history.Source.Database;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisServer;
@@ -46,7 +46,7 @@ final class Fleet implements AutoCloseable {
 
     /** Returns the number of failed Redis steps of each instance. */
     List<Long> errors() {
-        return apps.stream().map(app -> app.bean(SharedTier.class).errors()).toList();
+        return apps.stream().map(app -> app.bean(RemoteTier.class).errors()).toList();
     }
 
     /** Waits until all instances are seen to share a load, and returns their errors from before they did. */

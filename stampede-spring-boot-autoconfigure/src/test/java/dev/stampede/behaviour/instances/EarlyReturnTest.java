@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Shop.Held;
-import dev.stampede.core.CallResult;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -14,14 +14,13 @@ import dev.stampede.testing.FaultProxy.Direction;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 
-/** A leader does not wait for Redis to store its result, but its next call does. */
+/** A leader does not wait for Redis to store its result, and neither does any other call on its instance. */
 class EarlyReturnTest {
 
     @AutoClose
@@ -36,29 +35,12 @@ class EarlyReturnTest {
         proxy.hold(Direction.REQUESTS);
 
         assertThat(leader.finish()).isEqualTo(10);
-        assertThat(a.app().counts("prices").flights()).isOne();
-        CompletableFuture<Integer> next = parked(() -> a.price("a"));
+        assertThat(a.price("a")).isEqualTo(10);
         proxy.heal();
 
-        assertThat(next.join()).isEqualTo(10);
-        assertThat(a.calls(CallResult.HIT_LOCAL)).isOne();
+        assertThat(a.calls(CallOutcome.HIT_LOCAL)).isOne();
         assertThat(shop.start().price("a")).isEqualTo(10);
         assertThat(shop.database.loads("a")).isOne();
-    }
-
-    @Test
-    void theNextCallDoesNotGetAResultThatAnUnheardEvictionHasVoided() {
-        Instance a = shop.start(proxy);
-        Held leader = shop.hold(a, "a");
-        proxy.dropSubscriptions();
-        shop.start().prices().change("a", 12);
-        proxy.hold(Direction.REQUESTS);
-
-        assertThat(leader.finish()).isEqualTo(10);
-        CompletableFuture<Integer> next = parked(() -> a.price("a"));
-        proxy.heal();
-
-        assertThat(next.join()).isEqualTo(12);
     }
 
     @Test
@@ -74,15 +56,12 @@ class EarlyReturnTest {
         Held leader = shop.hold(a, "a");
         proxy.hold(Direction.REQUESTS);
 
-        leader.gate().open();
-
-        assertStillRunning(leader.call());
+        assertThat(List.of(leader.finish(), a.price("a"))).containsOnly(11);
         proxy.heal();
-        assertThat(List.of(leader.call().join(), a.price("a"))).containsOnly(11);
     }
 
     @Test
-    void aLeaderThatAnotherHasTakenOverFromWaitsForItsStore() {
+    void aLeaderThatAnotherHasTakenOverFromStillStores() {
         Instance a = shop.with("stampede.defaults.timeout=300ms").start(proxy);
         Held slow = shop.hold(a, "a");
         long loading = System.nanoTime();
@@ -91,12 +70,9 @@ class EarlyReturnTest {
         Held second = shop.hold(a, "a");
         proxy.hold(Direction.REQUESTS);
 
-        slow.gate().open();
-
-        assertStillRunning(slow.call());
+        assertThat(List.of(slow.finish(), a.price("a"))).containsOnly(10);
         proxy.heal();
-        assertThat(List.of(slow.call().join(), a.price("a"))).containsOnly(10);
-        assertThat(a.calls(CallResult.HIT_LOCAL)).isOne();
+        assertThat(a.calls(CallOutcome.HIT_LOCAL)).isOne();
         second.finish();
     }
 
@@ -108,7 +84,7 @@ class EarlyReturnTest {
                 .customize(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
                     @Override
                     public Object postProcessAfterInitialization(Object bean, String name) {
-                        return bean instanceof SharedTier ? completingWith(store, SharedTier.class, bean) : bean;
+                        return bean instanceof RemoteTier ? completingWith(store, RemoteTier.class, bean) : bean;
                     }
                 }))
                 .properties("stampede.redis.timeout=30s")
@@ -127,17 +103,14 @@ class EarlyReturnTest {
     }
 
     @Test
-    void aLeaderWithWaitersStaysToWakeThem() {
+    void waitersAreReleasedBeforeRedisHasAnswered() {
         Instance a = shop.start(proxy);
         Held leader = shop.hold(a, "a");
-        CompletableFuture<Integer> waiter = parked(() -> a.price("a"));
+        CompletableFuture<Integer> waiter = a.waitFor("a");
         proxy.hold(Direction.REQUESTS);
 
-        leader.gate().open();
-
-        assertStillRunning(leader.call());
+        assertThat(List.of(leader.finish(), waiter.join())).containsOnly(10);
         proxy.heal();
-        assertThat(List.of(leader.call().join(), waiter.join())).containsOnly(10);
     }
 
     @Test
@@ -161,22 +134,11 @@ class EarlyReturnTest {
         return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
             Object result = method.invoke(real, arguments);
             return switch (method.getName()) {
-                case "open", "entries" -> completingWith(end, method.getReturnType(), result);
+                case "open" -> completingWith(end, method.getReturnType(), result);
                 case "complete" -> ((CompletableFuture<?>) result).thenCombine(end, (standings, nothing) -> standings);
                 default -> result;
             };
         });
-    }
-
-    /** Starts a call, and returns once it waits or has ended. */
-    private static CompletableFuture<Integer> parked(Callable<Integer> call) {
-        CompletableFuture<Thread> thread = new CompletableFuture<>();
-        CompletableFuture<Integer> result = Calls.async(() -> {
-            thread.complete(Thread.currentThread());
-            return call.call();
-        });
-        App.eventually(() -> assertThat(thread.join().getState()).isNotIn(Thread.State.RUNNABLE, Thread.State.BLOCKED));
-        return result;
     }
 
     private static void assertStillRunning(CompletableFuture<Integer> call) {

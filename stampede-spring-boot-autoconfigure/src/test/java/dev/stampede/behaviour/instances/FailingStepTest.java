@@ -82,7 +82,7 @@ class FailingStepTest {
 
     @ParameterizedTest
     @EnumSource
-    void confirm(Failure failure) {
+    void catchUp(Failure failure) {
         FakeTime time = new FakeTime();
         Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
         a.store("a");
@@ -111,7 +111,7 @@ class FailingStepTest {
     private void begin(Failure failure, Instance instance) {
         errors = instance.tier().errors();
         switch (failure) {
-            case REFUSED -> shop.redis.command("ACL", "SETUSER", "default", "-@scripting", "-del");
+            case REFUSED -> shop.redis.command("ACL", "SETUSER", "default", "-@scripting", "-del", "-hmget");
             case DISCONNECTED -> proxy.cut();
             case UNANSWERED -> proxy.drop(Direction.REPLIES);
         }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Shop.Held;
-import dev.stampede.core.CallResult;
+import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -36,8 +36,8 @@ class HotKeyTest {
 
         assertThat(instances).allSatisfy(instance -> {
             assertThat(instance.app().calls("prices", "stale")).isZero();
-            assertThat(instance.calls(CallResult.JOINED_LOCAL)).isZero();
-            assertThat(instance.calls(CallResult.HIT_LOCAL)).isEqualTo(20 * (CALLERS / 3 - 1));
+            assertThat(instance.calls(CallOutcome.JOINED_LOCAL)).isZero();
+            assertThat(instance.calls(CallOutcome.HIT_LOCAL)).isEqualTo(20 * (CALLERS / 3 - 1));
         });
     }
 
@@ -50,7 +50,7 @@ class HotKeyTest {
 
         assertThat(instances)
                 .allSatisfy(instance ->
-                        assertThat(instance.calls(CallResult.STALE_LOCAL)).isEqualTo(20 * CALLERS / 3));
+                        assertThat(instance.calls(CallOutcome.STALE_LOCAL)).isEqualTo(20 * CALLERS / 3));
     }
 
     @Test

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.core.CallResult;
-import dev.stampede.core.SharedTier;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.util.concurrent.CompletableFuture;
@@ -51,8 +51,8 @@ record Instance(App app) {
         return app.bean(Prices.class);
     }
 
-    SharedTier tier() {
-        return app.bean(SharedTier.class);
+    RemoteTier tier() {
+        return app.bean(RemoteTier.class);
     }
 
     int price(String id) {
@@ -72,7 +72,7 @@ record Instance(App app) {
         return call;
     }
 
-    long calls(CallResult result) {
+    long calls(CallOutcome result) {
         return app.counts("prices").calls(result);
     }
 

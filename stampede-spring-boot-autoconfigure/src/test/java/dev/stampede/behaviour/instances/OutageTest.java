@@ -95,6 +95,7 @@ class OutageTest {
             long errors = a.tier().errors();
             App.eventually(() -> assertThat(a.tier().errors()).as("attempts").isGreaterThan(errors + 1));
             shop.redis.restart();
+            traffic.allowForLostLog();
             a.awaitRedis(true);
             traffic.awaitCalls();
         }

@@ -57,22 +57,25 @@ class SharedEvictionTest {
         assertThat(way.change(a, b).price("a")).isEqualTo(12);
 
         assertThat(old.finish()).isEqualTo(10);
-        assertThat(List.of(a.price("a"), b.price("a"))).containsOnly(12);
+        // No clock moves, so only Redis's refusal of the old result can tell A.
+        a.awaitPrice("a", 12);
+        assertThat(List.of(b.price("a"), shop.start().price("a"))).containsOnly(12);
         assertThat(shop.database.loads("a")).isEqualTo(2);
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"KEY_ON_B", "ALL_ON_B"})
-    void aCallThatJoinsALoadWhichWasEvictedElsewhereLoadsAgain(Way way) {
+    @CsvSource({"KEY_ON_B, 1h", "ALL_ON_B, 1h", "KEY_ON_B, 0s", "ALL_ON_B, 0s"})
+    void twoSecondsAfterAnUnheardEvictionNoCallJoinsTheOldLoad(Way way, String ttl) {
+        shop.with(time).with("stampede.redis.recheck=2s", "stampede.caches.prices.ttl=" + ttl);
         Instance a = shop.start(proxy);
         proxy.dropSubscriptions();
         Held old = shop.hold(a, "a");
         way.change(a, shop.start());
+        time.advance(Duration.ofSeconds(2));
 
-        CompletableFuture<Integer> later = a.waitFor("a");
-        old.finish();
-
-        assertThat(later.join()).isEqualTo(12);
+        assertThat(a.price("a")).isEqualTo(12);
+        assertThat(old.finish()).isEqualTo(10);
+        assertThat(a.price("a")).isEqualTo(12);
     }
 
     @ParameterizedTest
@@ -118,8 +121,12 @@ class SharedEvictionTest {
 
     @ParameterizedTest
     @CsvSource({"KEY_ON_A, true", "ALL_ON_A, true", "KEY_ON_A, false", "ALL_ON_A, false"})
-    void anInstanceWhoseSubscriptionIsDroppedHasTheNewValueWithinFourSeconds(Way way, boolean distributed) {
-        shop.with(time).with("stampede.redis.recheck=3s", "stampede.caches.prices.distributed=" + distributed);
+    void anInstanceWhoseSubscriptionIsDroppedHasTheNewValueAfterOneRecheck(Way way, boolean distributed) {
+        shop.with(time)
+                .with(
+                        "stampede.redis.recheck=1h",
+                        "stampede.caches.prices.ttl=2h",
+                        "stampede.caches.prices.distributed=" + distributed);
         Instance a = shop.start();
         Instance b = shop.start(proxy);
         b.store("a");
@@ -127,39 +134,38 @@ class SharedEvictionTest {
 
         way.change(a, b);
         assertThat(b.price("a")).as("the message is lost").isEqualTo(10);
-        time.advance(Duration.ofSeconds(4));
+        time.advance(Duration.ofHours(1));
 
         assertThat(b.price("a")).isEqualTo(12);
     }
 
     @Test
-    void aCallFourSecondsAfterAnUnheardEvictionDoesNotTakeAnOlderResultThatIsNeverStored() {
-        Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
+    void aCallOneRecheckAfterAnUnheardEvictionDoesNotTakeAnOlderResultThatIsNeverStored() {
+        Instance a = shop.with(time).with("stampede.redis.recheck=1h").start(proxy);
         proxy.dropSubscriptions();
         Gate gate = shop.database.hold();
         var leader = Calls.async(() -> a.prices().unstoredPrice("a"));
         gate.awaitLoad();
         shop.start().prices().change("a", 12);
-        time.advance(Duration.ofSeconds(4));
+        time.advance(Duration.ofHours(1));
 
-        var later = Calls.async(() -> a.prices().unstoredPrice("a"));
-        a.app().awaitWaiters("prices", 1);
+        assertThat(a.prices().unstoredPrice("a")).isEqualTo(12);
         gate.open();
-
         assertThat(leader.join()).isEqualTo(10);
-        assertThat(later.join()).isEqualTo(12);
     }
 
     @Test
-    void aCallFourSecondsAfterAnUnheardEvictionDoesNotTakeAnOlderReply() {
+    void aCallOneRecheckAfterAnUnheardEvictionDoesNotTakeAnOlderReply() {
         shop.redis.command("ACL", "SETUSER", "default", "resetchannels");
-        Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
+        Instance a = shop.with(time)
+                .with("stampede.redis.recheck=1h", "stampede.caches.prices.ttl=2h")
+                .start(proxy);
         Instance b = shop.start();
         var delayed = readWithHeldReply(a, b);
         b.prices().change("a", 12);
-        time.advance(Duration.ofSeconds(4));
+        time.advance(Duration.ofHours(1));
 
-        CompletableFuture<Integer> later = a.waitFor("a");
+        CompletableFuture<Integer> later = Calls.async(() -> a.price("a"));
         proxy.heal();
 
         assertThat(delayed.join()).isEqualTo(10);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.behaviour.instances.Shop.Held;
-import dev.stampede.core.CallResult;
+import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.time.Duration;
@@ -29,9 +29,9 @@ class SharedHerdTest {
             assertThat(herd(instances, id)).hasSize(200).containsOnly(10);
             assertThat(shop.database.loads(id)).as(id).isOne();
         }
-        assertThat(calls(instances, CallResult.MISS)).isEqualTo(30);
-        assertThat(calls(instances, CallResult.JOINED_REDIS)).isEqualTo(30 * 3);
-        assertThat(calls(instances, CallResult.JOINED_LOCAL)).isEqualTo(30 * 196);
+        assertThat(calls(instances, CallOutcome.MISS)).isEqualTo(30);
+        assertThat(calls(instances, CallOutcome.JOINED_REDIS)).isEqualTo(30 * 3);
+        assertThat(calls(instances, CallOutcome.JOINED_LOCAL)).isEqualTo(30 * 196);
     }
 
     @Test
@@ -59,7 +59,7 @@ class SharedHerdTest {
         gates.forEach(Gate::open);
 
         assertThat(Calls.results(calls)).containsOnly(10);
-        assertThat(calls(instances, CallResult.MISS)).isEqualTo(200);
+        assertThat(calls(instances, CallOutcome.MISS)).isEqualTo(200);
     }
 
     @Test
@@ -119,10 +119,7 @@ class SharedHerdTest {
         b.store("a");
 
         assertThat(shop.database.loads("a")).isEqualTo(2);
-        assertThat(shop.redis.strings("KEYS", "stampede:test:prices:*"))
-                .singleElement()
-                .satisfies(
-                        key -> assertThat(shop.redis.strings("HKEYS", key)).noneMatch(field -> field.contains(":v:")));
+        assertThat(shop.redis.strings("KEYS", "stampede:test:prices:*")).isEmpty();
         a.prices().change("a", 12);
         b.awaitPrice("a", 12);
     }
@@ -139,7 +136,7 @@ class SharedHerdTest {
         return Calls.results(calls);
     }
 
-    private static long calls(List<Instance> instances, CallResult result) {
+    private static long calls(List<Instance> instances, CallOutcome result) {
         return instances.stream().mapToLong(instance -> instance.calls(result)).sum();
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.TimeSource;
 import dev.stampede.behaviour.instances.Database.Gate;
-import dev.stampede.core.CallResult;
+import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -101,7 +101,7 @@ class SharedLifetimeTest {
 
         assertThat(cold.price("a")).isEqualTo(10);
 
-        assertThat(cold.calls(CallResult.STALE_REDIS)).isOne();
+        assertThat(cold.calls(CallOutcome.STALE_REDIS)).isOne();
         refresh.awaitLoad();
         refresh.open();
         cold.awaitPrice("a", 12);

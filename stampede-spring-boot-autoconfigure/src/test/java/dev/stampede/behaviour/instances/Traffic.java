@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 
 /** Steady calls for ever new keys, which all instances want at about the same time. Closing throws what any call did. */
 final class Traffic implements AutoCloseable {
@@ -20,6 +21,7 @@ final class Traffic implements AutoCloseable {
     private final AtomicLong calls = new AtomicLong();
     private final List<CompletableFuture<Void>> callers;
     private volatile boolean stopped;
+    private boolean logWasLost;
 
     Traffic(Database database, Instance... instances) {
         this.database = database;
@@ -41,13 +43,22 @@ final class Traffic implements AutoCloseable {
         App.eventually(() -> assertThat(calls).hasValueGreaterThan(goal));
     }
 
+    /** Notes that Redis has lost its eviction log, which makes each instance load the keys that it is using again. */
+    void allowForLostLog() {
+        logWasLost = true;
+    }
+
     /** Stops, and checks that no call failed and that no key was loaded more than once for each instance. */
     @Override
     public void close() {
         stopped = true;
         callers.forEach(CompletableFuture::join);
-        for (long key = 0; key < calls.get() / CALLS_PER_KEY; key++) {
-            assertThat(database.loads("traffic " + key)).isBetween(1, instances.size());
-        }
+        List<Integer> loads = LongStream.range(0, calls.get() / CALLS_PER_KEY)
+                .mapToObj(key -> database.loads("traffic " + key))
+                .toList();
+        assertThat(loads).allSatisfy(ofKey -> assertThat(ofKey).isBetween(1, 2 * instances.size()));
+        assertThat(loads)
+                .filteredOn(ofKey -> ofKey > instances.size())
+                .hasSizeLessThanOrEqualTo(logWasLost ? instances.size() * CALLERS_PER_INSTANCE : 0);
     }
 }

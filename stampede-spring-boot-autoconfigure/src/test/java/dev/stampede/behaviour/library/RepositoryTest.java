@@ -70,7 +70,7 @@ class RepositoryTest {
         try (RedisServer server = redis;
                 App first = a;
                 App second = b) {
-            assertThat(first.cache("shelves").methods()).hasSize(1);
+            assertThat(first.cache("shelves").regions()).hasSize(1);
         }
     }
 

@@ -9,7 +9,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.KeyScope;
 import dev.stampede.Stampede;
 import dev.stampede.behaviour.shapes.Site.Tier;
-import dev.stampede.core.Policy;
+import dev.stampede.core.store.Policy;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.io.InputStream;
@@ -256,6 +256,6 @@ class HandlesTest {
     }
 
     private static Policy policy(App app, String name) {
-        return app.cache(name).methods().get(0).policy();
+        return app.cache(name).regions().get(0).policy();
     }
 }

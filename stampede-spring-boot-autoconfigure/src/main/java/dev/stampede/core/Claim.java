@@ -1,0 +1,63 @@
+package dev.stampede.core;
+
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import org.jspecify.annotations.Nullable;
+
+/** One key that a {@link Loader} has to get, with the flight and the lease that it holds meanwhile. */
+final class Claim {
+
+    final Lookup lookup;
+
+    /** Orders the loads of a key, so that a late result does not replace that of a load which began after it. */
+    final long order;
+
+    /** Other calls may wait for this. It is null if they may not, and once it has ended. */
+    @Nullable
+    Flight flight;
+
+    /** The remote tier's lease, until it is completed or released. */
+    @Nullable
+    Lease lease;
+
+    /** Which of the remote tier's values makes a load needless. */
+    Accepts accepts;
+
+    /** The version of a value that this instance already has or cannot use, or 0. */
+    long knownVersion;
+
+    /** The other instance's load that the key last waited for, and how many such loads there have been. */
+    String awaitedHolder = "";
+
+    int awaitedLoads;
+
+    Claim(Lookup lookup, long order, @Nullable Flight flight, Accepts accepts, long knownVersion) {
+        this.lookup = lookup;
+        this.order = order;
+        this.flight = flight;
+        this.accepts = accepts;
+        this.knownVersion = knownVersion;
+    }
+
+    /** Returns whether the key neither looks into a tier nor stores its result. */
+    boolean isAlone() {
+        return lookup.state() == Lookup.State.Pending.ALONE;
+    }
+
+    /** Hands over the lease, if there is one. */
+    @Nullable
+    Lease takeLease() {
+        Lease taken = lease;
+        lease = null;
+        return taken;
+    }
+
+    /** Ends the flight, if there still is one. */
+    void endFlight(Region region, FlightResult result) {
+        Flight led = flight;
+        if (led != null) {
+            flight = null;
+            region.end(led, result);
+        }
+    }
+}

@@ -1,0 +1,202 @@
+package dev.stampede.core;
+
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
+import dev.stampede.core.remote.RemoteRegion.Origin;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
+import dev.stampede.core.store.Policy;
+import dev.stampede.value.copy.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What follows a successful load. For each key it takes the snapshot and fixes the deadlines. If the result is still
+ * valid, it sends it to the remote tier and stores it here. The waiters are released last.
+ *
+ * @param transaction what the load ran in
+ * @param stamp where the load, or its transaction, began
+ * @param parts the dependencies of the coalesced calls that the load made
+ * @param reloads whether the caller asked for the reload, so that other instances should fetch its result
+ */
+record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp, Dependencies parts, boolean reloads) {
+
+    private static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(true);
+
+    /**
+     * One key's result, ready to be stored.
+     *
+     * @param snapshot null if the value cannot be shared
+     * @param entry null if the value is not to be stored, in which case it still displaces the key's older one
+     */
+    private record Prepared(
+            Claim claim,
+            @Nullable Snapshot snapshot,
+            Dependencies dependencies,
+            Deadlines deadlines,
+            @Nullable Entry entry) {}
+
+    /** Gives each key its result. The future completes when the remote tier has answered. */
+    CompletableFuture<?> run(List<Claim> claims, List<LoadResult> results, long loadStart) {
+        long loadEnd = region.now();
+        List<Prepared> atOnce = new ArrayList<>(claims.size());
+        List<Prepared> afterTransaction = new ArrayList<>(0);
+        for (int i = 0; i < claims.size(); i++) {
+            Claim claim = claims.get(i);
+            LoadResult result = results.get(i);
+            Dependencies dependencies = dependencies(claim.lookup.key, result);
+            if (!claim.isAlone()) {
+                boolean uncommitted = transaction != null && claim.flight == null;
+                (uncommitted ? afterTransaction : atOnce).add(prepare(claim, result, dependencies, loadStart, loadEnd));
+            }
+            claim.lookup.succeed(result.value(), dependencies);
+        }
+        if (transaction != null && !afterTransaction.isEmpty()) {
+            defer(transaction, afterTransaction);
+        }
+        return store(atOnce, true);
+    }
+
+    private Dependencies dependencies(CacheKey key, LoadResult result) {
+        Dependencies tags = region.engine.dependenciesOfTags(result.tags());
+        return key.dependencies().and(tags.and(parts).limitedTo(Dependencies.LIMIT));
+    }
+
+    private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {
+        CacheKey key = claim.lookup.key;
+        Snapshot snapshot = region.snapshot(result.value());
+        region.noteShareable(key, snapshot != null);
+        Deadlines declared = region.policy().deadlines(result, loadEnd, loadEnd - loadStart);
+        if (snapshot != null && declared != null) {
+            Deadlines deadlines = withinReplicaLag(declared, dependencies);
+            long version = claim.lease == null ? 0 : claim.lease.version();
+            Entry entry = new Entry(key, snapshot, deadlines, dependencies, stamp, claim.order, version);
+            if (!entry.isDead(loadEnd) && region.hasRoomFor(entry)) {
+                return new Prepared(claim, snapshot, dependencies, deadlines, entry);
+            }
+        }
+        return new Prepared(claim, snapshot, dependencies, Deadlines.passedAt(loadEnd), null);
+    }
+
+    /** A load that began soon after an eviction may have read a replica that did not have the write yet. */
+    private Deadlines withinReplicaLag(Deadlines deadlines, Dependencies dependencies) {
+        long lag = parts.size() == 0 ? Policy.nanos(region.policy().replicaLag()) : region.engine.longestReplicaLag();
+        OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : region.engine.log.lastEvictionTime(dependencies);
+        return evictedAt.isPresent() && stamp.time() - evictedAt.getAsLong() < lag
+                ? deadlines.endingBy(evictedAt.getAsLong() + lag)
+                : deadlines;
+    }
+
+    /** Stores the results when the transaction has committed. Their leases pass to claims that outlive the call. */
+    private void defer(TransactionScope owner, List<Prepared> results) {
+        results.replaceAll(result -> {
+            Claim claim = result.claim;
+            Claim heir = new Claim(claim.lookup, claim.order, null, claim.accepts, claim.knownVersion);
+            heir.lease = claim.takeLease();
+            return new Prepared(heir, result.snapshot, result.dependencies, result.deadlines, result.entry);
+        });
+        owner.whenComplete(results.size(), committed -> {
+            var unused = store(results, committed);
+        });
+    }
+
+    private CompletableFuture<?> store(List<Prepared> results, boolean committed) {
+        List<Prepared> valid = new ArrayList<>(results.size());
+        List<Lease> abandoned = new ArrayList<>(0);
+        for (Prepared result : results) {
+            if (committed && isValid(result.dependencies)) {
+                valid.add(result);
+            } else if (result.claim.lease != null) {
+                abandoned.add(result.claim.takeLease());
+            }
+        }
+        CompletableFuture<?> published = DONE;
+        if (region.remote != null) {
+            region.remote.release(abandoned, Release.ABANDONED);
+            published = publish(region.remote, valid);
+        }
+        for (Prepared result : valid) {
+            Object key = result.claim.lookup.key.local();
+            if (result.entry == null) {
+                region.store.displace(key, result.claim.order);
+            } else {
+                region.store.put(key, result.entry);
+            }
+        }
+        results.forEach(result -> result.claim.endFlight(region, forWaiters(result)));
+        return published;
+    }
+
+    /** The transaction's own evictions may still be on their way to the log. */
+    private boolean isValid(Dependencies dependencies) {
+        return !region.engine.log.evictedAfter(stamp.local(), dependencies)
+                && (transaction == null || !transaction.hasEvicted(dependencies));
+    }
+
+    private FlightResult forWaiters(Prepared result) {
+        return result.snapshot == null
+                ? FlightResult.None.UNSHAREABLE
+                : new FlightResult.Value(
+                        result.snapshot, result.dependencies, stamp, result.deadlines.freshUntil(), false);
+    }
+
+    private CompletableFuture<?> publish(RemoteRegion remote, List<Prepared> results) {
+        List<Claim> leased = new ArrayList<>(results.size());
+        List<Loaded> loads = new ArrayList<>(results.size());
+        for (Prepared result : results) {
+            if (result.claim.lease != null) {
+                leased.add(result.claim);
+                Snapshot value = result.entry == null ? Snapshot.sharing(null) : result.entry.snapshot;
+                loads.add(new Loaded(result.claim.lease, value, origin(result), result.deadlines));
+            }
+        }
+        if (loads.isEmpty()) {
+            return DONE;
+        }
+        CompletableFuture<List<StoreResult>> reply = remote.complete(loads);
+        leased.forEach(Claim::takeLease);
+        return reply.thenCompose(stored -> onPublished(leased, stored));
+    }
+
+    /** The lease covers evictions of the key since it was given, but a transaction may have begun before that. */
+    private Origin origin(Prepared result) {
+        boolean leaseSuffices =
+                (transaction == null || transaction.transactions().isEmpty())
+                        && result.dependencies.size()
+                                == result.claim.lookup.key.dependencies().size();
+        return new Origin(stamp.remote(), leaseSuffices ? Dependencies.NONE : result.dependencies);
+    }
+
+    private CompletableFuture<?> onPublished(List<Claim> claims, List<StoreResult> stored) {
+        RemoteEvictions evictions = Objects.requireNonNull(region.engine.remoteEvictions);
+        if (stored.contains(StoreResult.VOIDED)) {
+            // Only the log tells an eviction whose message was lost from a key that was dropped for lack of memory.
+            evictions.catchUpInBackground();
+        }
+        if (!reloads) {
+            return DONE;
+        }
+        List<Eviction> refreshed = new ArrayList<>();
+        for (int i = 0; i < claims.size(); i++) {
+            if (stored.get(i) == StoreResult.PUBLISHED) {
+                String digest = claims.get(i).lookup.key.digest();
+                refreshed.add(new Eviction(Eviction.Kind.REFRESH, region.cache.name(), digest));
+            }
+        }
+        return evictions.evict(refreshed);
+    }
+}

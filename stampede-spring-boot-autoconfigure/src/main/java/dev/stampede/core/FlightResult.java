@@ -1,0 +1,29 @@
+package dev.stampede.core;
+
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.value.copy.Snapshot;
+
+/** How a flight ended, for its waiters. */
+sealed interface FlightResult {
+
+    /**
+     * There is a value.
+     *
+     * @param freshUntil a waiter that joined later than this came too late for it
+     * @param found whether it was in the remote tier already, so that no load ran
+     */
+    record Value(Snapshot snapshot, Dependencies dependencies, Stamp stamp, long freshUntil, boolean found)
+            implements FlightResult {}
+
+    /** The method failed, after it had made the coalesced calls with these dependencies. */
+    record Failed(Throwable failure, Dependencies dependencies) implements FlightResult {}
+
+    /** The results that give a waiter nothing. */
+    enum None implements FlightResult {
+        /** Decide again: there is a new entry, or a waiter has to take over. */
+        RETRY,
+        /** The value cannot be copied, so each waiter runs the method for itself. */
+        UNSHAREABLE
+    }
+}

@@ -1,0 +1,446 @@
+package dev.stampede.core;
+
+import dev.stampede.core.execution.Job;
+import dev.stampede.core.execution.Permits;
+import dev.stampede.core.execution.Suspension;
+import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.Stored;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
+import dev.stampede.value.copy.Snapshot;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets the keys that one round of a call has to get itself. It <em>acquires</em>: it asks the remote tier for each value
+ * or its lease. It <em>invokes</em> the method once for the keys that it may load, and <em>commits</em> the results. It
+ * then asks again for the keys that another instance is loading, until none is left.
+ */
+final class Loader implements Job {
+
+    private static final long FIRST_POLL = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long LONGEST_POLL = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** A call waits for this many loads at most. The last is its own leader's, which no eviction can take from it. */
+    private static final int MOST_LOADS = 3;
+
+    /** A load that nobody has been waiting for is cancelled after this many timeouts. */
+    private static final int GRACE_IN_TIMEOUTS = 10;
+
+    private enum Phase {
+        START,
+        ACQUIRE,
+        READ_REPLY,
+        AWAIT_PERMIT,
+        INVOKE,
+        COMMIT,
+        AWAIT_OTHER_INSTANCES,
+        DONE
+    }
+
+    private final Region region;
+    private final Engine engine;
+    private final @Nullable TransactionScope transaction;
+    private final WaitBudget budget;
+    private final LoadContext context;
+
+    /** A background refresh replaces this with a caller that outlives the call. */
+    private Caller caller;
+
+    private Phase phase = Phase.START;
+    private final List<Claim> claims = new ArrayList<>(1);
+
+    /** The claims that the remote tier has yet to settle, and those that the next load is for. */
+    private List<Claim> asking = new ArrayList<>(0);
+
+    private final List<Claim> loading = new ArrayList<>(1);
+
+    /** The request or load that is under way: its future, and the stamp from just before it began. */
+    private CompletableFuture<List<AcquireResult>> reply = CompletableFuture.completedFuture(List.of());
+
+    private CompletableFuture<?> load = reply;
+    private Stamp stamp = Stamp.UNKNOWN;
+    private long loadStart;
+
+    private final List<CompletableFuture<?>> alarms = new ArrayList<>(0);
+    private long poll = FIRST_POLL;
+    private @Nullable CompletableFuture<Void> permit;
+    private @Nullable LoadContext parent;
+
+    Loader(Region region, Caller caller, @Nullable TransactionScope transaction, WaitBudget budget) {
+        this.region = region;
+        this.caller = caller;
+        this.transaction = transaction;
+        this.budget = budget;
+        engine = region.engine;
+        context = new LoadContext(
+                transaction != null && transaction.holdsConnection(),
+                engine.scheduler().nanoTime());
+    }
+
+    /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */
+    void tryToLead(Lookup lookup, @Nullable Entry seen, @Nullable Flight replaced, long now) {
+        Flight flight = new Flight(lookup.key, context, transaction == null ? null : transaction.stampIn(engine.log));
+        flight.hasRetriedCaller = lookup.isRetried();
+        if (!region.start(flight, replaced)) {
+            return;
+        }
+        // This is the second look: another flight may have stored, or failed and backed off, since the first.
+        if (lookup.entry() != seen || (seen != null && seen.isServable(now) && !seen.needsRefresh(now))) {
+            region.end(flight, FlightResult.None.RETRY);
+        } else {
+            add(lookup, flight, seen, now);
+        }
+    }
+
+    /** Adds a key that nobody else waits for. Its result is still stored, once its transaction has committed. */
+    void addWithoutFlight(Lookup lookup, @Nullable Entry seen, long now) {
+        add(lookup, null, seen, now);
+    }
+
+    /** Adds a key whose result is for the caller alone. */
+    void addAlone(Lookup lookup) {
+        claims.add(new Claim(lookup, 0, null, Accepts.NOTHING, 0));
+    }
+
+    private void add(Lookup lookup, @Nullable Flight flight, @Nullable Entry seen, long now) {
+        boolean needsFresh = lookup.isRetried() || (seen != null && seen.isServable(now));
+        Accepts accepts = caller.reloads() ? Accepts.NOTHING : needsFresh ? Accepts.FRESH : Accepts.STALE;
+        claims.add(new Claim(lookup, region.nextOrder(), flight, accepts, seen == null ? 0 : seen.version));
+        lookup.startLoading();
+    }
+
+    /** Hands the keys to a worker. If none is free their flights just end, and a later call tries again. */
+    void startInBackground() {
+        Semaphore places = region.cache.refreshPlaces;
+        if (claims.isEmpty() || !engine.refreshes.tryStart(places)) {
+            finish();
+            return;
+        }
+        boolean handedOver = false;
+        try {
+            Caller detached = caller.detach();
+            if (detached != null) {
+                caller = detached;
+                region.newAsyncDriver(this, detached, failure -> engine.refreshes.end(places))
+                        .startInBackground();
+                handedOver = true;
+            }
+        } finally {
+            if (!handedOver) {
+                engine.refreshes.end(places);
+                finish();
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Suspension advance() {
+        Suspension suspension = null;
+        while (suspension == null && phase != Phase.DONE) {
+            switch (phase) {
+                case START -> start();
+                case ACQUIRE -> suspension = acquire();
+                case READ_REPLY -> readReply();
+                case AWAIT_PERMIT -> suspension = awaitPermit();
+                case INVOKE -> suspension = invoke();
+                case COMMIT -> suspension = commit();
+                case AWAIT_OTHER_INSTANCES -> suspension = awaitOtherInstances();
+                case DONE -> throw new IllegalStateException();
+            }
+        }
+        return suspension;
+    }
+
+    private void start() {
+        parent = caller.parent();
+        if (parent != null) {
+            parent.startWaitingFor(context);
+        }
+        for (Claim claim : claims) {
+            (region.remote == null || claim.isAlone() ? loading : asking).add(claim);
+        }
+        phase = asking.isEmpty() ? Phase.AWAIT_PERMIT : Phase.ACQUIRE;
+    }
+
+    private Suspension acquire() {
+        RemoteRegion remote = Objects.requireNonNull(region.remote);
+        boolean waitedEnough = budget.spent() >= remote.leaseTime().toNanos() && context.blocksOthers.isDone();
+        List<Ask> asks = new ArrayList<>(asking.size());
+        alarms.clear();
+        for (Claim claim : asking) {
+            CacheKey key = claim.lookup.key;
+            boolean exclusive = !waitedEnough && mayWaitForAnotherInstance(claim);
+            asks.add(new Ask(key.digest(), key.variant(), claim.knownVersion, claim.accepts, exclusive));
+            // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
+            alarms.add(remoteEvictions().alarms().set(key.id()));
+        }
+        stamp = engine.log.stamp();
+        reply = remote.acquire(asks);
+        phase = Phase.READ_REPLY;
+        return Suspension.forRequest(reply);
+    }
+
+    private static boolean mayWaitForAnotherInstance(Claim claim) {
+        return claim.flight != null && claim.awaitedLoads + (claim.flight.hasRetriedCaller ? 1 : 0) < MOST_LOADS;
+    }
+
+    private void readReply() {
+        List<Claim> asked = asking;
+        List<AcquireResult> answers = reply.join();
+        // All leases are on record before anything can throw, so that finish() frees them.
+        for (int i = 0; i < asked.size(); i++) {
+            asked.get(i).lease = answers.get(i) instanceof AcquireResult.Leased leased ? leased.lease() : null;
+        }
+        asking = new ArrayList<>(0);
+        List<CompletableFuture<?>> set = List.copyOf(alarms);
+        alarms.clear();
+        boolean askAgainNow = false;
+        for (int i = 0; i < asked.size(); i++) {
+            Claim claim = asked.get(i);
+            AcquireResult answer = answers.get(i);
+            if (answer instanceof AcquireResult.Found found) {
+                if (!take(claim, found.value())) {
+                    asking.add(claim);
+                    askAgainNow = true;
+                }
+            } else if (answer instanceof AcquireResult.Busy busy) {
+                waitFor(claim, busy);
+                alarms.add(set.get(i));
+                askAgainNow |= !mayWaitForAnotherInstance(claim);
+            } else {
+                keep(claim, answer instanceof AcquireResult.Leased leased ? leased.old() : null);
+                loading.add(claim);
+            }
+        }
+        phase = askAgainNow ? Phase.ACQUIRE : Phase.AWAIT_PERMIT;
+    }
+
+    /** Ends a key's flight with a value of the remote tier, if this call can use it. */
+    private boolean take(Claim claim, Stored stored) {
+        Entry entry = keep(claim, stored);
+        if (entry == null || !caller.accepts(entry)) {
+            return false;
+        }
+        Lookup lookup = claim.lookup;
+        boolean found = claim.awaitedLoads == 0;
+        lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
+        if (entry.isFresh(region.now())) {
+            lookup.succeed(entry.snapshot.get(), entry.dependencies);
+            long freshUntil = entry.deadlines.freshUntil();
+            claim.endFlight(
+                    region, new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, freshUntil, found));
+        } else {
+            // The next round serves it as a stale value, and starts its refresh.
+            lookup.retry();
+            claim.endFlight(region, FlightResult.None.RETRY);
+        }
+        return true;
+    }
+
+    private void waitFor(Claim claim, AcquireResult.Busy busy) {
+        keep(claim, busy.old());
+        if (!busy.holder().equals(claim.awaitedHolder)) {
+            claim.awaitedHolder = busy.holder();
+            claim.awaitedLoads++;
+        }
+        claim.accepts = Accepts.FRESH;
+        claim.lookup.countAs(CallOutcome.JOINED_REDIS);
+        asking.add(claim);
+    }
+
+    /** Stores a value of the remote tier here. Returns null if there is none, or it is evicted or cannot be read. */
+    private @Nullable Entry keep(Claim claim, @Nullable Stored stored) {
+        if (stored == null) {
+            return null;
+        }
+        claim.knownVersion = stored.version();
+        CacheKey key = claim.lookup.key;
+        Snapshot decoded = remoteEvictions().isValid(key, stored.origin())
+                ? stored.decoder().get()
+                : null;
+        if (decoded == null) {
+            return null;
+        }
+        Snapshot snapshot = region.policy().copy() ? decoded : decoded.shared();
+        Dependencies dependencies = key.dependencies().and(stored.origin().dependencies());
+        Entry entry = new Entry(key, snapshot, stored.deadlines(), dependencies, stamp, claim.order, stored.version());
+        region.store.put(key.local(), entry);
+        return entry;
+    }
+
+    private @Nullable Suspension awaitPermit() {
+        Permits permits = region.cache.permits;
+        phase = loading.isEmpty() ? Phase.AWAIT_OTHER_INSTANCES : Phase.INVOKE;
+        if (loading.isEmpty() || permits == null || context.blocksOthers.isDone()) {
+            return null;
+        }
+        permit = permits.take();
+        return Suspension.forOthers(CompletableFuture.anyOf(permit, context.blocksOthers), budget.left());
+    }
+
+    private @Nullable Suspension invoke() {
+        if (permit != null && !permit.isDone()) {
+            givePermitBack();
+            if (!context.blocksOthers.isDone()) {
+                loading.forEach(claim -> claim.lookup.timeOut(budget));
+                abandon(loading);
+                phase = Phase.AWAIT_OTHER_INSTANCES;
+                return null;
+            }
+        }
+        stamp = transaction == null ? engine.log.stamp() : transaction.stampIn(engine.log);
+        for (Claim claim : loading) {
+            claim.lookup.countAs(claim.flight == null ? CallOutcome.BYPASS : CallOutcome.MISS);
+            if (claim.flight != null) {
+                claim.flight.stamp = stamp;
+            }
+        }
+        int[] positions = positions();
+        loadStart = region.now();
+        context.startedAt = engine.scheduler().nanoTime();
+        load = context.run(() -> region.counts.observer().load(() -> caller.load(positions)));
+        phase = Phase.COMMIT;
+        return Suspension.forLoad(load);
+    }
+
+    private @Nullable Suspension commit() {
+        givePermitBack();
+        budget.refundSince(context.startedAt);
+        phase = Phase.AWAIT_OTHER_INSTANCES;
+        Dependencies parts = region.policy().followNested() ? context.parts(loading.size()) : Dependencies.NONE;
+        List<LoadResult> results;
+        try {
+            if (load.isCompletedExceptionally()) {
+                throw load.handle((value, failure) -> failure).join();
+            }
+            results = caller.results(positions(), load.join());
+        } catch (Throwable failure) {
+            fail(failure, parts.and(region.unknownTags));
+            return null;
+        }
+        Commit commit = new Commit(region, transaction, stamp, parts, caller.reloads());
+        CompletableFuture<?> published = commit.run(loading, results, loadStart);
+        // A refresh promises that other instances can see its result. A loop of batches must not outrun the connection.
+        return caller.reloads() || loading.size() > 1 ? Suspension.forRequest(published) : null;
+    }
+
+    private void fail(Throwable failure, Dependencies parts) {
+        if (FailureKind.of(failure) == FailureKind.INTERRUPT) {
+            loading.forEach(claim ->
+                    claim.lookup.fail(failure, claim.lookup.key.dependencies().and(parts)));
+            abandon(loading);
+            return;
+        }
+        boolean covered = region.policy().covers(failure);
+        // A cancellation or a transaction's timeout may be the leader's own, or come to anybody. One takeover finds
+        // out.
+        boolean mayBeLeadersOwn = FailureKind.of(failure) == FailureKind.CANCELLATION || caller.mayHaveCaused(failure);
+        boolean takeOver = mayBeLeadersOwn && !loading.get(0).lookup.isRetried();
+        release(loading, Release.FAILED);
+        long now = region.now();
+        for (Claim claim : loading) {
+            Entry old = claim.isAlone() ? null : region.store.get(claim.lookup.key.local());
+            if (old != null && !old.isDead(now) && old.needsRefresh(now)) {
+                old.backOff(now, covered);
+                region.warnings().refreshFailed(failure);
+            }
+            Dependencies dependencies = claim.lookup.key.dependencies().and(parts);
+            claim.lookup.failOrFallBack(failure, dependencies, covered);
+            claim.endFlight(
+                    region, takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies));
+        }
+    }
+
+    private @Nullable Suspension awaitOtherInstances() {
+        boolean failed = loading.stream().anyMatch(claim -> claim.lookup.state() instanceof Lookup.State.Failed);
+        loading.clear();
+        if (!failed && !asking.isEmpty()) {
+            long left = budget.left();
+            if (left > 0) {
+                long nap = Math.min(poll, left);
+                poll = Math.min(2 * poll, LONGEST_POLL);
+                phase = Phase.ACQUIRE;
+                return Suspension.forOthers(CompletableFuture.anyOf(alarms.toArray(CompletableFuture<?>[]::new)), nap);
+            }
+            asking.forEach(claim -> claim.lookup.timeOut(budget));
+        }
+        finish();
+        return null;
+    }
+
+    /** A load cannot outlive its caller's transaction. Its waiters then take over. */
+    @Override
+    public long graceWithoutCaller() {
+        boolean needed = transaction == null && loading.stream().anyMatch(claim -> claim.flight != null);
+        return needed ? GRACE_IN_TIMEOUTS * Math.min(region.timeout, Long.MAX_VALUE / GRACE_IN_TIMEOUTS) : 0;
+    }
+
+    /** Ends every flight that is still open, so that a waiter takes over. It may be called again. */
+    @Override
+    public void finish() {
+        if (phase == Phase.DONE) {
+            return;
+        }
+        phase = Phase.DONE;
+        givePermitBack();
+        abandon(claims);
+        if (region.remote != null) {
+            claims.forEach(claim -> remoteEvictions().alarms().wake(claim.lookup.key.id()));
+        }
+        if (parent != null) {
+            parent.stopWaitingFor(context);
+        }
+    }
+
+    /** Frees the leases and ends the flights without a result, so that a waiter takes over. */
+    private void abandon(List<Claim> ending) {
+        release(ending, Release.ABANDONED);
+        ending.forEach(claim -> claim.endFlight(region, FlightResult.None.RETRY));
+    }
+
+    private void release(List<Claim> ending, Release reason) {
+        if (region.remote != null) {
+            region.remote.release(
+                    ending.stream()
+                            .map(Claim::takeLease)
+                            .filter(Objects::nonNull)
+                            .toList(),
+                    reason);
+        }
+    }
+
+    private void givePermitBack() {
+        if (permit != null && region.cache.permits != null) {
+            region.cache.permits.giveBack(permit);
+            permit = null;
+        }
+    }
+
+    private int[] positions() {
+        int[] positions = new int[loading.size()];
+        Arrays.setAll(positions, i -> loading.get(i).lookup.position);
+        return positions;
+    }
+
+    private RemoteEvictions remoteEvictions() {
+        return Objects.requireNonNull(engine.remoteEvictions);
+    }
+}

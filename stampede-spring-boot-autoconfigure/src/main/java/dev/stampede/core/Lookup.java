@@ -1,0 +1,139 @@
+package dev.stampede.core;
+
+import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Entry;
+import org.jspecify.annotations.Nullable;
+
+/** One key of a call that is not a plain hit, on its way to a value. Only that call's job touches it. */
+final class Lookup {
+
+    /** How far the key has come. */
+    sealed interface State {
+
+        /** The states that hold nothing. */
+        enum Pending implements State {
+            /** The next round makes a {@link Decision} for it. */
+            UNDECIDED,
+            /** The next round runs the method for it, and neither looks into a tier nor stores the result. */
+            ALONE,
+            /** The call's {@link Loader} has it. */
+            LOADING
+        }
+
+        /** It waits for another call's flight, which it joined at a time of the time source. */
+        record Waiting(Flight flight, long joinedAt) implements State {}
+
+        /** It has its value. */
+        record Served(@Nullable Object value) implements State {}
+
+        /** It has failed. */
+        record Failed(Throwable failure) implements State {}
+    }
+
+    final CacheKey key;
+
+    /** Its index among the keys of the call. */
+    final int position;
+
+    private final Region region;
+    private final Caller caller;
+
+    private State state;
+    private CallOutcome outcome = CallOutcome.JOINED_LOCAL;
+    private Dependencies dependencies;
+    private boolean retried;
+
+    Lookup(Region region, Caller caller, CacheKey key, int position, State.Pending state) {
+        this.region = region;
+        this.caller = caller;
+        this.key = key;
+        this.position = position;
+        this.state = state;
+        dependencies = key.dependencies();
+    }
+
+    State state() {
+        return state;
+    }
+
+    /** Returns what the key counts as if the call ends now. */
+    CallOutcome outcome() {
+        return outcome;
+    }
+
+    /** Returns what a result that is built from this one depends on. */
+    Dependencies dependencies() {
+        return dependencies;
+    }
+
+    /** Returns whether a flight has already ended without a value for it. */
+    boolean isRetried() {
+        return retried;
+    }
+
+    /** Returns the key's entry, if there is one that this caller may have. It may have expired. */
+    @Nullable
+    Entry entry() {
+        Entry entry = region.store.get(key.local());
+        return entry != null && !caller.reloads() && caller.accepts(entry) ? entry : null;
+    }
+
+    void countAs(CallOutcome outcome) {
+        this.outcome = outcome;
+    }
+
+    void join(Flight flight, long now) {
+        outcome = CallOutcome.JOINED_LOCAL;
+        state = new State.Waiting(flight, now);
+    }
+
+    void startLoading() {
+        state = State.Pending.LOADING;
+    }
+
+    void retry() {
+        retried = true;
+        state = State.Pending.UNDECIDED;
+    }
+
+    void goAlone() {
+        state = State.Pending.ALONE;
+    }
+
+    void succeed(@Nullable Object value, Dependencies dependencies) {
+        this.dependencies = dependencies;
+        state = new State.Served(value);
+    }
+
+    /** Takes a copy of an entry's value. An expired one always counts as stale. */
+    void serve(Entry entry, long now) {
+        if (!entry.isFresh(now)) {
+            boolean fromRedis = outcome == CallOutcome.HIT_REDIS || outcome == CallOutcome.JOINED_REDIS;
+            outcome = fromRedis ? CallOutcome.STALE_REDIS : CallOutcome.STALE_LOCAL;
+        }
+        succeed(entry.snapshot.get(), entry.dependencies);
+    }
+
+    void fail(Throwable failure, Dependencies dependencies) {
+        this.dependencies = dependencies;
+        state = new State.Failed(failure);
+    }
+
+    /** Fails, unless the old value may stand in. {@code covered} tells whether {@code staleIfError} applies. */
+    void failOrFallBack(Throwable failure, Dependencies dependencies, boolean covered) {
+        Entry old = state == State.Pending.ALONE ? null : entry();
+        long now = region.now();
+        if (old != null && old.standsIn(now, covered)) {
+            serve(old, now);
+        } else {
+            fail(failure, dependencies);
+        }
+    }
+
+    void timeOut(WaitBudget budget) {
+        failOrFallBack(budget.exhausted(), key.dependencies(), true);
+    }
+}

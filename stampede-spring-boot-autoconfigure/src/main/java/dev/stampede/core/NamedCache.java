@@ -1,0 +1,102 @@
+package dev.stampede.core;
+
+import dev.stampede.core.execution.BackgroundRefreshes;
+import dev.stampede.core.execution.Permits;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.store.Policy;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** One name: the regions of its methods, its limits and its counts. */
+public final class NamedCache {
+
+    /**
+     * What a name may use.
+     *
+     * @param maxMemory estimated bytes, in equal shares for its regions
+     * @param maxConcurrentLoads 0 for no limit
+     */
+    public record Limits(long maxMemory, int maxConcurrentLoads) {}
+
+    final Engine engine;
+    final @Nullable Permits permits;
+
+    /** The places for background refreshes that it has left. */
+    final Semaphore refreshPlaces = new Semaphore(BackgroundRefreshes.MOST_OF_A_NAME);
+
+    private final String name;
+    private final Limits limits;
+    private final Counts counts;
+    private final List<Region> regions = new CopyOnWriteArrayList<>();
+
+    NamedCache(Engine engine, String name, Limits limits) {
+        this.engine = engine;
+        this.name = name;
+        this.limits = limits;
+        counts = new Counts(name);
+        permits = limits.maxConcurrentLoads == 0 ? null : new Permits(limits.maxConcurrentLoads);
+    }
+
+    /** Adds the region of a method. */
+    public synchronized Region add(Region.Owner owner, Policy policy) {
+        long share = limits.maxMemory / (regions.size() + 1);
+        regions.forEach(region -> region.store.resize(share));
+        Region added = new Region(this, owner, policy, share);
+        regions.add(added);
+        engine.noteReplicaLag(policy.replicaLag());
+        return added;
+    }
+
+    /** Returns the eviction of a key from every region of this name. */
+    public Eviction evictionOf(Object key) {
+        return Eviction.ofKey(name, engine.digest(key));
+    }
+
+    /** Returns the engine that it belongs to. */
+    public Engine engine() {
+        return engine;
+    }
+
+    /** Returns the name. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns its limits. */
+    public Limits limits() {
+        return limits;
+    }
+
+    /** Returns its live counts. */
+    public Counts counts() {
+        return counts;
+    }
+
+    /** Returns its regions, of which a name that is only evicted has none. */
+    public List<Region> regions() {
+        return List.copyOf(regions);
+    }
+
+    /** Returns the number of local entries, with expired ones that are not yet swept. */
+    public long size() {
+        dropEvicted();
+        return regions.stream().mapToLong(region -> region.store.size()).sum();
+    }
+
+    /** Returns the estimated bytes of the local entries. */
+    public long memory() {
+        dropEvicted();
+        return regions.stream().mapToLong(region -> region.store.bytes()).sum();
+    }
+
+    private void dropEvicted() {
+        regions.forEach(region -> region.store.dropEvicted(region.now()));
+    }
+
+    void sweep() {
+        regions.forEach(region -> region.store.sweep(region.now()));
+    }
+}

@@ -1,0 +1,327 @@
+package dev.stampede.core;
+
+import dev.stampede.TimeSource;
+import dev.stampede.core.execution.AsyncDriver;
+import dev.stampede.core.execution.Driver;
+import dev.stampede.core.execution.Job;
+import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.DependencyIds;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LocalStore;
+import dev.stampede.core.store.Policy;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.copy.UnshareableException;
+import dev.stampede.value.key.Keys;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The entries and flights of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
+public final class Region {
+
+    /** The most keys that are remembered to have results which cannot be shared. */
+    private static final int MOST_UNSHAREABLE = 10_000;
+
+    /**
+     * The method or handle that a region belongs to.
+     *
+     * @param id tells it from the others of its name, alike on every instance
+     * @param label names it for people
+     * @param type the declared type of its values
+     * @param tagged whether its results have tags
+     */
+    public record Owner(String id, String label, Type type, ClassLoader classLoader, boolean tagged) {}
+
+    final Engine engine;
+    final NamedCache cache;
+    final Counts counts;
+    final LocalStore store;
+    final long timeout;
+
+    /** Null if there is no remote tier, or no value of this region goes there. */
+    final @Nullable RemoteRegion remote;
+
+    /** What stands for the tags of a call that has not got as far as computing them. */
+    final Dependencies unknownTags;
+
+    private final Owner owner;
+    private final Policy policy;
+    private final TimeSource time;
+    private final Warnings warnings;
+    private final LongAdder hits;
+    private final long nameId;
+    private final CacheKey noKey;
+    private final Map<Object, Flight> flights = new ConcurrentHashMap<>();
+    private final AtomicLong order = new AtomicLong();
+    private final Set<Long> unshareable = ConcurrentHashMap.newKeySet();
+
+    /** The numbers of leading parts by which this region's keys can be evicted too. */
+    private final Set<Integer> shorterKeys = new CopyOnWriteArraySet<>();
+
+    Region(NamedCache cache, Owner owner, Policy policy, long maxMemory) {
+        this.cache = cache;
+        this.owner = owner;
+        this.policy = policy;
+        engine = cache.engine;
+        counts = cache.counts();
+        time = engine.time();
+        hits = counts.counter(CallOutcome.HIT_LOCAL);
+        timeout = Policy.nanos(policy.timeout());
+        warnings = new Warnings(owner.label);
+        store = new LocalStore(maxMemory, engine.log, engine.memory(), counts::calls);
+        nameId = Eviction.ofName(cache.name()).dependency();
+        unknownTags = owner.tagged ? Dependencies.onAnyKeyOf(Eviction.TAGS) : Dependencies.NONE;
+        noKey = new CacheKey(
+                "", "", "", 0, Dependencies.onAnyKeyOf(cache.name()).and(unknownTags), 0);
+
+        RemoteTier tier = engine.tier();
+        remote = tier == null || !policy.stores() || !policy.distributed()
+                ? null
+                : tier.open(new RemoteTier.Source(
+                        cache.name(),
+                        // A release that declares other lifetimes must not serve this one's values.
+                        owner.id + "\n" + policy.lifetimes(),
+                        owner.type,
+                        owner.classLoader,
+                        Duration.ofNanos(timeout),
+                        reason -> warnings.warn(Warnings.Kind.STAYS_LOCAL, "a result stays out of Redis: " + reason)));
+    }
+
+    /**
+     * The fast path. Returns the entry of a key if serving it needs no decision, and otherwise null. The caller's
+     * transactions are only looked up if they could make a difference.
+     */
+    public @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions) {
+        Entry entry = store.get(key);
+        if (entry == null) {
+            return null;
+        }
+        long now = time.nanoTime();
+        RemoteEvictions evictions = engine.remoteEvictions;
+        if (!entry.isPlainHit(now) || (evictions != null && evictions.isOverdue(now))) {
+            return null;
+        }
+        TransactionScope open =
+                engine.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? transactions.get() : null;
+        return open == null || open.accepts(entry.snapshot, entry.dependencies) ? entry : null;
+    }
+
+    /** Returns the entry of a key if it would be a {@link #plainHit} in any transaction, and otherwise null. */
+    public @Nullable Entry peek(Object key) {
+        Entry entry = plainHit(key, () -> null);
+        return entry == null || engine.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? null : entry;
+    }
+
+    /** Counts a {@link #plainHit}, adds it to the load that the call is part of, and returns the caller's copy. */
+    public @Nullable Object serve(Entry entry, @Nullable LoadContext parent) {
+        hits.increment();
+        if (parent != null) {
+            parent.addPart(entry.dependencies);
+        }
+        return entry.snapshot.get();
+    }
+
+    /**
+     * Returns the value of each key, blocking as needed, or throws what the method threw. What stands at a null key is
+     * loaded for this caller alone.
+     */
+    public @Nullable Object[] call(List<@Nullable Object> keys, Caller caller) throws Throwable {
+        Call call = new Call(this, caller, keys);
+        new Driver(call, engine.scheduler(), counts).run();
+        return call.values();
+    }
+
+    /**
+     * As {@link #call}, without blocking. The future completes on this thread, or on a worker that has this thread's
+     * context. Cancelling it ends the caller's wait, and any load that is for it alone.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+    public <T> CompletableFuture<T> callAsync(
+            List<@Nullable Object> keys, Caller caller, Function<@Nullable Object[], T> shape) {
+        Call call = new Call(this, caller, keys);
+        CompletableFuture<T> result = new CompletableFuture<>();
+        AsyncDriver driver = newAsyncDriver(call, caller, stopped -> {
+            try {
+                if (stopped != null) {
+                    throw stopped;
+                }
+                result.complete(shape.apply(call.values()));
+            } catch (Throwable failure) {
+                result.completeExceptionally(failure);
+            }
+        });
+        // The method has to start on the thread that holds the transaction. That thread blocks on a database anyway.
+        TransactionScope transaction = caller.transaction();
+        driver.start(transaction != null && transaction.isThreadBound());
+        result.whenComplete((value, failure) -> driver.cancel());
+        return result;
+    }
+
+    /** Counts keys that went straight to the method. A load that they are part of depends on every key of the name. */
+    public void bypassed(int keys, @Nullable LoadContext parent) {
+        counts.counter(CallOutcome.BYPASS).add(keys);
+        if (parent != null) {
+            parent.addPart(noKey.dependencies());
+        }
+    }
+
+    /** Makes the eviction of a key's first so many parts reach the whole key. */
+    public void followShorterKey(int parts) {
+        if (shorterKeys.add(parts) && (store.size() > 0 || !flights.isEmpty())) {
+            // The entries so far do not depend on their shorter keys.
+            engine.log.record(nameId);
+        }
+    }
+
+    /** Returns whether an asynchronous method may routinely start after its call has returned. */
+    public boolean startsLate() {
+        return engine.tier() != null || cache.permits != null;
+    }
+
+    /** Returns the method that this region belongs to. */
+    public Owner owner() {
+        return owner;
+    }
+
+    /** Returns its effective settings. */
+    public Policy policy() {
+        return policy;
+    }
+
+    /** Returns its reasons for doing less than it declares. */
+    public Warnings warnings() {
+        return warnings;
+    }
+
+    /** Returns the most that one value can weigh and still be stored. */
+    public long maxMemory() {
+        return store.largestEntry();
+    }
+
+    long now() {
+        return time.nanoTime();
+    }
+
+    /** Derives from a key all that a miss needs. A call without a key depends on every key of the name. */
+    CacheKey cacheKey(@Nullable Object key) {
+        if (key == null) {
+            return noKey;
+        }
+        Object evictedBy = key instanceof Variant variant ? variant.key() : key;
+        String parts = key instanceof Variant variant ? Keys.digest(variant.parts()) : "";
+        String digest = engine.digest(evictedBy);
+        long id = DependencyIds.of(cache.name(), digest);
+        Dependencies dependencies = Dependencies.of(id, nameId);
+        for (int length : shorterKeys) {
+            Object shorter = Keys.prefix(evictedBy, length);
+            if (shorter != null) {
+                dependencies = dependencies.and(
+                        Dependencies.of(cache.evictionOf(shorter).dependency()));
+            }
+        }
+        int weight = Keys.weight(evictedBy) + (key instanceof Variant variant ? Keys.weight(variant.parts()) : 0);
+        return new CacheKey(key, digest, parts, id, dependencies, weight);
+    }
+
+    @Nullable
+    Flight flight(CacheKey key) {
+        return flights.get(key.local());
+    }
+
+    /** A flight that has run for longer than the timeout is taken to hang, and the next caller starts another. */
+    boolean hangs(Flight flight) {
+        return engine.scheduler().nanoTime() - flight.leader.startedAt >= timeout;
+    }
+
+    /** Makes a flight the one that other calls find, unless the key no longer has the flight that it is to replace. */
+    boolean start(Flight flight, @Nullable Flight replaced) {
+        Object key = flight.key.local();
+        boolean started =
+                replaced == null ? flights.putIfAbsent(key, flight) == null : flights.replace(key, replaced, flight);
+        if (started) {
+            counts.countFlights(1);
+        }
+        return started;
+    }
+
+    void end(Flight flight, FlightResult result) {
+        flights.remove(flight.key.local(), flight);
+        counts.countFlights(-1);
+        flight.result.complete(result);
+    }
+
+    long nextOrder() {
+        return order.incrementAndGet();
+    }
+
+    WaitBudget newWaitBudget() {
+        return new WaitBudget(engine.scheduler(), cache.name(), timeout);
+    }
+
+    AsyncDriver newAsyncDriver(Job job, Caller caller, Consumer<@Nullable Throwable> onEnd) {
+        return new AsyncDriver(job, engine.scheduler(), counts, caller::carry, onEnd);
+    }
+
+    /** Returns null, with a warning, for a value that cannot be shared. */
+    @Nullable
+    Snapshot snapshot(@Nullable Object value) {
+        try {
+            return policy.copy() ? Snapshot.take(value) : Snapshot.sharing(value);
+        } catch (UnshareableException e) {
+            warnings.warn(
+                    Warnings.Kind.UNSHAREABLE,
+                    "a result cannot be shared, so each caller runs the method: " + e.getMessage()
+                            + ". Return a DTO, load the association with a fetch join, or set copy = false.");
+            return null;
+        }
+    }
+
+    /** Returns whether the key's last result could not be shared, so that waiting for its next would be in vain. */
+    boolean isKnownUnshareable(CacheKey key) {
+        return !unshareable.isEmpty() && unshareable.contains(key.id());
+    }
+
+    void noteShareable(CacheKey key, boolean shareable) {
+        if (!shareable) {
+            if (unshareable.size() >= MOST_UNSHAREABLE) {
+                unshareable.clear();
+            }
+            unshareable.add(key.id());
+        } else if (!unshareable.isEmpty()) {
+            unshareable.remove(key.id());
+        }
+    }
+
+    /** Returns false, with a warning, for an entry that is too large to store. */
+    boolean hasRoomFor(Entry entry) {
+        if (store.fits(entry)) {
+            return true;
+        }
+        warnings.warn(
+                Warnings.Kind.TOO_LARGE,
+                "a result is larger than the method's " + maxMemory() + " bytes of max-memory, and is not stored."
+                        + " Raise stampede.caches." + cache.name() + ".max-memory, or return less.");
+        return false;
+    }
+}

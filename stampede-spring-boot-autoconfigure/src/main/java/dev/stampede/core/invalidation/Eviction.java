@@ -1,0 +1,39 @@
+package dev.stampede.core.invalidation;
+
+/**
+ * The eviction of one key or of a whole name. It holds a key's digest and never its text, so it can go to Redis. A tag
+ * is a key of the reserved name {@link #TAGS}.
+ *
+ * @param digest empty for a whole name
+ */
+public record Eviction(Kind kind, String name, String digest) {
+
+    /** The name whose keys are the tags. No cache can have it, because it starts with a space. */
+    public static final String TAGS = " tags";
+
+    /** What an eviction reaches. */
+    public enum Kind {
+        /** Every result that depends on one key. */
+        KEY,
+        /** Every result that depends on any key of a name. */
+        NAME,
+        /** Only the local copies of one key, because the remote tier has a newer value for it. */
+        REFRESH
+    }
+
+    /** Returns the eviction of one key. */
+    public static Eviction ofKey(String name, String digest) {
+        return new Eviction(Kind.KEY, name, digest);
+    }
+
+    /** Returns the eviction of a whole name. */
+    public static Eviction ofName(String name) {
+        return new Eviction(Kind.NAME, name, "");
+    }
+
+    /** Returns the id of the dependency that this evicts. */
+    public long dependency() {
+        long id = DependencyIds.of(name, digest);
+        return kind == Kind.REFRESH ? DependencyIds.refreshOf(id) : id;
+    }
+}

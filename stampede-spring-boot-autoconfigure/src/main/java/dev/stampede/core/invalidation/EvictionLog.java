@@ -1,0 +1,229 @@
+package dev.stampede.core.invalidation;
+
+import dev.stampede.TimeSource;
+import dev.stampede.core.time.Scheduler;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+/**
+ * The latest evictions that this JVM has made or heard of, in order. Recording one removes no entry: an entry asks the
+ * log whether it is still valid, so an eviction costs the same however many results it reaches.
+ *
+ * <p>The log has a fixed capacity. Its <em>floor</em> is the last record that it has forgotten, and a result that is
+ * older than the floor counts as evicted. So that idle entries never get that old, the log has them all checked each
+ * time that half of it has been overwritten.
+ *
+ * <p>Writers hold the log's monitor. Readers take no lock, and look at the floor last.
+ */
+public final class EvictionLog {
+
+    /** The number of evictions that a log holds by default. */
+    public static final int DEFAULT_CAPACITY = 100_000;
+
+    /**
+     * One eviction.
+     *
+     * @param remote its position in the remote log, or 0 if it has none
+     * @param heardUpTo the {@link Stamp#remote} of a load that begins right after it
+     * @param time the reading of the time source, by which entries age
+     * @param clock the reading of the scheduler's clock, by which transactions note their start
+     */
+    private record Item(long dependency, long local, long remote, long heardUpTo, long time, long clock) {}
+
+    private final TimeSource time;
+    private final Scheduler scheduler;
+    private final Runnable checkAllEntries;
+    private final AtomicReferenceArray<Item> ring;
+
+    /** The last eviction of each dependency, wildcards included. */
+    private final Map<Long, Item> latest = new ConcurrentHashMap<>();
+
+    private volatile long position;
+    private volatile Item floor = new Item(0, 0, 0, 0, 0, 0);
+    private volatile long remoteFloor;
+    private long heardUpTo;
+
+    private final Object sweepLock = new Object();
+    private volatile long sweptAt;
+
+    /** Creates an empty log. {@code checkAllEntries} makes every stored entry ask whether it is still valid. */
+    public EvictionLog(int capacity, TimeSource time, Scheduler scheduler, Runnable checkAllEntries) {
+        this.ring = new AtomicReferenceArray<>(capacity);
+        this.time = time;
+        this.scheduler = scheduler;
+        this.checkAllEntries = checkAllEntries;
+    }
+
+    /** Returns the number of records so far. While it stays the same, no result becomes invalid. */
+    public long position() {
+        return position;
+    }
+
+    /** Returns the stamp of a load that begins now. */
+    public synchronized Stamp stamp() {
+        return new Stamp(position, heardUpTo, time.nanoTime());
+    }
+
+    /** Returns the stamp of a transaction that began at this reading of the scheduler's clock. */
+    public synchronized Stamp stampAt(long clock) {
+        long began = time.nanoTime() - (scheduler.nanoTime() - clock);
+        if (floor.local > 0 && floor.clock - clock >= 0) {
+            return Stamp.UNKNOWN;
+        }
+        long earlier = floor.local;
+        long later = position + 1;
+        while (later - earlier > 1) {
+            long middle = (earlier + later) >>> 1;
+            if (itemAt(middle).clock - clock < 0) {
+                earlier = middle;
+            } else {
+                later = middle;
+            }
+        }
+        return new Stamp(earlier, (earlier == floor.local ? floor : itemAt(earlier)).heardUpTo, began);
+    }
+
+    /** Returns whether any of the dependencies has been evicted after a local position, or may have been. */
+    public boolean evictedAfter(long local, Dependencies dependencies) {
+        long end = position;
+        if (end - local < dependencies.ids.length) {
+            // A result with many dependencies is cheaper to check against the few evictions since.
+            for (long next = Math.max(local, 0) + 1; next <= end; next++) {
+                if (dependencies.isEvictedBy(itemAt(next).dependency)) {
+                    return true;
+                }
+            }
+        } else {
+            for (long id : dependencies.ids) {
+                if (evictedAfter(local, id)) {
+                    return true;
+                }
+            }
+        }
+        return floor.local > local;
+    }
+
+    /** Returns whether the log holds an eviction of one dependency after a local position. */
+    public boolean evictedAfter(long local, long dependency) {
+        Item item = latest.get(dependency);
+        return item != null && item.local > local;
+    }
+
+    /** Returns whether the log holds an eviction of any of the dependencies after a remote position. */
+    public boolean evictedAfterRemote(long remote, Dependencies dependencies) {
+        for (long id : dependencies.ids) {
+            Item item = latest.get(id);
+            if (item != null && item.remote > remote) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns whether the log has forgotten nothing after a remote position. Ask this after looking into the log. */
+    public boolean reachesBackTo(long remote) {
+        return remote >= remoteFloor;
+    }
+
+    /** Returns the latest time at which any of the dependencies may have been evicted, if any may have been. */
+    public OptionalLong lastEvictionTime(Dependencies dependencies) {
+        Item last = floor;
+        for (long id : dependencies.ids) {
+            Item item = latest.get(id);
+            last = item != null && item.local > last.local ? item : last;
+        }
+        return last.local == 0 ? OptionalLong.empty() : OptionalLong.of(last.time);
+    }
+
+    /** Records an eviction that has no position in the remote log, or none yet. */
+    public void record(long dependency) {
+        record(dependency, 0, false);
+    }
+
+    /**
+     * Records an eviction, unless the log holds that very record of the remote log.
+     *
+     * @param inOrder whether every earlier record of the remote log has been recorded
+     */
+    public void record(long dependency, long remote, boolean inOrder) {
+        synchronized (this) {
+            heardUpTo = inOrder ? remote : heardUpTo;
+            Item known = latest.get(dependency);
+            if (remote == 0 || known == null || known.remote != remote) {
+                append(dependency, remote);
+            }
+        }
+        if (isSweepDue()) {
+            sweepIfDue();
+        }
+    }
+
+    /** Evicts everything, because the evictions up to a remote position cannot be known. */
+    public synchronized void forgetUpTo(long remote) {
+        floor = new Item(0, position + 1, remote, remote, time.nanoTime(), scheduler.nanoTime());
+        remoteFloor = remote;
+        heardUpTo = remote;
+        latest.clear();
+        ring.set(slot(floor.local), floor);
+        position = floor.local;
+    }
+
+    /** Has every entry checked, so that evicted ones free their memory and the others stay above the floor. */
+    public void sweep() {
+        synchronized (sweepLock) {
+            long start = position;
+            checkAllEntries.run();
+            sweptAt = start;
+        }
+    }
+
+    private boolean isSweepDue() {
+        return position - sweptAt >= ring.length() / 2;
+    }
+
+    private void sweepIfDue() {
+        synchronized (sweepLock) {
+            if (isSweepDue()) {
+                sweep();
+            }
+        }
+    }
+
+    private void append(long dependency, long remote) {
+        long local = position + 1;
+        if (local > ring.length()) {
+            forget(itemAt(local));
+        }
+        Item item = new Item(dependency, local, remote, heardUpTo, time.nanoTime(), scheduler.nanoTime());
+        ring.set(slot(local), item);
+        latest.merge(dependency, item, EvictionLog::withLaterRemote);
+        latest.merge(DependencyIds.wildcardOf(dependency), item, EvictionLog::withLaterRemote);
+        position = local;
+    }
+
+    /** The floor rises before the record goes, so a reader that misses the record sees the floor. */
+    private void forget(Item oldest) {
+        if (oldest.local > floor.local) {
+            floor = oldest;
+            remoteFloor = Math.max(remoteFloor, oldest.remote);
+            latest.computeIfPresent(oldest.dependency, (id, item) -> item.local == oldest.local ? null : item);
+        }
+    }
+
+    /** A record without a remote position, or one that was heard out of order, must not hide an earlier one's. */
+    private static Item withLaterRemote(Item earlier, Item item) {
+        return item.remote >= earlier.remote
+                ? item
+                : new Item(item.dependency, item.local, earlier.remote, item.heardUpTo, item.time, item.clock);
+    }
+
+    private Item itemAt(long local) {
+        return ring.get(slot(local));
+    }
+
+    private int slot(long local) {
+        return (int) (local % ring.length());
+    }
+}

@@ -1,0 +1,17 @@
+package dev.stampede.core.invalidation;
+
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+
+/** Applies evictions to one application's entries, here and on every other instance. */
+public interface Invalidator {
+
+    /**
+     * Applies the evictions. The future completes normally, and from then on no call in this JVM gets a result that they
+     * reach. It does not wait for a remote tier that is slow or down.
+     */
+    CompletableFuture<?> evict(Collection<Eviction> evictions);
+
+    /** Counts the open transactions that are going to evict here: 1 as one first defers an eviction, -1 once it has. */
+    void countDeferring(int change);
+}

@@ -1,0 +1,13 @@
+package dev.stampede.core.remote;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The remote log as one read found it.
+ *
+ * @param floor the point before its oldest record
+ * @param end the point of its newest record
+ * @param page the records that were asked for; null if their start lies outside the log
+ */
+public record LogView(
+        LogCursor floor, LogCursor end, @Nullable LogPage page) {}

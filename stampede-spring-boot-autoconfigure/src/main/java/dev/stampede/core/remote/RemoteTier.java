@@ -1,0 +1,111 @@
+package dev.stampede.core.remote;
+
+import dev.stampede.core.invalidation.Eviction;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the instances of an application share: values, leases and a log of evictions. Keys cross this interface as
+ * digests.
+ *
+ * <p>Except for {@link #start} and {@link #stop}, no method here or in {@link RemoteRegion} blocks or throws. Every
+ * future completes normally within a deadline, at once during an outage, and possibly on an I/O thread.
+ */
+public interface RemoteTier {
+
+    /** How long a request may wait for a tier that is slow. */
+    enum Urgency {
+        /** A caller is waiting, so the request has a short deadline and skips a tier that is known to be slow. */
+        CALLER,
+        /** Nobody is waiting, so the request may take seconds. */
+        BACKGROUND
+    }
+
+    /** Connects, unless it is connected or trying to. It blocks for two seconds at most. */
+    void start();
+
+    /** Frees the leases and disconnects, within a bounded time. It can be started again. */
+    void stop();
+
+    /** Returns the longest that an instance serves its local entries without reading the log. */
+    Duration recheck();
+
+    /** Returns the number of evictions that the log keeps. */
+    int logCapacity();
+
+    /** Returns whether callers' requests are being sent, rather than skipped because of an outage. */
+    boolean isUp();
+
+    /** Returns the number of requests that have failed. */
+    long errors();
+
+    /** Sets who hears the tier's messages. */
+    void listen(Listener listener);
+
+    /** Opens the entries of one method. */
+    RemoteRegion open(Source source);
+
+    /**
+     * Removes the values of keys and names for every method, and voids their leases. This outlasts the log's record of
+     * an eviction.
+     *
+     * @return the evictions for which that failed
+     */
+    CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions, Urgency urgency);
+
+    /**
+     * Appends evictions to the log, and tells every instance.
+     *
+     * @param after a position that the new records must come after, even if the log has lost it
+     * @return the new records; an eviction that is in none of them has failed
+     */
+    CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency);
+
+    /** Tells the other instances of evictions that could not be appended. The message may be lost. */
+    void announce(Collection<Eviction> evictions);
+
+    /**
+     * Reads up to {@code limit} records after a sequence number, and creates the log if there is none.
+     *
+     * @return null if the request failed
+     */
+    CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency);
+
+    /**
+     * A method whose results are shared.
+     *
+     * @param id tells it from the other methods of its name, alike on every instance
+     * @param type the declared type of its values
+     * @param classLoader resolves the classes of its values
+     * @param timeout the longest that a lease is renewed, and at least three times the length of one
+     * @param staysLocal is told why a value was not published, in words that hold no data
+     */
+    record Source(
+            String name,
+            String id,
+            Type type,
+            ClassLoader classLoader,
+            Duration timeout,
+            Consumer<String> staysLocal) {}
+
+    /** Hears the tier's messages, on an I/O thread. Messages may be lost, late or out of order. */
+    interface Listener {
+
+        /** Some instance, perhaps this one, has appended to the log. */
+        void appended(LogPage page);
+
+        /** Another instance has made evictions that are not in the log. */
+        void announced(List<Eviction> evictions);
+
+        /** A lease that somebody found busy has ended, on any instance. */
+        void leaseEnded(String name, String digest);
+
+        /** A connection has been established, perhaps to another server than before. */
+        void connected();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.stampede.core.store;
+
+import java.util.function.LongUnaryOperator;
+
+/**
+ * The life of an entry, fixed when its load ends, in the nanoseconds of the engine's time source. Compare by
+ * subtraction, as with {@link System#nanoTime}.
+ *
+ * @param refreshAt from here one caller reloads; never after {@code freshUntil}
+ * @param freshUntil the expiry
+ * @param staleUntil until here the value is served while it is refreshed; never before {@code freshUntil}
+ * @param fallbackUntil until here the value stands in for a failed load; never before {@code freshUntil}
+ */
+public record Deadlines(long refreshAt, long freshUntil, long staleUntil, long fallbackUntil) {
+
+    /** Returns the time from which the value is of no use. */
+    public long end() {
+        return staleUntil - fallbackUntil > 0 ? staleUntil : fallbackUntil;
+    }
+
+    /** Returns deadlines that have all passed at this time. */
+    public static Deadlines passedAt(long time) {
+        return new Deadlines(time, time, time, time);
+    }
+
+    /** Returns these deadlines, each brought forward to a time if it is later than that. */
+    public Deadlines endingBy(long time) {
+        LongUnaryOperator cap = deadline -> deadline - time < 0 ? deadline : time;
+        return new Deadlines(
+                cap.applyAsLong(refreshAt),
+                cap.applyAsLong(freshUntil),
+                cap.applyAsLong(staleUntil),
+                cap.applyAsLong(fallbackUntil));
+    }
+}

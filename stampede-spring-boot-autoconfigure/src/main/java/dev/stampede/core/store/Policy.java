@@ -1,0 +1,100 @@
+package dev.stampede.core.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The effective settings of one method.
+ *
+ * @param ttl null if it comes from each result
+ * @param emptyTtl null if empty results live as others do
+ * @param followNested whether a result is evicted with the coalesced calls that it was built from
+ * @param replicaLag for how long after an eviction a load may still read the old data
+ */
+public record Policy(
+        @Nullable Duration ttl,
+        Jitter jitter,
+        @Nullable Duration emptyTtl,
+        Duration staleWhileRevalidate,
+        Duration staleIfError,
+        List<Class<? extends Throwable>> staleOn,
+        Duration timeout,
+        boolean refreshAhead,
+        boolean backgroundRefresh,
+        boolean copy,
+        boolean distributed,
+        boolean followNested,
+        Duration replicaLag) {
+
+    /** Longer durations count as this, so that sums of nanoseconds cannot overflow. */
+    private static final Duration FOREVER = Duration.ofDays(30 * 365);
+
+    /** The most that a lifetime is moved at random: a fixed time, or a share of the lifetime. One of them is zero. */
+    public record Jitter(Duration fixed, double share) {
+
+        /** No jitter. */
+        public static final Jitter NONE = new Jitter(Duration.ZERO, 0);
+    }
+
+    /** Returns whether any result outlives its flight. */
+    public boolean stores() {
+        return ttl == null || !ttl.isZero() || (emptyTtl != null && !emptyTtl.isZero());
+    }
+
+    /** Returns the settings that decide how long a stored value may be served, as text. */
+    public String lifetimes() {
+        return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError;
+    }
+
+    /** Returns whether a worker, rather than a caller, refreshes an entry. */
+    public boolean refreshesInBackground() {
+        return backgroundRefresh && !staleWhileRevalidate.isZero();
+    }
+
+    /** Returns whether {@code staleIfError} covers a failure. */
+    public boolean covers(Throwable failure) {
+        return staleOn.stream().anyMatch(type -> type.isInstance(failure));
+    }
+
+    /** Fixes the deadlines of a result whose load has just ended, or returns null if it is not to be stored. */
+    public @Nullable Deadlines deadlines(LoadResult result, long now, long loadTime) {
+        boolean livesAsEmpty = result.empty() && emptyTtl != null;
+        Duration declared = livesAsEmpty ? emptyTtl : ttl != null ? ttl : result.ttl();
+        if (!result.keep() || declared == null || declared.isNegative() || declared.isZero()) {
+            return null;
+        }
+        long life = nanos(declared);
+        long spread = nanos(jitter.fixed()) + (long) (life * Math.min(1, jitter.share()));
+        if (livesAsEmpty && jitter.share() == 0) {
+            // A jitter that suits minutes of ttl would swamp seconds of emptyTtl.
+            spread = ttl == null || ttl.isZero() ? Math.min(spread, life) : scale(spread, life, nanos(ttl));
+        }
+        boolean fromResult = ttl == null && !livesAsEmpty;
+        long freshUntil = now + life + (fromResult ? -draw(Math.min(spread, life / 2)) : draw(spread));
+        long ahead = refreshAhead ? Math.min(3 * loadTime, life / 10) : 0;
+        return new Deadlines(
+                freshUntil - ahead,
+                freshUntil,
+                freshUntil + nanos(staleWhileRevalidate),
+                freshUntil + nanos(staleIfError));
+    }
+
+    /** Returns a duration in nanoseconds, of which a few can be added without overflow. */
+    public static long nanos(Duration duration) {
+        return bounded(duration).toNanos();
+    }
+
+    private static Duration bounded(Duration duration) {
+        return duration.compareTo(FOREVER) > 0 ? FOREVER : duration;
+    }
+
+    private static long scale(long spread, long life, long usualLife) {
+        return life < usualLife ? (long) ((double) spread * life / usualLife) : spread;
+    }
+
+    private static long draw(long most) {
+        return most == 0 ? 0 : ThreadLocalRandom.current().nextLong(most + 1);
+    }
+}

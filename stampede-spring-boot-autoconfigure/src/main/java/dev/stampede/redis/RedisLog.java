@@ -1,0 +1,135 @@
+package dev.stampede.redis;
+
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.remote.LogCursor;
+import dev.stampede.core.remote.LogPage;
+import dev.stampede.core.remote.LogView;
+import dev.stampede.core.remote.RemoteTier.Urgency;
+import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.Reply;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A namespace's eviction log in Redis. It is one hash, which holds each record under its sequence number, and both ends
+ * of the log in the field {@code head}. Unlike a stream, a hash needs no command that the values do not need too.
+ */
+final class RedisLog {
+
+    /** A log to which nothing is appended expires after this, which costs each instance its local entries once. */
+    private static final long KEEP_MILLIS = TimeUnit.DAYS.toMillis(90);
+
+    private static final Pattern HEAD = Pattern.compile("(\\d{1,16}) (\\d{1,16}) (\\d{1,16}) (\\d{1,16})");
+    private static final Pattern RECORD =
+            Pattern.compile("(\\d{1,16}) (\\S+) ((?:[^%\\s]|%\\p{XDigit}{2})++) ((?:[^%\\s]|%\\p{XDigit}{2})*+)");
+
+    private final BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender;
+    private final Namespace namespace;
+    private final int capacity;
+
+    RedisLog(
+            BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender,
+            Namespace namespace,
+            int capacity) {
+        this.sender = sender;
+        this.namespace = namespace;
+        this.capacity = capacity;
+    }
+
+    /** As {@link RemoteTier#append}. */
+    CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency) {
+        List<List<Eviction>> runs = Messages.runs(evictions);
+        List<Command> commands = runs.stream()
+                .map(run -> appendCommand(after, Messages.words(run)))
+                .toList();
+        return sender.apply(commands, urgency).thenApply(replies -> {
+            List<LogPage> pages = new ArrayList<>(runs.size());
+            for (int i = 0; i < runs.size(); i++) {
+                Reply reply = replies.get(i);
+                if (!reply.failed()) {
+                    LogCursor before = new LogCursor(reply.number(0), reply.number(1));
+                    pages.add(Messages.page(before, reply.number(2), runs.get(i)));
+                }
+            }
+            return pages;
+        });
+    }
+
+    /** As {@link RemoteTier#read}. A log that is garbled is replaced by a new one, as a missing one is. */
+    CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency) {
+        Object[] fields = Stream.concat(
+                        Stream.of("head"),
+                        LongStream.rangeClosed(sequence, sequence + limit).mapToObj(Long::toString))
+                .toArray();
+        Command read = Command.of("HMGET", namespace.logKey(), fields);
+        return sender.apply(List.of(read), urgency).thenCompose(replies -> {
+            Reply reply = replies.get(0);
+            LogView view = parse(reply, sequence);
+            if (view != null || (reply.failed() && !reply.refused())) {
+                return CompletableFuture.completedFuture(view);
+            }
+            List<Command> repair = new ArrayList<>();
+            if (!reply.failed() && !reply.text(0).isEmpty()) {
+                repair.add(Command.of("DEL", namespace.logKey()));
+            }
+            repair.add(appendCommand(0, List.of()));
+            return sender.apply(repair, urgency)
+                    .thenCompose(repaired -> sender.apply(List.of(read), urgency))
+                    .thenApply(again -> parse(again.get(0), sequence));
+        });
+    }
+
+    private Command appendCommand(long after, List<String> words) {
+        List<Object> arguments = new ArrayList<>(List.of(namespace.channel(), capacity, after, KEEP_MILLIS));
+        arguments.addAll(words);
+        return Command.of(Scripts.APPEND, namespace.logKey(), arguments.toArray());
+    }
+
+    /** Reads the head and the fields from a sequence number on. Returns null if the log is missing or garbled. */
+    private static @Nullable LogView parse(Reply reply, long sequence) {
+        Matcher head = HEAD.matcher(reply.failed() ? "" : reply.text(0));
+        if (!head.matches()) {
+            return null;
+        }
+        LogCursor floor = new LogCursor(Long.parseLong(head.group(1)), Long.parseLong(head.group(2)));
+        LogCursor end = new LogCursor(Long.parseLong(head.group(3)), Long.parseLong(head.group(4)));
+        if (floor.sequence() > end.sequence()) {
+            return null;
+        }
+        if (sequence < floor.sequence() || sequence > end.sequence()) {
+            return new LogView(floor, end, null);
+        }
+        // The field at the floor has been removed, and the head holds its position.
+        boolean atFloor = sequence == floor.sequence();
+        long last = Math.min(end.sequence(), sequence + reply.items().size() - 2);
+        List<LogPage.Item> items = new ArrayList<>();
+        for (long next = atFloor ? sequence + 1 : sequence; next <= last; next++) {
+            LogPage.Item item = parseRecord(next, reply.text((int) (next - sequence) + 1));
+            if (item == null) {
+                return null;
+            }
+            items.add(item);
+        }
+        LogCursor after = atFloor ? floor : items.remove(0).cursor();
+        return new LogView(floor, end, new LogPage(after, items));
+    }
+
+    private static LogPage.@Nullable Item parseRecord(long sequence, String text) {
+        Matcher words = RECORD.matcher(text);
+        List<Eviction> evictions = words.matches()
+                ? Messages.evictions(words.group(2), words.group(3), List.of(words.group(4)))
+                : List.of();
+        return evictions.isEmpty()
+                ? null
+                : new LogPage.Item(new LogCursor(sequence, Long.parseLong(words.group(1))), evictions.get(0));
+    }
+}
