@@ -1,7 +1,5 @@
 package dev.stampede.aop;
 
-import org.springframework.core.io.Resource;
-
 import dev.stampede.core.invalidation.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;

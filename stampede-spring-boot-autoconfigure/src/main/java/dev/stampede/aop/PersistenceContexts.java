@@ -1,7 +1,5 @@
 package dev.stampede.aop;
 
-import org.springframework.core.io.Resource;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.core.invalidation.Transaction;
 import jakarta.persistence.EntityManager;

@@ -1,7 +1,5 @@
 package dev.stampede.core;
 
-import io.micrometer.core.instrument.Timer;
-
 import dev.stampede.TimeSource;
 import dev.stampede.core.execution.BackgroundRefreshes;
 import dev.stampede.core.invalidation.Dependencies;

@@ -1,7 +1,5 @@
 package dev.stampede.redis;
 
-import io.micrometer.core.instrument.Timer;
-
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;

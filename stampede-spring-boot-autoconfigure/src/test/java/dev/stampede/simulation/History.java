@@ -1,0 +1,196 @@
+package dev.stampede.simulation;
+
+import static dev.stampede.simulation.VirtualTime.MILLISECOND;
+import static dev.stampede.simulation.VirtualTime.SECOND;
+
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.simulation.Shop.Method;
+import dev.stampede.simulation.Shop.Unit;
+import dev.stampede.testing.InMemoryServer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Twelve simulated seconds of random calls, writes and faults on several instances. Its seed fixes all of it. */
+@SuppressWarnings("FutureReturnValueIgnored") // The callbacks report to the promises.
+final class History {
+
+    private static final long LENGTH = 12 * SECOND;
+
+    /** How long after the last fault every eviction must have arrived everywhere. */
+    static final long RECOVERY = 3 * SECOND;
+
+    final Random random;
+    final Weather weather;
+    final VirtualTime time;
+    final InMemoryServer server;
+    final long slowestQuery;
+    final Promises promises;
+
+    /** The committed version of each product. */
+    final int[] versions = new int[Shop.PRODUCTS + 2];
+
+    private final List<Shop> shops = new ArrayList<>();
+    private final Map<Shop, Long> startTimes = new HashMap<>();
+    private final boolean evictsWholeNames;
+    private boolean stormy = true;
+    private int units;
+
+    History(long seed) {
+        random = new Random(new SplittableRandom(seed).nextLong());
+        weather = Weather.values()[Math.floorMod(seed, Weather.values().length)];
+        time = new VirtualTime(random);
+        server = new InMemoryServer(time, weather == Weather.SHORT_LOG ? 8 : 1000);
+        slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
+        evictsWholeNames = random.nextInt(3) == 0;
+        promises = new Promises(this);
+    }
+
+    /** Runs the history, and throws if a promise was broken. */
+    void run() {
+        startShop();
+        startShop();
+        atRandom(1, this::startShop);
+        atRandom(random.nextInt(50, 200), () -> read(anyShop(), null, random.nextInt(20) == 0));
+        atRandom(random.nextInt(2, 40), this::write);
+        atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
+        atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
+        atRandom(10, this::readQuietlyInTransaction);
+        atRandom(random.nextInt(1, 5), this::strike);
+        time.runFor(LENGTH + 3 * SECOND);
+
+        stormy = false;
+        shops.forEach(shop -> shop.network.requestLoss = 0);
+        time.runFor(RECOVERY);
+        promises.holdEverywhereFromNow();
+        startShop();
+        for (Shop shop : shops) {
+            for (Method method : Method.values()) {
+                IntStream.range(0, Shop.PRODUCTS).forEach(id -> call(shop, method, id, null, false));
+            }
+        }
+        time.runFor(30 * SECOND);
+        promises.checkEnd(shops, !evictsWholeNames);
+    }
+
+    boolean failsLoads() {
+        return stormy && weather == Weather.FAILING_LOADS;
+    }
+
+    void loaded(Method method, int id) {
+        promises.loaded(method, id);
+    }
+
+    private void startShop() {
+        Shop shop = new Shop(shops.size(), this);
+        shop.network.requestLoss = stormy && weather == Weather.OUTAGES ? 0.03 : 0;
+        shops.add(shop);
+        startTimes.put(shop, time.nanoTime());
+    }
+
+    private void atRandom(int times, Runnable action) {
+        for (int i = 0; i < times; i++) {
+            time.schedule(random.nextLong(LENGTH), action);
+        }
+    }
+
+    private Shop anyShop() {
+        return shops.get(random.nextInt(shops.size()));
+    }
+
+    private CompletableFuture<?> read(Shop shop, Unit unit, boolean reloads) {
+        Method method = Method.values()[random.nextInt(Method.values().length)];
+        return call(shop, method, random.nextInt(Shop.PRODUCTS), unit, reloads);
+    }
+
+    private CompletableFuture<?> call(Shop shop, Method method, int id, Unit unit, boolean reloads) {
+        Promises.Call call = promises.begin(shop.number, method, id, unit);
+        return shop.call(method, id, unit, reloads).handle((result, failure) -> {
+            promises.end(call, result, failure);
+            return true;
+        });
+    }
+
+    /** A write is followed at once by a call on its instance, which chance alone would seldom make. */
+    private void write() {
+        Shop shop = anyShop();
+        int id = random.nextInt(Shop.PRODUCTS);
+        int version = ++versions[id];
+        shop.engine
+                .evict(shop.evictions(id, evictsWholeNames && random.nextInt(4) == 0))
+                .thenRun(() -> {
+                    promises.evicted(shop.number, id, version);
+                    time.execute(() -> read(shop, null, false));
+                });
+    }
+
+    private Unit begin(boolean readOnly) {
+        Transaction transaction = new Transaction(readOnly, false, time.nanoTime());
+        return new Unit(++units, transaction, time.nanoTime(), versions.clone(), new TreeSet<>());
+    }
+
+    /** A transaction idles, reads, perhaps writes, reads again and ends. */
+    private void transaction(boolean readOnly) {
+        Shop shop = anyShop();
+        Unit unit = begin(readOnly);
+        time.schedule(
+                random.nextLong(SECOND),
+                () -> read(shop, unit, false)
+                        .thenCompose(first -> {
+                            if (!readOnly) {
+                                int id = random.nextInt(Shop.PRODUCTS);
+                                unit.written().add(id);
+                                TransactionScope.of(unit.transaction()).evict(shop.engine, shop.evictions(id, false));
+                            }
+                            return read(shop, unit, false);
+                        })
+                        .thenRun(() -> end(shop, unit, random.nextInt(4) > 0)));
+    }
+
+    private void readQuietlyInTransaction() {
+        Shop shop = anyShop();
+        if (time.nanoTime() - startTimes.get(shop) < 100 * MILLISECOND) {
+            return; // A transaction that is older than its instance's first read of the log cannot share anything.
+        }
+        Unit unit = begin(true);
+        time.schedule(
+                random.nextLong(SECOND),
+                () -> call(shop, Method.PRODUCT, Shop.QUIET_IN_TRANSACTIONS, unit, false)
+                        .thenRun(() -> end(shop, unit, true)));
+    }
+
+    private void end(Shop shop, Unit unit, boolean commit) {
+        Map<Integer, Integer> written = new TreeMap<>();
+        if (commit) {
+            unit.written().forEach(id -> written.put(id, ++versions[id]));
+        }
+        unit.transaction()
+                .complete(commit)
+                .thenRun(() -> written.forEach((id, version) -> promises.evicted(shop.number, id, version)));
+    }
+
+    private void strike() {
+        long length = random.nextLong(3 * SECOND);
+        switch (weather) {
+            case FAILING_LOADS -> server.dropKeys();
+            case OUTAGES -> {
+                Shop victim = anyShop();
+                victim.network.cut();
+                time.schedule(length, victim.tier::reconnect);
+            }
+            case ROLLBACKS -> {
+                InMemoryServer.Backup backup = server.backUp();
+                time.schedule(length, random.nextInt(5) == 0 ? server::flush : () -> server.restore(backup));
+            }
+            default -> {}
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.stampede.simulation;
+
+import static dev.stampede.simulation.VirtualTime.MILLISECOND;
+import static dev.stampede.simulation.VirtualTime.SECOND;
+
+import dev.stampede.core.NamedCache;
+import dev.stampede.simulation.Shop.Method;
+import dev.stampede.simulation.Shop.Result;
+import dev.stampede.simulation.Shop.Unit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Holds each call of a history to the promises. */
+final class Promises {
+
+    /** A call, with the products that its transaction had written when it began. */
+    record Call(int instance, Method method, int id, Unit unit, long start, Set<Integer> written) {}
+
+    /** A write whose eviction had returned at {@code end}. */
+    private record Write(int instance, int id, int version, long end) {}
+
+    /** What requests, workers and polls may add to a bound. */
+    private static final long SLACK = 20 * SimulatedNetwork.LATENCY;
+
+    private static final long LOST_MESSAGE = 2 * SECOND;
+
+    private final History history;
+    private final List<Write> writes = new ArrayList<>();
+    private final List<String> breaches = new ArrayList<>();
+    private final Map<Integer, Integer> quietLoads = new TreeMap<>();
+    private long recoveredAt = Long.MAX_VALUE;
+    private int unfinished;
+
+    /** The number of results that have been checked, and a digest of them all. */
+    int checked;
+
+    long digest;
+
+    Promises(History history) {
+        this.history = history;
+    }
+
+    Call begin(int instance, Method method, int id, Unit unit) {
+        unfinished++;
+        return new Call(instance, method, id, unit, now(), unit == null ? Set.of() : Set.copyOf(unit.written()));
+    }
+
+    void evicted(int instance, int id, int version) {
+        writes.add(new Write(instance, id, version, now()));
+    }
+
+    void loaded(Method method, int id) {
+        if (method == Method.PRODUCT && id >= Shop.QUIET) {
+            quietLoads.merge(id, 1, Integer::sum);
+        }
+    }
+
+    void holdEverywhereFromNow() {
+        recoveredAt = now();
+    }
+
+    void end(Call call, Result result, Throwable failure) {
+        unfinished--;
+        if (failure != null) {
+            boolean methodsOwn = NestedExceptionUtils.getMostSpecificCause(failure) instanceof Shop.QueryFailed;
+            require(methodsOwn, "A call failed, and not as its method did", call, failure);
+            return;
+        }
+        checked++;
+        digest = 31 * digest + now() + result.loadedAt();
+        require(result.method() == call.method && result.id() == call.id, "The value of another call", call, result);
+        checkTransaction(call, result);
+        checkAge(call, result);
+        writes.forEach(write -> checkEviction(call, result, write));
+        if (history.weather == Weather.CALM && call.method != Method.PAGE) {
+            long longest = 3 * history.slowestQuery + 3 * SLACK + 250 * MILLISECOND;
+            require(now() - call.start <= longest, "A call waited for more than three loads", call, now());
+        }
+    }
+
+    /** Checks what is left at the end, and throws if any promise was broken. */
+    void checkEnd(List<Shop> shops, boolean quietKeysWereLeftAlone) {
+        require(unfinished == 0, "A call never ended", unfinished);
+        for (Shop shop : shops) {
+            require(shop.tier.leases() == 0, "A lease is left", shop.number);
+            require(!shop.engine.hasDeferredEvictions(), "An eviction is still deferred", shop.number);
+            for (NamedCache cache : shop.engine.caches()) {
+                require(cache.counts().flights() + cache.counts().waiters() == 0, "A flight is left", shop.number);
+            }
+        }
+        if (quietKeysWereLeftAlone && (history.weather == Weather.CALM || history.weather == Weather.BAD_MESSAGES)) {
+            require(
+                    Set.of(1).containsAll(quietLoads.values()),
+                    "A key that nobody evicted was loaded again",
+                    quietLoads);
+        }
+        if (!breaches.isEmpty()) {
+            throw new AssertionError(breaches.get(0));
+        }
+    }
+
+    private void checkTransaction(Call call, Result result) {
+        int own = call.unit == null ? 0 : call.unit.number();
+        require(result.uncommittedIn() == 0 || result.uncommittedIn() == own, "Uncommitted data", call, result);
+        if (!Collections.disjoint(call.written, result.versions().keySet())) {
+            require(result.uncommittedIn() == own, "A transaction missed its own write", call, result);
+        }
+    }
+
+    private void checkAge(Call call, Result result) {
+        long life = (call.method.ttl + call.method.staleWhileRevalidate) * SECOND;
+        // A load ends for the engine when a worker has taken its result.
+        require(call.start - result.loadedAt() <= life + 2 * MILLISECOND, "Older than declared", call, result);
+    }
+
+    private void checkEviction(Call call, Result result, Write write) {
+        Integer version = result.versions().get(write.id);
+        if (version == null || version >= write.version) {
+            return;
+        }
+        // A transaction may read its own snapshot, as it would without Stampede.
+        long start = call.unit == null ? call.start : call.unit.start();
+        long since = start - write.end;
+        require(since <= 0 || write.instance != call.instance, "Served after its own eviction", call, result, write);
+        if (history.weather.keepsServerInReach()) {
+            long bound = history.weather == Weather.CALM ? SLACK : LOST_MESSAGE;
+            require(since <= bound, "An eviction took too long", call, result, write);
+        }
+        require(
+                start < recoveredAt || write.end > recoveredAt - History.RECOVERY,
+                "An eviction was lost",
+                call,
+                result,
+                write);
+    }
+
+    private long now() {
+        return history.time.nanoTime();
+    }
+
+    private void require(boolean holds, String breach, Object... evidence) {
+        if (!holds) {
+            breaches.add(breach + ": " + Arrays.toString(evidence));
+        }
+    }
+}

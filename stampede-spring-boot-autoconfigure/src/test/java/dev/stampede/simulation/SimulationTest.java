@@ -1,0 +1,42 @@
+package dev.stampede.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/**
+ * Runs the engine on simulated time, several instances at once, and holds every result to the promises. A failure names
+ * its seed, and {@code -Dsimulation.seed=<seed> -Dsimulation.histories=1} replays it.
+ */
+class SimulationTest {
+
+    private final long firstSeed = Long.getLong("simulation.seed", 1);
+    private final int histories = Integer.getInteger("simulation.histories", 3000);
+
+    @Test
+    void everyHistoryKeepsThePromises() {
+        long checked = 0;
+        for (long seed = firstSeed; seed < firstSeed + histories; seed++) {
+            checked += run(seed).checked;
+        }
+        System.out.printf("Checked %d results in %d histories%n", checked, histories);
+        assertThat(checked).isGreaterThan(100L * histories);
+    }
+
+    @Test
+    void aSeedGivesTheSameHistoryEachTime() {
+        for (long seed = 1; seed <= 30; seed++) {
+            assertThat(run(seed).digest).isEqualTo(run(seed).digest).isNotEqualTo(run(seed + 1).digest);
+        }
+    }
+
+    private static Promises run(long seed) {
+        History history = new History(seed);
+        try {
+            history.run();
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("Seed " + seed + ", " + history.weather + ": " + e.getMessage(), e);
+        }
+        return history.promises;
+    }
+}
