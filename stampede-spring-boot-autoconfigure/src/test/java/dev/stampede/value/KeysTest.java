@@ -3,16 +3,22 @@ package dev.stampede.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSet;
 import dev.stampede.StampedeException;
 import dev.stampede.value.key.Keys;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -21,14 +27,19 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.YearMonth;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
+import java.util.Currency;
 import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.HashSet;
@@ -39,6 +50,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
@@ -55,6 +67,7 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
+import org.springframework.http.MediaType;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.util.LinkedMultiValueMap;
 import reactor.core.publisher.Mono;
@@ -416,6 +429,30 @@ class KeysTest {
                                 value == null || value.getClass().getName().matches("(java|sun|\\[).*"))
                         .toList())))
                 .isEqualTo("qACKX0GNJaF7dgiQ4G-3ig");
+    }
+
+    @Test
+    void theDigestsOfBeansLibraryTypesAndRarerJdkTypesNeverChange() throws Exception {
+        List<Object> rarer = List.of(
+                new File("a"),
+                URI.create("file:/a").toURL(),
+                InetAddress.getByAddress(new byte[] {127, 0, 0, 1}),
+                BitSet.valueOf(new long[] {5}),
+                new StringBuilder("a"),
+                OptionalInt.of(1),
+                new java.sql.Date(5),
+                Currency.getInstance("EUR"),
+                ZoneOffset.UTC,
+                YearMonth.of(2024, 5),
+                LocalDateTime.of(2024, 5, 1, 10, 0),
+                ImmutableList.of(1, 2),
+                ImmutableMap.of("a", ImmutableSet.of(1)),
+                ImmutableMultiset.of(1, 1),
+                new org.joda.time.LocalDate(2024, 5, 1),
+                new org.joda.time.DateTime(5, org.joda.time.DateTimeZone.UTC),
+                MediaType.TEXT_HTML);
+
+        assertThat(Keys.digest(Keys.of(distinctValues())) + " " + Keys.digest(Keys.of(rarer))).isEqualTo("z3vRYGKaRgpDEJur-SqkTA 4zyxYzog4d_nECqU7dbApQ");
     }
 
     @Test
