@@ -110,7 +110,7 @@ class ClassLoaderValuesTest {
             }
             assertThat(snapshot.get()).hasToString("long");
             assertThat(codec(type)
-                            .decode(codec(type).encode(Snapshot.take(snapshot.peek())))
+                            .decode(codec(type).encode(Snapshot.take(snapshot.get())))
                             .get())
                     .hasToString("long");
         }

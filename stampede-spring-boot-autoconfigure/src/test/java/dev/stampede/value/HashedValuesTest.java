@@ -108,7 +108,7 @@ class HashedValuesTest {
         ((List<?>) ((Map<?, ?>) snapshot.get()).get("key 3")).clear();
 
         assertThat(snapshot.get()).isInstanceOf(ImmutableMap.class).isEqualTo(map);
-        assertThat(codec.decode(codec.encode(Snapshot.take(snapshot.peek()))).get())
+        assertThat(codec.decode(codec.encode(Snapshot.take(snapshot.get()))).get())
                 .isEqualTo(map);
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.stampede.value.copy.Graph;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import java.io.InputStream;
@@ -100,7 +99,7 @@ class SnapshotTest {
         assertThat(((Shelf) snapshot.get()).books())
                 .extracting(book -> book.price)
                 .containsExactly(10L);
-        assertThat(((Shelf) snapshot.peek()).books())
+        assertThat(((Shelf) snapshot.get()).books())
                 .extracting(book -> book.price)
                 .containsExactly(10L);
     }
@@ -214,13 +213,13 @@ class SnapshotTest {
     @ParameterizedTest
     @EnumSource
     void aChainAtTheDepthLimitSurvives(Trips trip) throws Exception {
-        assertThat(Stream.iterate(trip.of(chain(Graph.MAX_DEPTH)), Objects::nonNull, book -> (Book) book.extra))
-                .hasSize(Graph.MAX_DEPTH);
+        assertThat(Stream.iterate(trip.of(chain(Snapshot.MAX_DEPTH)), Objects::nonNull, book -> (Book) book.extra))
+                .hasSize(Snapshot.MAX_DEPTH);
     }
 
     @Test
     void aLongerChainIsRefused() {
-        assertRefused(chain(Graph.MAX_DEPTH + 1), "more than 1000 objects deep");
+        assertRefused(chain(Snapshot.MAX_DEPTH + 1), "more than 1000 objects deep");
         assertRefused(chain(100_000), "more than 1000 objects deep");
     }
 

@@ -1,129 +1,131 @@
 package dev.stampede.value.codec;
 
-import dev.stampede.value.copy.Node;
-import java.io.ByteArrayOutputStream;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
+import dev.stampede.value.bytes.Output;
+import dev.stampede.value.copy.Snapshot;
+import dev.stampede.value.plan.Node;
+import dev.stampede.value.plan.ObjectPlan;
+import dev.stampede.value.plan.OwnFields;
+import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.Plans;
+import dev.stampede.value.plan.Refusal;
+import dev.stampede.value.plan.Scalar;
+import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonGenerator;
 
-/** Writes one graph as JSON. {@link Decoder} describes the grammar. */
+/** Writes one value in the {@link Format}, and checks that it fits the declared type. */
 final class Encoder {
-    private record Used(Tag tag, int number) {}
 
-    private final Buffer buffer;
-    private final JsonGenerator out;
-    private final Tags tags;
-    private final Map<String, Used> used = new HashMap<>();
+    private final Snapshot.Parts value;
+    private final Trust trust;
+    private final Output out;
+    private final Map<Plan, Integer> planNumbers = new IdentityHashMap<>(8);
+    private final Map<Object, Integer> objectNumbers = new IdentityHashMap<>(2);
 
-    /** By node id: its number among the objects written so far, plus one. */
-    private final int[] numbers;
+    /** A copy of the value, made only if a cached hash code has to be told from data. */
+    private @Nullable Function<Node, Object> copy;
 
-    private int written;
-
-    private Encoder(int nodes, Tags tags, int maxBytes) {
-        this.tags = tags;
-        this.buffer = new Buffer(maxBytes);
-        this.out = Json.generator(buffer);
-        this.numbers = new int[nodes];
+    private Encoder(Snapshot.Parts value, Trust trust, Output out) {
+        this.value = value;
+        this.trust = trust;
+        this.out = out;
     }
 
-    static byte[] encode(@Nullable Object root, int nodes, Tags tags, int maxBytes) throws CodecException {
-        Encoder encoder = new Encoder(nodes, tags, maxBytes);
-        try (JsonGenerator out = encoder.out) {
-            out.writeStartArray().writeNumber(Codec.FORMAT);
-            encoder.write(root, null, 0);
-            out.writeEndArray();
-        } catch (Full full) {
-            throw Codec.tooLarge(maxBytes);
-        }
-        return encoder.buffer.toByteArray();
+    /** Returns the plans that the value uses. */
+    static Set<Plan> encode(Snapshot.Parts value, Slot slot, Trust trust, Output out) throws Throwable {
+        Encoder encoder = new Encoder(value, trust, out.writeUnsigned(Format.VERSION));
+        encoder.write(value.root(), slot);
+        return encoder.planNumbers.keySet();
     }
 
-    private void write(@Nullable Object part, @Nullable Node parent, int index) throws CodecException {
+    private void write(@Nullable Object part, Slot slot) throws Throwable {
         if (part == null) {
-            out.writeNull();
+            out.writeUnsigned(Format.NULL);
+        } else if (part instanceof String text) {
+            slot.check(text);
+            out.writeUnsigned(Format.STRING).writeString(text);
         } else if (part instanceof Node node) {
-            writeNode(node, parent, index);
+            if (!node.repeated || isFirst(node)) {
+                writeObject(node, node.plan, node.parts, slot);
+            }
         } else if (part instanceof Class<?> type) {
-            open(Tag.Literal.NAME);
-            out.writeString(type.getName()).writeEndArray();
+            trust.load(type.getName());
+            out.writeUnsigned(Format.CLASS).writeString(type.getName());
         } else {
-            Form form = Form.ofValue(part);
-            if (form == null) {
-                throw localOnly(parent, index, part.getClass());
-            } else if (part instanceof String || part instanceof Boolean || part instanceof Long) {
-                form.writer().accept(out, part);
-            } else {
-                open(form.name());
-                form.writer().accept(out, part);
-                out.writeEndArray();
-            }
+            writeShared(part, slot);
         }
     }
 
-    private void writeNode(Node node, @Nullable Node parent, int index) throws CodecException {
-        if (numbers[node.id()] > 0) {
-            out.writeStartObject()
-                    .writeNumberProperty("ref", numbers[node.id()] - 1)
-                    .writeEndObject();
-            return;
+    private void writeShared(Object object, Slot slot) throws Throwable {
+        Plan plan = Plans.of(object);
+        if (plan instanceof ObjectPlan objectPlan) {
+            plan = objectPlan.orConstant(object);
         }
-        numbers[node.id()] = ++written;
-        String name = node.shape().name();
-        if (name == null) {
-            throw localOnly(parent, index, node.shape().type());
+        if (plan instanceof Scalar scalar) {
+            slot.check(object);
+            writePlan(plan);
+            scalar.write(out, object);
+        } else if (value.repeated().isEmpty() || !value.repeated().contains(object) || isFirst(object)) {
+            writeObject(object, plan, plan.parts(object), slot);
         }
-        Tag.Composite tag = (Tag.Composite) open(name);
-        @Nullable Object[] parts = node.parts();
+    }
+
+    /** Marks the first occurrence of an object that recurs. For a later one it writes a reference, and returns false. */
+    private boolean isFirst(Object object) {
+        Integer number = objectNumbers.putIfAbsent(object, objectNumbers.size());
+        if (number == null) {
+            out.writeUnsigned(Format.REPEATED);
+        } else {
+            out.writeUnsigned(Format.REFERENCE).writeUnsigned(number);
+        }
+        return number == null;
+    }
+
+    private void writeObject(Object object, Plan plan, @Nullable Object[] parts, Slot slot) throws Throwable {
+        writePlan(plan);
+        Slot[] slots = slot.partsOf(plan);
+        OwnFields fields = plan.ownFields();
+        if (fields != null && fields.mayHoldLocalState()) {
+            parts = fields.forAnotherJvm(parts, () -> object instanceof Node node ? copyOf(node) : object);
+        }
+        if (plan.repeating > 0) {
+            out.writeUnsigned(parts.length);
+        }
         for (int i = 0; i < parts.length; i++) {
-            Form form = tag.form(i);
-            if (form == null || parts[i] == null) {
-                write(parts[i], node, i);
+            Scalar inline = plan.inline(i);
+            if (inline != null) {
+                inline.write(out, requireNonNull(parts[i]));
             } else {
-                form.writer().accept(out, parts[i]);
+                try {
+                    write(parts[i], slots[plan.slot(i)]);
+                } catch (Refusal refusal) {
+                    throw refusal.within(plan, i);
+                }
             }
         }
-        out.writeEndArray();
     }
 
-    /** Starts an array with a tag, and returns what a reader will take that for. */
-    private Tag open(String name) throws CodecException {
-        Used earlier = used.get(name);
-        out.writeStartArray();
-        if (earlier != null) {
-            out.writeNumber(earlier.number);
-            return earlier.tag;
+    private void writePlan(Plan plan) throws CodecException {
+        Integer number = planNumbers.get(plan);
+        if (number != null) {
+            out.writeUnsigned(Format.FIRST_PLAN + number);
+        } else if (plan.name == null) {
+            throw new Refusal("is a " + (plan.type.isHidden() ? "lambda" : plan.type.getName()) + ", which another JVM cannot rebuild");
+        } else {
+            trust.plan(plan.name);
+            planNumbers.put(plan, planNumbers.size());
+            out.writeUnsigned(Format.NEW_PLAN).writeString(plan.name);
         }
-        Tag tag = tags.named(name);
-        used.put(name, new Used(tag, used.size()));
-        out.writeString(name);
-        return tag;
     }
 
-    private static CodecException localOnly(@Nullable Node parent, int index, Class<?> type) {
-        return new CodecException(Node.path(parent, index) + " is a " + (type.isHidden() ? "lambda" : type.getName())
-                + ", which another JVM cannot rebuild" + Codec.KEEP_LOCAL);
-    }
-
-    private static final class Full extends RuntimeException {
-        private static final long serialVersionUID = 1;
-    }
-
-    /** Stops the generator at the limit, even in the middle of a string. */
-    private static final class Buffer extends ByteArrayOutputStream {
-        private final int limit;
-
-        Buffer(int limit) {
-            this.limit = limit;
+    private Object copyOf(Node node) {
+        if (copy == null) {
+            copy = value.copy();
         }
-
-        @Override
-        public synchronized void write(byte[] bytes, int offset, int length) {
-            if (length > limit - count) {
-                throw new Full();
-            }
-            super.write(bytes, offset, length);
-        }
+        return copy.apply(node);
     }
 }

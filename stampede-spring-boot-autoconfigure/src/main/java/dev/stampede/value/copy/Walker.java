@@ -1,91 +1,104 @@
 package dev.stampede.value.copy;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.stampede.value.plan.Mutability;
+import dev.stampede.value.plan.Node;
+import dev.stampede.value.plan.ObjectPlan;
+import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.Plans;
+import dev.stampede.value.plan.Refusal;
+import dev.stampede.value.plan.Scalar;
+import dev.stampede.value.plan.Scalars;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one value apart, into a graph. */
+/** Takes one value apart into a snapshot, in a single pass. */
 final class Walker {
 
-    private final Graph graph;
-    private long partsLeft;
+    private final SnapshotBuilder builder = new SnapshotBuilder();
+    private final Weigher scalars = new Weigher();
+    private final IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
 
-    /** Absent until a second node turns up, which spares a flat record the map. */
-    private @Nullable IdentityHashMap<Object, Node> seen;
+    /** The collections behind shared views. Null in a second walk, which shares no such view. */
+    private final @Nullable List<Node> hidden;
 
-    Walker(Graph graph, long maxParts) {
-        this.graph = graph;
-        this.partsLeft = maxParts;
+    /** Counts the parts that a shared copy has replaced. Whatever holds such a part has to be made anew too. */
+    private int replacements;
+
+    private Walker(@Nullable List<Node> hidden) {
+        this.hidden = hidden;
     }
 
-    /** Returns the value's node, or the value if it has no parts. */
-    @Nullable
-    Object walk(@Nullable Object value) throws UnshareableException {
-        try {
-            return visit(value, null, 0);
-        } catch (StackOverflowError nearlyFull) {
-            throw Refusal.at(null, 0, new Refusal("is nested too deeply for this thread's stack"));
+    static Snapshot walk(@Nullable Object value) throws Throwable {
+        List<Node> hidden = new ArrayList<>();
+        Walker walker = new Walker(hidden);
+        Object root = walker.visit(value, 1);
+        // A collection turned up again after its view was shared. Each copy of that view has to follow its own copy.
+        if (!hidden.isEmpty() && hidden.stream().anyMatch(backing -> backing.repeated)) {
+            walker = new Walker(null);
+            root = walker.visit(value, 1);
         }
+        walker.builder.addWeight(walker.scalars.total);
+        return walker.builder.build(root, false);
     }
 
-    private @Nullable Object visit(@Nullable Object value, @Nullable Node parent, int index)
-            throws UnshareableException {
-        if (value == null || value instanceof String) {
+    /** Returns a node for a mutable object, and otherwise the object that all callers share. */
+    private @Nullable Object visit(@Nullable Object value, int depth) throws Throwable {
+        if (value == null) {
+            return null;
+        } else if (value instanceof String text) {
+            scalars.addScalar(text, Scalars.size(text));
+            return text;
+        }
+        Plan plan = Plans.of(value);
+        if (plan instanceof Scalar scalar) {
+            scalars.addScalar(value, scalar.size(value));
             return value;
         }
-        Node node;
-        @Nullable Object[] parts;
-        try {
-            Object target = value;
-            Kind kind = Kinds.of(value.getClass());
-            if (kind == Kind.LEAF) {
-                return value;
-            } else if (!(kind instanceof Shape) && kind instanceof Kind.StandIn standIn) {
-                target = standIn.target(value);
-                kind = Kinds.of(target.getClass());
-            }
-            Node known = parent == null ? null : seen().get(target);
-            if (known != null) {
-                return graph.alias(known.id);
-            }
-            Shape shape = kind.shape(target);
-            if (shape == null) {
-                return target;
-            }
-            node = graph.add(shape, parent, index);
-            parts = open(target, node);
-        } catch (Throwable failure) {
-            throw Refusal.at(parent, index, failure);
+        Node node = new Node(plan);
+        Node earlier = seen.put(value, node);
+        if (earlier != null) {
+            seen.put(value, earlier);
+            replacements += earlier.shared == null || earlier.shared == value ? 0 : 1;
+            return builder.repeat(earlier);
+        } else if (depth > Snapshot.MAX_DEPTH) {
+            throw new Refusal("is nested more than " + Snapshot.MAX_DEPTH + " objects deep. Return a flatter DTO, or set copy = false");
         }
+        return visitParts(value, node, depth);
+    }
+
+    private Object visitParts(Object value, Node node, int depth) throws Throwable {
+        Plan plan = node.plan;
+        @Nullable Object[] parts = plan.parts(value);
+        builder.add(plan, parts);
+        boolean flat = true;
+        int earlierReplacements = replacements;
         for (int i = 0; i < parts.length; i++) {
-            if (!node.shape.isInline(i)) {
-                parts[i] = visit(parts[i], node, i);
+            if (plan.inline(i) == null) {
+                try {
+                    parts[i] = visit(parts[i], depth + 1);
+                } catch (Throwable failure) {
+                    throw Refusal.of(failure).within(plan, i);
+                }
+                flat &= !(parts[i] instanceof Node);
             }
         }
-        return graph.close(node, parts);
+        boolean readOnly = plan.mutability(parts) == Mutability.READ_ONLY;
+        if (!builder.canShare(plan, parts, flat) || (readOnly && !flat && !hide(parts[0]))) {
+            return builder.keep(node, parts, flat, depth);
+        }
+        boolean replaced = replacements > earlierReplacements;
+        boolean isConstant = plan instanceof ObjectPlan object && replaced && object.orConstant(value) != plan;
+        node.shared = (readOnly || replaced) && !isConstant ? builder.makeShared(plan, parts) : value;
+        replacements += node.shared == value ? 0 : 1;
+        return node.shared;
     }
 
-    private @Nullable Object[] open(Object source, Node node) throws Throwable {
-        if (node.depth > Graph.MAX_DEPTH) {
-            throw new Refusal("is nested more than " + Graph.MAX_DEPTH + " objects deep");
-        }
-        node.source = source;
-        node.parts = node.shape.parts(source);
-        partsLeft -= node.parts.length;
-        if (partsLeft < 0) {
-            throw new Refusal("makes the value larger than max-value-size");
-        }
-        if (seen != null) {
-            seen.put(source, node);
-        }
-        return node.parts;
-    }
-
-    private IdentityHashMap<Object, Node> seen() {
-        if (seen == null) {
-            Node root = graph.nodes.get(0);
-            seen = new IdentityHashMap<>();
-            seen.put(root.source, root);
-        }
-        return seen;
+    /** Notes that a shared view is about to hide this collection. Returns false if this walk hides none. */
+    private boolean hide(@Nullable Object backing) {
+        return hidden != null && hidden.add((Node) requireNonNull(backing));
     }
 }

@@ -1,9 +1,8 @@
 package dev.stampede.value.key;
 
-import dev.stampede.value.copy.CachedHashes;
-import dev.stampede.value.copy.Fields;
-import dev.stampede.value.copy.Hibernate;
-import dev.stampede.value.copy.Live;
+import dev.stampede.value.plan.CachedHashes;
+import dev.stampede.value.plan.Fields;
+import dev.stampede.value.plan.Types;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -22,38 +21,20 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The readers of records, beans and the proxies that stand in for them. */
+/** The readers of records and beans. */
 final class KeyObjects {
 
-    private static final String UNLOADED = "a lazy association that is not loaded";
     private static final KeyNode DERIVED = new KeyNode("/derived");
 
     private KeyObjects() {}
 
     /** {@code container} reads the elements, if the class is an array, collection or the like. */
     static KeyReader reader(Class<?> type, @Nullable KeyReader container) {
-        if (Hibernate.isProxy(type)) {
-            return (value, depth) -> {
-                Object initializer = call(value, "getHibernateLazyInitializer");
-                if ((Boolean) call(initializer, "isUninitialized")) {
-                    throw KeyReader.refusal(value, UNLOADED);
-                }
-                return KeyReader.read(call(initializer, "getImplementation"), depth);
-            };
-        }
-        if (container != null && Hibernate.isCollection(type)) {
-            return (value, depth) -> {
-                if (!(Boolean) call(value, "wasInitialized")) {
-                    throw KeyReader.refusal(value, UNLOADED);
-                }
-                return container.key(value, depth);
-            };
-        }
         Fields fields = Fields.of(type);
         if (container != null && !type.isRecord()) {
             return withOwnState(type, fields, container);
         }
-        if (Proxy.isProxyClass(type) || Live.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {
+        if (Proxy.isProxyClass(type) || Types.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {
             return new KeyReader.Refusal("a proxy, which hides its content");
         }
         if (fields.closedBase() != null) {
@@ -147,19 +128,11 @@ final class KeyObjects {
     /** Whether all instances are one value: a record, a singleton or a class with its own equals, without fields. */
     private static boolean isStateless(Class<?> type, Fields fields) {
         return fields.list().isEmpty()
-                && !Fields.isJdk(type)
+                && !Types.isJdk(type)
                 && (Arrays.stream(type.getMethods())
                                 .anyMatch(m -> m.getName().equals("equals") && m.getDeclaringClass() != Object.class)
                         || Arrays.stream(type.getDeclaredFields())
                                 .anyMatch(field -> field.getType() != Object.class
                                         && field.getType().isAssignableFrom(type)));
-    }
-
-    private static Object call(Object owner, String method) {
-        try {
-            return owner.getClass().getMethod(method).invoke(owner);
-        } catch (ReflectiveOperationException e) {
-            throw KeyReader.refusal(owner, "a Hibernate proxy that cannot be read");
-        }
     }
 }

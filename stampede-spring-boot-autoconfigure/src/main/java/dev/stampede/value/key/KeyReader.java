@@ -1,7 +1,10 @@
 package dev.stampede.value.key;
 
-import dev.stampede.StampedeException;
-import dev.stampede.value.copy.PerClass;
+import static java.util.Objects.requireNonNull;
+
+import dev.stampede.value.plan.AdaptedPlan;
+import dev.stampede.value.plan.PerClass;
+import dev.stampede.value.plan.ViewPlan;
 import java.lang.reflect.Array;
 import java.util.AbstractMap;
 import java.util.ArrayList;
@@ -45,8 +48,8 @@ interface KeyReader {
         return forClass(value.getClass()).key(value, depth + 1);
     }
 
-    static StampedeException refusal(Object value, String reason) {
-        return new StampedeException(
+    static NoKeyException refusal(Object value, String reason) {
+        return new NoKeyException(
                 value.getClass().getName() + " cannot be part of a key: it is " + reason + ". " + FIX);
     }
 
@@ -63,11 +66,31 @@ interface KeyReader {
         if (scalar != null) {
             return scalar;
         }
-        String reason = KeyTypes.withoutContent(type);
-        if (reason != null) {
-            return new Refusal(reason);
+        if (type == ViewPlan.Contents.class) {
+            return (value, depth) -> {
+                Object collection = ((ViewPlan.Contents) value).collection();
+                return requireNonNull(container(collection.getClass())).key(collection, depth);
+            };
         }
-        return KeyObjects.reader(type, container(type));
+        AdaptedPlan adapted = AdaptedPlan.of(type);
+        if (adapted != null && !KeyTypes.goesByFields(adapted)) {
+            // A loaded proxy has the key of its entity, and a loaded collection that of a plain one.
+            boolean isStandIn = adapted.type.getName().startsWith("org.hibernate.");
+            return (value, depth) -> {
+                Object key = read(surrogate(adapted, value), depth - 1);
+                return isStandIn ? key : new KeyNode(adapted.type.getName(), key);
+            };
+        }
+        String reason = KeyTypes.withoutContent(type);
+        return reason != null ? new Refusal(reason) : KeyObjects.reader(type, container(type));
+    }
+
+    private static @Nullable Object surrogate(AdaptedPlan plan, Object value) {
+        try {
+            return plan.parts(value)[0];
+        } catch (RuntimeException e) {
+            throw refusal(value, "refused by its adapter (" + e.getClass().getName() + ")");
+        }
     }
 
     private static @Nullable KeyReader container(Class<?> type) {

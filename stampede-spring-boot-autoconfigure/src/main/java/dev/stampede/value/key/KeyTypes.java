@@ -1,6 +1,7 @@
 package dev.stampede.value.key;
 
-import dev.stampede.value.copy.Live;
+import dev.stampede.value.plan.AdaptedPlan;
+import dev.stampede.value.plan.Types;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Map;
@@ -48,18 +49,26 @@ final class KeyTypes {
             "known only by identity",
             Set.of("java.lang.Thread", "java.lang.ClassLoader", "java.util.IdentityHashMap"));
 
+    private static final Set<String> FUNCTIONS =
+            Set.of("java.lang.Runnable", "java.util.concurrent.Callable", "kotlin.Function");
+
     private KeyTypes() {}
+
+    /** Returns whether an adapter serves only copies, since the type's elements or fields make a stable key. */
+    static boolean goesByFields(AdaptedPlan plan) {
+        return plan.isBuiltIn() && plan.type.getName().matches("(com\\.google\\.common|org\\.joda)\\..*");
+    }
 
     /** Why this class has no content whatever its fields hold, or null. */
     static @Nullable String withoutContent(Class<?> type) {
         for (Map.Entry<String, Set<String>> kind : WITHOUT_CONTENT.entrySet()) {
-            if (Live.inherits(type, kind.getValue())) {
+            if (Types.inherits(type, kind.getValue())) {
                 return kind.getKey();
             }
         }
+        // Other functional interfaces, such as Comparator and Specification, are often implemented by records.
         boolean function = type.isInterface()
-                && (type.isAnnotationPresent(FunctionalInterface.class)
-                        || Live.inherits(type, Set.of("kotlin.Function")));
+                && (type.getPackageName().equals("java.util.function") || Types.inherits(type, FUNCTIONS));
         return function || type.isHidden() ? "a function" : null;
     }
 

@@ -19,10 +19,14 @@ public final class Keys {
     /**
      * Returns the key of a value. A key is its own key.
      *
-     * @throws dev.stampede.StampedeException if the value has no readable content, is cyclic or is too deep or large
+     * @throws NoKeyException if the value has no readable content, is cyclic or is too deep or large
      */
     public static Object of(@Nullable Object value) {
-        return value instanceof Long || value instanceof String ? value : KeyReader.read(value, 0);
+        if (value instanceof String text) {
+            KeyNode.addWeight(0, text); // Refuses a text that is beyond the limit by itself.
+            return text;
+        }
+        return value instanceof Long ? value : KeyReader.read(value, 0);
     }
 
     /** Returns the key of a single part, or else that of the list of parts. The array is not kept. */

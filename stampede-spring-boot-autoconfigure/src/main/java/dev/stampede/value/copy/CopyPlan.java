@@ -1,0 +1,177 @@
+package dev.stampede.value.copy;
+
+import dev.stampede.value.plan.Node;
+import dev.stampede.value.plan.ObjectPlan;
+import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.Refusal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps that rebuild a value with its aliases and cycles. Running them needs neither recursion nor a map, and any
+ * number of threads may do so at once.
+ *
+ * <p>An object is finished before whatever holds it is made. Where a cycle forbids that, all its objects (a strongly
+ * connected component, found by Tarjan's algorithm) are created empty and then filled, sets and maps last.
+ */
+final class CopyPlan {
+
+    private enum Action {
+        MAKE,
+        CREATE,
+        FILL
+    }
+
+    private record Step(Action action, Node node) {}
+
+    private final List<Step> steps = new ArrayList<>();
+    private int size;
+
+    /** Numbers the nodes from 0, the root first. Another plan for the same root gives them the same numbers. */
+    CopyPlan(Node root) {
+        new Planner().visit(root);
+    }
+
+    static Function<Node, Object> copyOf(Node root) {
+        try {
+            Object[] made = new CopyPlan(root).run();
+            return node -> made[node.id];
+        } catch (Throwable failure) {
+            throw Refusal.of(failure);
+        }
+    }
+
+    /** Refuses an object that does not hold what it was given. */
+    static void check(Plan plan, Object made, @Nullable Object[] parts) throws Throwable {
+        if (plan.needsCheck() && !plan.isIntact(made, parts)) {
+            throw comesOutDifferent(plan);
+        }
+    }
+
+    /** Returns a new object for each node, by its number. */
+    Object[] run() throws Throwable {
+        Object[] made = new Object[size];
+        for (Step step : steps) {
+            Node node = step.node;
+            switch (step.action) {
+                case MAKE -> made[node.id] = node.plan.makeFlat(partsOf(node, made));
+                case CREATE -> made[node.id] = node.plan.create(partsOf(node, made));
+                case FILL -> node.plan.fill(made[node.id], partsOf(node, made));
+            }
+        }
+        return made;
+    }
+
+    /** Returns a copy of the root, having made sure that it is exact. */
+    Object runChecked() throws Throwable {
+        Object[] made = run();
+        Object[] second = null;
+        for (Step step : steps) {
+            Node node = step.node;
+            if (step.action != Action.FILL && node.plan.needsCheck()) {
+                check(node.plan, made[node.id], partsOf(node, made));
+                // That a copied hash table finds its keys can be luck, if each copy of them has another hash code.
+                if (node.plan instanceof ObjectPlan plan && plan.hasOwnTable()) {
+                    second = second == null ? run() : second;
+                    if (hashOfKeys(made[node.id]) != hashOfKeys(second[node.id])) {
+                        throw comesOutDifferent(plan);
+                    }
+                }
+            }
+        }
+        return made[0];
+    }
+
+    private static @Nullable Object[] partsOf(Node node, Object[] made) {
+        if (node.flat) {
+            return node.parts;
+        }
+        @Nullable Object[] parts = node.parts.clone();
+        for (int i = 0; i < parts.length; i++) {
+            if (parts[i] instanceof Node child) {
+                parts[i] = made[child.id];
+            }
+        }
+        return parts;
+    }
+
+    private static int hashOfKeys(Object container) {
+        Set<?> keys = container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container;
+        return keys.stream().mapToInt(Objects::hashCode).sum();
+    }
+
+    private static Refusal comesOutDifferent(Plan plan) {
+        return new Refusal("a " + plan.type.getSimpleName(), "comes out different when it is rebuilt: a constructor or an adapter"
+                + " changes what it is given, or a key's hash code is not stable. Return a DTO, or set copy = false");
+    }
+
+    private final class Planner {
+
+        private static final int CREATING = Integer.MAX_VALUE - 1;
+        private static final int DONE = Integer.MAX_VALUE;
+
+        private final List<Node> open = new ArrayList<>();
+
+        /** For each node met so far, by its number: its position in {@link #open} plus one, or one of the constants. */
+        private int[] state = new int[16];
+
+        /** Returns the lowest state among the nodes that this one leads back to. */
+        int visit(Node node) {
+            if (size == state.length) {
+                state = Arrays.copyOf(state, 2 * size);
+            }
+            node.id = size++;
+            open.add(node);
+            int position = open.size();
+            state[node.id] = position;
+            int lowest = DONE;
+            for (int i = 0; !node.flat && i < node.parts.length; i++) {
+                if (node.parts[i] instanceof Node child) {
+                    lowest = Math.min(lowest, child.id < 0 || child.id >= size ? visit(child) : state[child.id]);
+                }
+            }
+            if (lowest == DONE) {
+                open.remove(position - 1);
+                state[node.id] = DONE;
+                steps.add(new Step(Action.MAKE, node));
+            } else if (lowest == position) {
+                List<Node> cycle = open.subList(position - 1, open.size());
+                cycle.forEach(this::create);
+                fill(cycle, false);
+                fill(cycle, true);
+                cycle.clear();
+                return DONE;
+            }
+            return lowest;
+        }
+
+        private void create(Node node) {
+            if (state[node.id] == CREATING) {
+                throw new Refusal("has a cycle in which each object is needed to construct the next. Return a DTO");
+            } else if (state[node.id] != DONE) {
+                state[node.id] = CREATING;
+                for (int i = 0; i < Math.min(node.plan.heads, node.parts.length); i++) {
+                    if (node.parts[i] instanceof Node head) {
+                        create(head);
+                    }
+                }
+                state[node.id] = DONE;
+                steps.add(new Step(Action.CREATE, node));
+            }
+        }
+
+        private void fill(List<Node> cycle, boolean keyed) {
+            for (int i = cycle.size() - 1; i >= 0; i--) {
+                if (cycle.get(i).plan.isKeyed() == keyed) {
+                    steps.add(new Step(Action.FILL, cycle.get(i)));
+                }
+            }
+        }
+    }
+}

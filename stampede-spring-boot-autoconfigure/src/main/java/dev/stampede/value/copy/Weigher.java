@@ -1,0 +1,117 @@
+package dev.stampede.value.copy;
+
+import dev.stampede.value.plan.Internals;
+import dev.stampede.value.plan.JdkCollections;
+import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.Plans;
+import dev.stampede.value.plan.PrimitiveArrayPlan;
+import dev.stampede.value.plan.Scalar;
+import dev.stampede.value.plan.Types;
+import java.time.temporal.Temporal;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates retained bytes. An object that recurs counts once, unless it is a small scalar that recurs seldom. */
+final class Weigher {
+
+    private static final int UNKNOWN = 64;
+    private static final int RECENT = 256;
+
+    /** So little is not worth a set to find repeats in. */
+    private static final int SMALL = 512;
+
+    long total;
+    boolean sawEntity;
+
+    /** Whether the value holds a view, such as a {@code subList}, which retains a collection of unknown size. */
+    boolean sawView;
+
+    private @Nullable Set<Object> seen;
+    private @Nullable Object @Nullable [] recent;
+
+    /** Weighs a value of any depth, and guesses at what cannot be taken apart. */
+    static Weigher ofAnything(@Nullable Object value) {
+        Weigher weigher = new Weigher();
+        Deque<Object> pending = new ArrayDeque<>();
+        for (Object next = value; next != null; next = pending.poll()) {
+            try {
+                weigher.add(next, pending);
+            } catch (Throwable opaque) {
+                weigher.addOpaque(next, pending);
+            }
+        }
+        return weigher;
+    }
+
+    void addScalar(Object scalar, long bytes) {
+        if (bytes > 0 && (total + bytes < SMALL || (bytes < SMALL ? !isRecent(scalar) : isNew(scalar)))) {
+            total += bytes;
+        }
+    }
+
+    private void add(Object value, Deque<Object> pending) throws Throwable {
+        Plan plan = Plans.of(value);
+        if (plan instanceof Scalar scalar) {
+            addScalar(value, scalar.size(value));
+        } else if (isNew(value)) {
+            @Nullable Object[] parts = plan instanceof PrimitiveArrayPlan ? new Object[] {value} : plan.parts(value);
+            total += plan.bytes(parts);
+            sawEntity |= plan.isEntity;
+            sawView |= plan.type != value.getClass() && JdkCollections.isView(value.getClass());
+            for (int i = 0; i < parts.length; i++) {
+                if (parts[i] != null && plan.inline(i) == null) {
+                    pending.add(parts[i]);
+                }
+            }
+        }
+    }
+
+    private void addOpaque(Object value, Deque<Object> pending) {
+        total += UNKNOWN;
+        if (Types.inherits(value.getClass(), Set.of("java.awt.image.BufferedImage"))) {
+            total += Images.bytes(value);
+        } else if (Types.isJdk(value.getClass()) && isNew(value)) {
+            pending.addAll(Internals.of(value));
+        }
+    }
+
+    /** Finds the small scalars that recur often, which are the ones that matter, for much less than a set costs. */
+    private boolean isRecent(Object scalar) {
+        if (recent == null) {
+            recent = new Object[RECENT];
+        }
+        int slot = roughHash(scalar) & (RECENT - 1);
+        boolean found = recent[slot] == scalar;
+        recent[slot] = scalar;
+        return found;
+    }
+
+    /** A new string's own hash code would read all of it, and a URL's would ask the network. */
+    private static int roughHash(Object scalar) {
+        if (scalar instanceof String text && !text.isEmpty()) {
+            int length = text.length();
+            return 31 * (31 * length + text.charAt(length / 2)) + text.charAt(length - 1);
+        }
+        return scalar instanceof Number || scalar instanceof Temporal ? scalar.hashCode() : System.identityHashCode(scalar);
+    }
+
+    private boolean isNew(Object value) {
+        if (seen == null) {
+            seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        }
+        return seen.add(value);
+    }
+
+    /** A class of its own, since a trimmed runtime may lack the module {@code java.desktop}. */
+    private static final class Images {
+        static long bytes(Object image) {
+            java.awt.image.DataBuffer pixels = ((java.awt.image.BufferedImage) image).getRaster().getDataBuffer();
+            long elementBytes = java.awt.image.DataBuffer.getDataTypeSize(pixels.getDataType()) / Byte.SIZE;
+            return elementBytes * pixels.getSize() * pixels.getNumBanks();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.stampede.value.plan;
+
+import dev.stampede.StampedeException;
+import dev.stampede.ValueAdapter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The plan of a type that has a {@link ValueAdapter}. Its one part is the surrogate. */
+public final class AdaptedPlan extends Plan {
+
+    /** Supplies Stampede's own adapters, which depend on libraries that this package does not know. */
+    public interface BuiltIn {
+        List<ValueAdapter<?, ?>> adapters();
+    }
+
+    private static final String PREFIX = "@";
+    private static final ClassLoader OWN_LOADER = AdaptedPlan.class.getClassLoader();
+    private static final List<ValueAdapter<?, ?>> BUILT_IN = ServiceLoader.load(BuiltIn.class, OWN_LOADER).stream()
+            .flatMap(provider -> provider.get().adapters().stream())
+            .toList();
+
+    private final ValueAdapter<Object, @Nullable Object> adapter;
+
+    @SuppressWarnings("unchecked") // An adapter is found by the class of what it is given.
+    private AdaptedPlan(ValueAdapter<?, ?> adapter) {
+        super(PREFIX + adapter.type().getName(), adapter.type(),
+                adapter.isImmutable() ? Mutability.IMMUTABLE : Mutability.MUTABLE, ALL, List.of(Object.class), 0);
+        this.adapter = (ValueAdapter<Object, @Nullable Object>) adapter;
+    }
+
+    /** Returns the plan of the first adapter that applies to a class, or null. */
+    public static @Nullable AdaptedPlan of(Class<?> type) {
+        return first(Types.isJdk(type) ? OWN_LOADER : type.getClassLoader(), adapted -> adapted.isAssignableFrom(type));
+    }
+
+    static @Nullable AdaptedPlan named(String name, ClassLoader loader) {
+        return name.startsWith(PREFIX) ? first(loader, adapted -> name.equals(PREFIX + adapted.getName())) : null;
+    }
+
+    /** The application's adapters come first, so that they can replace Stampede's. */
+    private static @Nullable AdaptedPlan first(ClassLoader loader, Predicate<Class<?>> test) {
+        List<ValueAdapter<?, ?>> adapters = new ArrayList<>();
+        try {
+            Stream.of(loader, OWN_LOADER).distinct().forEach(each -> ServiceLoader.load(ValueAdapter.class, each).forEach(adapters::add));
+        } catch (ServiceConfigurationError e) {
+            throw new StampedeException("Fix META-INF/services/dev.stampede.ValueAdapter. " + e.getMessage(), e);
+        }
+        adapters.addAll(BUILT_IN);
+        return adapters.stream()
+                .filter(adapter -> test.test(adapter.type()))
+                .findFirst()
+                .map(AdaptedPlan::new)
+                .orElse(null);
+    }
+
+    public boolean isBuiltIn() {
+        return BUILT_IN.contains(adapter);
+    }
+
+    @Override
+    public @Nullable Object[] parts(Object value) {
+        return new Object[] {adapter.toSurrogate(value)};
+    }
+
+    @Override
+    public Object create(@Nullable Object[] parts) throws Throwable {
+        return adapter.fromSurrogate(Node.value(parts[0]));
+    }
+
+    @Override
+    public boolean needsCheck() {
+        return true;
+    }
+
+    /** In a cycle the adapter is given a surrogate that is not filled yet. A loaded proxy gives way to its entity. */
+    @Override
+    public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
+        return !type.isInstance(made) || (alike(parts(made), parts) && (!adapter.isImmutable() || findsItsKeys(made)));
+    }
+
+    /** Returns the bytes that the adapter adds for an object, whose parts have not been replaced by nodes yet. */
+    @Override
+    public long bytes(@Nullable Object[] parts) {
+        return 24 + (parts[0] instanceof Node ? 0 : Math.max(0, Math.min(adapter.extraBytes(parts[0]), Integer.MAX_VALUE)));
+    }
+
+    @Override
+    public String label(int index) {
+        return "";
+    }
+}

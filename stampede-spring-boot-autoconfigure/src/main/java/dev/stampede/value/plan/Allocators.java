@@ -1,0 +1,37 @@
+package dev.stampede.value.plan;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+
+/**
+ * Makes objects without running any of the application's constructors. The JDK exports both ways for serialization
+ * libraries, in {@code jdk.unsupported}. They are found by name, since javac warns if the source names them.
+ */
+final class Allocators {
+
+    private Allocators() {}
+
+    /**
+     * {@code ()Object}: an object with every field unset. The JIT compiles this as it would {@code new}. It is not one
+     * of the methods of {@code Unsafe} that access memory, and which newer JDKs warn of.
+     */
+    static MethodHandle blank(Class<?> type) throws ReflectiveOperationException {
+        Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+        Field instance = unsafe.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        MethodHandle allocate =
+                MethodHandles.lookup().findVirtual(unsafe, "allocateInstance", methodType(Object.class, Class.class));
+        return MethodHandles.insertArguments(allocate, 0, instance.get(null), type);
+    }
+
+    /** A constructor for a class that runs only one of a superclass. */
+    static Constructor<?> through(Class<?> type, Constructor<?> inherited) throws ReflectiveOperationException {
+        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+        return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, inherited);
+    }
+}

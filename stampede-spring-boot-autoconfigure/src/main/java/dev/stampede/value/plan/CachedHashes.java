@@ -1,0 +1,128 @@
+package dev.stampede.value.plan;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a bean's cached hash code from data with a similar name. A hash code may differ between JVMs, as an enum's
+ * does: in a key it would make one instance's eviction miss the others, and in a value it would hide the bean in a map.
+ * The bean itself is asked, through a twin.
+ */
+public final class CachedHashes {
+
+    /** Matches {@code hash} and {@code cachedHashCode}, but not {@code hashtagId}. */
+    private static final Pattern WORD = Pattern.compile("[Hh]ash(code)?(?![a-z]|Tag)");
+
+    private static final Set<Class<?>> HOLDERS = Set.of(int.class, Integer.class, boolean.class);
+
+    private final List<Field> all;
+    private final List<Field> content;
+    private final Constructor<?> allocator;
+
+    public CachedHashes(Class<?> type, List<Field> fields) {
+        all = fields;
+        content = fields.stream().filter(field -> !isSuspect(field)).toList();
+        try {
+            allocator = Allocators.through(type, Object.class.getConstructor());
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public static boolean isSuspect(Field field) {
+        return !field.getDeclaringClass().isRecord()
+                && HOLDERS.contains(field.getType())
+                && field.getName().toLowerCase(Locale.ROOT).contains("hash");
+    }
+
+    /**
+     * Returns whether a suspect adds nothing to the other fields. Call it after the content was read, which shows that
+     * {@code hashCode} meets no cycle and loads nothing.
+     */
+    public boolean isRedundant(Object value, Field suspect, Function<String, RuntimeException> refusal) {
+        try {
+            int hash = value.hashCode();
+            Object held = suspect.get(value);
+            if (refills(value, suspect)) {
+                return true;
+            }
+            if (!Integer.valueOf(hash).equals(held)) {
+                return false;
+            }
+            Object other = twin(value, all);
+            int otherHash = hash == 1 ? 2 : 1;
+            suspect.set(other, otherHash);
+            if (other.hashCode() != otherHash) {
+                return false;
+            }
+            if (value.equals(other) && other.equals(value)) {
+                return true;
+            }
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            return false; // Its methods need more than its content, so nothing is shown.
+        }
+        // hashCode returns the field and equals compares it. Data must stay in, and a constructor's hash must not.
+        if (!isPortable() && isNamedAfterAHash(suspect)) {
+            throw refusal.apply("holding a hash code that may differ between JVMs, in the non-transient field "
+                    + suspect.getName());
+        }
+        return false;
+    }
+
+    /** Returns what another JVM should find in a suspect: nothing, if it fills itself again. */
+    @Nullable
+    Object forAnotherJvm(Object value, Field suspect) throws ReflectiveOperationException {
+        Object held = suspect.get(value);
+        Object unset = suspect.get(twin(value, List.of()));
+        boolean isHash;
+        try {
+            if (Objects.equals(held, unset) || refills(value, suspect)) {
+                return unset;
+            }
+            isHash = Integer.valueOf(value.hashCode()).equals(held);
+        } catch (RuntimeException | StackOverflowError e) {
+            isHash = false; // Its hashCode does not just return the field.
+        }
+        if (isHash && !isPortable() && isNamedAfterAHash(suspect)) {
+            throw new Refusal("holds a hash code that may differ between JVMs, in the field " + suspect.getName());
+        }
+        return held;
+    }
+
+    /** A cache fills itself again in a twin that has only the content. */
+    private boolean refills(Object value, Field suspect) throws ReflectiveOperationException {
+        Object held = suspect.get(value);
+        Object blank = twin(value, content);
+        Object unset = suspect.get(blank);
+        int unused = blank.hashCode();
+        return !Objects.equals(held, unset) && Objects.equals(held, suspect.get(blank));
+    }
+
+    private static boolean isNamedAfterAHash(Field suspect) {
+        return WORD.matcher(suspect.getName()).find();
+    }
+
+    private boolean isPortable() {
+        return content.stream().map(Field::getType).allMatch(CachedHashes::holdsOnlyPortableHashes);
+    }
+
+    private Object twin(Object value, List<Field> fields) throws ReflectiveOperationException {
+        Object twin = allocator.newInstance();
+        for (Field field : fields) {
+            field.set(twin, field.get(value));
+        }
+        return twin;
+    }
+
+    private static boolean holdsOnlyPortableHashes(Class<?> type) {
+        return type.isPrimitive() || type == String.class || type == UUID.class || type.getSuperclass() == Number.class;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.stampede.value.plan;
+
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plan of a mutable collection or map of the JDK. Its parts are a setting that its constructor needs, if there is
+ * one, and then its elements, or its keys and values in turn.
+ */
+class CollectionPlan extends Plan {
+
+    static final List<Type> ELEMENT = List.of(Collection.class.getTypeParameters());
+    static final List<Type> ENTRY = List.of(Map.class.getTypeParameters());
+
+    /** Something that is fixed at construction, such as a comparator. */
+    record Setting(Class<?> type, Function<Object, @Nullable Object> reader) {}
+
+    interface Factory {
+        Object create(@Nullable Object setting, int size);
+    }
+
+    private final @Nullable Setting setting;
+    private final Factory factory;
+    private final boolean isMap;
+    private final boolean isKeyed;
+
+    CollectionPlan(@Nullable String name, Class<?> type, @Nullable Setting setting, Factory factory) {
+        super(name, type, Mutability.MUTABLE, setting == null ? 0 : 1,
+                Stream.concat(Stream.ofNullable(setting).map(Setting::type), contentSlots(type).stream()).toList(),
+                contentSlots(type).size());
+        this.setting = setting;
+        this.factory = factory;
+        this.isMap = Map.class.isAssignableFrom(type);
+        this.isKeyed = isMap || Set.class.isAssignableFrom(type) || type == PriorityQueue.class;
+    }
+
+    static List<Type> contentSlots(Class<?> type) {
+        return Map.class.isAssignableFrom(type) ? ENTRY : Collection.class.isAssignableFrom(type) ? ELEMENT : List.of();
+    }
+
+    /** Returns the elements of a collection, or the keys and values of a map. */
+    static @Nullable Object[] contents(Object container) {
+        if (container instanceof Collection<?> collection) {
+            Object[] elements = collection.toArray();
+            return elements.getClass() == Object[].class ? elements : concat(elements, NO_PARTS);
+        }
+        return flatten(((Map<?, ?>) container).entrySet());
+    }
+
+    static @Nullable Object[] flatten(Set<?> entries) {
+        List<@Nullable Object> contents = new ArrayList<>(2 * entries.size());
+        for (Object entry : entries) {
+            contents.add(((Map.Entry<?, ?>) entry).getKey());
+            contents.add(((Map.Entry<?, ?>) entry).getValue());
+        }
+        return contents.toArray();
+    }
+
+    @Override
+    public @Nullable Object[] parts(Object value) {
+        Object source = value instanceof ViewPlan.Contents contents ? contents.collection() : value;
+        return setting == null ? contents(source) : concat(row(setting.reader.apply(source)), contents(source));
+    }
+
+    @Override
+    public Object create(@Nullable Object[] parts) throws Throwable {
+        return factory.create(heads == 0 ? null : Node.value(parts[0]), (parts.length - heads) / repeating);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // A copy holds what its original did.
+    public void fill(Object target, @Nullable Object[] parts) throws Throwable {
+        if (isMap) {
+            Map<@Nullable Object, @Nullable Object> map = (Map<@Nullable Object, @Nullable Object>) target;
+            for (int i = heads; i < parts.length; i += 2) {
+                map.put(Node.value(parts[i]), Node.value(parts[i + 1]));
+            }
+        } else if (target instanceof CollidingSet<?> set) {
+            ((CollidingSet<@Nullable Object>) set).addDistinct(Arrays.asList(Node.values(parts, heads)));
+        } else {
+            ((Collection<@Nullable Object>) target).addAll(Arrays.asList(Node.values(parts, heads)));
+        }
+    }
+
+    @Override
+    public boolean isIntact(Object made, @Nullable Object[] parts) {
+        if (made instanceof PriorityQueue || made instanceof CollidingSet) {
+            return Arrays.equals(contents(made), Arrays.copyOfRange(parts, heads, parts.length));
+        }
+        int size = made instanceof Map<?, ?> map ? map.size() : ((Set<?>) made).size();
+        return size * repeating == parts.length - heads && findsItsKeys(made);
+    }
+
+    @Override
+    public boolean isKeyed() {
+        return isKeyed;
+    }
+
+    @Override
+    public String label(int index) {
+        return index < heads ? ".<comparator>" : "[]";
+    }
+
+    @Override
+    public long bytes(@Nullable Object[] parts) {
+        return isKeyed ? 112 + (isMap ? 22L : 44L) * parts.length : 48 + 24L * parts.length;
+    }
+
+    /** By far the most common collection, so it is spared the indirect calls. */
+    static final class OfArrayList extends CollectionPlan {
+
+        OfArrayList() {
+            super("ArrayList", ArrayList.class, null, (setting, size) -> new ArrayList<>(size));
+        }
+
+        @Override
+        Object make(@Nullable Object[] parts) throws Throwable {
+            List<@Nullable Object> list = new ArrayList<>(parts.length);
+            for (Object part : parts) {
+                list.add(Node.value(part));
+            }
+            return list;
+        }
+
+        @Override
+        public Object makeFlat(@Nullable Object[] parts) {
+            return new ArrayList<>(Arrays.asList(parts));
+        }
+
+        @Override
+        public long bytes(@Nullable Object[] parts) {
+            return 40 + 4L * parts.length;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.stampede.value.plan;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The instance fields of a class, transient and synthetic ones included.
+ *
+ * @param list the accessible fields: those of superclasses first, and by name within a class
+ * @param closedBase the nearest class in the hierarchy whose fields its module hides, such as {@code ArrayList}; its
+ *     fields and those above it are missing from {@code list}. Null if the list is complete.
+ */
+public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
+    private static final PerClass<Fields> CACHE = new PerClass<>(Fields::find);
+    private static final MethodType READ = MethodType.methodType(void.class, Object[].class, Object.class);
+
+    public static Fields of(Class<?> type) {
+        return CACHE.get(type);
+    }
+
+    /** Returns what reads accessible fields of an object into a new array, in one call that the JIT compiles whole. */
+    public static Function<Object, @Nullable Object[]> reader(List<Field> fields) {
+        MethodHandle all = inTurn(
+                IntStream.range(0, fields.size())
+                        .mapToObj(i -> reader(fields.get(i), i))
+                        .toList(),
+                READ);
+        int size = fields.size();
+        return owner -> {
+            Object[] values = new Object[size];
+            try {
+                all.invokeExact(values, owner);
+            } catch (RuntimeException | Error e) {
+                throw e;
+            } catch (Throwable e) {
+                throw new UndeclaredThrowableException(e);
+            }
+            return values;
+        };
+    }
+
+    /** Joins handles of one type that return nothing. It halves the list, because the JIT stops inlining a long chain. */
+    static MethodHandle inTurn(List<MethodHandle> steps, MethodType type) {
+        if (steps.size() < 2) {
+            return steps.isEmpty() ? MethodHandles.empty(type) : steps.get(0);
+        }
+        int middle = steps.size() / 2;
+        return MethodHandles.foldArguments(
+                inTurn(steps.subList(middle, steps.size()), type), inTurn(steps.subList(0, middle), type));
+    }
+
+    private static MethodHandle reader(Field field, int index) {
+        try {
+            MethodHandle get = MethodHandles.lookup().unreflectGetter(field);
+            MethodHandle store =
+                    MethodHandles.insertArguments(MethodHandles.arrayElementSetter(Object[].class), 1, index);
+            return MethodHandles.filterArguments(store, 1, get.asType(MethodType.genericMethodType(1)));
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Fields find(Class<?> type) {
+        List<Field> own = Arrays.stream(type.getDeclaredFields())
+                .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                .sorted(Comparator.comparing(Field::getName))
+                .toList();
+        // --add-opens must not change how a JDK class is treated.
+        if (!own.isEmpty() && (Types.isJdk(type) || !own.stream().allMatch(Field::trySetAccessible))) {
+            return new Fields(List.of(), type);
+        }
+        Class<?> parent = type.getSuperclass();
+        Fields inherited = parent == null ? new Fields(List.of(), null) : of(parent);
+        List<Field> all = new ArrayList<>(inherited.list);
+        all.addAll(own);
+        return new Fields(List.copyOf(all), inherited.closedBase);
+    }
+
+    /** Returns the text by which a change to a field is noticed. */
+    public static String describe(Field field) {
+        return field.getDeclaringClass().getName() + "." + field.getName() + ":" + field.getGenericType().getTypeName();
+    }
+}

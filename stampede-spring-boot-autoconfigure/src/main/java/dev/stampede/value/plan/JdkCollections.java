@@ -1,0 +1,259 @@
+package dev.stampede.value.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Hashtable;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Properties;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.Stack;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.Vector;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of {@link JdkTypes} for collections, maps and their views. */
+@SuppressWarnings("JdkObsolete") // Applications return them.
+public final class JdkCollections {
+
+    private static final Pattern VIEWS = Pattern.compile("java\\.util\\.(concurrent\\.)?("
+            + "(AbstractList|AbstractMap|ArrayList|ConcurrentHashMap|ConcurrentSkipListMap|CopyOnWriteArrayList|EnumMap"
+            + "|HashMap|ImmutableCollections|LinkedHashMap|LinkedHashSet|LinkedList|TreeMap)\\$.*"
+            + "|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
+
+    private static final CollectionPlan.Setting COMPARATOR = new CollectionPlan.Setting(Comparator.class, JdkCollections::comparator);
+    private static final CollectionPlan.Setting ACCESS_ORDER = new CollectionPlan.Setting(boolean.class, JdkCollections::isInAccessOrder);
+    private static final CollectionPlan.Setting TABLE_SIZE = new CollectionPlan.Setting(int.class, HashOrder::tableSize);
+    private static final CollectionPlan.Setting ENUM_TYPE = new CollectionPlan.Setting(Class.class, JdkCollections::enumType);
+
+    private final JdkTypes table;
+    private final Map<Class<?>, Plan> mutable = new HashMap<>();
+
+    JdkCollections(JdkTypes table) {
+        this.table = table;
+        lists();
+        setsAndMaps();
+        fixedSizes();
+        views();
+    }
+
+    /** Returns whether this class of the JDK is a view of another collection, such as a {@code subList}. */
+    public static boolean isView(Class<?> type) {
+        return (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type))
+                && VIEWS.matcher(type.getName()).matches();
+    }
+
+    /** Returns the plan of the plain collection or map that keeps the contents and order of this one. */
+    Plan plain(Object container) {
+        Class<?> type;
+        if (container instanceof ConcurrentNavigableMap) {
+            type = ConcurrentSkipListMap.class;
+        } else if (container instanceof Map) {
+            type = container instanceof SortedMap ? TreeMap.class : LinkedHashMap.class;
+        } else if (container instanceof SortedSet) {
+            type = TreeSet.class;
+        } else if (container instanceof Set<?> set) {
+            // Only a LinkedHashSet fits wherever one of the JDK's views of it did.
+            boolean isLinked = set instanceof LinkedHashSet || set.getClass().getName().contains("Linked");
+            type = !isLinked && CollidingSet.suits(set) ? CollidingSet.class : LinkedHashSet.class;
+        } else {
+            type = container instanceof Deque ? LinkedList.class : ArrayList.class;
+        }
+        return plan(type);
+    }
+
+    private void lists() {
+        mutable.put(ArrayList.class, table.add(new CollectionPlan.OfArrayList(), ArrayList.class));
+        add(LinkedList.class, LinkedList::new);
+        add(ArrayDeque.class, ArrayDeque::new);
+        add(Vector.class, Vector::new);
+        add(Stack.class, Stack::new);
+        add(ConcurrentLinkedQueue.class, ConcurrentLinkedQueue::new);
+        add(ConcurrentLinkedDeque.class, ConcurrentLinkedDeque::new);
+        add(CopyOnWriteArrayList.class, CopyOnWriteArrayList::new);
+        sorted(PriorityQueue.class, PriorityQueue::new);
+    }
+
+    private void setsAndMaps() {
+        add(Hashtable.class, Hashtable::new);
+        add(Properties.class, Properties::new);
+        add(ConcurrentHashMap.class, ConcurrentHashMap::new);
+        add(ConcurrentHashMap.KeySetView.class, ConcurrentHashMap::newKeySet);
+        add(CopyOnWriteArraySet.class, CopyOnWriteArraySet::new);
+        add(CollidingSet.class, CollidingSet::new);
+        sorted(TreeSet.class, TreeSet::new);
+        sorted(TreeMap.class, TreeMap::new);
+        sorted(ConcurrentSkipListSet.class, ConcurrentSkipListSet::new);
+        sorted(ConcurrentSkipListMap.class, ConcurrentSkipListMap::new);
+        add(LinkedHashSet.class, null, (none, size) -> new LinkedHashSet<>(capacity(size)));
+        add(LinkedHashMap.class, ACCESS_ORDER, (access, size) -> new LinkedHashMap<>(capacity(size), 0.75f, Boolean.TRUE.equals(access)));
+        add(HashSet.class, TABLE_SIZE, (tableSize, size) -> new HashSet<>(HashOrder.checked(tableSize, size)));
+        add(HashMap.class, TABLE_SIZE, (tableSize, size) -> new HashMap<>(HashOrder.checked(tableSize, size)));
+        add(EnumMap.class, ENUM_TYPE, (type, size) -> enumContainer(type, true));
+        add(EnumSet.class, ENUM_TYPE, (type, size) -> enumContainer(type, false));
+        table.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
+        table.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
+        table.choose(IdentityHashMap.class, new CollectionPlan(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)));
+        for (Class<?> hashed : List.of(HashSet.class, HashMap.class)) {
+            table.choose(hashed, value -> HashOrder.tableSize(value) > 0 ? plan(hashed) : plain(value));
+        }
+        table.choose(Properties.class, value -> {
+            if (!((Properties) value).keySet().containsAll(((Properties) value).stringPropertyNames())) {
+                throw new Refusal("is a Properties with defaults, which are hidden. Copy them into it");
+            }
+            return plan(Properties.class);
+        });
+    }
+
+    private void fixedSizes() {
+        Plan listOf = fixed("List.of", List.of(0), Mutability.IMMUTABLE, List::of);
+        Plan toList = fixed("Stream.toList", List.of(), Mutability.IMMUTABLE, parts -> Arrays.stream(parts).toList());
+        table.choose(List.of().getClass(), value -> allowsNull((List<?>) value) ? toList : listOf);
+        fixed("Arrays.asList", Arrays.asList(0, 0), Mutability.MUTABLE, Arrays::asList);
+        fixed("singletonList", Collections.singletonList(0), Mutability.IMMUTABLE, parts -> Collections.singletonList(parts[0]));
+        fixed("singleton", Collections.singleton(0), Mutability.IMMUTABLE, parts -> Collections.singleton(parts[0]));
+        fixed("singletonMap", Collections.singletonMap(0, 0), Mutability.IMMUTABLE, parts -> Collections.singletonMap(parts[0], parts[1]));
+        Map.of(
+                        "emptyList", Collections.emptyList(),
+                        "emptySet", Collections.emptySet(),
+                        "emptyMap", Collections.emptyMap(),
+                        "emptySortedSet", Collections.emptySortedSet(),
+                        "emptySortedMap", Collections.emptySortedMap(),
+                        "reverseOrder", Collections.reverseOrder(),
+                        "caseInsensitiveOrder", String.CASE_INSENSITIVE_ORDER)
+                .forEach((name, instance) -> table.add(Scalar.constant(name, instance), instance.getClass()));
+    }
+
+    @SuppressWarnings("unchecked") // Class literals are raw.
+    private void views() {
+        table.choose(ViewPlan.Contents.class, value -> plain(((ViewPlan.Contents) value).collection()));
+        // Collections has a method for each of these, such as unmodifiableSortedSet. The sequenced ones need Java 21.
+        Pattern factories = Pattern.compile("unmodifiable\\w+|synchronized(Collection|List|Set|Map)");
+        for (Method factory : Collections.class.getMethods()) {
+            if (factories.matcher(factory.getName()).matches()) {
+                view(factory);
+            }
+        }
+        // The order of Set.of and Map.of differs between JVMs, so they are rebuilt as views of linked collections.
+        Plan set = new ViewPlan("unmodifiable", Set.class, Mutability.IMMUTABLE, Collections::unmodifiableSet);
+        Plan map = new ViewPlan("unmodifiable", Map.class, Mutability.IMMUTABLE, Collections::unmodifiableMap);
+        table.add(set, Set.of().getClass(), Set.of(0).getClass());
+        table.add(map, Map.of().getClass(), Map.of(0, 0).getClass());
+    }
+
+    private void view(Method factory) {
+        Class<?> type = factory.getReturnType();
+        boolean readOnly = factory.getName().startsWith("unmodifiable");
+        Function<Object, Object> wrap = backing -> {
+            try {
+                return factory.invoke(null, backing);
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalArgumentException(e);
+            }
+        };
+        Plan plan = new ViewPlan(readOnly ? "unmodifiable" : "synchronized", type, readOnly ? Mutability.READ_ONLY : Mutability.MUTABLE, wrap::apply);
+        // A list without random access gets a view of another class.
+        Stream.of(new ArrayList<>(), new LinkedList<>(), new TreeSet<>(), new TreeMap<>())
+                .filter(type::isInstance)
+                .forEach(sample -> table.add(plan, wrap.apply(sample).getClass()));
+    }
+
+    private Plan fixed(String name, Object sample, Mutability mutability, Function<@Nullable Object[], Object> factory) {
+        Class<?> type = sample instanceof List ? List.class : sample instanceof Set ? Set.class : Map.class;
+        List<Type> slots = CollectionPlan.contentSlots(type);
+        return table.add(new FactoryPlan(name, type, mutability, slots, slots.size(), CollectionPlan::contents, factory), sample.getClass());
+    }
+
+    private void add(Class<?> type, Supplier<Object> factory) {
+        add(type, null, (none, size) -> factory.get());
+    }
+
+    @SuppressWarnings("unchecked") // The comparator ordered the same elements before.
+    private void sorted(Class<?> type, Function<@Nullable Comparator<Object>, Object> factory) {
+        add(type, COMPARATOR, (order, size) -> factory.apply((Comparator<Object>) order));
+    }
+
+    private void add(Class<?> type, CollectionPlan.@Nullable Setting setting, CollectionPlan.Factory factory) {
+        mutable.put(type, table.add(new CollectionPlan(type.getSimpleName(), type, setting, factory), type));
+    }
+
+    private Plan plan(Class<?> type) {
+        return requireNonNull(mutable.get(type));
+    }
+
+    private static int capacity(int size) {
+        return size + size / 3 + 1;
+    }
+
+    /** One class serves {@code List.of} and {@code Stream.toList}, but only the second may be asked about null. */
+    private static boolean allowsNull(List<?> list) {
+        return Arrays.asList(list.toArray()).contains(null) || List.copyOf(list) != list;
+    }
+
+    static @Nullable Object comparator(Object sorted) {
+        if (sorted instanceof SortedMap<?, ?> map) {
+            return map.comparator();
+        }
+        return sorted instanceof SortedSet<?> set ? set.comparator() : ((PriorityQueue<?>) sorted).comparator();
+    }
+
+    /** No method tells, so an emptied clone is tried. */
+    @SuppressWarnings("unchecked") // The clone is emptied first.
+    private static boolean isInAccessOrder(Object map) {
+        if (map.getClass() != LinkedHashMap.class) {
+            return false;
+        }
+        Map<Object, Object> probe = (Map<Object, Object>) ((LinkedHashMap<?, ?>) map).clone();
+        probe.clear();
+        List.of(true, false, true).forEach(key -> probe.put(key, key));
+        return probe.keySet().iterator().next().equals(false);
+    }
+
+    private static Object enumType(Object container) {
+        Collection<?> constants = container instanceof EnumSet<?> set
+                ? set.isEmpty() ? EnumSet.complementOf(set) : set
+                : ((Map<?, ?>) container).keySet();
+        return constants.isEmpty()
+                ? Internals.of(container).get(0)
+                : ((Enum<?>) constants.iterator().next()).getDeclaringClass();
+    }
+
+    @SuppressWarnings("unchecked") // Both constructors check that it is an enum.
+    private static <E extends Enum<E>> Object enumContainer(@Nullable Object type, boolean map) {
+        Class<E> constants = (Class<E>) requireNonNull(type);
+        return map ? new EnumMap<E, Object>(constants) : EnumSet.noneOf(constants);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.stampede.value.plan;
+
+import java.io.Serializable;
+import java.lang.reflect.Constructor;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plan of a lambda, or of a comparator that the JDK composed. Its parts are what it captures. The application's own
+ * lambdas can be copied, as the initializer of a Kotlin {@code by lazy} has to be. The JDK's can only be shared.
+ */
+final class LambdaPlan extends Plan {
+
+    private static final Set<String> COMPARATORS =
+            Set.of("java.util.Collections$ReverseComparator2", "java.util.Comparators$NullComparator");
+
+    private final Function<Object, @Nullable Object[]> captures;
+
+    LambdaPlan(Class<?> type) {
+        super(null, type, Mutability.IMMUTABLE, ALL, List.of(Object.class), 1);
+        // The fields are named arg$1, arg$2 and so on, after the parameters of the constructor.
+        captures = Types.isJdk(type)
+                ? value -> Internals.of(value).toArray()
+                : Fields.reader(Fields.of(type).list().stream()
+                        .sorted(Comparator.comparing(field -> field.getName().length()))
+                        .toList());
+    }
+
+    /** Returns whether a class is such a function, with captures that can be seen. */
+    static boolean covers(Class<?> type) {
+        boolean showsCaptures = Fields.of(type).closedBase() == null
+                || (Types.isJdk(type) && Serializable.class.isAssignableFrom(type));
+        return COMPARATORS.contains(type.getName()) || (type.isHidden() && showsCaptures);
+    }
+
+    @Override
+    public @Nullable Object[] parts(Object value) {
+        return captures.apply(value);
+    }
+
+    @Override
+    public Object create(@Nullable Object[] parts) throws Throwable {
+        if (Types.isJdk(type)) {
+            throw new Refusal("a function that the JDK composed", "captures something mutable. Use a class of your own");
+        }
+        Constructor<?> constructor = type.getDeclaredConstructors()[0];
+        constructor.setAccessible(true);
+        return constructor.newInstance(Node.values(parts, 0));
+    }
+
+    @Override
+    public boolean needsCheck() {
+        return true;
+    }
+
+    @Override
+    public String label(int index) {
+        return ".<captured>";
+    }
+}

@@ -1,0 +1,186 @@
+package dev.stampede.value.plan;
+
+import static java.lang.invoke.MethodType.methodType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields that make up the value of an application's object, and the method handles that read or write them all in
+ * one call. The JIT compiles such a handle as it would a copy constructor.
+ */
+public final class OwnFields {
+
+    private static final MethodType FILL = methodType(void.class, Object.class, Object[].class);
+    private static final Set<String> CACHED_VIEWS = Set.of("keySet", "values", "entrySet");
+    private static final String LAZY_LOADER = "$$_hibernate_attributeInterceptor";
+
+    /** These libraries keep no secrets in transient fields, but caches or content that they serialize by hand. */
+    private static final Pattern LIBRARIES = Pattern.compile(
+            "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
+
+    final List<Field> list;
+    private final Class<?> type;
+    private final int offset;
+    private final Function<Object, @Nullable Object[]> reader;
+    private final @Nullable CachedHashes hashes;
+    private final List<Field> secrets;
+
+    /** The fields are the parts from {@code offset} on. */
+    OwnFields(Class<?> type, int offset) {
+        this.type = type;
+        this.offset = offset;
+        Stream<Field> kept = Fields.of(type).list().stream().filter(field -> !isLeftOut(field));
+        if (type.isRecord()) {
+            List<String> order = Arrays.stream(type.getRecordComponents())
+                    .map(RecordComponent::getName)
+                    .toList();
+            kept = kept.sorted(Comparator.comparing(field -> order.indexOf(field.getName())));
+        }
+        this.list = kept.toList();
+        this.reader = Fields.reader(list);
+        // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
+        this.hashes = !hasKeys() && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
+        this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toList();
+    }
+
+    /** Returns whether {@link #forAnotherJvm} has anything to do. */
+    public boolean mayHoldLocalState() {
+        return hashes != null || !secrets.isEmpty();
+    }
+
+    /** Returns an object's parts without its cached hash codes. Refuses an object with content in a transient field. */
+    public @Nullable Object[] forAnotherJvm(@Nullable Object[] parts, Supplier<Object> object) throws ReflectiveOperationException {
+        @Nullable Object[] portable = parts.clone();
+        for (int i = 0; i < list.size(); i++) {
+            Field field = list.get(i);
+            if (hashes != null && CachedHashes.isSuspect(field)) {
+                portable[offset + i] = hashes.forAnotherJvm(object.get(), field);
+            }
+            if (secrets.contains(field) && hasContent(portable[offset + i], field.getType())) {
+                throw new Refusal("has content that must not leave this JVM: "
+                        + field.getDeclaringClass().getSimpleName() + "." + field.getName() + " is transient");
+            }
+        }
+        return portable;
+    }
+
+    boolean hasKeys() {
+        return Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
+    }
+
+    boolean areFinal() {
+        return list.stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
+    }
+
+    List<Type> types() {
+        return list.stream().map(Field::getGenericType).toList();
+    }
+
+    /** Returns the class's name and a fingerprint of its fields and of the JDK class that it extends. */
+    String planName() {
+        String layout = list.stream()
+                .map(Fields::describe)
+                .collect(Collectors.joining(",", Types.jdkBase(type).getName() + "{", "}"));
+        long digest = UUID.nameUUIDFromBytes(layout.getBytes(UTF_8)).getMostSignificantBits();
+        return type.getName() + "#" + Long.toUnsignedString(digest, Character.MAX_RADIX);
+    }
+
+    String label(int index) {
+        return index >= offset && index - offset < list.size() ? "." + list.get(index - offset).getName() : "[]";
+    }
+
+    long bytes() {
+        return (12 + list.stream().mapToLong(field -> Types.width(field.getType())).sum() + 7) & ~7;
+    }
+
+    @Nullable
+    Object[] read(Object owner) {
+        return reader.apply(owner);
+    }
+
+    /** Returns {@code (Object target, Object[] parts)void}, which sets the fields. */
+    MethodHandle writer() throws ReflectiveOperationException {
+        List<MethodHandle> steps = new ArrayList<>();
+        for (Field field : list) {
+            MethodHandle setter = MethodHandles.lookup().unreflectSetter(field);
+            steps.add(MethodHandles.filterArguments(setter, 1, part(offset + steps.size(), field.getType()))
+                    .asType(FILL));
+        }
+        return Fields.inTurn(steps, FILL);
+    }
+
+    /** Returns {@code (Object[] parts)Object}, which calls a record's constructor: nothing else can set its fields. */
+    MethodHandle canonicalConstructor() throws ReflectiveOperationException {
+        Class<?>[] types = list.stream().map(Field::getType).toArray(Class<?>[]::new);
+        Constructor<?> constructor = type.getDeclaredConstructor(types);
+        constructor.setAccessible(true);
+        MethodHandle handle = MethodHandles.lookup().unreflectConstructor(constructor);
+        for (int i = 0; i < types.length; i++) {
+            handle = MethodHandles.filterArguments(handle, i, part(i, types[i]));
+        }
+        return MethodHandles.permuteArguments(handle, methodType(type, Object[].class), new int[types.length])
+                .asType(methodType(Object.class, Object[].class));
+    }
+
+    /** Returns {@code (Object[] parts)type}, which gives the object for one part. */
+    private static MethodHandle part(int index, Class<?> type) throws ReflectiveOperationException {
+        MethodHandle part = MethodHandles.insertArguments(MethodHandles.arrayElementGetter(Object[].class), 1, index);
+        Class<?> boxed = methodType(type).wrap().returnType();
+        if (!type.isPrimitive() && type != String.class) {
+            MethodType unary = methodType(Object.class, Object.class);
+            part = MethodHandles.filterReturnValue(part, MethodHandles.lookup().findStatic(Node.class, "value", unary));
+        }
+        return part.asType(methodType(boxed, Object[].class)).asType(methodType(type, Object[].class));
+    }
+
+    /** Leaves out what ties an enhanced entity to its session, and the views that a map makes again on demand. */
+    private boolean isLeftOut(Field field) {
+        if (field.getName().startsWith("$$_hibernate_")) {
+            return !field.getName().equals(LAZY_LOADER);
+        }
+        return Map.class.isAssignableFrom(type)
+                && CACHED_VIEWS.contains(field.getName())
+                && Modifier.isTransient(field.getModifiers())
+                && !Modifier.isFinal(field.getModifiers());
+    }
+
+    private static boolean mayHoldSecret(Field field) {
+        return Modifier.isTransient(field.getModifiers())
+                && !field.getName().equals(LAZY_LOADER)
+                && !LIBRARIES.matcher(field.getDeclaringClass().getName()).matches();
+    }
+
+    private static boolean hasContent(@Nullable Object part, Class<?> type) {
+        if (part instanceof Node node) {
+            return !(node.plan instanceof CollectionPlan) || node.parts.length > node.plan.heads;
+        } else if (part instanceof Collection<?> || part instanceof Map<?, ?>) {
+            return CollectionPlan.contents(part).length > 0;
+        }
+        Object unset = Array.get(Array.newInstance(type, 1), 0);
+        return !Objects.equals(part, unset);
+    }
+}

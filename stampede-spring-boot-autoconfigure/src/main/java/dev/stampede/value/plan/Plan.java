@@ -1,0 +1,159 @@
+package dev.stampede.value.plan;
+
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one sort of object is taken apart and put together again, for copies, weights and bytes alike.
+ *
+ * <p>An object is a row of <em>parts</em>. The first few, its <em>heads</em>, are needed to create it. The rest are
+ * filled in afterwards, which is what lets a cycle be rebuilt. A part that is handed to a plan may be a {@link Node},
+ * so the plan reads it through {@link Node#value}.
+ */
+public abstract class Plan implements Plans.Selector {
+
+    static final @Nullable Object[] NO_PARTS = {};
+    static final int ALL = Integer.MAX_VALUE;
+
+    /** Identifies the plan in another JVM, and changes if its layout does. Null if no other JVM can use it. */
+    public final @Nullable String name;
+
+    /** The class of the objects that this plan makes, or their interface. */
+    public final Class<?> type;
+
+    public final int heads;
+
+    /** The declared types of the parts, in terms of the type variables of {@link #type} and its supertypes. */
+    public final List<Type> slots;
+
+    /** How many of the last slots recur: one for a collection's elements, two for a map's keys and values. */
+    public final int repeating;
+
+    /** Whether the objects are JPA entities, or Hibernate's proxies of them. */
+    public final boolean isEntity;
+
+    private final Mutability mutability;
+    private final @Nullable Scalar[] inline;
+
+    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<? extends Type> slots, int repeating) {
+        this.name = name;
+        this.type = type;
+        this.mutability = mutability;
+        this.heads = heads;
+        this.slots = List.copyOf(slots);
+        this.repeating = repeating;
+        this.isEntity = Types.isEntity(type);
+        this.inline = slots.stream()
+                .map(slot -> slot instanceof Class<?> raw && raw.isPrimitive() ? Scalars.primitive(raw) : null)
+                .toArray(Scalar[]::new);
+    }
+
+    @Override
+    public Plan planOf(Object value) {
+        return this;
+    }
+
+    /** Returns the position in {@link #slots} of the part at {@code index}. */
+    public final int slot(int index) {
+        int count = inline.length;
+        return index < count ? index : count - repeating + ((index - count) & (repeating - 1));
+    }
+
+    /** Returns how a part is written if it lies within the object, as a primitive field does, and otherwise null. */
+    public @Nullable Scalar inline(int index) {
+        return index < inline.length ? inline[index] : null;
+    }
+
+    /** Returns a new array with the parts of an object. */
+    public abstract @Nullable Object[] parts(Object value) throws Throwable;
+
+    /** Makes an object from its heads. */
+    public abstract Object create(@Nullable Object[] parts) throws Throwable;
+
+    /** Gives an object the parts after its heads. */
+    public void fill(Object target, @Nullable Object[] parts) throws Throwable {}
+
+    Object make(@Nullable Object[] parts) throws Throwable {
+        Object made = create(parts);
+        fill(made, parts);
+        return made;
+    }
+
+    /** Creates and fills an object, none of whose parts is a node. */
+    public Object makeFlat(@Nullable Object[] parts) throws Throwable {
+        return make(parts);
+    }
+
+    public Mutability mutability(@Nullable Object[] parts) {
+        return mutability;
+    }
+
+    /** Returns whether making an object runs code, such as a constructor or {@code hashCode}, that may spoil it. */
+    public boolean needsCheck() {
+        return isKeyed();
+    }
+
+    /** Returns whether a finished object holds what it was given. It is asked only if {@link #needsCheck}. */
+    public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
+        return true;
+    }
+
+    /** Returns whether filling hashes or compares the parts, which must therefore be complete. */
+    public boolean isKeyed() {
+        return false;
+    }
+
+    /** Returns the fields that the application's class declares, or null if the class has no such fields. */
+    public @Nullable OwnFields ownFields() {
+        return null;
+    }
+
+    /** Returns the step of a field path that leads to a part. */
+    public String label(int index) {
+        return "[]";
+    }
+
+    /** Estimates the size of an object without its parts, for a heap with compressed pointers. */
+    public long bytes(@Nullable Object[] parts) {
+        return 24 + 4L * parts.length;
+    }
+
+    /** Returns whether two rows have the same parts, or defensive copies of them. */
+    static boolean alike(@Nullable Object[] these, @Nullable Object[] those) throws Throwable {
+        boolean alike = these.length == those.length;
+        for (int i = 0; alike && i < these.length; i++) {
+            alike = Objects.deepEquals(these[i], those[i]) || haveAlikeParts(these[i], those[i]);
+        }
+        return alike;
+    }
+
+    private static boolean haveAlikeParts(@Nullable Object one, @Nullable Object other) throws Throwable {
+        if (one == null || other == null || one.getClass() != other.getClass()) {
+            return false;
+        }
+        Plan plan = Plans.of(one);
+        return !(plan instanceof Scalar || plan instanceof PrimitiveArrayPlan)
+                && alike(plan.parts(one), plan.parts(other));
+    }
+
+    /** Returns false for a set or a map whose keys have other hash codes than when they were put in. */
+    static boolean findsItsKeys(Object made) {
+        Object keys = made instanceof Map<?, ?> map ? map.keySet() : made;
+        return !(keys instanceof Set<?> set) || set.stream().allMatch(set::contains);
+    }
+
+    static @Nullable Object[] row(@Nullable Object... parts) {
+        return parts;
+    }
+
+    static @Nullable Object[] concat(@Nullable Object[] first, @Nullable Object[] second) {
+        @Nullable Object[] both = Arrays.copyOf(first, first.length + second.length, Object[].class);
+        System.arraycopy(second, 0, both, first.length, second.length);
+        return both;
+    }
+}

@@ -1,0 +1,232 @@
+package dev.stampede.value.plan;
+
+import static java.lang.invoke.MethodType.methodType;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import dev.stampede.value.bytes.Input;
+import dev.stampede.value.bytes.Output;
+import java.io.File;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URL;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PublicKey;
+import java.security.spec.X509EncodedKeySpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Collection;
+import java.util.Currency;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table of the JDK's immutable value types. A row says how a value is stored, what it weighs and what its key is.
+ * Stored forms belong to the format in Redis, and keys must be the same in every release.
+ */
+public final class Scalars {
+
+    private static final Map<Class<?>, Scalar> ROWS = new LinkedHashMap<>();
+
+    static {
+        numbers();
+        times();
+        others();
+    }
+
+    private Scalars() {}
+
+    /** Returns the row of a class of the JDK, which may be that of a supertype such as {@code ZoneId}, or null. */
+    public static @Nullable Scalar of(Class<?> type) {
+        Scalar exact = ROWS.get(type);
+        if (exact != null || !Types.isJdk(type)) {
+            return exact;
+        }
+        return ROWS.values().stream()
+                .filter(row -> row.type != Object.class && row.type.isAssignableFrom(type))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Estimates the bytes of a string. Reading all of it to find a wide character would take too long. */
+    public static long size(String text) {
+        int length = text.length();
+        return 40 + (length > 0 && text.charAt(length / 2) > 0xFF ? 2L * length : length * 4L / 3);
+    }
+
+    static Scalar primitive(Class<?> type) {
+        return requireNonNull(ROWS.get(methodType(type).wrap().returnType()));
+    }
+
+    static Collection<Scalar> all() {
+        return ROWS.values();
+    }
+
+    private static void numbers() {
+        row(Boolean.class, (out, flag) -> out.writeUnsigned(flag ? 1 : 0), in -> in.readUnsigned() != 0).size(flag -> 0);
+        row(Character.class, (out, character) -> out.writeUnsigned(character), in -> (char) in.readUnsigned());
+        row(Byte.class, (out, number) -> out.writeLong(number), in -> (byte) in.readLong());
+        row(Short.class, (out, number) -> out.writeLong(number), in -> (short) in.readLong());
+        row(Integer.class, (out, number) -> out.writeLong(number), Input::readInt);
+        row(Long.class, Output::writeLong, Input::readLong);
+        // Keys go by bits, because the JDK's releases print some doubles differently.
+        row(Float.class, (out, number) -> out.writeLong(Float.floatToRawIntBits(number)), in -> Float.intBitsToFloat(in.readInt()))
+                .key(number -> parts(Double.doubleToLongBits(number.doubleValue())));
+        row(Double.class, (out, number) -> out.writeFixed(Double.doubleToRawLongBits(number)), in -> Double.longBitsToDouble(in.readFixed()))
+                .key(number -> parts(Double.doubleToLongBits(number)));
+        row(BigInteger.class, (out, number) -> out.writeBytes(number.toByteArray()), in -> new BigInteger(in.readBytes()))
+                .size(number -> 56L + number.bitLength() / 8);
+        row(BigDecimal.class, Scalars::writeDecimal, Scalars::readDecimal)
+                .size(number -> number.precision() > 18 ? 96 + number.precision() / 2 : 40);
+        text(MathContext.class, MathContext::toString, MathContext::new);
+    }
+
+    private static void times() {
+        row(Instant.class, (out, time) -> out.writeLong(time.getEpochSecond()).writeLong(time.getNano()), in -> Instant.ofEpochSecond(in.readLong(), in.readInt()))
+                .key(time -> parts(time.getEpochSecond(), (long) time.getNano()));
+        row(Duration.class, (out, span) -> out.writeLong(span.getSeconds()).writeLong(span.getNano()), in -> Duration.ofSeconds(in.readLong(), in.readInt()));
+        row(LocalDate.class, (out, date) -> out.writeLong(date.toEpochDay()), in -> LocalDate.ofEpochDay(in.readLong()))
+                .key(date -> parts(date.toEpochDay()));
+        row(LocalTime.class, (out, time) -> out.writeLong(time.toNanoOfDay()), in -> LocalTime.ofNanoOfDay(in.readLong()));
+        row(LocalDateTime.class, Scalars::writeLocal, Scalars::readLocal).size(time -> 72);
+        row(OffsetDateTime.class, Scalars::writeOffset, Scalars::readOffset).size(time -> 96);
+        row(ZonedDateTime.class, Scalars::writeZoned, Scalars::readZoned).size(time -> 168);
+        row(Year.class, (out, year) -> out.writeLong(year.getValue()), in -> Year.of(in.readInt()));
+        row(YearMonth.class, (out, month) -> out.writeLong(month.getYear()).writeLong(month.getMonthValue()), in -> YearMonth.of(in.readInt(), in.readInt()));
+        text(MonthDay.class, MonthDay::toString, MonthDay::parse);
+        text(OffsetTime.class, OffsetTime::toString, OffsetTime::parse);
+        text(Period.class, Period::toString, Period::parse);
+        text(ZoneId.class, ZoneId::getId, ZoneId::of);
+        local(DateTimeFormatter.class).size(formatter -> 1000).key(null);
+    }
+
+    private static void others() {
+        row(String.class, Output::writeString, Input::readString).size(Scalars::size);
+        row(UUID.class, (out, id) -> out.writeFixed(id.getMostSignificantBits()).writeFixed(id.getLeastSignificantBits()), in -> new UUID(in.readFixed(), in.readFixed()));
+        text(Currency.class, Currency::getCurrencyCode, Currency::getInstance);
+        text(Charset.class, Charset::name, Charset::forName);
+        text(Locale.class, Scalars::languageTag, Locale::forLanguageTag)
+                .key(locale -> parts(locale.getLanguage(), locale.getCountry(), locale.getVariant(), locale.toLanguageTag()));
+        text(URI.class, URI::toString, URI::create).size(uri -> 160 + 2 * size(uri.toString()));
+        // A compiled pattern has a node for most characters, and a table of 256 bytes for each pair of brackets.
+        row(Pattern.class, (out, pattern) -> out.writeString(pattern.pattern()).writeLong(pattern.flags()), in -> Pattern.compile(in.readString(), in.readInt()))
+                .size(pattern -> 1000 + 64L * pattern.pattern().length())
+                .key(pattern -> parts(pattern.pattern(), (long) pattern.flags()));
+        row(PublicKey.class, (out, key) -> out.writeString(key.getAlgorithm()).writeBytes(key.getEncoded()), Scalars::readPublicKey)
+                .size(key -> 2000)
+                .key(key -> parts(new String(key.getEncoded(), ISO_8859_1)));
+        local(URL.class).size(url -> 160 + 2 * size(url.toString()));
+        local(File.class).size(file -> 32 + size(file.toString()));
+        local(Path.class).size(path -> 64 + 2 * size(path.toString()));
+        // The text of an address gains a host name once that has been looked up.
+        local(InetAddress.class).size(address -> 160).key(address -> parts(address.getHostAddress()));
+        local(InetSocketAddress.class).size(address -> 200).key(null);
+        local(Object.class).key(null);
+        // The codec writes a class itself, since only it knows which classes to trust.
+        local(Class.class).size(type -> 0).key(type -> parts(type.getName()));
+    }
+
+    private static <T> Scalar.Row<T> row(Class<T> type, BiConsumer<Output, T> writer, Function<Input, T> reader) {
+        return add(new Scalar.Row<>(type.getSimpleName(), type)).stored(writer, reader);
+    }
+
+    private static <T> Scalar.Row<T> text(Class<T> type, Function<T, String> print, Function<String, T> parse) {
+        return row(type, (out, value) -> out.writeString(print.apply(value)), in -> parse.apply(in.readString()));
+    }
+
+    private static <T> Scalar.Row<T> local(Class<T> type) {
+        return add(new Scalar.Row<>(null, type));
+    }
+
+    private static <T> Scalar.Row<T> add(Scalar.Row<T> row) {
+        ROWS.put(row.scalar.type, row.scalar);
+        return row;
+    }
+
+    private static Object[] parts(Object... keys) {
+        return keys;
+    }
+
+    private static void writeDecimal(Output out, BigDecimal number) {
+        out.writeLong(number.scale());
+        if (number.precision() <= 18) {
+            out.writeUnsigned(0).writeLong(number.scaleByPowerOfTen(number.scale()).longValue());
+        } else {
+            out.writeUnsigned(1).writeBytes(number.unscaledValue().toByteArray());
+        }
+    }
+
+    private static BigDecimal readDecimal(Input in) {
+        int scale = in.readInt();
+        return in.readUnsigned() == 0
+                ? BigDecimal.valueOf(in.readLong(), scale)
+                : new BigDecimal(new BigInteger(in.readBytes()), scale);
+    }
+
+    private static Output writeLocal(Output out, LocalDateTime time) {
+        return out.writeLong(time.toEpochSecond(ZoneOffset.UTC)).writeLong(time.getNano());
+    }
+
+    private static LocalDateTime readLocal(Input in) {
+        return LocalDateTime.ofEpochSecond(in.readLong(), in.readInt(), ZoneOffset.UTC);
+    }
+
+    private static Output writeOffset(Output out, OffsetDateTime time) {
+        return writeLocal(out, time.toLocalDateTime()).writeLong(time.getOffset().getTotalSeconds());
+    }
+
+    private static OffsetDateTime readOffset(Input in) {
+        return OffsetDateTime.of(readLocal(in), ZoneOffset.ofTotalSeconds(in.readInt()));
+    }
+
+    private static void writeZoned(Output out, ZonedDateTime time) {
+        writeOffset(out, time.toOffsetDateTime()).writeString(time.getZone().getId());
+    }
+
+    private static ZonedDateTime readZoned(Input in) {
+        OffsetDateTime time = readOffset(in);
+        return ZonedDateTime.ofStrict(time.toLocalDateTime(), time.getOffset(), ZoneId.of(in.readString()));
+    }
+
+    private static String languageTag(Locale locale) {
+        String tag = locale.toLanguageTag();
+        if (!Locale.forLanguageTag(tag).equals(locale)) {
+            throw new Refusal("is a Locale that does not read back from its language tag");
+        }
+        return tag;
+    }
+
+    private static PublicKey readPublicKey(Input in) {
+        try {
+            return KeyFactory.getInstance(in.readString()).generatePublic(new X509EncodedKeySpec(in.readBytes()));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+}
