@@ -41,7 +41,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"dev.stampede.value.., tools.jackson.core..", "dev.stampede.core.., com.github.benmanes.caffeine.."})
+    @CsvSource({"dev.stampede.value.., java..", "dev.stampede.core.., com.github.benmanes.caffeine.."})
     void theEngineKnowsNoFramework(String user, String allowed) {
         classes()
                 .that()
@@ -86,6 +86,7 @@ class ArchitectureTest {
                         "CacheHandle",
                         "KeyScope",
                         "TimeSource",
+                        "ValueAdapter",
                         "StampedeException",
                         "StampedeTimeoutException");
     }

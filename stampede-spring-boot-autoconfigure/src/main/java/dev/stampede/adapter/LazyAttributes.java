@@ -23,10 +23,11 @@ import org.springframework.util.ReflectionUtils;
  * {@link PersistenceUnits}. It has to extend Hibernate's own classes, by which a merge knows what was not loaded. Their
  * constructors differ between releases, so none of them runs.
  */
+@SuppressWarnings("deprecation") // Hibernate has only moved these methods to a subtype.
 final class LazyAttributes {
 
-    /** An entity of which only the id is known has no list of unloaded attributes. */
-    record AttributesSurrogate(String entityName, Object id, @Nullable List<String> unloaded) {}
+    /** It has the id of an entity of which nothing else is known, or else the attributes that are not loaded. */
+    record AttributesSurrogate(String entityName, @Nullable Object onlyId, List<String> unloaded) {}
 
     private static final SpringObjenesis OBJENESIS = new SpringObjenesis();
 
@@ -50,21 +51,21 @@ final class LazyAttributes {
             List<String> unloaded = interceptor.hasAnyUninitializedAttributes()
                     ? attributes(entityName).filter(name -> !interceptor.isAttributeLoaded(name)).toList()
                     : List.of();
-            return new AttributesSurrogate(entityName, interceptor.getIdentifier(), unloaded);
+            return new AttributesSurrogate(entityName, null, unloaded);
         } else if (proxy.hasWrittenFieldNames()) {
             throw new Refusal("is an entity that was changed but not loaded. Load it, or return a DTO");
         }
-        return new AttributesSurrogate(entityName, proxy.getIdentifier(), proxy.isInitialized() ? List.of() : null);
+        return new AttributesSurrogate(entityName, proxy.isInitialized() ? null : proxy.getIdentifier(), List.of());
     }
 
     private static BytecodeLazyAttributeInterceptor fromSurrogate(AttributesSurrogate surrogate) {
-        if (surrogate.unloaded == null) {
+        if (surrogate.onlyId != null) {
             WholeEntity whole = OBJENESIS.newInstance(WholeEntity.class);
-            whole.key = new EntityKey(surrogate.id, PersistenceUnits.persisterOf(surrogate.entityName));
+            whole.key = new EntityKey(surrogate.onlyId, PersistenceUnits.persisterOf(surrogate.entityName));
             return whole;
         }
         SomeFields some = OBJENESIS.newInstance(SomeFields.class);
-        some.entity = surrogate;
+        some.entityName = surrogate.entityName;
         some.unloaded = new HashSet<>(surrogate.unloaded);
         return some;
     }
@@ -77,7 +78,7 @@ final class LazyAttributes {
     @SuppressWarnings("NullAway.Init") // The fields are set in place of a constructor.
     private static final class SomeFields extends LazyAttributeLoadingInterceptor {
 
-        AttributesSurrogate entity;
+        String entityName;
         Set<String> unloaded;
 
         SomeFields() {
@@ -86,7 +87,8 @@ final class LazyAttributes {
 
         @Override
         public @Nullable Object fetchAttribute(Object target, String name) {
-            return PersistenceUnits.read(entity.entityName, entity.id, managed -> read(managed, entity.entityName, name));
+            Object id = PersistenceUnits.persisterOf(entityName).getFactory().getPersistenceUnitUtil().getIdentifier(target);
+            return PersistenceUnits.read(entityName, id, managed -> read(managed, entityName, name));
         }
 
         @Override
@@ -106,22 +108,17 @@ final class LazyAttributes {
 
         @Override
         public Set<String> getInitializedLazyAttributeNames() {
-            return attributes(entity.entityName).filter(this::isAttributeLoaded).collect(Collectors.toSet());
+            return attributes(entityName).filter(this::isAttributeLoaded).collect(Collectors.toSet());
         }
 
         @Override
         public String getEntityName() {
-            return entity.entityName;
-        }
-
-        @Override
-        public Object getIdentifier() {
-            return entity.id;
+            return entityName;
         }
 
         @Override
         public String toString() {
-            return "the lazy fields of a cached " + entity.entityName;
+            return "the lazy fields of a cached " + entityName;
         }
     }
 
@@ -161,7 +158,7 @@ final class LazyAttributes {
                         .filter(attribute -> !Hibernate.isPropertyInitialized(managed, attribute))
                         .toList();
                 ((PersistentAttributeInterceptable) target).$$_hibernate_setInterceptor(
-                        fromSurrogate(new AttributesSurrogate(getEntityName(), getIdentifier(), unloaded)));
+                        fromSurrogate(new AttributesSurrogate(getEntityName(), null, unloaded)));
                 return value;
             });
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stampede.ValueAdapter;
 import dev.stampede.value.plan.Refusal;
+import dev.stampede.value.plan.Types;
 import dev.stampede.value.plan.ViewPlan;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
@@ -11,6 +12,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.Map;
+import org.hibernate.Hibernate;
 import org.hibernate.HibernateException;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.persister.collection.CollectionPersister;
@@ -61,11 +63,10 @@ final class LazyCollection implements InvocationHandler, Serializable {
         }
         String entityName = PersistenceUnits.ownerOf(unloaded.role);
         CollectionPersister persister = PersistenceUnits.mappingOf(entityName).getCollectionDescriptor(unloaded.role);
-        if (!persister.getCollectionType().useLHSPrimaryKey()) {
+        if (!persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
             throw new Refusal(unloaded.role, "is a lazy collection that is not joined by its owner's id. Fetch it, or return a DTO");
         }
-        PersistentCollection<?> detached = persister.getCollectionType().instantiate(null, persister, unloaded.ownerId);
-        detached.setSnapshot(unloaded.ownerId, unloaded.role, null);
+        PersistentCollection<?> detached = detached(persister, unloaded.ownerId);
         Class<?> type = detached.getClass();
         return Proxy.newProxyInstance(type.getClassLoader(), ClassUtils.getAllInterfacesForClass(type), new LazyCollection(entityName, detached));
     }
@@ -74,6 +75,9 @@ final class LazyCollection implements InvocationHandler, Serializable {
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
         if (ReflectionUtils.isEqualsMethod(method) && requireNonNull(arguments)[0] == proxy) {
             return true;
+        } else if (method.isDefault() && Types.isJdk(method.getDeclaringClass())) {
+            // A stream would read the delegate only later, when nothing here could load it.
+            return InvocationHandler.invokeDefault(proxy, method, arguments);
         }
         try {
             return AopUtils.invokeJoinpointUsingReflection(delegate, method, arguments);
@@ -90,17 +94,31 @@ final class LazyCollection implements InvocationHandler, Serializable {
     @SuppressWarnings("unchecked") // The new collection is of the same mapping.
     private PersistentCollection<?> load(String role, Object ownerId) {
         CollectionPersister persister = PersistenceUnits.mappingOf(entityName).getCollectionDescriptor(role);
-        Object plain = persister.getCollectionType().instantiate(-1);
+        PersistentCollection<?> loaded = detached(persister, ownerId);
+        loaded.initializeEmptyCollection(persister);
         return PersistenceUnits.read(entityName, ownerId, owner -> {
             Object managed = LazyAttributes.read(owner, entityName, role.substring(entityName.length() + 1));
             if (managed instanceof Map<?, ?> map) {
-                ((Map<Object, Object>) plain).putAll(map);
+                ((Map<Object, Object>) loaded).putAll(map);
             } else {
-                ((Collection<Object>) plain).addAll((Collection<?>) requireNonNull(managed));
+                ((Collection<Object>) loaded).addAll((Collection<?>) requireNonNull(managed));
             }
-            PersistentCollection<?> loaded = persister.getCollectionType().wrap(null, plain);
-            loaded.setSnapshot(ownerId, role, null);
+            loaded.clearDirty();
             return loaded;
         });
+    }
+
+    private static PersistentCollection<?> detached(CollectionPersister persister, Object ownerId) {
+        Hibernate.CollectionInterface<?> kind = switch (persister.getCollectionSemantics().getCollectionClassification()) {
+            case SET, ORDERED_SET -> Hibernate.set();
+            case MAP, ORDERED_MAP -> Hibernate.map();
+            case SORTED_SET -> Hibernate.sortedSet();
+            case SORTED_MAP -> Hibernate.sortedMap();
+            case LIST -> Hibernate.list();
+            default -> Hibernate.bag();
+        };
+        PersistentCollection<?> collection = (PersistentCollection<?>) kind.createDetachedInstance();
+        collection.setSnapshot(ownerId, persister.getRole(), null);
+        return collection;
     }
 }

@@ -59,8 +59,7 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     static MappingMetamodel mappingOf(String entityName) {
         List<Unit> units = unitsOf(entityName);
         if (units.isEmpty() || units.stream().map(Unit::application).distinct().count() < units.size()) {
-            throw new Refusal("is a lazy association that was not loaded, and " + entityName
-                    + " is not mapped by exactly one EntityManagerFactory bean. Fetch it, or return a DTO");
+            throw new Refusal(entityName, "is a lazy association that was not loaded, and its entity is not mapped by exactly one EntityManagerFactory bean. Fetch it, or return a DTO");
         }
         return units.get(0).sessions().getMappingMetamodel();
     }

@@ -21,7 +21,7 @@ import org.springframework.util.ReflectionUtils;
 /** Gets annotated beans their proxies, with or without AspectJ. */
 @Configuration(proxyBeanMethods = false)
 @Conditional(Enabled.class)
-@Import(AdviceConfiguration.ProxyCreator.class)
+@Import({AdviceConfiguration.ProxyCreator.class, HibernateConfiguration.class})
 final class AdviceConfiguration {
 
     @Bean

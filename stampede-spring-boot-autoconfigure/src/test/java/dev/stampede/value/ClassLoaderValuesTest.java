@@ -72,7 +72,7 @@ class ClassLoaderValuesTest {
     }
 
     @Test
-    void anEnhancedEntityIsSharedOnlyOnceItsLazyFieldsAreLoaded() throws Exception {
+    void anEnhancedEntityOfAFactoryThatIsNoBeanIsSharedOnlyOnceItsLazyFieldsAreLoaded() throws Exception {
         Path classes = compile("enhanced", """
                 import jakarta.persistence.*;
                 @Entity(name = "Account") public class User {
@@ -102,7 +102,7 @@ class ClassLoaderValuesTest {
             Snapshot snapshot;
             try (Session session = sessions.openSession()) {
                 Object found = session.find(type, 1L);
-                assertThatThrownBy(() -> Snapshot.take(found)).hasMessageContaining("lazy field, biography");
+                assertThatThrownBy(() -> Snapshot.take(found)).hasMessageContaining("lazy association");
                 assertThat(org.hibernate.Hibernate.isPropertyInitialized(found, "biography"))
                         .isFalse();
                 assertThat(found).hasToString("long");

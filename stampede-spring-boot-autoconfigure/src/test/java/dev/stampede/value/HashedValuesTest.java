@@ -1,6 +1,5 @@
 package dev.stampede.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,12 +12,19 @@ import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
 import java.net.InetAddress;
 import java.time.DayOfWeek;
+import java.util.AbstractSet;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.http.MediaType;
 
 /** Objects that remember a hash code or a text, and the collections that depend on hash codes. */
@@ -61,17 +67,43 @@ class HashedValuesTest {
         int hashtags = 7;
     }
 
+    /** A set with a hash table of its own, as collection libraries have. */
+    static final class Table extends AbstractSet<Object> {
+        final Object[] buckets = new Object[4];
+
+        Table(Object one, Object other) {
+            List.of(one, other).forEach(element -> buckets[element.hashCode() & 3] = element);
+        }
+
+        @Override
+        public boolean contains(Object element) {
+            return buckets[element.hashCode() & 3] == element;
+        }
+
+        @Override
+        public Iterator<Object> iterator() {
+            return Arrays.stream(buckets).filter(Objects::nonNull).iterator();
+        }
+
+        @Override
+        public int size() {
+            return (int) Arrays.stream(buckets).filter(Objects::nonNull).count();
+        }
+    }
+
     private final Codec codec =
             new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede", "com.google.common"), 1 << 20);
 
     @Test
     void aCachedHashCodeDoesNotCrossRedis() throws Exception {
         Lazy key = new Lazy();
-        String hash = Integer.toString(key.hashCode());
+        byte[] unhashed = codec.encode(Snapshot.take(Map.of(new Lazy(), "value")));
+        assertThat(key.hashCode()).isNotZero();
 
         byte[] bytes = codec.encode(Snapshot.take(Map.of(key, "value")));
 
-        assertThat(new String(bytes, UTF_8)).doesNotContain(hash);
+        assertThat(bytes).isEqualTo(unhashed);
+        assertThat(((Lazy) codec.decode(codec.encode(Snapshot.take(key))).get()).hashCache).isZero();
         assertThat(((Map<?, ?>) codec.decode(bytes).get()).get(new Lazy())).isEqualTo("value");
     }
 
@@ -91,9 +123,17 @@ class HashedValuesTest {
     @Test
     void aLibrarysOwnTableOfKeysWithoutAHashCodeIsNeverSharedByLuck() {
         for (int i = 0; i < 200; i++) {
-            assertThatThrownBy(() -> Snapshot.take(ImmutableSet.copyOf(List.of(new Post(), new Post()))))
+            assertThatThrownBy(() -> Snapshot.take(new Table(new Post(), new Post())))
                     .isInstanceOf(UnshareableException.class);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void guavasSetFindsTheCopiesOfKeysWithoutAHashCode(Trips trip) throws Exception {
+        Set<Post> copy = trip.of(ImmutableSet.of(new Post(), new Post()));
+
+        assertThat(copy).hasSize(2).allMatch(copy::contains);
     }
 
     @Test

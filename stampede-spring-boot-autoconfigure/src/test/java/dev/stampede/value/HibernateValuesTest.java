@@ -3,6 +3,7 @@ package dev.stampede.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stampede.adapter.PersistenceUnits;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import jakarta.persistence.CascadeType;
@@ -68,10 +69,7 @@ class HibernateValuesTest {
 
     @BeforeAll
     static void store() {
-        sessions = new Configuration()
-                .addAnnotatedClass(Writer.class)
-                .addAnnotatedClass(Novel.class)
-                .setProperty("hibernate.connection.url", "jdbc:h2:mem:values")
+        sessions = configuration()
                 .setProperty("hibernate.hbm2ddl.auto", "create")
                 .setProperty("hibernate.generate_statistics", "true")
                 .buildSessionFactory();
@@ -107,7 +105,7 @@ class HibernateValuesTest {
     }
 
     @Test
-    void anUnloadedCollectionIsRefusedEvenBehindAView() {
+    void anUnloadedCollectionOfAFactoryThatIsNoBeanIsRefusedEvenBehindAView() {
         try (Session session = sessions.openSession()) {
             Writer writer = session.find(Writer.class, 1L);
 
@@ -118,11 +116,35 @@ class HibernateValuesTest {
     }
 
     @Test
-    void anUnloadedProxyIsRefused() {
+    void anUnloadedProxyOfAFactoryThatIsNoBeanIsRefused() {
         try (Session session = sessions.openSession()) {
-            assertRefusedWithoutAQuery(session.find(Novel.class, 2L), "Novel.writer is a lazy association");
+            assertRefusedWithoutAQuery(session.find(Novel.class, 2L), "Writer is a lazy association");
             assertRefusedWithoutAQuery(Set.of(session.getReference(Writer.class, 1L)), "lazy association");
         }
+    }
+
+    @Test
+    void anUnloadedPartIsRefusedIfTwoPersistenceUnitsMapItsEntity() throws Exception {
+        PersistenceUnits units = new PersistenceUnits();
+        try (Session session = sessions.openSession();
+                SessionFactory replica = configuration().buildSessionFactory()) {
+            Novel novel = session.find(Novel.class, 2L);
+            units.postProcessAfterInitialization(sessions, "primary");
+            assertThat(Snapshot.take(novel).get()).isInstanceOf(Novel.class);
+
+            units.postProcessAfterInitialization(replica, "replica");
+
+            assertRefusedWithoutAQuery(novel, "exactly one EntityManagerFactory");
+        } finally {
+            units.destroy();
+        }
+    }
+
+    private static Configuration configuration() {
+        return new Configuration()
+                .addAnnotatedClass(Writer.class)
+                .addAnnotatedClass(Novel.class)
+                .setProperty("hibernate.connection.url", "jdbc:h2:mem:values");
     }
 
     private static void assertRefusedWithoutAQuery(Object value, String message) {

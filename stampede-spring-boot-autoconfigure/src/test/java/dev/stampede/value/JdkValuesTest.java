@@ -7,6 +7,8 @@ import dev.stampede.value.codec.CodecException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -28,6 +30,7 @@ import java.util.GregorianCalendar;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +54,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -265,6 +270,32 @@ class JdkValuesTest {
         assertThat(lru.keySet()).containsExactly("a", "b");
         assertThat(trip.of(paged).total).isEqualTo(9);
         assertThat(trip.of(paged)).containsExactly("a");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBufferKeepsItsPositionLimitOrderAndKind(Trips trip) throws Exception {
+        ByteBuffer heap = ByteBuffer.wrap(new byte[] {1, 2, 3, 4}, 1, 2).order(ByteOrder.LITTLE_ENDIAN);
+        for (ByteBuffer buffer : List.of(heap, heap.asReadOnlyBuffer(), ByteBuffer.allocateDirect(4).put((byte) 1))) {
+            assertThat(trip.of(buffer)).isEqualTo(buffer).hasToString(buffer.toString()).returns(buffer.order(), ByteBuffer::order);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void sequencedViewsKeepTheirOrder(Trips trip) throws Exception {
+        Class<?> collection = Class.forName("java.util.SequencedCollection");
+        Class<?> set = Class.forName("java.util.SequencedSet");
+        Class<?> map = Class.forName("java.util.SequencedMap");
+        for (Object source : List.of(WORDS, new ArrayList<>(WORDS), new LinkedList<>(WORDS), new ArrayDeque<>(WORDS), new LinkedHashSet<>(WORDS), new TreeSet<>(WORDS), new LinkedHashMap<>(COUNTS), new TreeMap<>(COUNTS))) {
+            Class<?> kind = source instanceof Map ? map : source instanceof Set ? set : collection;
+            Object reversed = kind.getMethod("reversed").invoke(source);
+            Object readOnly = Collections.class.getMethod("unmodifiable" + kind.getSimpleName(), kind).invoke(null, reversed);
+
+            assertThat(trip.of(reversed, kind)).isInstanceOf(kind).hasToString(reversed.toString());
+            assertThat(trip.of(readOnly, kind)).hasSameClassAs(readOnly).hasToString(readOnly.toString());
+        }
     }
 
     @Test

@@ -1,9 +1,7 @@
 package dev.stampede.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.stampede.StampedeException;
 import dev.stampede.value.key.Keys;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -27,7 +25,7 @@ class KeysHibernateTest {
     }
 
     @Test
-    void anEntityIsAKeyOnceItIsLoadedAndIsNeverLoadedForOne() {
+    void anEntityIsNeverLoadedForAKey() {
         try (SessionFactory database = new Configuration()
                 .addAnnotatedClass(Shelf.class)
                 .setProperty("hibernate.connection.url", "jdbc:h2:mem:keys")
@@ -36,22 +34,16 @@ class KeysHibernateTest {
             database.inTransaction(session -> session.persist(new Shelf()));
             database.inTransaction(session -> {
                 Shelf proxy = session.getReference(Shelf.class, 1L);
-                assertRefused(proxy);
+                assertThat(Keys.of(proxy)).isNotEqualTo(Keys.of(session.getReference(Shelf.class, 2L)));
                 assertThat(Hibernate.isInitialized(proxy)).isFalse();
 
                 Shelf shelf = Hibernate.unproxy(proxy, Shelf.class);
-                assertRefused(proxy);
+                assertThat(Keys.of(proxy)).isEqualTo(Keys.of(shelf)).isNotEqualTo(Keys.of(new Shelf()));
                 assertThat(Hibernate.isInitialized(shelf.labels)).isFalse();
 
                 Hibernate.initialize(shelf.labels);
                 assertThat(Keys.of(proxy)).isEqualTo(Keys.of(new Shelf()));
             });
         }
-    }
-
-    private static void assertRefused(Object value) {
-        assertThatExceptionOfType(StampedeException.class)
-                .isThrownBy(() -> Keys.of(value))
-                .withMessageContaining("not loaded");
     }
 }

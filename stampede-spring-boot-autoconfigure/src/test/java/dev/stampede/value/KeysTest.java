@@ -39,6 +39,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Currency;
 import java.util.Date;
 import java.util.GregorianCalendar;
@@ -399,6 +400,13 @@ class KeysTest {
     }
 
     @Test
+    void aTextBeyondTheLimitIsRefusedByItself() {
+        assertThatExceptionOfType(StampedeException.class)
+                .isThrownBy(() -> Keys.of("x".repeat(70 << 20)))
+                .withMessageContaining("The key would take more than 64 MB");
+    }
+
+    @Test
     void aKeyPrintsNoDataAndWeighsWhatItHolds() {
         assertThat(Keys.ofAll("secret", 12345).toString()).doesNotContain("secret", "12345");
         assertThat(Keys.weight(Keys.ofAll(1, 2))).isBetween(48, 200);
@@ -501,6 +509,8 @@ class KeysTest {
                         Object.class,
                         byte[].class,
                         Pageable.class,
+                        Comparator.class,
+                        org.springframework.data.jpa.domain.Specification.class,
                         Sort.class,
                         Point.class,
                         List.class,

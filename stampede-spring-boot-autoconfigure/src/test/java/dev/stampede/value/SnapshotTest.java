@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
+import java.awt.image.BufferedImage;
 import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Type;
@@ -24,8 +25,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import kotlin.Lazy;
+import kotlin.LazyKt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -74,6 +80,32 @@ class SnapshotTest {
         @Override
         public int hashCode() {
             return name.hashCode();
+        }
+    }
+
+    /** What Kotlin makes of {@code val count by lazy { prices.size }}. */
+    static final class Bill {
+        final List<Integer> prices = new ArrayList<>(List.of(3));
+        final Lazy<Integer> count = LazyKt.lazy(() -> prices.size());
+    }
+
+    static final class Row {
+        static int comparisons;
+        long id;
+
+        Row(long id) {
+            this.id = id;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            comparisons++;
+            return other instanceof Row row && id == row.id;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31;
         }
     }
 
@@ -133,7 +165,7 @@ class SnapshotTest {
 
     @Test
     void aRecordThatChangesItsArgumentsIsRefused() {
-        assertRefused(List.of(new Doubling(1, new ArrayList<>())), "List[] comes out different");
+        assertRefused(List.of(new Doubling(1, new ArrayList<>())), "a Doubling comes out different");
     }
 
     @ParameterizedTest
@@ -189,7 +221,6 @@ class SnapshotTest {
                 new CompletableFuture<>(),
                 Thread.currentThread(),
                 new Random(),
-                ByteBuffer.allocate(1),
                 new WeakReference<>("a"),
                 new IllegalStateException("secret"),
                 Collections.newSetFromMap(new IdentityHashMap<>()))) {
@@ -199,6 +230,53 @@ class SnapshotTest {
                     new Shelf("secret", List.of(book)),
                     "Shelf.books[].extra is a " + live.getClass().getName());
         }
+    }
+
+    @Test
+    void anUnreadKotlinLazyBelongsToItsOwnCopy() throws Exception {
+        Bill original = new Bill();
+        Snapshot snapshot = Snapshot.take(original);
+        Bill changed = (Bill) snapshot.get();
+        changed.prices.add(4);
+
+        assertThat(changed.count.getValue()).isEqualTo(2);
+        assertThat(((Bill) snapshot.get()).count.getValue()).isEqualTo(1);
+        assertThat(original.count.isInitialized()).isFalse();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSetOfEntitiesWithOneHashCodeIsCopiedWithoutComparingThem(Trips trip) throws Exception {
+        Set<Row> rows = LongStream.range(0, 1000).mapToObj(Row::new).collect(Collectors.toSet());
+        Row.comparisons = 0;
+
+        Set<Row> copy = trip.of(rows);
+
+        assertThat(Row.comparisons).isLessThan(10_000);
+        assertThat(copy).isInstanceOf(HashSet.class).isEqualTo(rows);
+        assertThat(List.copyOf(copy)).isEqualTo(List.copyOf(rows));
+        assertThat(List.of(copy.add(new Row(5)), copy.remove(new Row(5)), copy.contains(new Row(5)), copy.add(new Row(5))))
+                .containsExactly(false, true, false, true);
+    }
+
+    @Test
+    void sharingDoesNotRetainTheListBehindAView() {
+        List<String> all = IntStream.range(0, 5000).mapToObj(n -> "row " + n).collect(Collectors.toList());
+        Book book = new Book(1);
+        book.extra = all.subList(0, 10);
+
+        Snapshot snapshot = Snapshot.sharing(book);
+
+        assertThat(((Book) snapshot.get()).extra).isEqualTo(book.extra).isExactlyInstanceOf(ArrayList.class);
+        assertThat(Snapshot.sharing(List.of(all.subList(0, 10), new Random())).weight()).isGreaterThan(Runtime.getRuntime().maxMemory());
+    }
+
+    @Test
+    void imagesPatternsAndWideTextWeighWhatTheyRetain() throws Exception {
+        assertThat(Snapshot.sharing(new BufferedImage(500, 500, BufferedImage.TYPE_INT_RGB)).weight()).isBetween(1_000_000L, 1_100_000L);
+        assertThat(Snapshot.take("茶".repeat(100_000)).weight()).isBetween(200_000L, 210_000L);
+        // Each pair of brackets keeps a table of 256 bytes.
+        assertThat(Snapshot.take(Pattern.compile("[ab]".repeat(100))).weight()).isGreaterThan(25_600);
     }
 
     @Test

@@ -59,10 +59,9 @@ public final class Codec {
         } catch (CodecException e) {
             throw e;
         } catch (UnshareableException e) {
-            throw new CodecException(e.getMessage() + "; or set distributed = false");
+            throw new CodecException(e.getMessage() + ", or set distributed = false");
         } catch (Throwable failure) {
-            throw new CodecException(Refusal.of(failure).getMessage()
-                    + "; return a DTO, register a ValueAdapter, or set distributed = false");
+            throw new CodecException(Refusal.of(failure).getMessage() + ", or set distributed = false");
         }
     }
 

@@ -141,6 +141,6 @@ final class Slot {
     }
 
     private Refusal misfit(Class<?> actual) {
-        return new Refusal("is a " + actual.getName() + ", which does not fit the declared " + raw.getName());
+        return new Refusal("is a " + actual.getName() + ", which does not fit the declared " + raw.getName() + ". Correct the declared type");
     }
 }

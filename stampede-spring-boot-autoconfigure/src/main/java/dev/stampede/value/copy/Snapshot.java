@@ -20,6 +20,7 @@ public final class Snapshot {
     public static final int MAX_DEPTH = 1000;
 
     private static final int BYTES = 40;
+    private static final long UNKNOWN_WEIGHT = 1L << 50;
     private static final AtomicReferenceFieldUpdater<Snapshot, Object> SPARE =
             AtomicReferenceFieldUpdater.newUpdater(Snapshot.class, Object.class, "spare");
 
@@ -53,10 +54,21 @@ public final class Snapshot {
         }
     }
 
-    /** Hands everyone the same object, whatever it holds. Never throws, and loads nothing lazy. */
+    /**
+     * Hands everyone the same object, whatever it holds. Never throws, and loads nothing lazy. A view such as a
+     * {@code subList} retains a collection that cannot be weighed, so a value with one is replaced by a copy. If it
+     * cannot be copied, it weighs too much to be stored.
+     */
     public static Snapshot sharing(@Nullable Object value) {
         Weigher weigher = Weigher.ofAnything(value);
-        return new Snapshot(value, weigher.total, weigher.sawEntity, null, null);
+        if (!weigher.sawView) {
+            return new Snapshot(value, weigher.total, weigher.sawEntity, null, null);
+        }
+        try {
+            return new Snapshot(take(value).get(), weigher.total, weigher.sawEntity, null, null);
+        } catch (UnshareableException | CopyFailedException e) {
+            return new Snapshot(value, UNKNOWN_WEIGHT, weigher.sawEntity, null, null);
+        }
     }
 
     /** Returns why no value of a declared type can be shared, or null. */

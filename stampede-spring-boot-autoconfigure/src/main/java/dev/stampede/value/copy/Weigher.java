@@ -2,6 +2,7 @@ package dev.stampede.value.copy;
 
 import dev.stampede.value.plan.Internals;
 import dev.stampede.value.plan.JdkCollections;
+import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.PrimitiveArrayPlan;
@@ -61,7 +62,7 @@ final class Weigher {
             @Nullable Object[] parts = plan instanceof PrimitiveArrayPlan ? new Object[] {value} : plan.parts(value);
             total += plan.bytes(parts);
             sawEntity |= plan.isEntity;
-            sawView |= plan.type != value.getClass() && JdkCollections.isView(value.getClass());
+            sawView |= plan.type != value.getClass() && plan.mutability(parts) == Mutability.MUTABLE && JdkCollections.isView(value.getClass());
             for (int i = 0; i < parts.length; i++) {
                 if (parts[i] != null && plan.inline(i) == null) {
                     pending.add(parts[i]);

@@ -52,7 +52,7 @@ public final class JdkCollections {
     private static final Pattern VIEWS = Pattern.compile("java\\.util\\.(concurrent\\.)?("
             + "(AbstractList|AbstractMap|ArrayList|ConcurrentHashMap|ConcurrentSkipListMap|CopyOnWriteArrayList|EnumMap"
             + "|HashMap|ImmutableCollections|LinkedHashMap|LinkedHashSet|LinkedList|TreeMap)\\$.*"
-            + "|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
+            + "|stream\\.Collectors\\$Partition|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
 
     private static final CollectionPlan.Setting COMPARATOR = new CollectionPlan.Setting(Comparator.class, JdkCollections::comparator);
     private static final CollectionPlan.Setting ACCESS_ORDER = new CollectionPlan.Setting(boolean.class, JdkCollections::isInAccessOrder);

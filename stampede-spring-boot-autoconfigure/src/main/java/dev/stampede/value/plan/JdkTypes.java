@@ -12,10 +12,14 @@ import java.util.AbstractMap.SimpleEntry;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.BitSet;
 import java.util.Calendar;
+import java.util.Collections;
 import java.util.Date;
+import java.util.DoubleSummaryStatistics;
 import java.util.GregorianCalendar;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -49,6 +53,7 @@ final class JdkTypes {
         collections = new JdkCollections(this);
         holders();
         times();
+        statistics();
     }
 
     static @Nullable Plan named(String name) {
@@ -113,6 +118,18 @@ final class JdkTypes {
         choose(TimeZone.getTimeZone("UTC").getClass(), holder(TimeZone.class, String.class, JdkTypes::zoneId, TimeZone::getTimeZone));
         List<Type> calendar = List.of(long.class, TimeZone.class, boolean.class, int.class, int.class, long.class);
         mutable(GregorianCalendar.class, calendar, JdkTypes::calendarParts, JdkTypes::calendar);
+    }
+
+    private void statistics() {
+        mutable(IntSummaryStatistics.class, List.of(long.class, int.class, int.class, long.class),
+                sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
+                parts -> new IntSummaryStatistics((Long) at(parts, 0), (Integer) at(parts, 1), (Integer) at(parts, 2), (Long) at(parts, 3)));
+        mutable(LongSummaryStatistics.class, Collections.nCopies(4, long.class),
+                sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
+                parts -> new LongSummaryStatistics((Long) at(parts, 0), (Long) at(parts, 1), (Long) at(parts, 2), (Long) at(parts, 3)));
+        mutable(DoubleSummaryStatistics.class, List.of(long.class, double.class, double.class, double.class),
+                sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
+                parts -> new DoubleSummaryStatistics((Long) at(parts, 0), (Double) at(parts, 1), (Double) at(parts, 2), (Double) at(parts, 3)));
     }
 
     private void entry(String name, Object sample, Mutability mutability, BinaryOperator<@Nullable Object> factory) {

@@ -82,7 +82,7 @@ public final class OwnFields {
             }
             if (secrets.contains(field) && hasContent(portable[offset + i], field.getType())) {
                 throw new Refusal("has content that must not leave this JVM: "
-                        + field.getDeclaringClass().getSimpleName() + "." + field.getName() + " is transient");
+                        + field.getDeclaringClass().getSimpleName() + "." + field.getName() + " is transient. Clear the field, register a ValueAdapter");
             }
         }
         return portable;

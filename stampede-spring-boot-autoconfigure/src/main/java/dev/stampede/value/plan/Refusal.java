@@ -12,7 +12,7 @@ public final class Refusal extends RuntimeException {
     private final ArrayDeque<String> steps = new ArrayDeque<>();
     private String root;
 
-    /** The predicate continues a sentence whose subject is the path, such as {@code Order.lines[]}. */
+    /** The predicate continues a sentence whose subject is the path, such as {@code Order.lines[]}. Advice follows it. */
     public Refusal(String predicate) {
         this("the value", predicate);
     }
@@ -29,7 +29,7 @@ public final class Refusal extends RuntimeException {
         }
         return failure instanceof Refusal refusal
                 ? refusal
-                : new Refusal("could not be copied (" + failure.getClass().getName() + ")");
+                : new Refusal("could not be copied (" + failure.getClass().getName() + "). Return a DTO");
     }
 
     /** Notes that the object lies at or below the part at {@code index} of an object with this plan. */

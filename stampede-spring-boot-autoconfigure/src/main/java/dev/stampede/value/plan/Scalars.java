@@ -217,7 +217,7 @@ public final class Scalars {
     private static String languageTag(Locale locale) {
         String tag = locale.toLanguageTag();
         if (!Locale.forLanguageTag(tag).equals(locale)) {
-            throw new Refusal("is a Locale that does not read back from its language tag");
+            throw new Refusal("is a Locale that does not read back from its language tag. Use a well-formed one");
         }
         return tag;
     }

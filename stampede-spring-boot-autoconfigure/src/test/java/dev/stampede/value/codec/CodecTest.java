@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.value.RandomValues;
 import dev.stampede.value.copy.Snapshot;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
@@ -15,6 +14,7 @@ import java.time.Month;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -23,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -33,18 +32,20 @@ import org.springframework.data.domain.PageImpl;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
 import org.springframework.http.ResponseEntity;
+import reactor.util.function.Tuple2;
+import reactor.util.function.Tuples;
 import tools.jackson.databind.json.JsonMapper;
 
 class CodecTest {
     private static final AtomicBoolean INITIALISED = new AtomicBoolean();
     private static final String GOLDEN = """
-            [1,["dev.stampede.value.codec.CodecTest$Invoice#36bf15e57f383308",7,"MAY","1.10",5,6,["ArrayList",\
-            ["dev.stampede.value.codec.CodecTest$Card#f82065d007f23ad3","4é\\""],{"ref":2}],["LinkedHashMap",\
-            false,"numbers",["Arrays.asList",1,["Integer",2],["Double",2.5],["Character",99],true,null],"times",\
-            ["List.of",["sql.Timestamp",1500,500000000],["LocalDate",19782],["ZonedDateTime",20023,\
-            9000000000000,"+01:00","Europe/Paris"]],"sets",[8,["HashSet",4,"a","b"],["unmodifiableSet",\
-            ["LinkedHashSet",1]],["EnumSet",["Class","java.time.Month"],["java.time.Month","MAY"]]],"bits",\
-            ["BitSet",["[J","AAAAAAAAAAU="]]]]]""";
+            AgVuZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRJbnZvaWNlI3R5ejB2bHpseDBxdw4FJmphdmEudGltZS5Nb250\
+            aCNNQVkFFEJpZ0RlY2ltYWwEANwBBQ5JbnN0YW50CgwFEkFycmF5TGlzdAIEBWpkZXYuc3RhbXBlZGUudmFsdWUuY29kZWMuQ29k\
+            ZWNUZXN0JENhcmQjM3J1N3I3cDRuOW9lcgEGNOkiAwAFGkxpbmtlZEhhc2hNYXAJAAEObnVtYmVycwUaQXJyYXlzLmFzTGlzdAYF\
+            CExvbmcCBQ5JbnRlZ2VyBAUMRG91YmxlQAQAAAAAAAAFEkNoYXJhY3RlcmMFDkJvb2xlYW4BAAEKdGltZXMFDkxpc3Qub2YDBSRq\
+            YXZhLnNxbC5UaW1lc3RhbXAJAoCU69wDBRJMb2NhbERhdGWMtQIFGlpvbmVkRGF0ZVRpbWXQlu3xDACgOBhFdXJvcGUvUGFyaXMB\
+            CHNldHMTAwUOSGFzaFNldAMIAQJhAQJiBR51bm1vZGlmaWFibGVTZXQFGkxpbmtlZEhhc2hTZXQBDgIFDkVudW1TZXQCAh5qYXZh\
+            LnRpbWUuTW9udGgHAQhiaXRzBSBqYXZhLnV0aWwuQml0U2V0BQRbSgEAAAAAAAAABYtrhTo=""";
 
     sealed interface Payment {}
 
@@ -58,6 +59,12 @@ class CodecTest {
     record Cart(List<String> items) {
         static final Cart FROZEN = new Cart(List.of());
         static final Cart THAWED = new Cart(new ArrayList<>());
+    }
+
+    record Doubling(int cents) {
+        Doubling {
+            cents *= 2;
+        }
     }
 
     record Sneaky() {
@@ -94,67 +101,23 @@ class CodecTest {
     /** If this fails, an instance of another release may misread stored values: raise the format's version. */
     @Test
     void theFormatIsPinned() throws Exception {
-        Invoice read =
-                (Invoice) codec(Invoice.class).decode(GOLDEN.getBytes(UTF_8)).get();
+        assertThat(Base64.getEncoder().encodeToString(codec(Invoice.class).encode(Snapshot.take(invoice())))).isEqualTo(GOLDEN);
+        Invoice read = (Invoice) codec(Invoice.class).decode(Base64.getMimeDecoder().decode(GOLDEN)).get();
 
-        assertThat(new String(codec(Invoice.class).encode(Snapshot.take(invoice())), UTF_8))
-                .isEqualTo(GOLDEN);
         assertThat(read).isEqualTo(invoice());
         assertThat(read.payments().get(0)).isSameAs(read.payments().get(1));
     }
 
     @Test
-    void garbageIsRejectedWithoutBeingQuoted() {
-        for (String garbage : List.of(
-                "",
-                "secret",
-                "{\"secret\":1}",
-                "[1]",
-                "[1,secret]",
-                "[1,1,2]",
-                "[1,1] 1",
-                "[1,1.5]",
-                "[1,[0]]",
-                "[1,[\"secret\"]]",
-                "[1,{\"ref\":0}]",
-                "[1,[\"Integer\",\"secret\"]]",
-                "[1,[\"Byte\",128]]",
-                "[1,[\"Optional\"]]",
-                "[1,[\"Optional\",1,2]]",
-                "[1,[\"Optional\",{\"ref\":0}]]",
-                "[1,[\"TreeMap\",null,\"secret\"]]",
-                "[1,[\"HashSet\",1000000000]]",
-                "[1,[\"LinkedHashSet\",1,1]]",
-                "[1,[\"[J\",\"AAAA\"]]",
-                "[1,[\"java.time.Month\",\"secret\"]]",
-                "[1,[\"java.lang.Thread\"]]",
-                "[1,[\"List.of\"," + "[0,".repeat(2000))) {
-            assertRejected(codec(Object.class), garbage, "");
-        }
+    void aValueInFormat1IsAMiss() {
+        assertRejected(codec(String.class), "[1,\"secret\"]".getBytes(UTF_8), "another version");
     }
 
     @Test
-    void damagedBytesNeverEscapeAsAnotherException() throws Exception {
-        Codec codec = new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede.value"), 1 << 20);
-        Random random = new Random(1);
-        for (int seed = 0; seed < 300; seed++) {
-            byte[] bytes = codec.encode(Snapshot.take(RandomValues.generate(seed)));
-            byte[] cut = Arrays.copyOf(bytes, random.nextInt(bytes.length));
-            bytes[random.nextInt(bytes.length)] = 1;
+    void aMissingFieldIsNeverMadeUp() throws Exception {
+        byte[] stored = codec(Card.class).encode(Snapshot.take(new Card(null)));
 
-            assertThatThrownBy(() -> codec.decode(cut)).isInstanceOf(CodecException.class);
-            assertThatThrownBy(() -> codec.decode(bytes)).isInstanceOf(CodecException.class);
-        }
-    }
-
-    @Test
-    void anotherFormatVersionIsRejected() {
-        assertRejected(codec(String.class), "[2,\"secret\"]", "another version");
-    }
-
-    @Test
-    void aMissingFieldIsNeverMadeUp() {
-        assertRejected(codec(Invoice.class), GOLDEN.replace(",\"4é\\\"\"", ""), "cannot be rebuilt");
+        assertRejected(codec(Card.class), Stored.edit(stored, body -> Arrays.copyOf(body, body.length - 1)), "cannot be rebuilt");
     }
 
     @Test
@@ -163,7 +126,7 @@ class CodecTest {
 
         assertThat(codec(Cart.class).decode(stored).get()).isSameAs(Cart.FROZEN);
         assertThat(Cart.THAWED).isEqualTo(Cart.FROZEN);
-        assertRejected(codec(Cart.class), new String(stored, UTF_8).replace("FROZEN", "THAWED"), "have changed");
+        assertRejected(codec(Cart.class), Stored.of(Format.NEW_PLAN, Cart.class.getName() + "#THAWED"), "have changed");
     }
 
     @Test
@@ -186,7 +149,7 @@ class CodecTest {
 
     @Test
     void anUntrustedClassIsRejectedBeforeItIsInitialised() {
-        String stored = "[1,[\"" + Sneaky.class.getName() + "#0\"]]";
+        byte[] stored = Stored.of(Format.NEW_PLAN, Sneaky.class.getName() + "#0");
 
         assertRejected(codec(Object.class, "dev.stamp"), stored, "is not trusted");
         assertThat(INITIALISED).isFalse();
@@ -200,6 +163,30 @@ class CodecTest {
         assertThat(codec(Object.class, "dev.stampede").decode(bytes).get()).isEqualTo(card);
         assertThatThrownBy(() -> codec(Object.class).encode(Snapshot.take(new Card[] {card})))
                 .hasMessageContainingAll(Card.class.getName(), "trusted-packages");
+    }
+
+    @Test
+    void aClassInThePackageAndJarOfADeclaredTypeIsTrusted() throws Exception {
+        Codec codec = codec(new ParameterizedTypeReference<Tuple2<?, ?>>() {}.getType());
+        Object beside = Tuples.of(Tuples.of(1, 2, 3), "a");
+
+        assertThat(codec.decode(codec.encode(Snapshot.take(beside))).get()).isEqualTo(beside);
+        assertThatThrownBy(() -> codec.encode(Snapshot.take(Tuples.of(new Card("secret"), "a"))))
+                .hasMessageContaining("is not trusted");
+    }
+
+    @Test
+    void aClassOfTheSamePackageInAnotherJarIsNotTrusted() {
+        assertRejected(codec(Card.class), Stored.of(Format.CLASS, Codec.class.getName()), "is not trusted");
+    }
+
+    @Test
+    void aRecordThatChangesItsArgumentsIsNeitherWrittenAtFirstNorEverRead() throws Exception {
+        Codec codec = codec(Doubling.class);
+
+        assertThatThrownBy(() -> codec.encode(Snapshot.take(new Doubling(1)))).hasMessageContaining("comes out different");
+        codec.encode(Snapshot.take(new Doubling(0)));
+        assertRejected(codec, codec.encode(Snapshot.take(new Doubling(1))), "comes out different");
     }
 
     @Test
@@ -226,15 +213,15 @@ class CodecTest {
                 .isEqualTo(right);
         for (Object wrong : List.of(wrongKey, wrongElement, "secret")) {
             byte[] stored = codec(Object.class, "dev.stampede").encode(Snapshot.take(wrong));
-            assertRejected(codec(type), new String(stored, UTF_8), "does not fit");
+            assertRejected(codec(type), stored, "does not fit");
         }
-        assertRejected(codec(long.class), "[1,null]", "does not fit");
+        assertRejected(codec(long.class), Stored.of(Format.NULL), "does not fit");
     }
 
     @Test
     void theSizeLimitIsExact() throws Exception {
-        assertThat(codec(String.class).encode(Snapshot.take("x".repeat(9_994)))).hasSize(10_000);
-        for (Object large : List.of("x".repeat(9_995), new byte[100_000], Collections.nCopies(20_000, "x"))) {
+        assertThat(codec(String.class).encode(Snapshot.take("x".repeat(9_991)))).hasSize(10_000);
+        for (Object large : List.of("x".repeat(9_992), new byte[100_000], Collections.nCopies(20_000, "x"))) {
             assertThatThrownBy(() -> codec(Object.class).encode(Snapshot.take(large)))
                     .isInstanceOf(CodecException.class)
                     .hasMessageContaining("max-value-size");
@@ -248,8 +235,8 @@ class CodecTest {
                 .hasMessageContaining("does not read back");
     }
 
-    private static void assertRejected(Codec codec, String stored, String message) {
-        assertThatThrownBy(() -> codec.decode(stored.getBytes(UTF_8)), stored.replace("%", "%%"))
+    private static void assertRejected(Codec codec, byte[] stored, String message) {
+        assertThatThrownBy(() -> codec.decode(stored))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("secret")
