@@ -29,13 +29,16 @@ final class Guava {
     /** A subtype comes before its supertype, since the first adapter that applies is used. */
     static List<ValueAdapter<?, ?>> adapters() {
         return List.of(
-                SimpleAdapter.<ImmutableSortedSet<Object>, SortedSurrogate<Object>>immutable(ImmutableSortedSet.class,
+                SimpleAdapter.<ImmutableSortedSet<Object>, SortedSurrogate<Object>>immutable(
+                        ImmutableSortedSet.class,
                         set -> new SortedSurrogate<>(set.comparator(), List.copyOf(set)),
                         sorted -> ImmutableSortedSet.copyOf(sorted.order, sorted.contents)),
-                SimpleAdapter.<ImmutableSortedMultiset<Object>, SortedSurrogate<Object>>immutable(ImmutableSortedMultiset.class,
+                SimpleAdapter.<ImmutableSortedMultiset<Object>, SortedSurrogate<Object>>immutable(
+                        ImmutableSortedMultiset.class,
                         set -> new SortedSurrogate<>(set.comparator(), List.copyOf(set)),
                         sorted -> ImmutableSortedMultiset.copyOf(sorted.order, sorted.contents)),
-                SimpleAdapter.<ImmutableSortedMap<Object, Object>, SortedSurrogate<Map.Entry<Object, Object>>>immutable(ImmutableSortedMap.class,
+                SimpleAdapter.<ImmutableSortedMap<Object, Object>, SortedSurrogate<Map.Entry<Object, Object>>>immutable(
+                        ImmutableSortedMap.class,
                         map -> new SortedSurrogate<>(map.comparator(), plain(map.entrySet())),
                         sorted -> ImmutableSortedMap.copyOf(sorted.contents, sorted.order)),
                 collection(ImmutableList.class, ImmutableList::copyOf),
@@ -47,19 +50,24 @@ final class Guava {
                 multimap(ImmutableSetMultimap.class, ImmutableSetMultimap::copyOf));
     }
 
-    private static ValueAdapter<?, ?> collection(Class<?> type, Function<List<Object>, ImmutableCollection<Object>> factory) {
+    private static ValueAdapter<?, ?> collection(
+            Class<?> type, Function<List<Object>, ImmutableCollection<Object>> factory) {
         return new SimpleAdapter<>(type, true, List::copyOf, factory);
     }
 
-    private static ValueAdapter<?, ?> map(Class<?> type, Function<List<Map.Entry<Object, Object>>, ImmutableMap<Object, Object>> factory) {
+    private static ValueAdapter<?, ?> map(
+            Class<?> type, Function<List<Map.Entry<Object, Object>>, ImmutableMap<Object, Object>> factory) {
         return new SimpleAdapter<>(type, true, map -> plain(map.entrySet()), factory);
     }
 
-    private static ValueAdapter<?, ?> multimap(Class<?> type, Function<List<Map.Entry<Object, Object>>, ImmutableMultimap<Object, Object>> factory) {
+    private static ValueAdapter<?, ?> multimap(
+            Class<?> type, Function<List<Map.Entry<Object, Object>>, ImmutableMultimap<Object, Object>> factory) {
         return new SimpleAdapter<>(type, true, map -> plain(map.entries()), factory);
     }
 
     private static List<Map.Entry<Object, Object>> plain(Collection<Map.Entry<Object, Object>> entries) {
-        return entries.stream().map(entry -> Map.entry(entry.getKey(), entry.getValue())).toList();
+        return entries.stream()
+                .map(entry -> Map.entry(entry.getKey(), entry.getValue()))
+                .toList();
     }
 }

@@ -16,7 +16,8 @@ final class JodaTime {
     static List<ValueAdapter<?, ?>> adapters() {
         return List.of(
                 SimpleAdapter.immutable(DateTimeZone.class, DateTimeZone::getID, DateTimeZone::forID),
-                SimpleAdapter.<ISOChronology, DateTimeZone>immutable(ISOChronology.class, ISOChronology::getZone, ISOChronology::getInstance),
+                SimpleAdapter.<ISOChronology, DateTimeZone>immutable(
+                        ISOChronology.class, ISOChronology::getZone, ISOChronology::getInstance),
                 SimpleAdapter.immutable(PeriodType.class, JodaTime::fields, JodaTime::periodType));
     }
 

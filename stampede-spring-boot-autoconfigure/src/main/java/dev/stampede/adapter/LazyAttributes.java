@@ -34,13 +34,19 @@ final class LazyAttributes {
     private LazyAttributes() {}
 
     static ValueAdapter<?, ?> adapter() {
-        return new SimpleAdapter<>(BytecodeLazyAttributeInterceptor.class, false, LazyAttributes::toSurrogate, LazyAttributes::fromSurrogate);
+        return new SimpleAdapter<>(
+                BytecodeLazyAttributeInterceptor.class,
+                false,
+                LazyAttributes::toSurrogate,
+                LazyAttributes::fromSurrogate);
     }
 
     /** Reads an attribute of a managed entity, and loads it if it is lazy. The path may lead into an embeddable. */
     static @Nullable Object read(Object entity, String entityName, String path) {
         if (!Hibernate.isPropertyInitialized(entity, path)) {
-            ((PersistentAttributeInterceptable) entity).$$_hibernate_getInterceptor().readObject(entity, path, null);
+            ((PersistentAttributeInterceptable) entity)
+                    .$$_hibernate_getInterceptor()
+                    .readObject(entity, path, null);
         }
         return PersistenceUnits.persisterOf(entityName).getPropertyValue(entity, path);
     }
@@ -49,7 +55,9 @@ final class LazyAttributes {
         String entityName = interceptor.getEntityName();
         if (!(interceptor instanceof EnhancementAsProxyLazinessInterceptor proxy)) {
             List<String> unloaded = interceptor.hasAnyUninitializedAttributes()
-                    ? attributes(entityName).filter(name -> !interceptor.isAttributeLoaded(name)).toList()
+                    ? attributes(entityName)
+                            .filter(name -> !interceptor.isAttributeLoaded(name))
+                            .toList()
                     : List.of();
             return new AttributesSurrogate(entityName, null, unloaded);
         } else if (proxy.hasWrittenFieldNames()) {
@@ -87,7 +95,10 @@ final class LazyAttributes {
 
         @Override
         public @Nullable Object fetchAttribute(Object target, String name) {
-            Object id = PersistenceUnits.persisterOf(entityName).getFactory().getPersistenceUnitUtil().getIdentifier(target);
+            Object id = PersistenceUnits.persisterOf(entityName)
+                    .getFactory()
+                    .getPersistenceUnitUtil()
+                    .getIdentifier(target);
             return PersistenceUnits.read(entityName, id, managed -> read(managed, entityName, name));
         }
 
@@ -138,10 +149,13 @@ final class LazyAttributes {
         }
 
         @Override
-        protected @Nullable Object handleWrite(Object target, String name, @Nullable Object old, @Nullable Object value) {
+        protected @Nullable Object handleWrite(
+                Object target, String name, @Nullable Object old, @Nullable Object value) {
             if (!isAttributeLoaded(name)) {
                 forceInitialize(target, null);
-                ((PersistentAttributeInterceptable) target).$$_hibernate_getInterceptor().attributeInitialized(name);
+                ((PersistentAttributeInterceptable) target)
+                        .$$_hibernate_getInterceptor()
+                        .attributeInitialized(name);
             }
             return value;
         }
@@ -150,15 +164,20 @@ final class LazyAttributes {
         public @Nullable Object forceInitialize(Object target, @Nullable String name) {
             return PersistenceUnits.read(getEntityName(), getIdentifier(), managed -> {
                 Object value = name == null ? null : read(managed, getEntityName(), name);
-                ReflectionUtils.doWithFields(target.getClass(), field -> {
-                    ReflectionUtils.makeAccessible(field);
-                    field.set(target, field.get(managed));
-                }, field -> ReflectionUtils.COPYABLE_FIELDS.matches(field) && !field.getName().startsWith("$$_hibernate_"));
+                ReflectionUtils.doWithFields(
+                        target.getClass(),
+                        field -> {
+                            ReflectionUtils.makeAccessible(field);
+                            field.set(target, field.get(managed));
+                        },
+                        field -> ReflectionUtils.COPYABLE_FIELDS.matches(field)
+                                && !field.getName().startsWith("$$_hibernate_"));
                 List<String> unloaded = attributes(getEntityName())
                         .filter(attribute -> !Hibernate.isPropertyInitialized(managed, attribute))
                         .toList();
-                ((PersistentAttributeInterceptable) target).$$_hibernate_setInterceptor(
-                        fromSurrogate(new AttributesSurrogate(getEntityName(), null, unloaded)));
+                ((PersistentAttributeInterceptable) target)
+                        .$$_hibernate_setInterceptor(
+                                fromSurrogate(new AttributesSurrogate(getEntityName(), null, unloaded)));
                 return value;
             });
         }

@@ -44,7 +44,8 @@ final class LazyCollection implements InvocationHandler, Serializable {
     }
 
     static ValueAdapter<?, ?> adapter() {
-        return new SimpleAdapter<>(PersistentCollection.class, false, LazyCollection::toSurrogate, LazyCollection::fromSurrogate);
+        return new SimpleAdapter<>(
+                PersistentCollection.class, false, LazyCollection::toSurrogate, LazyCollection::fromSurrogate);
     }
 
     private static Object toSurrogate(Object value) {
@@ -64,15 +65,21 @@ final class LazyCollection implements InvocationHandler, Serializable {
         String entityName = PersistenceUnits.ownerOf(unloaded.role);
         CollectionPersister persister = PersistenceUnits.mappingOf(entityName).getCollectionDescriptor(unloaded.role);
         if (!persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
-            throw new Refusal(unloaded.role, "is a lazy collection that is not joined by its owner's id. Fetch it, or return a DTO");
+            throw new Refusal(
+                    unloaded.role,
+                    "is a lazy collection that is not joined by its owner's id. Fetch it, or return a DTO");
         }
         PersistentCollection<?> detached = detached(persister, unloaded.ownerId);
         Class<?> type = detached.getClass();
-        return Proxy.newProxyInstance(type.getClassLoader(), ClassUtils.getAllInterfacesForClass(type), new LazyCollection(entityName, detached));
+        return Proxy.newProxyInstance(
+                type.getClassLoader(),
+                ClassUtils.getAllInterfacesForClass(type),
+                new LazyCollection(entityName, detached));
     }
 
     @Override
-    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments)
+            throws Throwable {
         if (ReflectionUtils.isEqualsMethod(method) && requireNonNull(arguments)[0] == proxy) {
             return true;
         } else if (method.isDefault() && Types.isJdk(method.getDeclaringClass())) {
@@ -109,14 +116,15 @@ final class LazyCollection implements InvocationHandler, Serializable {
     }
 
     private static PersistentCollection<?> detached(CollectionPersister persister, Object ownerId) {
-        Hibernate.CollectionInterface<?> kind = switch (persister.getCollectionSemantics().getCollectionClassification()) {
-            case SET, ORDERED_SET -> Hibernate.set();
-            case MAP, ORDERED_MAP -> Hibernate.map();
-            case SORTED_SET -> Hibernate.sortedSet();
-            case SORTED_MAP -> Hibernate.sortedMap();
-            case LIST -> Hibernate.list();
-            default -> Hibernate.bag();
-        };
+        Hibernate.CollectionInterface<?> kind =
+                switch (persister.getCollectionSemantics().getCollectionClassification()) {
+                    case SET, ORDERED_SET -> Hibernate.set();
+                    case MAP, ORDERED_MAP -> Hibernate.map();
+                    case SORTED_SET -> Hibernate.sortedSet();
+                    case SORTED_MAP -> Hibernate.sortedMap();
+                    case LIST -> Hibernate.list();
+                    default -> Hibernate.bag();
+                };
         PersistentCollection<?> collection = (PersistentCollection<?>) kind.createDetachedInstance();
         collection.setSnapshot(ownerId, persister.getRole(), null);
         return collection;

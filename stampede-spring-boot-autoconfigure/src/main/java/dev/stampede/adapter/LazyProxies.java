@@ -42,7 +42,8 @@ final class LazyProxies {
         Object proxy = PersistenceUnits.persisterOf(unloaded.entityName).createProxy(unloaded.id, null);
         LazyInitializer state = ((HibernateProxy) proxy).getHibernateLazyInitializer();
         ((ProxyConfiguration) proxy).$$_hibernate_set_interceptor((instance, method, arguments) -> {
-            Object result = loading(state, () -> ((ProxyConfiguration.Interceptor) state).intercept(instance, method, arguments));
+            Object result = loading(
+                    state, () -> ((ProxyConfiguration.Interceptor) state).intercept(instance, method, arguments));
             return result == state ? loading(state) : result;
         });
         return proxy;
@@ -53,7 +54,8 @@ final class LazyProxies {
         return Proxy.newProxyInstance(
                 LazyInitializer.class.getClassLoader(),
                 new Class<?>[] {LazyInitializer.class},
-                (proxy, method, arguments) -> loading(state, () -> AopUtils.invokeJoinpointUsingReflection(state, method, arguments)));
+                (proxy, method, arguments) ->
+                        loading(state, () -> AopUtils.invokeJoinpointUsingReflection(state, method, arguments)));
     }
 
     private static @Nullable Object loading(LazyInitializer state, Call call) throws Throwable {
@@ -63,7 +65,8 @@ final class LazyProxies {
             if (!state.isUninitialized()) {
                 throw e;
             }
-            state.setImplementation(PersistenceUnits.read(state.getEntityName(), state.getInternalIdentifier(), entity -> entity));
+            state.setImplementation(
+                    PersistenceUnits.read(state.getEntityName(), state.getInternalIdentifier(), entity -> entity));
             return call.run();
         }
     }

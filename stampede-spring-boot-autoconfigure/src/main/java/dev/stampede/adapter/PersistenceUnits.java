@@ -31,10 +31,16 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     private static final List<Unit> UNITS = new CopyOnWriteArrayList<>();
 
     /** Unwrapping waits for a factory that starts in the background, so it is put off until it is needed. */
-    private record Unit(PersistenceUnits application, EntityManagerFactory factory, Supplier<Optional<SessionFactoryImplementor>> hibernate) {
+    private record Unit(
+            PersistenceUnits application,
+            EntityManagerFactory factory,
+            Supplier<Optional<SessionFactoryImplementor>> hibernate) {
 
         boolean maps(String entityName) {
-            return hibernate.get().map(sessions -> sessions.getMappingMetamodel().findEntityDescriptor(entityName)).isPresent();
+            return hibernate
+                    .get()
+                    .map(sessions -> sessions.getMappingMetamodel().findEntityDescriptor(entityName))
+                    .isPresent();
         }
 
         SessionFactoryImplementor sessions() {
@@ -59,7 +65,9 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     static MappingMetamodel mappingOf(String entityName) {
         List<Unit> units = unitsOf(entityName);
         if (units.isEmpty() || units.stream().map(Unit::application).distinct().count() < units.size()) {
-            throw new Refusal(entityName, "is a lazy association that was not loaded, and its entity is not mapped by exactly one EntityManagerFactory bean. Fetch it, or return a DTO");
+            throw new Refusal(
+                    entityName,
+                    "is a lazy association that was not loaded, and its entity is not mapped by exactly one EntityManagerFactory bean. Fetch it, or return a DTO");
         }
         return units.get(0).sessions().getMappingMetamodel();
     }
@@ -115,6 +123,7 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     }
 
     private static LazyInitializationException noSession(String entityName) {
-        return new LazyInitializationException("Could not load a lazy part of a cached " + entityName + " - no session");
+        return new LazyInitializationException(
+                "Could not load a lazy part of a cached " + entityName + " - no session");
     }
 }

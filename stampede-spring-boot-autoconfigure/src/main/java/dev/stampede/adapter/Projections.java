@@ -27,7 +27,8 @@ final class Projections {
     record ProjectionSurrogate(Class<?> type, Object target) {}
 
     /** What is the same for all projections with one interface. */
-    private record Projection(ProjectionFactory factory, List<String> properties, boolean isWritable, boolean usesBeans) {}
+    private record Projection(
+            ProjectionFactory factory, List<String> properties, boolean isWritable, boolean usesBeans) {}
 
     private static final ClassValue<Projection> BY_INTERFACE = new ClassValue<>() {
         @Override
@@ -84,7 +85,8 @@ final class Projections {
         }
         return Arrays.stream(((Class<?>) type).getMethods()).anyMatch(method -> {
             Value expression = method.getAnnotation(Value.class);
-            return (expression != null && expression.value().replaceAll("'[^']*'", "").contains("@"))
+            return (expression != null
+                            && expression.value().replaceAll("'[^']*'", "").contains("@"))
                     || usesBeans(method.getGenericReturnType(), seen);
         });
     }

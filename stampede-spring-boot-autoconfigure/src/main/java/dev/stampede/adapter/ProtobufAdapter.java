@@ -67,7 +67,10 @@ final class ProtobufAdapter implements ValueAdapter<MessageLite, ProtobufAdapter
     @Override
     public MessageLite fromSurrogate(MessageSurrogate surrogate) {
         try {
-            return DEFAULT_INSTANCES.get(surrogate.type).getParserForType().parsePartialFrom(surrogate.bytes.getBytes(ISO_8859_1));
+            return DEFAULT_INSTANCES
+                    .get(surrogate.type)
+                    .getParserForType()
+                    .parsePartialFrom(surrogate.bytes.getBytes(ISO_8859_1));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -81,9 +84,16 @@ final class ProtobufAdapter implements ValueAdapter<MessageLite, ProtobufAdapter
     /** Counts the messages, lists and texts in a value, each of which is far larger on the heap than as bytes. */
     private static long objects(Object value) {
         if (value instanceof List<?> list) {
-            return 1 + list.size() / 8 + list.stream().mapToLong(ProtobufAdapter::objects).sum();
-        } else if (value instanceof MessageLite && Types.inherits(value.getClass(), Set.of("com.google.protobuf.Message"))) {
-            return 1 + ((Message) value).getAllFields().values().stream().mapToLong(ProtobufAdapter::objects).sum();
+            return 1
+                    + list.size() / 8
+                    + list.stream().mapToLong(ProtobufAdapter::objects).sum();
+        } else if (value instanceof MessageLite
+                && Types.inherits(value.getClass(), Set.of("com.google.protobuf.Message"))) {
+            return 1
+                    + ((Message) value)
+                            .getAllFields().values().stream()
+                                    .mapToLong(ProtobufAdapter::objects)
+                                    .sum();
         } else if (value instanceof MessageLite lite) {
             return 1 + lite.getSerializedSize() / 8L; // The lite runtime cannot list a message's fields.
         }

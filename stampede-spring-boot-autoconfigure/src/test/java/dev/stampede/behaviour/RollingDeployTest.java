@@ -97,7 +97,7 @@ class RollingDeployTest {
                     for _, key in ipairs(redis.call('KEYS', '*')) do
                       if redis.call('TYPE', key).ok == 'hash' then
                         for _, field in ipairs(redis.call('HKEYS', key)) do
-                          local text, found = redis.call('HGET', key, field):gsub('"load 2"', '{garbage')
+                          local text, found = redis.call('HGET', key, field):gsub('load 2', 'load 9')
                           redis.call('HSET', key, field, text)
                           count = count + found
                         end

@@ -108,9 +108,7 @@ public class AdaptersTest {
 
     @Test
     void anAdaptedValueIsAKeyOfItsOwnType() {
-        assertThat(Keys.of(counter(5)))
-                .isEqualTo(Keys.of(counter(5)))
-                .isNotIn(Keys.of(counter(6)), Keys.of(5L));
+        assertThat(Keys.of(counter(5))).isEqualTo(Keys.of(counter(5))).isNotIn(Keys.of(counter(6)), Keys.of(5L));
     }
 
     @Test
@@ -123,7 +121,8 @@ public class AdaptersTest {
     @ParameterizedTest
     @EnumSource
     void aProjectionWithASetterIsPrivateToItsCaller(Trips trip) throws Exception {
-        Editable row = new SpelAwareProxyProjectionFactory().createProjection(Editable.class, new HashMap<>(Map.of("name", "a")));
+        Editable row = new SpelAwareProxyProjectionFactory()
+                .createProjection(Editable.class, new HashMap<>(Map.of("name", "a")));
 
         Editable copy = trip.of(row);
         copy.setName("b");
@@ -133,7 +132,8 @@ public class AdaptersTest {
 
     @Test
     void aProjectionThatNeedsABeanIsRefused() {
-        assertThatThrownBy(() -> Snapshot.take(new SpelAwareProxyProjectionFactory().createProjection(Priced.class, "a")))
+        assertThatThrownBy(
+                        () -> Snapshot.take(new SpelAwareProxyProjectionFactory().createProjection(Priced.class, "a")))
                 .hasMessageContaining("calls a bean");
     }
 

@@ -103,7 +103,8 @@ class HashedValuesTest {
         byte[] bytes = codec.encode(Snapshot.take(Map.of(key, "value")));
 
         assertThat(bytes).isEqualTo(unhashed);
-        assertThat(((Lazy) codec.decode(codec.encode(Snapshot.take(key))).get()).hashCache).isZero();
+        assertThat(((Lazy) codec.decode(codec.encode(Snapshot.take(key))).get()).hashCache)
+                .isZero();
         assertThat(((Map<?, ?>) codec.decode(bytes).get()).get(new Lazy())).isEqualTo("value");
     }
 

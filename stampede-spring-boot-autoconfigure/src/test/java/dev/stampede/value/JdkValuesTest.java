@@ -276,8 +276,12 @@ class JdkValuesTest {
     @EnumSource
     void aBufferKeepsItsPositionLimitOrderAndKind(Trips trip) throws Exception {
         ByteBuffer heap = ByteBuffer.wrap(new byte[] {1, 2, 3, 4}, 1, 2).order(ByteOrder.LITTLE_ENDIAN);
-        for (ByteBuffer buffer : List.of(heap, heap.asReadOnlyBuffer(), ByteBuffer.allocateDirect(4).put((byte) 1))) {
-            assertThat(trip.of(buffer)).isEqualTo(buffer).hasToString(buffer.toString()).returns(buffer.order(), ByteBuffer::order);
+        for (ByteBuffer buffer : List.of(
+                heap, heap.asReadOnlyBuffer(), ByteBuffer.allocateDirect(4).put((byte) 1))) {
+            assertThat(trip.of(buffer))
+                    .isEqualTo(buffer)
+                    .hasToString(buffer.toString())
+                    .returns(buffer.order(), ByteBuffer::order);
         }
     }
 
@@ -288,10 +292,20 @@ class JdkValuesTest {
         Class<?> collection = Class.forName("java.util.SequencedCollection");
         Class<?> set = Class.forName("java.util.SequencedSet");
         Class<?> map = Class.forName("java.util.SequencedMap");
-        for (Object source : List.of(WORDS, new ArrayList<>(WORDS), new LinkedList<>(WORDS), new ArrayDeque<>(WORDS), new LinkedHashSet<>(WORDS), new TreeSet<>(WORDS), new LinkedHashMap<>(COUNTS), new TreeMap<>(COUNTS))) {
+        for (Object source : List.of(
+                WORDS,
+                new ArrayList<>(WORDS),
+                new LinkedList<>(WORDS),
+                new ArrayDeque<>(WORDS),
+                new LinkedHashSet<>(WORDS),
+                new TreeSet<>(WORDS),
+                new LinkedHashMap<>(COUNTS),
+                new TreeMap<>(COUNTS))) {
             Class<?> kind = source instanceof Map ? map : source instanceof Set ? set : collection;
             Object reversed = kind.getMethod("reversed").invoke(source);
-            Object readOnly = Collections.class.getMethod("unmodifiable" + kind.getSimpleName(), kind).invoke(null, reversed);
+            Object readOnly = Collections.class
+                    .getMethod("unmodifiable" + kind.getSimpleName(), kind)
+                    .invoke(null, reversed);
 
             assertThat(trip.of(reversed, kind)).isInstanceOf(kind).hasToString(reversed.toString());
             assertThat(trip.of(readOnly, kind)).hasSameClassAs(readOnly).hasToString(readOnly.toString());

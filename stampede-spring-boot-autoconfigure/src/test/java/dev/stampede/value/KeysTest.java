@@ -460,7 +460,8 @@ class KeysTest {
                 new org.joda.time.DateTime(5, org.joda.time.DateTimeZone.UTC),
                 MediaType.TEXT_HTML);
 
-        assertThat(Keys.digest(Keys.of(distinctValues())) + " " + Keys.digest(Keys.of(rarer))).isEqualTo("z3vRYGKaRgpDEJur-SqkTA 4zyxYzog4d_nECqU7dbApQ");
+        assertThat(Keys.digest(Keys.of(distinctValues())) + " " + Keys.digest(Keys.of(rarer)))
+                .isEqualTo("z3vRYGKaRgpDEJur-SqkTA 4zyxYzog4d_nECqU7dbApQ");
     }
 
     @Test

@@ -255,7 +255,8 @@ class SnapshotTest {
         assertThat(Row.comparisons).isLessThan(10_000);
         assertThat(copy).isInstanceOf(HashSet.class).isEqualTo(rows);
         assertThat(List.copyOf(copy)).isEqualTo(List.copyOf(rows));
-        assertThat(List.of(copy.add(new Row(5)), copy.remove(new Row(5)), copy.contains(new Row(5)), copy.add(new Row(5))))
+        assertThat(List.of(
+                        copy.add(new Row(5)), copy.remove(new Row(5)), copy.contains(new Row(5)), copy.add(new Row(5))))
                 .containsExactly(false, true, false, true);
     }
 
@@ -268,12 +269,15 @@ class SnapshotTest {
         Snapshot snapshot = Snapshot.sharing(book);
 
         assertThat(((Book) snapshot.get()).extra).isEqualTo(book.extra).isExactlyInstanceOf(ArrayList.class);
-        assertThat(Snapshot.sharing(List.of(all.subList(0, 10), new Random())).weight()).isGreaterThan(Runtime.getRuntime().maxMemory());
+        assertThat(Snapshot.sharing(List.of(all.subList(0, 10), new Random())).weight())
+                .isGreaterThan(Runtime.getRuntime().maxMemory());
     }
 
     @Test
     void imagesPatternsAndWideTextWeighWhatTheyRetain() throws Exception {
-        assertThat(Snapshot.sharing(new BufferedImage(500, 500, BufferedImage.TYPE_INT_RGB)).weight()).isBetween(1_000_000L, 1_100_000L);
+        assertThat(Snapshot.sharing(new BufferedImage(500, 500, BufferedImage.TYPE_INT_RGB))
+                        .weight())
+                .isBetween(1_000_000L, 1_100_000L);
         assertThat(Snapshot.take("茶".repeat(100_000)).weight()).isBetween(200_000L, 210_000L);
         // Each pair of brackets keeps a table of 256 bytes.
         assertThat(Snapshot.take(Pattern.compile("[ab]".repeat(100))).weight()).isGreaterThan(25_600);

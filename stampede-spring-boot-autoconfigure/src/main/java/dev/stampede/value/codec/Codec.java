@@ -77,7 +77,8 @@ public final class Codec {
         } catch (CodecException e) {
             throw e;
         } catch (Throwable failure) {
-            throw new CodecException("the stored bytes cannot be rebuilt: " + Refusal.of(failure).getMessage());
+            throw new CodecException(
+                    "the stored bytes cannot be rebuilt: " + Refusal.of(failure).getMessage());
         }
     }
 

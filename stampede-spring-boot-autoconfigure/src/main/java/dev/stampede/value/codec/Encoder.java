@@ -114,7 +114,8 @@ final class Encoder {
         if (number != null) {
             out.writeUnsigned(Format.FIRST_PLAN + number);
         } else if (plan.name == null) {
-            throw new Refusal("is a " + (plan.type.isHidden() ? "lambda" : plan.type.getName()) + ", which another JVM cannot rebuild. Return a DTO, register a ValueAdapter");
+            throw new Refusal("is a " + (plan.type.isHidden() ? "lambda" : plan.type.getName())
+                    + ", which another JVM cannot rebuild. Return a DTO, register a ValueAdapter");
         } else {
             trust.plan(plan.name);
             planNumbers.put(plan, planNumbers.size());

@@ -129,7 +129,8 @@ final class Slot {
             return resolve(wildcard.getUpperBounds()[0], bindings);
         } else if (type instanceof TypeVariable<?> variable) {
             Type bound = variable.getBounds()[0];
-            Object binding = bindings.getOrDefault(variable, bound instanceof ParameterizedType generic ? generic.getRawType() : bound);
+            Object binding = bindings.getOrDefault(
+                    variable, bound instanceof ParameterizedType generic ? generic.getRawType() : bound);
             return binding instanceof Slot slot ? slot : resolve((Type) binding, bindings);
         }
         Class<?> boxed = methodType((Class<?>) type).wrap().returnType();
@@ -141,6 +142,7 @@ final class Slot {
     }
 
     private Refusal misfit(Class<?> actual) {
-        return new Refusal("is a " + actual.getName() + ", which does not fit the declared " + raw.getName() + ". Correct the declared type");
+        return new Refusal("is a " + actual.getName() + ", which does not fit the declared " + raw.getName()
+                + ". Correct the declared type");
     }
 }

@@ -150,7 +150,9 @@ final class Trust {
 
     private @Nullable String folderOf(String className) {
         URL file = loader.getResource(className.replace('.', '/') + ".class");
-        return file == null ? null : file.toString().substring(0, file.toString().lastIndexOf('/'));
+        return file == null
+                ? null
+                : file.toString().substring(0, file.toString().lastIndexOf('/'));
     }
 
     /** The classes that the declared type names: through type arguments, fields and permitted subclasses. */

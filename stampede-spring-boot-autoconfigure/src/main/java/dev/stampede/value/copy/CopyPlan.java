@@ -107,8 +107,10 @@ final class CopyPlan {
     }
 
     private static Refusal comesOutDifferent(Plan plan) {
-        return new Refusal("a " + plan.type.getSimpleName(), "comes out different when it is rebuilt: a constructor or an adapter"
-                + " changes what it is given, or a key's hash code is not stable. Return a DTO, or set copy = false");
+        return new Refusal(
+                "a " + plan.type.getSimpleName(),
+                "comes out different when it is rebuilt: a constructor or an adapter"
+                        + " changes what it is given, or a key's hash code is not stable. Return a DTO, or set copy = false");
     }
 
     private final class Planner {

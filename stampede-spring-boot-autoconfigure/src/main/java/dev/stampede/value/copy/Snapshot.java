@@ -37,7 +37,12 @@ public final class Snapshot {
     /** The copy that was made to check a decoded value, which the first caller takes. */
     private volatile @Nullable Object spare;
 
-    Snapshot(@Nullable Object root, long weight, boolean holdsEntity, @Nullable CopyPlan copyPlan, @Nullable Set<Object> repeated) {
+    Snapshot(
+            @Nullable Object root,
+            long weight,
+            boolean holdsEntity,
+            @Nullable CopyPlan copyPlan,
+            @Nullable Set<Object> repeated) {
         this.root = root;
         this.weight = BYTES + weight;
         this.holdsEntity = holdsEntity;
@@ -73,7 +78,9 @@ public final class Snapshot {
 
     /** Returns why no value of a declared type can be shared, or null. */
     public static @Nullable String objection(Type declared) {
-        return declared == void.class || declared == Void.class ? "void is not a value" : Unshareable.objection(declared);
+        return declared == void.class || declared == Void.class
+                ? "void is not a value"
+                : Unshareable.objection(declared);
     }
 
     /**

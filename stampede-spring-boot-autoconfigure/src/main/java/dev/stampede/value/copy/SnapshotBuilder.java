@@ -43,7 +43,8 @@ public final class SnapshotBuilder {
     /** Returns whether all callers can share an object. It is {@code flat} if none of its parts is a node. */
     public boolean canShare(Plan plan, @Nullable Object[] parts, boolean flat) {
         return plan.mutability(parts) != Mutability.MUTABLE
-                && (flat || (plan instanceof ViewPlan && parts[0] instanceof Node backing && ViewPlan.canHide(backing)));
+                && (flat
+                        || (plan instanceof ViewPlan && parts[0] instanceof Node backing && ViewPlan.canHide(backing)));
     }
 
     /** Makes the object that all callers share, and checks it. */
@@ -91,7 +92,8 @@ public final class SnapshotBuilder {
         Object first = snapshot.get();
         typeCheck.accept(first);
         if (replacedArguments) {
-            // A constructor put objects of its own into a shared record, and only a walk shows whether they are mutable.
+            // A constructor put objects of its own into a shared record, and only a walk shows whether they are
+            // mutable.
             return Walker.walk(first);
         }
         snapshot.keepSpare(root instanceof Node ? first : null);

@@ -2,6 +2,7 @@ package dev.stampede.value.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stampede.value.plan.LambdaPlan;
 import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
@@ -35,18 +36,18 @@ final class Walker {
     static Snapshot walk(@Nullable Object value) throws Throwable {
         List<Node> hidden = new ArrayList<>();
         Walker walker = new Walker(hidden);
-        Object root = walker.visit(value, 1);
+        Object root = walker.visit(value, null, 1);
         // A collection turned up again after its view was shared. Each copy of that view has to follow its own copy.
         if (!hidden.isEmpty() && hidden.stream().anyMatch(backing -> backing.repeated)) {
             walker = new Walker(null);
-            root = walker.visit(value, 1);
+            root = walker.visit(value, null, 1);
         }
         walker.builder.addWeight(walker.scalars.total);
         return walker.builder.build(root, false);
     }
 
     /** Returns a node for a mutable object, and otherwise the object that all callers share. */
-    private @Nullable Object visit(@Nullable Object value, int depth) throws Throwable {
+    private @Nullable Object visit(@Nullable Object value, @Nullable Plan holder, int depth) throws Throwable {
         if (value == null) {
             return null;
         } else if (value instanceof String text) {
@@ -65,12 +66,13 @@ final class Walker {
             replacements += earlier.shared == null || earlier.shared == value ? 0 : 1;
             return builder.repeat(earlier);
         } else if (depth > Snapshot.MAX_DEPTH) {
-            throw new Refusal("is nested more than " + Snapshot.MAX_DEPTH + " objects deep. Return a flatter DTO, or set copy = false");
+            throw new Refusal("is nested more than " + Snapshot.MAX_DEPTH
+                    + " objects deep. Return a flatter DTO, or set copy = false");
         }
-        return visitParts(value, node, depth);
+        return visitParts(value, node, holder, depth);
     }
 
-    private Object visitParts(Object value, Node node, int depth) throws Throwable {
+    private Object visitParts(Object value, Node node, @Nullable Plan holder, int depth) throws Throwable {
         Plan plan = node.plan;
         @Nullable Object[] parts = plan.parts(value);
         builder.add(plan, parts);
@@ -79,18 +81,21 @@ final class Walker {
         for (int i = 0; i < parts.length; i++) {
             if (plan.inline(i) == null) {
                 try {
-                    parts[i] = visit(parts[i], depth + 1);
+                    parts[i] = visit(parts[i], plan, depth + 1);
                 } catch (Throwable failure) {
                     throw Refusal.of(failure).within(plan, i);
                 }
                 flat &= !(parts[i] instanceof Node);
             }
         }
+        boolean replaced = replacements > earlierReplacements;
+        if (plan instanceof LambdaPlan lambda && (replaced || !flat)) {
+            lambda.requireCopyable(holder);
+        }
         boolean readOnly = plan.mutability(parts) == Mutability.READ_ONLY;
         if (!builder.canShare(plan, parts, flat) || (readOnly && !flat && !hide(parts[0]))) {
             return builder.keep(node, parts, flat, depth);
         }
-        boolean replaced = replacements > earlierReplacements;
         boolean isConstant = plan instanceof ObjectPlan object && replaced && object.orConstant(value) != plan;
         node.shared = (readOnly || replaced) && !isConstant ? builder.makeShared(plan, parts) : value;
         replacements += node.shared == value ? 0 : 1;

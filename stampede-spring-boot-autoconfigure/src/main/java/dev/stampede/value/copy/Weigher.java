@@ -62,7 +62,9 @@ final class Weigher {
             @Nullable Object[] parts = plan instanceof PrimitiveArrayPlan ? new Object[] {value} : plan.parts(value);
             total += plan.bytes(parts);
             sawEntity |= plan.isEntity;
-            sawView |= plan.type != value.getClass() && plan.mutability(parts) == Mutability.MUTABLE && JdkCollections.isView(value.getClass());
+            sawView |= plan.type != value.getClass()
+                    && plan.mutability(parts) == Mutability.MUTABLE
+                    && JdkCollections.isView(value.getClass());
             for (int i = 0; i < parts.length; i++) {
                 if (parts[i] != null && plan.inline(i) == null) {
                     pending.add(parts[i]);
@@ -97,7 +99,9 @@ final class Weigher {
             int length = text.length();
             return 31 * (31 * length + text.charAt(length / 2)) + text.charAt(length - 1);
         }
-        return scalar instanceof Number || scalar instanceof Temporal ? scalar.hashCode() : System.identityHashCode(scalar);
+        return scalar instanceof Number || scalar instanceof Temporal
+                ? scalar.hashCode()
+                : System.identityHashCode(scalar);
     }
 
     private boolean isNew(Object value) {
@@ -110,7 +114,8 @@ final class Weigher {
     /** A class of its own, since a trimmed runtime may lack the module {@code java.desktop}. */
     private static final class Images {
         static long bytes(Object image) {
-            java.awt.image.DataBuffer pixels = ((java.awt.image.BufferedImage) image).getRaster().getDataBuffer();
+            java.awt.image.DataBuffer pixels =
+                    ((java.awt.image.BufferedImage) image).getRaster().getDataBuffer();
             long elementBytes = java.awt.image.DataBuffer.getDataTypeSize(pixels.getDataType()) / Byte.SIZE;
             return elementBytes * pixels.getSize() * pixels.getNumBanks();
         }

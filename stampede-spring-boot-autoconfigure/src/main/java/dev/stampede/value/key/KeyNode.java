@@ -1,5 +1,6 @@
 package dev.stampede.value.key;
 
+import dev.stampede.StampedeException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.UUID;
@@ -42,7 +43,7 @@ final class KeyNode implements Comparable<KeyNode> {
     static int addWeight(int weight, Object part) {
         long sum = 4L + weight + Keys.weight(part);
         if (sum > MAX_WEIGHT) {
-            throw new NoKeyException("The key would take more than 64 MB. " + KeyReader.FIX);
+            throw new StampedeException("The key would take more than 64 MB. " + KeyReader.FIX);
         }
         return (int) sum;
     }

@@ -2,6 +2,7 @@ package dev.stampede.value.key;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stampede.StampedeException;
 import dev.stampede.value.plan.AdaptedPlan;
 import dev.stampede.value.plan.PerClass;
 import dev.stampede.value.plan.ViewPlan;
@@ -48,8 +49,8 @@ interface KeyReader {
         return forClass(value.getClass()).key(value, depth + 1);
     }
 
-    static NoKeyException refusal(Object value, String reason) {
-        return new NoKeyException(
+    static StampedeException refusal(Object value, String reason) {
+        return new StampedeException(
                 value.getClass().getName() + " cannot be part of a key: it is " + reason + ". " + FIX);
     }
 

@@ -28,7 +28,8 @@ final class KeyScalars {
     private static final KeyNode FALSE = new KeyNode("/false");
 
     /** Beside the {@link Scalars}, the types whose text is all their content. */
-    private static final Set<Class<?>> BY_TEXT = Set.of(BitSet.class, StringBuilder.class, StringBuffer.class, OptionalInt.class, OptionalLong.class, Method.class);
+    private static final Set<Class<?>> BY_TEXT = Set.of(
+            BitSet.class, StringBuilder.class, StringBuffer.class, OptionalInt.class, OptionalLong.class, Method.class);
 
     private KeyScalars() {}
 
@@ -60,7 +61,10 @@ final class KeyScalars {
         } else if (type == byte[].class) {
             return node(type, byte[].class, bytes -> parts(new String(bytes, ISO_8859_1)));
         } else if (ByteBuffer.class.isAssignableFrom(type)) {
-            return node(ByteBuffer.class, ByteBuffer.class, buffer -> parts(ISO_8859_1.decode(buffer.duplicate()).toString()));
+            return node(
+                    ByteBuffer.class,
+                    ByteBuffer.class,
+                    buffer -> parts(ISO_8859_1.decode(buffer.duplicate()).toString()));
         } else if (BY_TEXT.contains(type)) {
             return node(type, Object.class, value -> parts(value.toString()));
         }

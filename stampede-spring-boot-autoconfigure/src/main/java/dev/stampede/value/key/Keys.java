@@ -19,7 +19,7 @@ public final class Keys {
     /**
      * Returns the key of a value. A key is its own key.
      *
-     * @throws NoKeyException if the value has no readable content, is cyclic or is too deep or large
+     * @throws dev.stampede.StampedeException if the value has no readable content, is cyclic or is too deep or large
      */
     public static Object of(@Nullable Object value) {
         if (value instanceof String text) {

@@ -28,8 +28,13 @@ public final class AdaptedPlan extends Plan {
 
     @SuppressWarnings("unchecked") // An adapter is found by the class of what it is given.
     private AdaptedPlan(ValueAdapter<?, ?> adapter) {
-        super(PREFIX + adapter.type().getName(), adapter.type(),
-                adapter.isImmutable() ? Mutability.IMMUTABLE : Mutability.MUTABLE, ALL, List.of(Object.class), 0);
+        super(
+                PREFIX + adapter.type().getName(),
+                adapter.type(),
+                adapter.isImmutable() ? Mutability.IMMUTABLE : Mutability.MUTABLE,
+                ALL,
+                List.of(Object.class),
+                0);
         this.adapter = (ValueAdapter<Object, @Nullable Object>) adapter;
     }
 
@@ -46,7 +51,10 @@ public final class AdaptedPlan extends Plan {
     private static @Nullable AdaptedPlan first(ClassLoader loader, Predicate<Class<?>> test) {
         List<ValueAdapter<?, ?>> adapters = new ArrayList<>();
         try {
-            Stream.of(loader, OWN_LOADER).distinct().forEach(each -> ServiceLoader.load(ValueAdapter.class, each).forEach(adapters::add));
+            Stream.of(loader, OWN_LOADER)
+                    .distinct()
+                    .forEach(
+                            each -> ServiceLoader.load(ValueAdapter.class, each).forEach(adapters::add));
         } catch (ServiceConfigurationError e) {
             throw new StampedeException("Fix META-INF/services/dev.stampede.ValueAdapter. " + e.getMessage(), e);
         }
@@ -86,7 +94,10 @@ public final class AdaptedPlan extends Plan {
     /** Returns the bytes that the adapter adds for an object, whose parts have not been replaced by nodes yet. */
     @Override
     public long bytes(@Nullable Object[] parts) {
-        return 24 + (parts[0] instanceof Node ? 0 : Math.max(0, Math.min(adapter.extraBytes(parts[0]), Integer.MAX_VALUE)));
+        return 24
+                + (parts[0] instanceof Node
+                        ? 0
+                        : Math.max(0, Math.min(adapter.extraBytes(parts[0]), Integer.MAX_VALUE)));
     }
 
     @Override

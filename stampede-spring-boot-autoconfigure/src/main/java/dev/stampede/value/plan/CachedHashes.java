@@ -92,7 +92,8 @@ public final class CachedHashes {
             isHash = false; // Its hashCode does not just return the field.
         }
         if (isHash && !isPortable() && isNamedAfterAHash(suspect)) {
-            throw new Refusal("holds a hash code that may differ between JVMs, in the field " + suspect.getName() + ". Compute it lazily");
+            throw new Refusal("holds a hash code that may differ between JVMs, in the field " + suspect.getName()
+                    + ". Compute it lazily");
         }
         return held;
     }

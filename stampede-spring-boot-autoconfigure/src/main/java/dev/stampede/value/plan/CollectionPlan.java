@@ -34,8 +34,13 @@ class CollectionPlan extends Plan {
     private final boolean isKeyed;
 
     CollectionPlan(@Nullable String name, Class<?> type, @Nullable Setting setting, Factory factory) {
-        super(name, type, Mutability.MUTABLE, setting == null ? 0 : 1,
-                Stream.concat(Stream.ofNullable(setting).map(Setting::type), contentSlots(type).stream()).toList(),
+        super(
+                name,
+                type,
+                Mutability.MUTABLE,
+                setting == null ? 0 : 1,
+                Stream.concat(Stream.ofNullable(setting).map(Setting::type), contentSlots(type).stream())
+                        .toList(),
                 contentSlots(type).size());
         this.setting = setting;
         this.factory = factory;

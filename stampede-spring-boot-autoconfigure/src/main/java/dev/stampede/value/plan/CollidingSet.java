@@ -25,7 +25,12 @@ final class CollidingSet<E extends @Nullable Object> extends HashSet<E> {
 
     static boolean suits(Set<?> set) {
         return set.size() >= MIN_SIZE
-                && set.stream().map(Objects::hashCode).distinct().limit(MAX_HASH_CODES + 1).count() <= MAX_HASH_CODES;
+                && set.stream()
+                                .map(Objects::hashCode)
+                                .distinct()
+                                .limit(MAX_HASH_CODES + 1)
+                                .count()
+                        <= MAX_HASH_CODES;
     }
 
     /** Adds elements that are known to differ from each other. */

@@ -12,8 +12,14 @@ class FactoryPlan extends Plan {
     private final Function<@Nullable Object[], Object> factory;
 
     /** The factory gets an array that it may keep. */
-    FactoryPlan(String name, Class<?> type, Mutability mutability, List<? extends Type> slots, int repeating,
-            Function<Object, @Nullable Object[]> reader, Function<@Nullable Object[], Object> factory) {
+    FactoryPlan(
+            String name,
+            Class<?> type,
+            Mutability mutability,
+            List<? extends Type> slots,
+            int repeating,
+            Function<Object, @Nullable Object[]> reader,
+            Function<@Nullable Object[], Object> factory) {
         super(name, type, mutability, ALL, slots, repeating);
         this.reader = reader;
         this.factory = factory;

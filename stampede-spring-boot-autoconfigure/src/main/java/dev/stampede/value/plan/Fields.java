@@ -89,6 +89,7 @@ public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
 
     /** Returns the text by which a change to a field is noticed. */
     public static String describe(Field field) {
-        return field.getDeclaringClass().getName() + "." + field.getName() + ":" + field.getGenericType().getTypeName();
+        return field.getDeclaringClass().getName() + "." + field.getName() + ":"
+                + field.getGenericType().getTypeName();
     }
 }

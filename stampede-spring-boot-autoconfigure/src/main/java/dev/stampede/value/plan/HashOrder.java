@@ -15,7 +15,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the order of a {@code HashMap} or {@code HashSet}, which depends on its hidden table size. */
 final class HashOrder {
-    private static final List<Class<?>> HASHED_BY_VALUE = List.of(Long.class, Integer.class, Short.class, Byte.class, Double.class, Float.class, BigDecimal.class, BigInteger.class, Character.class, Boolean.class, UUID.class, Locale.class, URI.class, ZoneId.class, Temporal.class, TemporalAmount.class);
+    private static final List<Class<?>> HASHED_BY_VALUE = List.of(
+            Long.class,
+            Integer.class,
+            Short.class,
+            Byte.class,
+            Double.class,
+            Float.class,
+            BigDecimal.class,
+            BigInteger.class,
+            Character.class,
+            Boolean.class,
+            UUID.class,
+            Locale.class,
+            URI.class,
+            ZoneId.class,
+            Temporal.class,
+            TemporalAmount.class);
 
     private HashOrder() {}
 

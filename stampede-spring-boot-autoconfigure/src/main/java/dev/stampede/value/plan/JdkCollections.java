@@ -49,15 +49,20 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("JdkObsolete") // Applications return them.
 public final class JdkCollections {
 
-    private static final Pattern VIEWS = Pattern.compile("java\\.util\\.(concurrent\\.)?("
-            + "(AbstractList|AbstractMap|ArrayList|ConcurrentHashMap|ConcurrentSkipListMap|CopyOnWriteArrayList|EnumMap"
-            + "|HashMap|ImmutableCollections|LinkedHashMap|LinkedHashSet|LinkedList|TreeMap)\\$.*"
-            + "|stream\\.Collectors\\$Partition|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
+    private static final Pattern VIEWS = Pattern.compile(
+            "java\\.util\\.(concurrent\\.)?("
+                    + "(AbstractList|AbstractMap|ArrayList|ConcurrentHashMap|ConcurrentSkipListMap|CopyOnWriteArrayList|EnumMap"
+                    + "|HashMap|ImmutableCollections|LinkedHashMap|LinkedHashSet|LinkedList|TreeMap)\\$.*"
+                    + "|stream\\.Collectors\\$Partition|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
 
-    private static final CollectionPlan.Setting COMPARATOR = new CollectionPlan.Setting(Comparator.class, JdkCollections::comparator);
-    private static final CollectionPlan.Setting ACCESS_ORDER = new CollectionPlan.Setting(boolean.class, JdkCollections::isInAccessOrder);
-    private static final CollectionPlan.Setting TABLE_SIZE = new CollectionPlan.Setting(int.class, HashOrder::tableSize);
-    private static final CollectionPlan.Setting ENUM_TYPE = new CollectionPlan.Setting(Class.class, JdkCollections::enumType);
+    private static final CollectionPlan.Setting COMPARATOR =
+            new CollectionPlan.Setting(Comparator.class, JdkCollections::comparator);
+    private static final CollectionPlan.Setting ACCESS_ORDER =
+            new CollectionPlan.Setting(boolean.class, JdkCollections::isInAccessOrder);
+    private static final CollectionPlan.Setting TABLE_SIZE =
+            new CollectionPlan.Setting(int.class, HashOrder::tableSize);
+    private static final CollectionPlan.Setting ENUM_TYPE =
+            new CollectionPlan.Setting(Class.class, JdkCollections::enumType);
 
     private final JdkTypes table;
     private final Map<Class<?>, Plan> mutable = new HashMap<>();
@@ -87,7 +92,8 @@ public final class JdkCollections {
             type = TreeSet.class;
         } else if (container instanceof Set<?> set) {
             // Only a LinkedHashSet fits wherever one of the JDK's views of it did.
-            boolean isLinked = set instanceof LinkedHashSet || set.getClass().getName().contains("Linked");
+            boolean isLinked =
+                    set instanceof LinkedHashSet || set.getClass().getName().contains("Linked");
             type = !isLinked && CollidingSet.suits(set) ? CollidingSet.class : LinkedHashSet.class;
         } else {
             type = container instanceof Deque ? LinkedList.class : ArrayList.class;
@@ -119,14 +125,19 @@ public final class JdkCollections {
         sorted(ConcurrentSkipListSet.class, ConcurrentSkipListSet::new);
         sorted(ConcurrentSkipListMap.class, ConcurrentSkipListMap::new);
         add(LinkedHashSet.class, null, (none, size) -> new LinkedHashSet<>(capacity(size)));
-        add(LinkedHashMap.class, ACCESS_ORDER, (access, size) -> new LinkedHashMap<>(capacity(size), 0.75f, Boolean.TRUE.equals(access)));
+        add(
+                LinkedHashMap.class,
+                ACCESS_ORDER,
+                (access, size) -> new LinkedHashMap<>(capacity(size), 0.75f, Boolean.TRUE.equals(access)));
         add(HashSet.class, TABLE_SIZE, (tableSize, size) -> new HashSet<>(HashOrder.checked(tableSize, size)));
         add(HashMap.class, TABLE_SIZE, (tableSize, size) -> new HashMap<>(HashOrder.checked(tableSize, size)));
         add(EnumMap.class, ENUM_TYPE, (type, size) -> enumContainer(type, true));
         add(EnumSet.class, ENUM_TYPE, (type, size) -> enumContainer(type, false));
         table.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
         table.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
-        table.choose(IdentityHashMap.class, new CollectionPlan(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)));
+        table.choose(
+                IdentityHashMap.class,
+                new CollectionPlan(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)));
         for (Class<?> hashed : List.of(HashSet.class, HashMap.class)) {
             table.choose(hashed, value -> HashOrder.tableSize(value) > 0 ? plan(hashed) : plain(value));
         }
@@ -140,12 +151,24 @@ public final class JdkCollections {
 
     private void fixedSizes() {
         Plan listOf = fixed("List.of", List.of(0), Mutability.IMMUTABLE, List::of);
-        Plan toList = fixed("Stream.toList", List.of(), Mutability.IMMUTABLE, parts -> Arrays.stream(parts).toList());
+        Plan toList = fixed(
+                "Stream.toList",
+                List.of(),
+                Mutability.IMMUTABLE,
+                parts -> Arrays.stream(parts).toList());
         table.choose(List.of().getClass(), value -> allowsNull((List<?>) value) ? toList : listOf);
         fixed("Arrays.asList", Arrays.asList(0, 0), Mutability.MUTABLE, Arrays::asList);
-        fixed("singletonList", Collections.singletonList(0), Mutability.IMMUTABLE, parts -> Collections.singletonList(parts[0]));
+        fixed(
+                "singletonList",
+                Collections.singletonList(0),
+                Mutability.IMMUTABLE,
+                parts -> Collections.singletonList(parts[0]));
         fixed("singleton", Collections.singleton(0), Mutability.IMMUTABLE, parts -> Collections.singleton(parts[0]));
-        fixed("singletonMap", Collections.singletonMap(0, 0), Mutability.IMMUTABLE, parts -> Collections.singletonMap(parts[0], parts[1]));
+        fixed(
+                "singletonMap",
+                Collections.singletonMap(0, 0),
+                Mutability.IMMUTABLE,
+                parts -> Collections.singletonMap(parts[0], parts[1]));
         Map.of(
                         "emptyList", Collections.emptyList(),
                         "emptySet", Collections.emptySet(),
@@ -184,17 +207,24 @@ public final class JdkCollections {
                 throw new IllegalArgumentException(e);
             }
         };
-        Plan plan = new ViewPlan(readOnly ? "unmodifiable" : "synchronized", type, readOnly ? Mutability.READ_ONLY : Mutability.MUTABLE, wrap::apply);
+        Plan plan = new ViewPlan(
+                readOnly ? "unmodifiable" : "synchronized",
+                type,
+                readOnly ? Mutability.READ_ONLY : Mutability.MUTABLE,
+                wrap::apply);
         // A list without random access gets a view of another class.
         Stream.of(new ArrayList<>(), new LinkedList<>(), new TreeSet<>(), new TreeMap<>())
                 .filter(type::isInstance)
                 .forEach(sample -> table.add(plan, wrap.apply(sample).getClass()));
     }
 
-    private Plan fixed(String name, Object sample, Mutability mutability, Function<@Nullable Object[], Object> factory) {
+    private Plan fixed(
+            String name, Object sample, Mutability mutability, Function<@Nullable Object[], Object> factory) {
         Class<?> type = sample instanceof List ? List.class : sample instanceof Set ? Set.class : Map.class;
         List<Type> slots = CollectionPlan.contentSlots(type);
-        return table.add(new FactoryPlan(name, type, mutability, slots, slots.size(), CollectionPlan::contents, factory), sample.getClass());
+        return table.add(
+                new FactoryPlan(name, type, mutability, slots, slots.size(), CollectionPlan::contents, factory),
+                sample.getClass());
     }
 
     private void add(Class<?> type, Supplier<Object> factory) {

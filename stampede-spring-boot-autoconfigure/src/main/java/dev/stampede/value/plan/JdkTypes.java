@@ -89,17 +89,38 @@ final class JdkTypes {
 
     private void holders() {
         List<Type> content = List.of(Optional.class.getTypeParameters());
-        immutable(Optional.class, content, box -> Plan.row(((Optional<?>) box).orElse(null)), parts -> Optional.ofNullable(parts[0]));
-        immutable(OptionalInt.class, List.of(Integer.class), box -> Plan.row(box.isPresent() ? box.getAsInt() : null),
+        immutable(
+                Optional.class,
+                content,
+                box -> Plan.row(((Optional<?>) box).orElse(null)),
+                parts -> Optional.ofNullable(parts[0]));
+        immutable(
+                OptionalInt.class,
+                List.of(Integer.class),
+                box -> Plan.row(box.isPresent() ? box.getAsInt() : null),
                 parts -> parts[0] instanceof Integer number ? OptionalInt.of(number) : OptionalInt.empty());
-        immutable(OptionalLong.class, List.of(Long.class), box -> Plan.row(box.isPresent() ? box.getAsLong() : null),
+        immutable(
+                OptionalLong.class,
+                List.of(Long.class),
+                box -> Plan.row(box.isPresent() ? box.getAsLong() : null),
                 parts -> parts[0] instanceof Long number ? OptionalLong.of(number) : OptionalLong.empty());
-        immutable(OptionalDouble.class, List.of(Double.class), box -> Plan.row(box.isPresent() ? box.getAsDouble() : null),
+        immutable(
+                OptionalDouble.class,
+                List.of(Double.class),
+                box -> Plan.row(box.isPresent() ? box.getAsDouble() : null),
                 parts -> parts[0] instanceof Double number ? OptionalDouble.of(number) : OptionalDouble.empty());
         entry("Map.entry", Map.entry(0, 0), Mutability.IMMUTABLE, Map::entry);
-        entry("SimpleImmutableEntry", new SimpleImmutableEntry<>(0, 0), Mutability.IMMUTABLE, SimpleImmutableEntry::new);
+        entry(
+                "SimpleImmutableEntry",
+                new SimpleImmutableEntry<>(0, 0),
+                Mutability.IMMUTABLE,
+                SimpleImmutableEntry::new);
         entry("SimpleEntry", new SimpleEntry<>(0, 0), Mutability.MUTABLE, SimpleEntry::new);
-        mutable(AtomicReference.class, List.of(AtomicReference.class.getTypeParameters()), box -> Plan.row(box.get()), parts -> new AtomicReference<>(parts[0]));
+        mutable(
+                AtomicReference.class,
+                List.of(AtomicReference.class.getTypeParameters()),
+                box -> Plan.row(box.get()),
+                parts -> new AtomicReference<>(parts[0]));
         holder(AtomicBoolean.class, boolean.class, AtomicBoolean::get, AtomicBoolean::new);
         holder(AtomicInteger.class, int.class, AtomicInteger::get, AtomicInteger::new);
         holder(AtomicLong.class, long.class, AtomicLong::get, AtomicLong::new);
@@ -115,42 +136,82 @@ final class JdkTypes {
         holder(java.sql.Date.class, long.class, Date::getTime, java.sql.Date::new);
         holder(Time.class, long.class, Date::getTime, Time::new);
         holder(Timestamp.class, Instant.class, Timestamp::toInstant, Timestamp::from);
-        choose(TimeZone.getTimeZone("UTC").getClass(), holder(TimeZone.class, String.class, JdkTypes::zoneId, TimeZone::getTimeZone));
+        choose(
+                TimeZone.getTimeZone("UTC").getClass(),
+                holder(TimeZone.class, String.class, JdkTypes::zoneId, TimeZone::getTimeZone));
         List<Type> calendar = List.of(long.class, TimeZone.class, boolean.class, int.class, int.class, long.class);
         mutable(GregorianCalendar.class, calendar, JdkTypes::calendarParts, JdkTypes::calendar);
     }
 
     private void statistics() {
-        mutable(IntSummaryStatistics.class, List.of(long.class, int.class, int.class, long.class),
+        mutable(
+                IntSummaryStatistics.class,
+                List.of(long.class, int.class, int.class, long.class),
                 sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
-                parts -> new IntSummaryStatistics((Long) at(parts, 0), (Integer) at(parts, 1), (Integer) at(parts, 2), (Long) at(parts, 3)));
-        mutable(LongSummaryStatistics.class, Collections.nCopies(4, long.class),
+                parts -> new IntSummaryStatistics(
+                        (Long) at(parts, 0), (Integer) at(parts, 1), (Integer) at(parts, 2), (Long) at(parts, 3)));
+        mutable(
+                LongSummaryStatistics.class,
+                Collections.nCopies(4, long.class),
                 sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
-                parts -> new LongSummaryStatistics((Long) at(parts, 0), (Long) at(parts, 1), (Long) at(parts, 2), (Long) at(parts, 3)));
-        mutable(DoubleSummaryStatistics.class, List.of(long.class, double.class, double.class, double.class),
+                parts -> new LongSummaryStatistics(
+                        (Long) at(parts, 0), (Long) at(parts, 1), (Long) at(parts, 2), (Long) at(parts, 3)));
+        mutable(
+                DoubleSummaryStatistics.class,
+                List.of(long.class, double.class, double.class, double.class),
                 sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
-                parts -> new DoubleSummaryStatistics((Long) at(parts, 0), (Double) at(parts, 1), (Double) at(parts, 2), (Double) at(parts, 3)));
+                parts -> new DoubleSummaryStatistics(
+                        (Long) at(parts, 0), (Double) at(parts, 1), (Double) at(parts, 2), (Double) at(parts, 3)));
     }
 
     private void entry(String name, Object sample, Mutability mutability, BinaryOperator<@Nullable Object> factory) {
         List<Type> slots = List.of(Map.Entry.class.getTypeParameters());
         Class<?> type = sample.getClass();
         Function<Object, @Nullable Object[]> reader = entry -> CollectionPlan.flatten(Set.of(entry));
-        add(new FactoryPlan(name, type, mutability, slots, 0, reader, parts -> factory.apply(parts[0], parts[1])), type);
+        add(
+                new FactoryPlan(name, type, mutability, slots, 0, reader, parts -> factory.apply(parts[0], parts[1])),
+                type);
     }
 
     /** Enters a mutable class with one part. */
     @SuppressWarnings("unchecked") // Class.cast rejects a box where the class is a primitive.
     private <T, P> Plan holder(Class<T> type, Class<P> slot, Function<T, P> reader, Function<P, T> factory) {
-        return mutable(type, List.of(slot), value -> Plan.row(reader.apply(value)), parts -> factory.apply((P) at(parts, 0)));
+        return mutable(
+                type, List.of(slot), value -> Plan.row(reader.apply(value)), parts -> factory.apply((P) at(parts, 0)));
     }
 
-    private <T> Plan mutable(Class<T> type, List<Type> slots, Function<T, @Nullable Object[]> reader, Function<@Nullable Object[], Object> factory) {
-        return add(new FactoryPlan(type.getName(), type, Mutability.MUTABLE, slots, 0, value -> reader.apply(type.cast(value)), factory), type);
+    private <T> Plan mutable(
+            Class<T> type,
+            List<Type> slots,
+            Function<T, @Nullable Object[]> reader,
+            Function<@Nullable Object[], Object> factory) {
+        return add(
+                new FactoryPlan(
+                        type.getName(),
+                        type,
+                        Mutability.MUTABLE,
+                        slots,
+                        0,
+                        value -> reader.apply(type.cast(value)),
+                        factory),
+                type);
     }
 
-    private <T> void immutable(Class<T> type, List<Type> slots, Function<T, @Nullable Object[]> reader, Function<@Nullable Object[], Object> factory) {
-        add(new FactoryPlan(type.getSimpleName(), type, Mutability.IMMUTABLE, slots, 0, value -> reader.apply(type.cast(value)), factory), type);
+    private <T> void immutable(
+            Class<T> type,
+            List<Type> slots,
+            Function<T, @Nullable Object[]> reader,
+            Function<@Nullable Object[], Object> factory) {
+        add(
+                new FactoryPlan(
+                        type.getSimpleName(),
+                        type,
+                        Mutability.IMMUTABLE,
+                        slots,
+                        0,
+                        value -> reader.apply(type.cast(value)),
+                        factory),
+                type);
     }
 
     private static @Nullable Object[] bufferParts(ByteBuffer buffer) {
@@ -162,7 +223,8 @@ final class JdkTypes {
 
     private static ByteBuffer buffer(@Nullable Object[] parts) {
         byte[] bytes = (byte[]) at(parts, 0);
-        ByteBuffer buffer = (Boolean) at(parts, 5) ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
+        ByteBuffer buffer =
+                (Boolean) at(parts, 5) ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
         buffer.position((Integer) at(parts, 1)).limit((Integer) at(parts, 2));
         return ((Boolean) at(parts, 4) ? buffer.asReadOnlyBuffer() : buffer)
                 .order((Boolean) at(parts, 3) ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);

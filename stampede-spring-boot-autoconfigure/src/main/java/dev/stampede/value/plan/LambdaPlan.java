@@ -9,10 +9,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plan of a lambda, or of a comparator that the JDK composed. Its parts are what it captures. The application's own
- * lambdas can be copied, as the initializer of a Kotlin {@code by lazy} has to be. The JDK's can only be shared.
+ * The plan of a lambda, or of a comparator that the JDK composed. Its parts are what it captures. It is shared
+ * if that is immutable. Only the initializer of a Kotlin {@code by lazy} is ever copied, along with its owner: any other
+ * function may be meant to act on what it captures.
  */
-final class LambdaPlan extends Plan {
+public final class LambdaPlan extends Plan {
 
     private static final Set<String> COMPARATORS =
             Set.of("java.util.Collections$ReverseComparator2", "java.util.Comparators$NullComparator");
@@ -36,6 +37,14 @@ final class LambdaPlan extends Plan {
         return COMPARATORS.contains(type.getName()) || (type.isHidden() && showsCaptures);
     }
 
+    /** Refuses a function that would have to be copied, unless its holder is a Kotlin lazy. */
+    public void requireCopyable(@Nullable Plan holder) {
+        if (Types.isJdk(type) || holder == null || !Types.inherits(holder.type, Set.of("kotlin.Lazy"))) {
+            throw new Refusal(
+                    "is a lambda that captures something mutable. Use a class of your own, or set copy = false");
+        }
+    }
+
     @Override
     public @Nullable Object[] parts(Object value) {
         return captures.apply(value);
@@ -43,9 +52,6 @@ final class LambdaPlan extends Plan {
 
     @Override
     public Object create(@Nullable Object[] parts) throws Throwable {
-        if (Types.isJdk(type)) {
-            throw new Refusal("a function that the JDK composed", "captures something mutable. Use a class of your own");
-        }
         Constructor<?> constructor = type.getDeclaredConstructors()[0];
         constructor.setAccessible(true);
         return constructor.newInstance(Node.values(parts, 0));

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectPlan extends Plan {
 
     /** Makes an object whole; or, for a cycle, blank and then filled. A record can only be made whole. */
-    private record Maker(MethodHandle whole, @Nullable MethodHandle blank, @Nullable MethodHandle fill) {}
+    private record Maker(
+            MethodHandle whole,
+            @Nullable MethodHandle blank,
+            @Nullable MethodHandle fill) {}
 
     public final boolean isRecord;
 
@@ -24,7 +27,13 @@ public final class ObjectPlan extends Plan {
     private @Nullable Maker maker;
 
     ObjectPlan(Class<?> type, OwnFields fields) throws ReflectiveOperationException {
-        super(fields.planName(), type, fields.areFinal() ? Mutability.IMMUTABLE : Mutability.MUTABLE, type.isRecord() ? ALL : 0, fields.types(), 0);
+        super(
+                fields.planName(),
+                type,
+                fields.areFinal() ? Mutability.IMMUTABLE : Mutability.MUTABLE,
+                type.isRecord() ? ALL : 0,
+                fields.types(),
+                0);
         this.fields = fields;
         this.bytes = fields.bytes();
         this.constants = Constants.ofClass(type);
@@ -84,7 +93,8 @@ public final class ObjectPlan extends Plan {
         @Nullable Object[] held = parts(made);
         boolean kept = !hasKeys;
         for (int i = 0; kept && i < held.length; i++) {
-            kept = held[i] == parts[i] || (inline(i) != null && requireNonNull(held[i]).equals(parts[i]));
+            kept = held[i] == parts[i]
+                    || (inline(i) != null && requireNonNull(held[i]).equals(parts[i]));
         }
         return kept;
     }

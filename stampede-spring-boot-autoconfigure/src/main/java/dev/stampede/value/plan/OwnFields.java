@@ -63,7 +63,8 @@ public final class OwnFields {
         this.list = kept.toList();
         this.reader = Fields.reader(list);
         // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
-        this.hashes = !hasKeys() && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
+        this.hashes =
+                !hasKeys() && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
         this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toList();
     }
 
@@ -73,7 +74,8 @@ public final class OwnFields {
     }
 
     /** Returns an object's parts without its cached hash codes. Refuses an object with content in a transient field. */
-    public @Nullable Object[] forAnotherJvm(@Nullable Object[] parts, Supplier<Object> object) throws ReflectiveOperationException {
+    public @Nullable Object[] forAnotherJvm(@Nullable Object[] parts, Supplier<Object> object)
+            throws ReflectiveOperationException {
         @Nullable Object[] portable = parts.clone();
         for (int i = 0; i < list.size(); i++) {
             Field field = list.get(i);
@@ -82,7 +84,8 @@ public final class OwnFields {
             }
             if (secrets.contains(field) && hasContent(portable[offset + i], field.getType())) {
                 throw new Refusal("has content that must not leave this JVM: "
-                        + field.getDeclaringClass().getSimpleName() + "." + field.getName() + " is transient. Clear the field, register a ValueAdapter");
+                        + field.getDeclaringClass().getSimpleName() + "." + field.getName()
+                        + " is transient. Clear the field, register a ValueAdapter");
             }
         }
         return portable;
@@ -110,11 +113,18 @@ public final class OwnFields {
     }
 
     String label(int index) {
-        return index >= offset && index - offset < list.size() ? "." + list.get(index - offset).getName() : "[]";
+        return index >= offset && index - offset < list.size()
+                ? "." + list.get(index - offset).getName()
+                : "[]";
     }
 
     long bytes() {
-        return (12 + list.stream().mapToLong(field -> Types.width(field.getType())).sum() + 7) & ~7;
+        return (12
+                        + list.stream()
+                                .mapToLong(field -> Types.width(field.getType()))
+                                .sum()
+                        + 7)
+                & ~7;
     }
 
     @Nullable

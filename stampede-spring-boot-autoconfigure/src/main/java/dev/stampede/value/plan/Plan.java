@@ -40,7 +40,13 @@ public abstract class Plan implements Plans.Selector {
     private final Mutability mutability;
     private final @Nullable Scalar[] inline;
 
-    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<? extends Type> slots, int repeating) {
+    Plan(
+            @Nullable String name,
+            Class<?> type,
+            Mutability mutability,
+            int heads,
+            List<? extends Type> slots,
+            int repeating) {
         this.name = name;
         this.type = type;
         this.mutability = mutability;

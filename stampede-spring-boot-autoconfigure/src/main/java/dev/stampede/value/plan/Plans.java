@@ -55,7 +55,8 @@ public final class Plans {
 
     private static Selector byFields(Class<?> type) throws ReflectiveOperationException {
         if (Unshareable.isLive(type)) {
-            return refused("is a " + type.getName() + ", which is live. Return what it yields, such as a List or a byte[]");
+            return refused(
+                    "is a " + type.getName() + ", which is live. Return what it yields, such as a List or a byte[]");
         } else if (LambdaPlan.covers(type)) {
             return new LambdaPlan(type);
         } else if (Types.isJdk(type)) {

@@ -89,18 +89,28 @@ public final class Scalars {
     }
 
     private static void numbers() {
-        row(Boolean.class, (out, flag) -> out.writeUnsigned(flag ? 1 : 0), in -> in.readUnsigned() != 0).size(flag -> 0);
+        row(Boolean.class, (out, flag) -> out.writeUnsigned(flag ? 1 : 0), in -> in.readUnsigned() != 0)
+                .size(flag -> 0);
         row(Character.class, (out, character) -> out.writeUnsigned(character), in -> (char) in.readUnsigned());
         row(Byte.class, (out, number) -> out.writeLong(number), in -> (byte) in.readLong());
         row(Short.class, (out, number) -> out.writeLong(number), in -> (short) in.readLong());
         row(Integer.class, (out, number) -> out.writeLong(number), Input::readInt);
         row(Long.class, Output::writeLong, Input::readLong);
         // Keys go by bits, because the JDK's releases print some doubles differently.
-        row(Float.class, (out, number) -> out.writeLong(Float.floatToRawIntBits(number)), in -> Float.intBitsToFloat(in.readInt()))
+        row(
+                        Float.class,
+                        (out, number) -> out.writeLong(Float.floatToRawIntBits(number)),
+                        in -> Float.intBitsToFloat(in.readInt()))
                 .key(number -> parts(Double.doubleToLongBits(number.doubleValue())));
-        row(Double.class, (out, number) -> out.writeFixed(Double.doubleToRawLongBits(number)), in -> Double.longBitsToDouble(in.readFixed()))
+        row(
+                        Double.class,
+                        (out, number) -> out.writeFixed(Double.doubleToRawLongBits(number)),
+                        in -> Double.longBitsToDouble(in.readFixed()))
                 .key(number -> parts(Double.doubleToLongBits(number)));
-        row(BigInteger.class, (out, number) -> out.writeBytes(number.toByteArray()), in -> new BigInteger(in.readBytes()))
+        row(
+                        BigInteger.class,
+                        (out, number) -> out.writeBytes(number.toByteArray()),
+                        in -> new BigInteger(in.readBytes()))
                 .size(number -> 56L + number.bitLength() / 8);
         row(BigDecimal.class, Scalars::writeDecimal, Scalars::readDecimal)
                 .size(number -> number.precision() > 18 ? 96 + number.precision() / 2 : 40);
@@ -108,17 +118,29 @@ public final class Scalars {
     }
 
     private static void times() {
-        row(Instant.class, (out, time) -> out.writeLong(time.getEpochSecond()).writeLong(time.getNano()), in -> Instant.ofEpochSecond(in.readLong(), in.readInt()))
+        row(
+                        Instant.class,
+                        (out, time) -> out.writeLong(time.getEpochSecond()).writeLong(time.getNano()),
+                        in -> Instant.ofEpochSecond(in.readLong(), in.readInt()))
                 .key(time -> parts(time.getEpochSecond(), (long) time.getNano()));
-        row(Duration.class, (out, span) -> out.writeLong(span.getSeconds()).writeLong(span.getNano()), in -> Duration.ofSeconds(in.readLong(), in.readInt()));
+        row(
+                Duration.class,
+                (out, span) -> out.writeLong(span.getSeconds()).writeLong(span.getNano()),
+                in -> Duration.ofSeconds(in.readLong(), in.readInt()));
         row(LocalDate.class, (out, date) -> out.writeLong(date.toEpochDay()), in -> LocalDate.ofEpochDay(in.readLong()))
                 .key(date -> parts(date.toEpochDay()));
-        row(LocalTime.class, (out, time) -> out.writeLong(time.toNanoOfDay()), in -> LocalTime.ofNanoOfDay(in.readLong()));
+        row(
+                LocalTime.class,
+                (out, time) -> out.writeLong(time.toNanoOfDay()),
+                in -> LocalTime.ofNanoOfDay(in.readLong()));
         row(LocalDateTime.class, Scalars::writeLocal, Scalars::readLocal).size(time -> 72);
         row(OffsetDateTime.class, Scalars::writeOffset, Scalars::readOffset).size(time -> 96);
         row(ZonedDateTime.class, Scalars::writeZoned, Scalars::readZoned).size(time -> 168);
         row(Year.class, (out, year) -> out.writeLong(year.getValue()), in -> Year.of(in.readInt()));
-        row(YearMonth.class, (out, month) -> out.writeLong(month.getYear()).writeLong(month.getMonthValue()), in -> YearMonth.of(in.readInt(), in.readInt()));
+        row(
+                YearMonth.class,
+                (out, month) -> out.writeLong(month.getYear()).writeLong(month.getMonthValue()),
+                in -> YearMonth.of(in.readInt(), in.readInt()));
         text(MonthDay.class, MonthDay::toString, MonthDay::parse);
         text(OffsetTime.class, OffsetTime::toString, OffsetTime::parse);
         text(Period.class, Period::toString, Period::parse);
@@ -128,17 +150,27 @@ public final class Scalars {
 
     private static void others() {
         row(String.class, Output::writeString, Input::readString).size(Scalars::size);
-        row(UUID.class, (out, id) -> out.writeFixed(id.getMostSignificantBits()).writeFixed(id.getLeastSignificantBits()), in -> new UUID(in.readFixed(), in.readFixed()));
+        row(
+                UUID.class,
+                (out, id) -> out.writeFixed(id.getMostSignificantBits()).writeFixed(id.getLeastSignificantBits()),
+                in -> new UUID(in.readFixed(), in.readFixed()));
         text(Currency.class, Currency::getCurrencyCode, Currency::getInstance);
         text(Charset.class, Charset::name, Charset::forName);
         text(Locale.class, Scalars::languageTag, Locale::forLanguageTag)
-                .key(locale -> parts(locale.getLanguage(), locale.getCountry(), locale.getVariant(), locale.toLanguageTag()));
+                .key(locale ->
+                        parts(locale.getLanguage(), locale.getCountry(), locale.getVariant(), locale.toLanguageTag()));
         text(URI.class, URI::toString, URI::create).size(uri -> 160 + 2 * size(uri.toString()));
         // A compiled pattern has a node for most characters, and a table of 256 bytes for each pair of brackets.
-        row(Pattern.class, (out, pattern) -> out.writeString(pattern.pattern()).writeLong(pattern.flags()), in -> Pattern.compile(in.readString(), in.readInt()))
+        row(
+                        Pattern.class,
+                        (out, pattern) -> out.writeString(pattern.pattern()).writeLong(pattern.flags()),
+                        in -> Pattern.compile(in.readString(), in.readInt()))
                 .size(pattern -> 1000 + 64L * pattern.pattern().length())
                 .key(pattern -> parts(pattern.pattern(), (long) pattern.flags()));
-        row(PublicKey.class, (out, key) -> out.writeString(key.getAlgorithm()).writeBytes(key.getEncoded()), Scalars::readPublicKey)
+        row(
+                        PublicKey.class,
+                        (out, key) -> out.writeString(key.getAlgorithm()).writeBytes(key.getEncoded()),
+                        Scalars::readPublicKey)
                 .size(key -> 2000)
                 .key(key -> parts(new String(key.getEncoded(), ISO_8859_1)));
         local(URL.class).size(url -> 160 + 2 * size(url.toString()));
@@ -176,7 +208,8 @@ public final class Scalars {
     private static void writeDecimal(Output out, BigDecimal number) {
         out.writeLong(number.scale());
         if (number.precision() <= 18) {
-            out.writeUnsigned(0).writeLong(number.scaleByPowerOfTen(number.scale()).longValue());
+            out.writeUnsigned(0)
+                    .writeLong(number.scaleByPowerOfTen(number.scale()).longValue());
         } else {
             out.writeUnsigned(1).writeBytes(number.unscaledValue().toByteArray());
         }
@@ -198,7 +231,8 @@ public final class Scalars {
     }
 
     private static Output writeOffset(Output out, OffsetDateTime time) {
-        return writeLocal(out, time.toLocalDateTime()).writeLong(time.getOffset().getTotalSeconds());
+        return writeLocal(out, time.toLocalDateTime())
+                .writeLong(time.getOffset().getTotalSeconds());
     }
 
     private static OffsetDateTime readOffset(Input in) {

@@ -60,10 +60,14 @@ final class SubclassPlan extends Plan {
 
     private SubclassPlan(Class<?> type, Class<?> base, List<Type> headTypes, OwnFields fields)
             throws ReflectiveOperationException {
-        super(fields.planName(), type,
+        super(
+                fields.planName(),
+                type,
                 base == SimpleImmutableEntry.class && fields.areFinal() ? Mutability.IMMUTABLE : Mutability.MUTABLE,
                 headTypes.size(),
-                Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base)).flatMap(List::stream).toList(),
+                Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base))
+                        .flatMap(List::stream)
+                        .toList(),
                 CollectionPlan.contentSlots(base).size());
         this.base = base;
         this.fields = fields;
@@ -71,7 +75,9 @@ final class SubclassPlan extends Plan {
         this.writer = fields.writer();
         Class<?>[] parameters = base == LinkedHashMap.class
                 ? new Class<?>[] {int.class, float.class, boolean.class}
-                : headTypes.stream().map(head -> head instanceof Class<?> raw ? raw : Object.class).toArray(Class<?>[]::new);
+                : headTypes.stream()
+                        .map(head -> head instanceof Class<?> raw ? raw : Object.class)
+                        .toArray(Class<?>[]::new);
         this.allocator = Allocators.through(type, base.getConstructor(parameters));
     }
 
@@ -145,7 +151,8 @@ final class SubclassPlan extends Plan {
 
     private @Nullable Object[] contents(Object value) throws Throwable {
         if (repeating == 2) {
-            return CollectionPlan.flatten((Set<?>) inherited("entrySet", Set.class).invoke(value));
+            return CollectionPlan.flatten(
+                    (Set<?>) inherited("entrySet", Set.class).invoke(value));
         }
         List<@Nullable Object> elements = new ArrayList<>();
         if (repeating == 1) {

@@ -32,7 +32,8 @@ public final class Types {
                 && !isJdk(type)
                 && (type.getName().equals("org.hibernate.proxy.HibernateProxy")
                         || Arrays.stream(type.getDeclaredAnnotations())
-                                .anyMatch(each -> each.annotationType().getName().equals("jakarta.persistence.Entity"))
+                                .anyMatch(
+                                        each -> each.annotationType().getName().equals("jakarta.persistence.Entity"))
                         || isEntity(type.getSuperclass()));
     }
 

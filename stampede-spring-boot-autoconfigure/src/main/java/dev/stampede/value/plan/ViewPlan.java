@@ -13,7 +13,12 @@ public final class ViewPlan extends FactoryPlan {
     public record Contents(Object collection) {}
 
     <T> ViewPlan(String kind, Class<T> type, Mutability mutability, Function<T, Object> wrap) {
-        super(kind + type.getSimpleName(), type, mutability, List.of(type), 0,
+        super(
+                kind + type.getSimpleName(),
+                type,
+                mutability,
+                List.of(type),
+                0,
                 view -> row(mutability == Mutability.IMMUTABLE ? new Contents(view) : backing(view, type)),
                 parts -> wrap.apply(type.cast(parts[0])));
     }
@@ -34,6 +39,10 @@ public final class ViewPlan extends FactoryPlan {
 
     /** {@code List.of} and {@code EnumSet} show only a stand-in, but are safe to read through the view. */
     private static Object backing(Object view, Class<?> type) {
-        return Internals.of(view).stream().limit(1).filter(type::isInstance).findFirst().orElse(new Contents(view));
+        return Internals.of(view).stream()
+                .limit(1)
+                .filter(type::isInstance)
+                .findFirst()
+                .orElse(new Contents(view));
     }
 }

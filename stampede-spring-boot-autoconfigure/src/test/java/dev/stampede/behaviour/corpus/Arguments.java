@@ -122,15 +122,28 @@ final class Arguments {
                 new Sample("ScrollPosition", n -> ScrollPosition.forward(Map.of("id", n))),
                 new Sample("Example", n -> Example.of(new Filter(n))),
                 new Sample("Point", n -> new Point(n, 0)),
-                new Sample("projection", n -> new SpelAwareProxyProjectionFactory().createProjection(Results.Summary.class, Map.of("name", "a" + n))),
+                new Sample(
+                        "projection",
+                        n -> new SpelAwareProxyProjectionFactory()
+                                .createProjection(Results.Summary.class, Map.of("name", "a" + n))),
                 new Sample("MediaType", n -> new MediaType("text", "v" + n)),
                 new Sample("MultiValueMap", n -> new LinkedMultiValueMap<>(Map.of("a", List.of(n)))),
-                new Sample("HttpHeaders", n -> HttpHeaders.copyOf(new LinkedMultiValueMap<>(Map.of("a", List.of("" + n))))),
-                new Sample("UserDetails", n -> User.withUsername("u" + n).password("x").roles("A").build()),
-                new Sample("Authentication", n -> UsernamePasswordAuthenticationToken.authenticated("u" + n, null, List.of())),
+                new Sample(
+                        "HttpHeaders",
+                        n -> HttpHeaders.copyOf(new LinkedMultiValueMap<>(Map.of("a", List.of("" + n))))),
+                new Sample(
+                        "UserDetails",
+                        n -> User.withUsername("u" + n).password("x").roles("A").build()),
+                new Sample(
+                        "Authentication",
+                        n -> UsernamePasswordAuthenticationToken.authenticated("u" + n, null, List.of())),
                 new Sample("JsonNode", n -> JsonMapper.shared().readTree("{\"a\":" + n + "}")),
                 new Sample("protobuf", n -> StringValue.of("a" + n)),
-                new Sample("protobuf with a map", n -> Struct.newBuilder().putFields("a" + n, Value.getDefaultInstance()).build()),
+                new Sample(
+                        "protobuf with a map",
+                        n -> Struct.newBuilder()
+                                .putFields("a" + n, Value.getDefaultInstance())
+                                .build()),
                 new Sample("ImmutableSet", n -> ImmutableSet.of(n, 8)),
                 new Sample("Range", n -> Range.closed(n, 9)),
                 new Sample("Joda DateTime", n -> new DateTime(n, DateTimeZone.UTC)),

@@ -34,8 +34,9 @@ class CorpusTest {
     @BeforeAll
     static void start() {
         redis = RedisServer.start();
-        App.Builder application =
-                App.with(Source.class).redis(redis).properties("stampede.defaults.ttl=1h", "stampede.redis.timeout=20s");
+        App.Builder application = App.with(Source.class)
+                .redis(redis)
+                .properties("stampede.defaults.ttl=1h", "stampede.redis.timeout=20s");
         a = application.start();
         b = application.start();
     }
@@ -74,7 +75,8 @@ class CorpusTest {
     }
 
     @SuppressWarnings("unchecked")
-    private static <T> void assertExactAndPrivateHits(Results.Sample<T> sample, App reader, String prefix) throws Exception {
+    private static <T> void assertExactAndPrivateHits(Results.Sample<T> sample, App reader, String prefix)
+            throws Exception {
         Object expected = sample.content().apply(sample.make().call());
         sample.change().accept((T) a.bean(Source.class).result(prefix + sample.name(), sample.make()));
         a.awaitIdle();

@@ -152,7 +152,8 @@ final class Results {
     /** What Kotlin makes of {@code val total by lazy { prices.sum() }}. */
     static class Bill {
         final List<Integer> prices = new ArrayList<>(List.of(1, 2));
-        final Lazy<Integer> total = LazyKt.lazy(() -> prices.stream().mapToInt(price -> price).sum());
+        final Lazy<Integer> total =
+                LazyKt.lazy(() -> prices.stream().mapToInt(price -> price).sum());
     }
 
     static class Attributes extends LinkedHashMap<String, Object> {}
@@ -190,9 +191,14 @@ final class Results {
         fixed("Currency", () -> Currency.getInstance("EUR"));
         fixed("URI", () -> URI.create("urn:shop:1"));
         fixed("OptionalLong", () -> OptionalLong.of(5));
-        add("Pattern", () -> Pattern.compile("a+", Pattern.DOTALL), pattern -> pattern + " " + pattern.flags(), pattern -> {});
+        add(
+                "Pattern",
+                () -> Pattern.compile("a+", Pattern.DOTALL),
+                pattern -> pattern + " " + pattern.flags(),
+                pattern -> {});
         for (String algorithm : List.of("RSA", "EC")) {
-            PublicKey key = KeyPairGenerator.getInstance(algorithm).generateKeyPair().getPublic();
+            PublicKey key =
+                    KeyPairGenerator.getInstance(algorithm).generateKeyPair().getPublic();
             fixed(algorithm + " public key", () -> key);
         }
         mutable("Date", () -> Date.from(NOON), date -> date.setTime(0));
@@ -217,15 +223,33 @@ final class Results {
         mutable("EnumMap", () -> new EnumMap<>(Map.of(Status.PAID, 1L)), Map::clear);
         mutable("TreeMap", () -> new TreeMap<>(Map.of(LocalDate.EPOCH, BigDecimal.TEN)), Map::clear);
         mutable("ConcurrentHashMap", () -> new ConcurrentHashMap<>(Map.of("a", 1)), Map::clear);
-        mutable("groupingBy", () -> Stream.of(TEA).collect(Collectors.groupingBy(Product::status)), map -> map.get(Status.PAID).clear());
-        add("partitioningBy", () -> Stream.of(1, 2).collect(Collectors.partitioningBy(n -> n > 1)), Object::toString, map -> map.get(true).clear());
-        add("summaryStatistics", () -> LongStream.of(1, 5).summaryStatistics(), Object::toString, sums -> sums.accept(9));
-        add("rows of Object[]", () -> List.<Object[]>of(new Object[] {1L, "a", null}), rows -> Arrays.toString(rows.get(0)), rows -> rows.get(0)[0] = 2);
-        mutable("Properties", () -> {
-            Properties properties = new Properties();
-            properties.setProperty("a", "b");
-            return properties;
-        }, Map::clear);
+        mutable(
+                "groupingBy",
+                () -> Stream.of(TEA).collect(Collectors.groupingBy(Product::status)),
+                map -> map.get(Status.PAID).clear());
+        add(
+                "partitioningBy",
+                () -> Stream.of(1, 2).collect(Collectors.partitioningBy(n -> n > 1)),
+                Object::toString,
+                map -> map.get(true).clear());
+        add(
+                "summaryStatistics",
+                () -> LongStream.of(1, 5).summaryStatistics(),
+                Object::toString,
+                sums -> sums.accept(9));
+        add(
+                "rows of Object[]",
+                () -> List.<Object[]>of(new Object[] {1L, "a", null}),
+                rows -> Arrays.toString(rows.get(0)),
+                rows -> rows.get(0)[0] = 2);
+        mutable(
+                "Properties",
+                () -> {
+                    Properties properties = new Properties();
+                    properties.setProperty("a", "b");
+                    return properties;
+                },
+                Map::clear);
     }
 
     private void ownClasses() {
@@ -233,19 +257,33 @@ final class Results {
         fixed("record with a defensive copy", () -> new Checked(Set.of("a", "b", "c")));
         fixed("generic envelope", () -> new Reply<>(200, List.of(TEA)));
         fixed("sealed interface", () -> List.<Payment>of(new Card("1234")));
-        mutable("record with collections", () -> new Basket(new ArrayList<>(List.of(TEA)), new HashMap<>(Map.of("a", 1))), basket -> basket.counts.clear());
+        mutable(
+                "record with collections",
+                () -> new Basket(new ArrayList<>(List.of(TEA)), new HashMap<>(Map.of("a", 1))),
+                basket -> basket.counts.clear());
         add("bean with a superclass", Customer::new, Object::toString, customer -> customer.phones.clear());
-        add("tree with parents", () -> new Category().withChild(), root -> root.children.get(0).parent == root, root -> root.children.clear());
-        mutable("subclass of a map", () -> {
-            Attributes attributes = new Attributes();
-            attributes.put("a", 1);
-            return attributes;
-        }, Map::clear);
-        add("Kotlin lazy, read", () -> {
-            Bill bill = new Bill();
-            bill.total.getValue();
-            return bill;
-        }, bill -> bill.prices + " " + bill.total.getValue(), bill -> bill.prices.clear());
+        add(
+                "tree with parents",
+                () -> new Category().withChild(),
+                root -> root.children.get(0).parent == root,
+                root -> root.children.clear());
+        mutable(
+                "subclass of a map",
+                () -> {
+                    Attributes attributes = new Attributes();
+                    attributes.put("a", 1);
+                    return attributes;
+                },
+                Map::clear);
+        add(
+                "Kotlin lazy, read",
+                () -> {
+                    Bill bill = new Bill();
+                    bill.total.getValue();
+                    return bill;
+                },
+                bill -> bill.prices + " " + bill.total.getValue(),
+                bill -> bill.prices.clear());
     }
 
     private void spring() {
@@ -258,40 +296,81 @@ final class Results {
         fixed("MediaType", () -> MediaType.parseMediaType("text/csv;charset=UTF-8"));
         fixed("ResponseEntity", () -> ResponseEntity.ok().eTag("\"1\"").body(TEA));
         fixed("authorities", () -> AuthorityUtils.createAuthorityList("ROLE_A"));
-        add("ResponseEntity of a Resource", () -> ResponseEntity.ok(new ByteArrayResource(new byte[] {1})), response -> response.getBody().getByteArray()[0], response -> response.getBody().getByteArray()[0]++);
-        add("UserDetails", () -> (User) User.withUsername("ada").password("x").roles("A", "B").build(), user -> user + user.getPassword(), User::eraseCredentials);
-        add("projection", () -> new SpelAwareProxyProjectionFactory().createProjection(Summary.class, Map.of("name", "a")), Summary::getName, summary -> {});
-        mutable("ProblemDetail", () -> ProblemDetail.forStatusAndDetail(HttpStatus.GONE, "sold"), problem -> problem.setDetail(""));
-        mutable("MultiValueMap", () -> new LinkedMultiValueMap<>(Map.of("a", new ArrayList<>(List.of(1)))), map -> map.add("a", 2));
-        mutable("HttpHeaders", () -> {
-            HttpHeaders headers = new HttpHeaders();
-            headers.add("X-Shop", "a");
-            return headers;
-        }, HttpHeaders::clear);
-        mutable("JdbcTemplate's row", () -> {
-            Map<String, Object> row = new LinkedCaseInsensitiveMap<>();
-            row.put("AT", Timestamp.from(NOON));
-            return row;
-        }, row -> row.remove("at"));
+        add(
+                "ResponseEntity of a Resource",
+                () -> ResponseEntity.ok(new ByteArrayResource(new byte[] {1})),
+                response -> response.getBody().getByteArray()[0],
+                response -> response.getBody().getByteArray()[0]++);
+        add(
+                "UserDetails",
+                () -> (User)
+                        User.withUsername("ada").password("x").roles("A", "B").build(),
+                user -> user + user.getPassword(),
+                User::eraseCredentials);
+        add(
+                "projection",
+                () -> new SpelAwareProxyProjectionFactory().createProjection(Summary.class, Map.of("name", "a")),
+                Summary::getName,
+                summary -> {});
+        mutable(
+                "ProblemDetail",
+                () -> ProblemDetail.forStatusAndDetail(HttpStatus.GONE, "sold"),
+                problem -> problem.setDetail(""));
+        mutable(
+                "MultiValueMap",
+                () -> new LinkedMultiValueMap<>(Map.of("a", new ArrayList<>(List.of(1)))),
+                map -> map.add("a", 2));
+        mutable(
+                "HttpHeaders",
+                () -> {
+                    HttpHeaders headers = new HttpHeaders();
+                    headers.add("X-Shop", "a");
+                    return headers;
+                },
+                HttpHeaders::clear);
+        mutable(
+                "JdbcTemplate's row",
+                () -> {
+                    Map<String, Object> row = new LinkedCaseInsensitiveMap<>();
+                    row.put("AT", Timestamp.from(NOON));
+                    return row;
+                },
+                row -> row.remove("at"));
     }
 
     private void libraries() {
         mutable("JsonNode", () -> (ObjectNode) JsonMapper.shared().readTree(JSON), ObjectNode::removeAll);
         mutable("parsed JSON", () -> JsonMapper.shared().readValue(JSON, Map.class), Map::clear);
         fixed("Kotlin Pair", () -> new kotlin.Pair<>("a", TEA));
-        fixed("protobuf with a map", () -> Struct.newBuilder().putFields("a", Value.newBuilder().setNumberValue(1).build()).build());
+        fixed(
+                "protobuf with a map",
+                () -> Struct.newBuilder()
+                        .putFields("a", Value.newBuilder().setNumberValue(1).build())
+                        .build());
         fixed("protobuf with bytes", () -> BytesValue.of(ByteString.copyFrom(new byte[] {-1, 0})));
-        fixed("protobuf Timestamp", () -> com.google.protobuf.Timestamp.newBuilder().setSeconds(5).build());
+        fixed(
+                "protobuf Timestamp",
+                () -> com.google.protobuf.Timestamp.newBuilder().setSeconds(5).build());
         fixed("ImmutableList", () -> ImmutableList.of(TEA, TEA));
         fixed("ImmutableSet", () -> ImmutableSet.of(Status.PAID, TEA, "a"));
-        fixed("ImmutableSortedSet", () -> ImmutableSortedSet.reverseOrder().add("a").add("b").build());
+        fixed(
+                "ImmutableSortedSet",
+                () -> ImmutableSortedSet.reverseOrder().add("a").add("b").build());
         fixed("ImmutableSortedMap", () -> ImmutableSortedMap.of("b", 1, "a", 2));
         fixed("ImmutableBiMap", () -> ImmutableBiMap.of("b", 1, "a", 2));
         fixed("ImmutableMultiset", () -> ImmutableMultiset.of("a", "a", "b"));
         fixed("ImmutableListMultimap", () -> ImmutableListMultimap.of("a", 1, "a", 2));
-        fixed("ImmutableTable", () -> ImmutableTable.builder().put(TEA, "x", 1).put("b", Status.OPEN, 2).build());
+        fixed(
+                "ImmutableTable",
+                () -> ImmutableTable.builder()
+                        .put(TEA, "x", 1)
+                        .put("b", Status.OPEN, 2)
+                        .build());
         fixed("Range", () -> Range.atLeast(1));
-        mutable("ImmutableMap of lists", () -> ImmutableMap.of("a", new ArrayList<>(List.of(1))), map -> map.get("a").clear());
+        mutable(
+                "ImmutableMap of lists",
+                () -> ImmutableMap.of("a", new ArrayList<>(List.of(1))),
+                map -> map.get("a").clear());
         fixed("Joda DateTime", () -> new DateTime(5, DateTimeZone.forID("Europe/Paris")));
         fixed("Joda LocalDate", () -> new org.joda.time.LocalDate(2030, 1, 2));
         fixed("Joda Period", () -> org.joda.time.Period.days(3));

@@ -156,7 +156,8 @@ class CachedEntitiesTest {
             inView(app, () -> List.of(title.getPublisher(), title.getChapters()).forEach(Hibernate::initialize));
 
             assertThat(Hibernate.isInitialized(title.getPublisher())).isTrue();
-            assertThat(Hibernate.unproxy(title.getPublisher(), Publisher.class).getName()).isEqualTo("Murray");
+            assertThat(Hibernate.unproxy(title.getPublisher(), Publisher.class).getName())
+                    .isEqualTo("Murray");
             assertThat(title.getChapters()).hasSize(2);
         });
     }
@@ -167,7 +168,8 @@ class CachedEntitiesTest {
             Title loaded = title(a);
             long before = statements(a);
 
-            CompletableFuture<String> other = Calls.async(() -> title(a).getPublisher().getName());
+            CompletableFuture<String> other =
+                    Calls.async(() -> title(a).getPublisher().getName());
 
             assertThatThrownBy(other::join).hasCauseInstanceOf(LazyInitializationException.class);
             assertThat(Hibernate.isInitialized(loaded.getPublisher())).isFalse();
@@ -177,7 +179,8 @@ class CachedEntitiesTest {
 
     @Test
     void savingACachedEntityKeepsWhatWasNotLoaded() {
-        onEachInstance((app, title) -> assertThat(app.bean(Titles.class).save(title).getVersion()).isZero());
+        onEachInstance((app, title) ->
+                assertThat(app.bean(Titles.class).save(title).getVersion()).isZero());
         Title title = title(b);
         title.setName("Persuasion");
 
@@ -209,8 +212,14 @@ class CachedEntitiesTest {
             long sequel = IDS.incrementAndGet();
             app.bean(Titles.class).save(new Title(sequel, "Sequel", title.getPublisher()));
 
-            inTransaction(app, true, () -> assertThat(context(app).find(Title.class, sequel).getPublisher().getName())
-                    .isEqualTo("Murray"));
+            inTransaction(
+                    app,
+                    true,
+                    () -> assertThat(context(app)
+                                    .find(Title.class, sequel)
+                                    .getPublisher()
+                                    .getName())
+                            .isEqualTo("Murray"));
         });
     }
 
@@ -240,7 +249,10 @@ class CachedEntitiesTest {
         a.bean(Shelves.class).shelf(id, () -> title(a));
         a.awaitIdle();
 
-        inView(b, () -> assertLoadsThroughContext(b, b.bean(Shelves.class).shelf(id, () -> null).get(0)));
+        inView(
+                b,
+                () -> assertLoadsThroughContext(
+                        b, b.bean(Shelves.class).shelf(id, () -> null).get(0)));
     }
 
     @Test
@@ -248,8 +260,11 @@ class CachedEntitiesTest {
         Title title = a.bean(Titles.class).findById(id).orElseThrow();
         UUID ticket = a.bean(Shelves.class).ticket(title);
 
-        assertThat(loadedOnce(titles -> titles.countByPublisher(title.getPublisher()))).containsOnly(1L);
-        assertThat(b.bean(Shelves.class).ticket(b.bean(Titles.class).findById(id).orElseThrow())).isEqualTo(ticket);
+        assertThat(loadedOnce(titles -> titles.countByPublisher(title.getPublisher())))
+                .containsOnly(1L);
+        assertThat(b.bean(Shelves.class)
+                        .ticket(b.bean(Titles.class).findById(id).orElseThrow()))
+                .isEqualTo(ticket);
         assertThat(Hibernate.isInitialized(title.getPublisher())).isFalse();
         CachedEntitiesTest other = new CachedEntitiesTest();
         other.store();
@@ -261,11 +276,14 @@ class CachedEntitiesTest {
 
     @Test
     void interfaceProjectionsAreHits() {
-        assertThat(loadedOnce(titles -> titles.findNamedById(id).get(0).shout())).containsOnly("Emma!");
-        assertThat(loadedOnce(titles -> titles.nativeNames(id).get(0).getName())).containsOnly("Emma");
+        assertThat(loadedOnce(titles -> titles.findNamedById(id).get(0).shout()))
+                .containsOnly("Emma!");
+        assertThat(loadedOnce(titles -> titles.nativeNames(id).get(0).getName()))
+                .containsOnly("Emma");
         assertThat(loadedOnce(titles -> titles.findOpenById(id).getLabel())).containsOnly("Emma v0");
         assertThat(loadedOnce(titles -> titles.findPageById(id, PageRequest.of(0, 5))))
-                .allSatisfy(page -> assertThat(page.map(row -> row.getName() + ", " + row.getPublisher().getName()))
+                .allSatisfy(page -> assertThat(page.map(
+                                row -> row.getName() + ", " + row.getPublisher().getName()))
                         .containsExactly("Emma, Murray"));
     }
 
@@ -338,7 +356,9 @@ class CachedEntitiesTest {
             assertThat(stored.getName()).isEqualTo(name);
             assertThat(stored.getBlurb()).isEqualTo("gripping");
             assertThat(stored.getPublisher().getName()).isEqualTo("Murray");
-            assertThat(stored.getChapters()).extracting(Chapter::getHeading).containsExactlyInAnyOrderElementsOf(headings);
+            assertThat(stored.getChapters())
+                    .extracting(Chapter::getHeading)
+                    .containsExactlyInAnyOrderElementsOf(headings);
             assertThat(stored.getGenres()).isEqualTo(genres);
             assertThat(stored.getLinks()).containsEntry("home", "here");
         });

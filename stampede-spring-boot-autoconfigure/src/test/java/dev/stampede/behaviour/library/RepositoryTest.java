@@ -87,18 +87,15 @@ class RepositoryTest {
     }
 
     @Test
-    void anUnfetchedEntityIsNotSharedNorLoadedAndWarnsOnce() {
+    void anUnfetchedEntityIsSharedWithoutBeingLoaded() {
         shelves.save(new Shelf(2, "two"));
         long before = statements();
         for (int call = 0; call < 3; call++) {
             assertThat(Hibernate.isInitialized(shelves.findByLabel("two").titles))
                     .isFalse();
         }
-        assertThat(statements() - before).isEqualTo(3);
-        assertThat(warnings.about("findByLabel"))
-                .singleElement()
-                .asString()
-                .contains("Shelf.titles is a lazy association", "fetch join");
+        assertThat(statements() - before).isEqualTo(1);
+        assertThat(warnings.about("findByLabel")).isEmpty();
     }
 
     @Test

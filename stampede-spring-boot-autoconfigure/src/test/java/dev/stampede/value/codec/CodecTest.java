@@ -101,8 +101,11 @@ class CodecTest {
     /** If this fails, an instance of another release may misread stored values: raise the format's version. */
     @Test
     void theFormatIsPinned() throws Exception {
-        assertThat(Base64.getEncoder().encodeToString(codec(Invoice.class).encode(Snapshot.take(invoice())))).isEqualTo(GOLDEN);
-        Invoice read = (Invoice) codec(Invoice.class).decode(Base64.getMimeDecoder().decode(GOLDEN)).get();
+        assertThat(Base64.getEncoder().encodeToString(codec(Invoice.class).encode(Snapshot.take(invoice()))))
+                .isEqualTo(GOLDEN);
+        Invoice read = (Invoice) codec(Invoice.class)
+                .decode(Base64.getMimeDecoder().decode(GOLDEN))
+                .get();
 
         assertThat(read).isEqualTo(invoice());
         assertThat(read.payments().get(0)).isSameAs(read.payments().get(1));
@@ -117,7 +120,10 @@ class CodecTest {
     void aMissingFieldIsNeverMadeUp() throws Exception {
         byte[] stored = codec(Card.class).encode(Snapshot.take(new Card(null)));
 
-        assertRejected(codec(Card.class), Stored.edit(stored, body -> Arrays.copyOf(body, body.length - 1)), "cannot be rebuilt");
+        assertRejected(
+                codec(Card.class),
+                Stored.edit(stored, body -> Arrays.copyOf(body, body.length - 1)),
+                "cannot be rebuilt");
     }
 
     @Test
@@ -184,7 +190,8 @@ class CodecTest {
     void aRecordThatChangesItsArgumentsIsNeitherWrittenAtFirstNorEverRead() throws Exception {
         Codec codec = codec(Doubling.class);
 
-        assertThatThrownBy(() -> codec.encode(Snapshot.take(new Doubling(1)))).hasMessageContaining("comes out different");
+        assertThatThrownBy(() -> codec.encode(Snapshot.take(new Doubling(1))))
+                .hasMessageContaining("comes out different");
         codec.encode(Snapshot.take(new Doubling(0)));
         assertRejected(codec, codec.encode(Snapshot.take(new Doubling(1))), "comes out different");
     }

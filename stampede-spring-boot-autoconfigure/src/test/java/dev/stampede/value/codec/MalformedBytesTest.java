@@ -27,7 +27,8 @@ class MalformedBytesTest {
 
     private static final int SEEDS = Integer.getInteger("fuzz.seeds", 400);
 
-    private final Codec codec = new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede.value"), 1 << 20);
+    private final Codec codec =
+            new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede.value"), 1 << 20);
 
     @Test
     void garbageIsRejectedWithoutBeingQuoted() {
