@@ -291,8 +291,7 @@ public final class Region {
         } catch (UnshareableException e) {
             warnings.warn(
                     Warnings.Kind.UNSHAREABLE,
-                    "a result cannot be shared, so each caller runs the method: " + e.getMessage()
-                            + ". Return a DTO, load the association with a fetch join, or set copy = false.");
+                    "a result cannot be shared, so each caller runs the method: " + e.getMessage() + ".");
             return null;
         }
     }
