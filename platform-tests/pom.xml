@@ -95,6 +95,16 @@
           <version>2.12.7</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-reflect</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.jetbrains.kotlinx</groupId>
+          <artifactId>kotlinx-coroutines-reactor</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>
@@ -107,6 +117,26 @@
                 <goals>
                   <goal>process-aot</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.jetbrains.kotlin</groupId>
+            <artifactId>kotlin-maven-plugin</artifactId>
+            <executions>
+              <!-- Boot's parent would compile the application's Java sources as well -->
+              <execution>
+                <id>compile</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>test-compile</id>
+                <configuration>
+                  <sourceDirs>
+                    <sourceDir>src/test/kotlin</sourceDir>
+                  </sourceDirs>
+                  <useDaemon>false</useDaemon>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -50,10 +50,14 @@ enum FutureShape implements ReturnShape {
     }
 
     @Override
-    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
+    public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
         TransactionScope transaction = surroundings.evictionTransaction(null);
-        CompletableFuture<?> outcome = outcome(ending.start(method, args, surroundings));
+        Object returned = ending.start(method, args, surroundings);
+        if (returned == null) {
+            return null;
+        }
+        CompletableFuture<?> outcome = outcome(returned);
         // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
         CompletableFuture<?> ended = outcome.handle(
                         (value, failure) -> ending.ended(transaction, failure == null, value))

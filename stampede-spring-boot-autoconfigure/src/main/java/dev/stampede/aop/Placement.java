@@ -53,6 +53,9 @@ record Placement(ProxyChain chain, Annotated annotated) {
         inside.stream()
                 .filter(Placement::isValidation)
                 .forEach(link -> add(proxy, index, link.advisor().getAdvice()));
+        if (ReturnShape.needsBoxedResult(annotated.method())) {
+            chain.proxies().forEach(layer -> add(layer, 0, BoxedResultAdvice.create()));
+        }
     }
 
     /** Returns the position of the outermost transaction that holds nothing for every caller, or else the end. */

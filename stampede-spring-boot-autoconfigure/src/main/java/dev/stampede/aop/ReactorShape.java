@@ -116,9 +116,11 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
+    public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
             throws Throwable {
-        Publisher<?> source = publisher(ending.start(method, args, surroundings));
+        if (!(ending.start(method, args, surroundings) instanceof Publisher<?> source)) {
+            return null;
+        }
         return ending.usesUser()
                 ? withUser((user, context) ->
                         ending(source, context, surroundings, user == null ? ending : ending.as(user)))

@@ -123,7 +123,7 @@ record Reader(
             one[batch.index()] = id;
             keys.add(key(scope, target, one));
         }
-        return keys;
+        return Collections.unmodifiableList(keys);
     }
 
     /** Returns what the method would if the call is a plain hit, and otherwise a request to {@link #proceed} with. */

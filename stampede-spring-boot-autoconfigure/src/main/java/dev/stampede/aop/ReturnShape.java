@@ -11,8 +11,10 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.SpringVersion;
 
 /** How a method delivers its outcome. The engine sees only the outcome, never the wrapper. */
 interface ReturnShape {
@@ -27,15 +29,18 @@ interface ReturnShape {
         /** Returns the ending for a subscriber that has a user of its own. */
         Ending as(Object authentication);
 
-        /** Starts an asynchronous method. What that throws ends it, and is passed on so that a transaction sees it. */
+        /** Starts an asynchronous method. If it throws or returns null it has ended, and the caller gets the same. */
         @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
         default @Nullable Object start(Joinpoint method, @Nullable Object[] args, Surroundings surroundings)
                 throws Throwable {
+            Object work = null;
             try {
-                return method.proceed(args);
-            } catch (Throwable failure) {
-                ended(surroundings.evictionTransaction(null), false, null);
-                throw failure;
+                work = method.proceed(args);
+                return work;
+            } finally {
+                if (work == null) {
+                    ended(surroundings.evictionTransaction(null), false, null);
+                }
             }
         }
     }
@@ -102,6 +107,13 @@ interface ReturnShape {
         }
         requireOutcome(type, "Return a value, a CompletableFuture, a CompletionStage, a Mono or a Flux.");
         return ValueShape.INSTANCE;
+    }
+
+    /** Returns whether a method needs the {@link BoxedResultAdvice}. */
+    static boolean needsBoxedResult(Method method) {
+        return KotlinDetector.isSuspendingFunction(method)
+                && KotlinDetector.isInlineClass(new MethodParameter(method, -1).getParameterType())
+                && String.valueOf(SpringVersion.getVersion()).matches("null|6\\..*|7\\.0\\..*");
     }
 
     private static void requireOutcome(Class<?> type, String fix) {

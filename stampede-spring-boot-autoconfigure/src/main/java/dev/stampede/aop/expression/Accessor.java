@@ -51,6 +51,18 @@ final class Accessor {
                 first = known;
             }
         }
+        return read(known, receiver);
+    }
+
+    /** Returns a reader of this static member of a type, or null if SpEL might choose another. */
+    @Nullable
+    Step ofStatic(Class<?> type) {
+        Resolved known = resolve(type);
+        boolean isStatic = known.member != null && Modifier.isStatic(known.member.getModifiers());
+        return isStatic && resolve(Class.class).member == null ? (target, args, result) -> read(known, type) : null;
+    }
+
+    private @Nullable Object read(Resolved known, Object receiver) {
         try {
             if (known.member instanceof Method method) {
                 return method.invoke(receiver, NO_ARGUMENTS);

@@ -3,7 +3,6 @@ package dev.stampede.aop.expression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +17,15 @@ import org.springframework.expression.spel.ast.Literal;
 import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.SpelNodeImpl;
+import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 
 /**
  * Turns the common kinds of expression into steps that need no SpEL context. A step covers only the plain case: for
  * anything else, errors included, it gives {@link #UNSURE} and SpEL evaluates the call, so the results are SpEL's.
  */
-record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> variables, BeanFactory beans) {
+record Compiler(Attribute attribute, Parameters parameters, Vocabulary names, BeanFactory beans) {
 
     private static final Object UNSURE = Accessor.MISSING;
 
@@ -52,14 +53,15 @@ record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> va
             return (target, args, result) -> value;
         }
         if (node instanceof VariableReference) {
-            return variables.getOrDefault(Checker.variableName(node), root);
+            return names.variables.getOrDefault(Checker.variableName(node), root);
         }
         if (node instanceof BeanReference bean) {
             return (target, args, result) -> beans.getBean(bean.getName());
         }
         if (node instanceof CompoundExpression) {
-            Step path = step(node.getChild(0));
-            for (int i = 1; path != null && i < node.getChildCount(); i++) {
+            boolean isStatic = node.getChild(0) instanceof TypeReference;
+            Step path = isStatic ? staticMember(node.getChild(0), node.getChild(1)) : step(node.getChild(0));
+            for (int i = isStatic ? 2 : 1; path != null && i < node.getChildCount(); i++) {
                 path = member(path, node.getChild(i));
             }
             return path;
@@ -87,13 +89,25 @@ record Compiler(Attribute attribute, Parameters parameters, Map<String, Step> va
     }
 
     private @Nullable Step member(Step owner, SpelNode node) {
+        Accessor accessor = accessor(node);
+        return accessor == null ? null : read(owner, accessor, ((SpelNodeImpl) node).isNullSafe());
+    }
+
+    private @Nullable Step staticMember(SpelNode type, SpelNode node) {
+        Accessor accessor = accessor(node);
+        boolean isArray = type.toStringAST().contains("[");
+        return accessor == null || isArray
+                ? null
+                : accessor.ofStatic(names.type(type.getChild(0).toStringAST()));
+    }
+
+    private @Nullable Accessor accessor(SpelNode node) {
         if (node instanceof PropertyOrFieldReference property) {
-            return read(owner, new Accessor(attribute, property.getName(), false), property.isNullSafe());
+            return new Accessor(attribute, property.getName(), false);
         }
-        if (node instanceof MethodReference method && method.getChildCount() == 0) {
-            return read(owner, new Accessor(attribute, method.getName(), true), method.isNullSafe());
-        }
-        return null;
+        return node instanceof MethodReference method && method.getChildCount() == 0
+                ? new Accessor(attribute, method.getName(), true)
+                : null;
     }
 
     private static Step read(Step owner, Accessor accessor, boolean nullSafe) {

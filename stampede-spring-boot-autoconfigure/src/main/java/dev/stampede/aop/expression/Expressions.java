@@ -151,7 +151,7 @@ public final class Expressions {
         SpelNode node = expression.getAST();
         Checker checker = new Checker(attribute, parameters, names);
         ResolvableType type = checker.check(node);
-        Compiler compiler = new Compiler(attribute, parameters, names.variables, beans);
+        Compiler compiler = new Compiler(attribute, parameters, names, beans);
         return new Compiled(
                 node,
                 type,

@@ -118,6 +118,11 @@ class ExpressionsTest {
                 "#id > 5 ? #from : 'small'",
                 "{id: #id}",
                 "T(Math).abs(#id)",
+                "T(Long).MAX_VALUE",
+                "T(Long).name",
+                "T(java.util.Locale).default.language + #id",
+                "T(java.util.List).of().size()",
+                "T(System).lineSeparator() + #from",
                 "new String('a')",
                 "(#query.address).city"
             })

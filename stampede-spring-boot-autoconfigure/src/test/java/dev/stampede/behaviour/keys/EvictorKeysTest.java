@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import reactor.core.publisher.Mono;
 
 /** Evictors whose keys only a call can show to be wrong. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -51,6 +52,16 @@ class EvictorKeysTest {
 
         @CoalescedEvict("seats")
         public void free(long id) {}
+
+        @CoalescedEvict("seats")
+        public CompletableFuture<Void> freeWithoutFuture(long id) {
+            return null;
+        }
+
+        @CoalescedEvict("seats")
+        public Mono<Void> freeWithoutMono(long id) {
+            return null;
+        }
 
         @CoalescedEvict(name = "rows", key = "#key")
         public void change(Object key) {}
@@ -90,6 +101,15 @@ class EvictorKeysTest {
         }
 
         assertThat(log.getAll()).containsOnlyOnce("evicts all of 'seats'").contains("fits no reader", "@Each");
+    }
+
+    @Test
+    void anEvictorThatReturnsNullInPlaceOfItsWorkEvictsAndReturnsNull() {
+        seats.seat(7);
+        assertThat(seats.freeWithoutFuture(7)).isNull();
+        assertThat(seats.seat(7)).isEqualTo(2);
+        assertThat(seats.freeWithoutMono(7)).isNull();
+        assertThat(seats.seat(7)).isEqualTo(3);
     }
 
     @Test

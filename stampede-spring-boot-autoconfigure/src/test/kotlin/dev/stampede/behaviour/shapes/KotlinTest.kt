@@ -1,6 +1,7 @@
 package dev.stampede.behaviour.shapes
 
 import dev.stampede.Coalesced
+import dev.stampede.CoalescedEvict
 import dev.stampede.Each
 import dev.stampede.behaviour.shapes.Site.Tier
 import dev.stampede.testing.App
@@ -23,6 +24,8 @@ import org.junit.jupiter.api.extension.ExtendWith
 import org.springframework.boot.test.system.CapturedOutput
 import org.springframework.boot.test.system.OutputCaptureExtension
 import org.springframework.r2dbc.connection.R2dbcTransactionManager
+import org.springframework.security.authentication.TestingAuthenticationToken
+import org.springframework.security.core.context.ReactiveSecurityContextHolder
 import org.springframework.transaction.reactive.TransactionContext
 import org.springframework.transaction.reactive.TransactionalOperator
 import org.springframework.transaction.reactive.executeAndAwait
@@ -86,6 +89,52 @@ class KotlinTest {
             currentCoroutineContext()[ReactorContext]!!.context.hasKey(TransactionContext::class.java)
     }
 
+    data class Article(val sku: Sku, val load: Int)
+
+    sealed interface Lookup
+
+    @JvmInline
+    value class ById(val id: Long) : Lookup
+
+    @JvmInline
+    value class ByOwner(val id: Long) : Lookup
+
+    open class Articles(private val loads: AtomicInteger) {
+
+        @Coalesced("articles", ttl = "60s")
+        open fun one(sku: Sku): Int = loads.incrementAndGet()
+
+        @Coalesced("articles", ttl = "60s")
+        open fun many(@Each skus: List<Sku>): Map<Sku, Int> = skus.associateWith { loads.incrementAndGet() }
+
+        @Coalesced("articles", ttl = "60s")
+        open fun listed(@Each(resultKey = "sku") skus: Set<Sku>): List<Article> =
+            skus.map { Article(it, loads.incrementAndGet()) }
+
+        @Coalesced("prices", ttl = "60s")
+        open fun price(id: ById?, market: String): Int = loads.incrementAndGet()
+
+        @Coalesced(ttl = "60s")
+        open fun find(lookup: Lookup): String = "$lookup"
+
+        @CoalescedEvict("articles")
+        open fun save(sku: Sku) {}
+
+        @CoalescedEvict("articles")
+        open fun saveAll(@Each skus: List<Sku>) {}
+
+        @CoalescedEvict("articles", key = "#article.sku")
+        open fun update(article: Article) {}
+
+        @CoalescedEvict("prices")
+        open fun reprice(id: ById, market: String) {}
+    }
+
+    open class Notes(private val loads: AtomicInteger) {
+        @Coalesced(key = "authentication.name", ttl = "60s")
+        open suspend fun mine(): Int = loads.incrementAndGet()
+    }
+
     open class CallsItself {
         @Coalesced
         open suspend fun inner(id: Long = 1): String = "inner"
@@ -141,6 +190,58 @@ class KotlinTest {
         }
         assertThat(output.all).doesNotContain("WARN")
         assertThat(loads).hasValue(6)
+    }
+
+    @Test
+    fun `a value class is one key whether it is boxed or not`() {
+        App.with(Articles::class.java).bean("loads", loads).start().use { app ->
+            val articles = app.bean(Articles::class.java)
+            val sku = Sku("a")
+            val read = {
+                listOf(articles.one(sku), articles.many(listOf(sku)).getValue(sku), articles.listed(setOf(sku)).single().load)
+            }
+            val evictions = listOf(
+                { articles.save(sku) },
+                { articles.saveAll(listOf(sku)) },
+                { articles.update(Article(sku, 0)) },
+                { app.stampede().evict("articles", sku) },
+                { app.stampede().evict("articles", "a") },
+            )
+            val other = articles.one(Sku("b"))
+            for (evict in evictions) {
+                val before = read()
+                assertThat(read()).isEqualTo(before)
+                evict()
+                assertThat(read()).doesNotContainAnyElementsOf(before)
+            }
+            assertThat(articles.one(Sku("b"))).isEqualTo(other)
+
+            val price = articles.price(ById(1), "uk")
+            articles.reprice(ById(1), "uk")
+            assertThat(articles.price(ById(1), "uk")).isEqualTo(price + 1)
+        }
+    }
+
+    @Test
+    fun `two value classes that wrap the same value get their own results`() {
+        App.with(Articles::class.java).bean("loads", loads).start().use { app ->
+            val articles = app.bean(Articles::class.java)
+
+            assertThat(listOf(articles.find(ById(1)), articles.find(ByOwner(1))))
+                .containsExactly("ById(id=1)", "ByOwner(id=1)")
+        }
+    }
+
+    @Test
+    fun `a suspend function takes its user from the coroutine's Reactor context`() {
+        App.with(Notes::class.java).bean("loads", loads).start().use { app ->
+            val seen = listOf("ann", "bob", "ann").map { name ->
+                val user = ReactiveSecurityContextHolder.withAuthentication(TestingAuthenticationToken(name, ""))
+                runBlocking(ReactorContext(user)) { app.bean(Notes::class.java).mine() }
+            }
+
+            assertThat(seen).containsExactly(1, 2, 1)
+        }
     }
 
     @Test
