@@ -73,6 +73,11 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>redis.clients</groupId>
+          <artifactId>jedis</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>io.micrometer</groupId>
           <artifactId>context-propagation</artifactId>
           <scope>test</scope>

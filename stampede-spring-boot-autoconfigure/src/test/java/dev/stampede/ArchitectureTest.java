@@ -26,7 +26,7 @@ class ArchitectureTest {
         "dev.stampede.core.., redis aop metrics autoconfigure",
         "dev.stampede.redis.., aop metrics autoconfigure",
         "dev.stampede.aop.., redis metrics autoconfigure",
-        "dev.stampede.metrics.., value redis aop autoconfigure"
+        "dev.stampede.metrics.., value aop autoconfigure"
     })
     void packagesDependOneWay(String user, String forbidden) {
         noClasses()
@@ -56,7 +56,7 @@ class ArchitectureTest {
     void onlyTheTransportKnowsARedisClient() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.stampede.redis.transport", "dev.stampede.autoconfigure")
+                .resideOutsideOfPackages("dev.stampede.redis.transport")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.lettuce..", "org.springframework.data.redis..")

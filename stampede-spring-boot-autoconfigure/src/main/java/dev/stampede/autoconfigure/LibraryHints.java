@@ -16,11 +16,6 @@ final class LibraryHints implements RuntimeHintsRegistrar {
         hints.resources().registerPattern("dev/stampede/redis/*.lua");
         // SettingsReader takes the known keys from the components of the records in it.
         new DataHints(hints.reflection()).register(StampedeProperties.class);
-        hints.reflection()
-                .registerTypeIfPresent(
-                        loader,
-                        "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
-                        type -> type.withField("configuration"));
         hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
         hints.reflection()
                 .registerTypeIfPresent(
@@ -35,6 +30,14 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         loader,
                         "org.springframework.transaction.interceptor.TransactionAspectSupport",
                         type -> type.withMembers(MemberCategory.INVOKE_DECLARED_METHODS));
+        // BootDetails calls these interfaces by name.
+        for (String details : List.of(
+                "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails",
+                "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails")) {
+            for (String part : List.of("", "$Standalone", "$Sentinel", "$Cluster", "$MasterReplica", "$Node")) {
+                hints.reflection().registerTypeIfPresent(loader, details + part, MemberCategory.INVOKE_PUBLIC_METHODS);
+            }
+        }
         for (String threads : List.of("java.lang.Thread", "java.lang.Thread$Builder")) {
             hints.reflection().registerType(TypeReference.of(threads), MemberCategory.INVOKE_PUBLIC_METHODS);
         }

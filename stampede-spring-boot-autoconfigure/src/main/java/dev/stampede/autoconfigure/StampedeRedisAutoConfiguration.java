@@ -1,5 +1,9 @@
 package dev.stampede.autoconfigure;
 
+import dev.stampede.redis.transport.Endpoint;
+import dev.stampede.redis.transport.EndpointFinder;
+import org.springframework.core.SpringProperties;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import dev.stampede.TimeSource;
 import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.SetupException;
@@ -17,7 +21,6 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
@@ -31,25 +34,40 @@ public final class StampedeRedisAutoConfiguration {
      * Started at once, so that calls made while other beans are created are shared too. It is null rather than
      * conditional, because AOT processing would fix a condition at build time and ignore the deployment's setting.
      */
-    @Bean(initMethod = "start", destroyMethod = "stop")
+    @Bean(destroyMethod = "stop")
     @Nullable
     RemoteTier stampedeSharedTier(
             StampedeProperties properties,
             ObjectProvider<TimeSource> time,
             Environment environment,
-            BeanFactory beans) {
+            ConfigurableListableBeanFactory beans) {
         if (!Enabled.withRedis(environment)) {
             return null;
         }
-        ClassLoader loader = getClass().getClassLoader();
-        if (!ClassUtils.isPresent("org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory", loader)
-                || !ClassUtils.isPresent("io.lettuce.core.RedisClient", loader)) {
-            throw new SetupException(
-                    "stampede.redis.enabled is true, but Spring Data Redis with Lettuce is not on the classpath.",
-                    "Add org.springframework.boot:spring-boot-starter-data-redis, without excluding lettuce-core.");
+        requireLibraries();
+        RedisSettings settings = settings(properties.redis(), environment, beans);
+        Endpoint endpoint = new EndpointFinder(beans, environment, SetupException::new).find();
+        RemoteTier tier = new RedisTier(new RedisClient(endpoint, settings.timeout()), settings, StampedeAutoConfiguration.time(time), beans.getBean(Scheduler.class));
+        // A checkpoint allows no open socket. The engine starts the tier after the restore.
+        if (!"onRefresh".equalsIgnoreCase(SpringProperties.getProperty("spring.context.checkpoint"))) {
+            tier.start();
         }
-        return Lettuce.tier(
-                beans, settings(properties.redis(), environment, beans), StampedeAutoConfiguration.time(time));
+        return tier;
+    }
+
+    private void requireLibraries() {
+        ClassLoader loader = getClass().getClassLoader();
+        if (!ClassUtils.isPresent("org.springframework.data.redis.connection.RedisConnectionFactory", loader)) {
+            throw new SetupException(
+                    "stampede.redis.enabled is true, but Spring Data Redis is not on the classpath.",
+                    "Add org.springframework.boot:spring-boot-starter-data-redis.");
+        }
+        if (!ClassUtils.isPresent("io.lettuce.core.RedisClient", loader)) {
+            throw new SetupException(
+                    "stampede.redis.enabled is true, but Lettuce, which Stampede connects with, is not on the classpath.",
+                    "Add io.lettuce:lettuce-core. The application keeps its own client: for Jedis, also set"
+                            + " spring.data.redis.client-type to jedis, or Boot would prefer Lettuce.");
+        }
     }
 
     private static RedisSettings settings(StampedeProperties.Redis redis, Environment environment, BeanFactory beans) {
@@ -73,22 +91,5 @@ public final class StampedeRedisAutoConfiguration {
                 Amounts.count("stampede.redis.log-size", redis.logSize(), 100, 10_000_000),
                 (int) Math.min(Integer.MAX_VALUE, Amounts.bytes("stampede.redis.max-value-size", redis.maxValueSize())),
                 trusted);
-    }
-
-    /** Loaded only once Lettuce is known to be there. */
-    private static final class Lettuce {
-
-        static RemoteTier tier(BeanFactory beans, RedisSettings settings, TimeSource time) {
-            LettuceConnectionFactory factory =
-                    beans.getBeanProvider(LettuceConnectionFactory.class).getIfUnique();
-            if (factory == null) {
-                throw new SetupException(
-                        "stampede.redis.enabled is true, but there is not exactly one LettuceConnectionFactory bean.",
-                        "Add org.springframework.boot:spring-boot-starter-data-redis and leave spring.data.redis.client-type"
-                                + " at lettuce; of several factories, mark one @Primary.");
-            }
-            return new RedisTier(
-                    new RedisClient(factory, settings.timeout()), settings, time, beans.getBean(Scheduler.class));
-        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.stampede.metrics;
 
+import dev.stampede.redis.RedisTier;
+import dev.stampede.redis.transport.RedisStatus;
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
@@ -35,12 +37,16 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
     /**
      * The shared tier.
      *
-     * @param state {@code up}, {@code down} or {@code disabled}
+     * @param state that of {@link RedisStatus#state}, or {@code disabled}
      */
-    public record Redis(String state, long errors) {
+    public record Redis(String state, int masters, int mastersUp, long outages, long errors, long droppedKeys) {
 
         static Redis of(@Nullable RemoteTier tier) {
-            return tier == null ? new Redis("disabled", 0) : new Redis(tier.isUp() ? "up" : "down", tier.errors());
+            if (!(tier instanceof RedisTier redis)) {
+                return new Redis("disabled", 0, 0, 0, 0, 0);
+            }
+            RedisStatus status = redis.status();
+            return new Redis(status.state(), status.masters(), status.mastersUp(), status.outages(), status.errors(), status.droppedKeys());
         }
     }
 

@@ -4,7 +4,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
-import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.redis.RedisTier;
 import dev.stampede.core.store.MemoryBudget;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -61,14 +61,8 @@ public final class StampedeMetrics implements MeterBinder {
                 .description("The most that the entries of all names may take in this JVM")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
-        RemoteTier tier = engine.tier();
-        if (tier != null) {
-            Gauge.builder("stampede.redis.up", tier, redis -> redis.isUp() ? 1 : 0)
-                    .description("1 while Redis is in use, 0 during an outage")
-                    .register(registry);
-            FunctionCounter.builder("stampede.redis.errors", tier, RemoteTier::errors)
-                    .description("Redis steps that failed or timed out")
-                    .register(registry);
+        if (engine.tier() instanceof RedisTier redis) {
+            new RedisMeters(redis).bindTo(registry);
         }
     }
 

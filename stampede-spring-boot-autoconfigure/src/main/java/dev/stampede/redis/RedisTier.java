@@ -1,5 +1,6 @@
 package dev.stampede.redis;
 
+import dev.stampede.redis.transport.RedisStatus;
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogPage;
@@ -68,6 +69,10 @@ public final class RedisTier implements RemoteTier {
     public synchronized void stop() {
         started = false;
         client.stop(() -> leases.forEach(Leases::abandonAll));
+    }
+
+    public RedisStatus status() {
+        return client.status();
     }
 
     /** Returns the number of leases that have been given and not yet completed or released. */

@@ -25,7 +25,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.javapoet.ClassName;
 
 /** The hints that Spring's own AOT processing gathers for an application. */
@@ -136,13 +136,13 @@ class HintsTest {
     }
 
     @Test
-    void theRedisTierCanReadItsScriptsAndTheFactorysConfiguration() throws IOException {
+    void theRedisTierCanReadItsScriptsAndBootsConnectionDetails() throws IOException {
         assertThat(new PathMatchingResourcePatternResolver().getResources("classpath*:dev/stampede/redis/*.lua"))
                 .isNotEmpty()
                 .allMatch(script -> resource()
                         .forResource("dev/stampede/redis/" + script.getFilename())
                         .test(HINTS));
-        assertThat(reflection().onFieldAccess(LettuceConnectionFactory.class, "configuration"))
+        assertThat(reflection().onMethodInvocation(DataRedisConnectionDetails.Standalone.class, "getHost"))
                 .accepts(HINTS);
     }
 }

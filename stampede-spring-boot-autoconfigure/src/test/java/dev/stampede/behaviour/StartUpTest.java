@@ -191,7 +191,7 @@ class StartUpTest {
         assertThatThrownBy(new WithoutFactory()::run)
                 .rootCause()
                 .isInstanceOf(SetupException.class)
-                .hasMessageContainingAll("stampede.redis.enabled", "LettuceConnectionFactory", "starter-data-redis");
+                .hasMessageContainingAll("stampede.redis.enabled", "RedisConnectionFactory", "starter-data-redis");
     }
 
     @Test

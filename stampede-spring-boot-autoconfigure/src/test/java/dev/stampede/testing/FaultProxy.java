@@ -41,6 +41,7 @@ public final class FaultProxy implements RedisEndpoint {
     private final Set<Direction> dropped = EnumSet.noneOf(Direction.class);
     private boolean subscriptionsDropped;
     private boolean refusing;
+    private Duration handshakeDelay = Duration.ZERO;
 
     private FaultProxy(RedisServer target) throws IOException {
         this.target = target;
@@ -75,6 +76,11 @@ public final class FaultProxy implements RedisEndpoint {
         delays.put(direction, delay);
     }
 
+    /** Delays the first reply on each new connection. */
+    public synchronized void delayHandshakes(Duration delay) {
+        handshakeDelay = delay;
+    }
+
     /** Keeps the bytes back, and delivers them on {@link #heal}. */
     public synchronized void hold(Direction direction) {
         held.add(direction);
@@ -103,6 +109,7 @@ public final class FaultProxy implements RedisEndpoint {
 
     public synchronized void heal() {
         delays.clear();
+        handshakeDelay = Duration.ZERO;
         held.clear();
         dropped.clear();
         subscriptionsDropped = false;
@@ -161,6 +168,10 @@ public final class FaultProxy implements RedisEndpoint {
                 || (subscriptionsDropped && pipe.subscribed && direction == Direction.REPLIES)) {
             pipe.silent.add(direction);
         }
+        if (direction == Direction.REPLIES && !pipe.greeted) {
+            pipe.greeted = true;
+            return handshakeDelay.plus(delays.getOrDefault(direction, Duration.ZERO));
+        }
         return delays.getOrDefault(direction, Duration.ZERO);
     }
 
@@ -189,6 +200,7 @@ public final class FaultProxy implements RedisEndpoint {
         final Set<Direction> silent = ConcurrentHashMap.newKeySet();
         volatile boolean subscribed;
         volatile boolean asked;
+        volatile boolean greeted;
 
         Pipe(Socket client, Socket server) {
             this.client = client;

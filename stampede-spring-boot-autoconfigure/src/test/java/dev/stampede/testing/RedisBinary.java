@@ -11,7 +11,10 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.springframework.core.io.ClassPathResource;
 
-/** Finds {@code redis-server}: on the PATH, or else (or with {@code -Dtest.redis=embedded}) in a test jar. */
+/**
+ * Finds {@code redis-server}: on the PATH, or else (or with {@code -Dtest.redis=embedded}) in a test jar. Any other value
+ * of that property is the path of the server to run, such as Valkey's.
+ */
 final class RedisBinary {
 
     static final Path PATH = find();
@@ -19,7 +22,11 @@ final class RedisBinary {
     private RedisBinary() {}
 
     private static Path find() {
-        boolean embedded = "embedded".equals(System.getProperty("test.redis"));
+        String chosen = System.getProperty("test.redis", "");
+        boolean embedded = chosen.equals("embedded");
+        if (!embedded && !chosen.isEmpty()) {
+            return Path.of(chosen);
+        }
         return Pattern.compile(File.pathSeparator)
                 .splitAsStream(embedded ? "" : System.getenv().getOrDefault("PATH", ""))
                 .map(directory -> Path.of(directory, "redis-server"))

@@ -118,7 +118,7 @@ public final class RedisServer implements RedisEndpoint {
     }
 
     /** Waits until the reply to a command contains a text. */
-    void awaitReply(String text, String... words) {
+    public void awaitReply(String text, String... words) {
         eventually(() -> String.valueOf(command(words)).contains(text));
     }
 
@@ -211,7 +211,7 @@ public final class RedisServer implements RedisEndpoint {
     }
 
     /** Returns a free port below the ephemeral range, so that no outgoing connection takes it during a restart. */
-    private static int freePort() {
+    static int freePort() {
         while (true) {
             int candidate = ThreadLocalRandom.current().nextInt(12_000, 22_000);
             try (ServerSocket socket = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {
@@ -224,7 +224,7 @@ public final class RedisServer implements RedisEndpoint {
         }
     }
 
-    private static <T> T unchecked(Callable<T> action) {
+    static <T> T unchecked(Callable<T> action) {
         try {
             return action.call();
         } catch (Exception e) {

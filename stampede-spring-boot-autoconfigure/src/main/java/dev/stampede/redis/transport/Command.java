@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Command(String name, @Nullable Script script, String key, List<Object> arguments) {
 
+    static final Command ASKING = of("ASKING", "");
+
     public static Command of(String name, String key, Object... arguments) {
         return new Command(name, null, key, Arrays.asList(arguments));
     }
@@ -33,13 +35,20 @@ public record Command(String name, @Nullable Script script, String key, List<Obj
         return new Command("EVAL", script, key, arguments);
     }
 
-    AsyncCommand<byte[], byte[], List<Object>> toCommand() {
+    /** Returns the bytes of the arguments that may be large. */
+    long size() {
+        return Reply.sizeOf(arguments);
+    }
+
+    AsyncCommand<byte[], byte[], List<Object>> toLettuce() {
         CommandArgs<byte[], byte[]> words = new CommandArgs<>(ByteArrayCodec.INSTANCE);
         if (script != null) {
             words.add((name.equals("EVAL") ? script.source() : script.sha()).getBytes(UTF_8))
                     .add(1);
         }
-        words.addKey(key.getBytes(UTF_8));
+        if (!key.isEmpty()) {
+words.addKey(key.getBytes(UTF_8));
+}
         for (Object argument : arguments) {
             words.add(
                     argument instanceof byte[] bytes

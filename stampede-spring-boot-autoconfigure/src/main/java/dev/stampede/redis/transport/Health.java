@@ -1,13 +1,16 @@
 package dev.stampede.redis.transport;
 
+import dev.stampede.redis.transport.Master.State;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Counts failures, and logs each outage once. Any thread may count; only the {@link ConnectionMonitor}'s does the rest. */
+/** Counts what goes wrong, and logs each outage once. Any thread may read the counts. */
 final class Health {
 
     private static final Log LOG = LogFactory.getLog(RedisClient.class);
@@ -16,26 +19,41 @@ final class Health {
     private static final long EPISODE_NANOS = Duration.ofMinutes(1).toNanos();
 
     private final LongAdder errors = new LongAdder();
+    private final LongAdder outages = new LongAdder();
+    private final LongAdder droppedKeys = new LongAdder();
     private boolean lost;
     private long lastRefusal = System.nanoTime() - EPISODE_NANOS;
 
-    long errors() {
-        return errors.sum();
+    RedisStatus status(List<Master> masters) {
+        List<State> states = masters.stream().map(Master::state).toList();
+        return new RedisStatus(
+                states.size(),
+                Collections.frequency(states, State.UP),
+                Collections.frequency(states, State.SLOW),
+                outages.sum(),
+                errors.sum(),
+                droppedKeys.sum());
     }
 
     void countError() {
         errors.increment();
     }
 
-    void lost(Throwable cause) {
-        countError();
+    void countDroppedKeys(long keys) {
+        droppedKeys.add(keys);
+    }
+
+    /** An outage lasts from the first master that calls skip until they use all of them again. */
+    void lost(String address, Throwable cause) {
         if (!lost) {
             lost = true;
-            LOG.warn("Redis is unavailable, so each instance loads for itself until it is back: " + describe(cause));
+            outages.increment();
+            LOG.warn("Redis is unavailable at " + address + ", so each instance loads the keys there for itself until"
+                    + " it is back: " + describe(cause));
         }
     }
 
-    void connected() {
+    void recovered() {
         if (lost) {
             lost = false;
             LOG.info("Redis is back, and instances share their loads again");
@@ -49,6 +67,11 @@ final class Health {
                     + describe(Objects.requireNonNull(reply.failure())));
         }
         lastRefusal = now;
+    }
+
+    void subscriptionRefused(String channel) {
+        LOG.warn("Redis refuses a subscription to " + channel + ", so waiters poll and evictions take up to"
+                + " stampede.redis.recheck to arrive. Allow SUBSCRIBE and that channel in the ACL.");
     }
 
     /** Leaves out the arguments that Redis quotes when it does not know a command. */

@@ -1,169 +1,203 @@
 package dev.stampede.redis.transport;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.stampede.redis.transport.Exchange.Kind;
+import dev.stampede.redis.transport.Exchange.Request;
 import io.lettuce.core.RedisNoScriptException;
-import io.lettuce.core.protocol.AsyncCommand;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
-/** Sends requests a chunk at a time, each with its own deadline, so that size alone never makes a step late. */
+/**
+ * The requests for one master. Only a window of them is in flight, and the rest wait here, so a burst is slowed down to
+ * Redis's pace. Sends take turns, so a large batch holds up no single call. A call's deadline measures how long the
+ * master has been silent, and not how long the call has waited for its turn.
+ */
 final class Pipeline {
-    private static final int CHUNK_REQUESTS = 256;
-    private static final int CHUNK_BYTES = 4 << 20;
 
-    private final Set<Chunk> underWay = ConcurrentHashMap.newKeySet();
-    private final Duration timeout;
+    private static final int WINDOW_COMMANDS = 512;
+    private static final long WINDOW_BYTES = 4 << 20;
+    private static final int TURN_COMMANDS = 256;
 
-    /** The requests of one step, and the replies of the chunks that have ended. */
-    private record Step(
-            Transport transport, List<Command> requests, List<Reply> replies, CompletableFuture<List<Reply>> done) {}
+    /** Each of these in flight earns the master one timeout. */
+    private static final double BYTES_PER_TIMEOUT = 1 << 20;
 
-    Pipeline(Duration timeout) {
-        this.timeout = timeout;
+    /** A send that has had no turn for this long shows that requests arrive faster than Redis can ever answer. */
+    private static final long TURN_LIMIT = SECONDS.toNanos(10);
+
+    /** The requests of one send that have not been written, and since when they have waited for a turn. */
+    private record Waiting(Deque<Request> requests, long since) {}
+
+    private final IoThread io;
+    private final long timeout;
+    private final BiConsumer<Request, Reply> receiver;
+    private final ReplySizes sizes = new ReplySizes();
+    private final Deque<Waiting> waiting = new ArrayDeque<>();
+    private final Deque<Request> inFlight = new ArrayDeque<>();
+    private @Nullable Connection connection;
+    private long bytesInFlight;
+    private int writtenInTurn;
+    private boolean writeQueued;
+    private long heardAt;
+
+    /** Creates a pipeline that writes nothing until it is opened. The receiver gets each reply that Redis gives. */
+    Pipeline(IoThread io, Duration timeout, BiConsumer<Request, Reply> receiver) {
+        this.io = io;
+        this.timeout = timeout.toNanos();
+        this.receiver = receiver;
+        this.heardAt = io.now();
     }
 
-    /** Gives a reply for each request, in order, and never fails. Nothing is sent after a chunk that got no answer. */
-    CompletableFuture<List<Reply>> send(Transport transport, List<Command> requests) {
-        Step step = new Step(transport, requests, new ArrayList<>(requests.size()), new CompletableFuture<>());
-        proceed(step);
-        return step.done;
+    void open(Connection opened) {
+        connection = opened;
+        writeSoon();
     }
 
-    /** Ends the chunks that are late. Time is counted in these calls, so a pause of this JVM is not blamed on Redis. */
-    void advance(Duration elapsed) {
-        for (Chunk chunk : underWay) {
-            chunk.advance(elapsed);
-        }
+    /** Fails every request. */
+    void close() {
+        connection = null;
+        fail(request -> true);
+        inFlight.clear();
+        bytesInFlight = 0;
+    }
+
+    void add(Deque<Request> requests) {
+        requests.forEach(request -> request.queuedAt = io.now());
+        waiting.add(new Waiting(requests, io.now()));
+        writeSoon();
     }
 
     boolean isIdle() {
-        return underWay.isEmpty();
+        return waiting.isEmpty() && inFlight.isEmpty();
     }
 
-    void abort() {
-        underWay.forEach(Chunk::end);
+    /** Returns when the master last answered a request. */
+    long heardAt() {
+        return heardAt;
     }
 
-    /** Sends the next chunk, or ends a step that has all its replies. */
-    private void proceed(Step step) {
-        int first = step.replies.size();
-        int end = first;
-        long bytes = 0;
-        while (end < step.requests.size() && end - first < CHUNK_REQUESTS && bytes < CHUNK_BYTES) {
-            bytes += size(step.requests.get(end++).arguments());
-        }
-        if (end == first) {
-            step.done.complete(step.replies);
-        } else {
-            new Chunk(step, step.requests.subList(first, end), bytes).send();
-        }
+    /** Returns how long the master may take to answer, given the bytes that are in flight. */
+    long allowance() {
+        return (long) (timeout * Math.max(1, bytesInFlight / BYTES_PER_TIMEOUT));
     }
 
-    private static long size(List<Object> items) {
-        long size = 0;
-        for (Object item : items) {
-            size += item instanceof byte[] bytes ? bytes.length : 0;
+    /** Fails the requests that have waited too long, and returns whether there were any. */
+    boolean expire() {
+        long cutOff = io.now() - allowance();
+        boolean expired =
+                heardAt <= cutOff && fail(request -> request.kind() == Kind.CALL && request.queuedAt <= cutOff);
+        while (!waiting.isEmpty() && io.now() - waiting.element().since() > Math.max(TURN_LIMIT, timeout)) {
+            waiting.remove().requests().forEach(request -> request.complete(Reply.NONE));
+            expired = true;
         }
-        return size;
+        return expired;
     }
 
-    private final class Chunk {
-        private final Step step;
-        private final List<Command> requests;
-        private final AtomicReferenceArray<@Nullable Reply> replies;
-        private final AtomicInteger missing;
-        private final AtomicLong bytes;
-        private final AtomicBoolean ended = new AtomicBoolean();
-        private volatile boolean sent;
-
-        /** Only the timer touches this. */
-        private long waited;
-
-        Chunk(Step step, List<Command> requests, long bytes) {
-            this.step = step;
-            this.requests = requests;
-            this.replies = new AtomicReferenceArray<>(requests.size());
-            this.missing = new AtomicInteger(requests.size());
-            this.bytes = new AtomicLong(bytes);
-        }
-
-        void send() {
-            List<AsyncCommand<byte[], byte[], List<Object>>> commands = new ArrayList<>(requests.size());
-            for (int i = 0; i < requests.size(); i++) {
-                commands.add(command(i, requests.get(i)));
-            }
-            underWay.add(this);
-            step.transport.send(commands);
-            sent = true;
-        }
-
-        /** A full chunk's worth of bytes, or of replies that have come, earns one more timeout. */
-        void advance(Duration elapsed) {
-            waited += sent ? elapsed.toNanos() : 0;
-            double work =
-                    (double) bytes.get() / CHUNK_BYTES + (double) (requests.size() - missing.get()) / CHUNK_REQUESTS;
-            if (waited >= timeout.toNanos() * (1 + work)) {
-                end();
+    /** A failed request that is in flight keeps its place in the window until its reply comes. */
+    private boolean fail(Predicate<Request> which) {
+        List<Request> failing = new ArrayList<>();
+        inFlight.stream().filter(request -> !request.isDone()).filter(which).forEach(failing::add);
+        for (Waiting send : waiting) {
+            if (which.test(send.requests().element())) {
+                failing.addAll(send.requests());
+                send.requests().clear();
             }
         }
+        if (waiting.removeIf(send -> send.requests().isEmpty())) {
+            writtenInTurn = 0;
+        }
+        failing.forEach(request -> request.complete(Reply.NONE));
+        return !failing.isEmpty();
+    }
 
-        private AsyncCommand<byte[], byte[], List<Object>> command(int index, Command request) {
-            var command = request.toCommand();
-            command.onComplete((items, failure) -> {
-                // After the deadline, an acquire would overtake the release that was sent to undo it.
-                if (failure instanceof RedisNoScriptException && request.name().equals("EVALSHA") && !ended.get()) {
-                    step.transport.send(List.of(command(index, request.withSource())));
-                } else {
-                    receive(
-                            index,
-                            failure == null
-                                    ? new Reply(items, null)
-                                    : new Reply(List.of(), NestedExceptionUtils.getMostSpecificCause(failure)));
-                }
+    /** Lets the tasks that are queued run first, so that one write carries what all of them have added or freed. */
+    private void writeSoon() {
+        if (!writeQueued && !waiting.isEmpty()) {
+            writeQueued = true;
+            io.execute(() -> {
+                writeQueued = false;
+                fillWindow();
             });
-            return command;
         }
+    }
 
-        private void receive(int index, Reply reply) {
-            replies.set(index, reply);
-            bytes.addAndGet(size(reply.items()));
-            if (missing.decrementAndGet() == 0) {
-                end();
+    private void fillWindow() {
+        if (connection == null) {
+            return;
+        }
+        List<Request> requests = new ArrayList<>();
+        while (!waiting.isEmpty() && inFlight.size() < WINDOW_COMMANDS && bytesInFlight < WINDOW_BYTES) {
+            Request request = next();
+            occupyWindow(request);
+            requests.add(request);
+        }
+        if (!requests.isEmpty()) {
+            write(connection, requests);
+        }
+    }
+
+    private Request next() {
+        Deque<Request> requests = waiting.element().requests();
+        Request request = requests.remove();
+        if (requests.isEmpty() || ++writtenInTurn == TURN_COMMANDS) {
+            writtenInTurn = 0;
+            waiting.remove();
+            if (!requests.isEmpty()) {
+                waiting.add(new Waiting(requests, io.now()));
             }
         }
+        return request;
+    }
 
-        private void end() {
-            if (!ended.compareAndSet(false, true)) {
-                return;
+    private void occupyWindow(Request request) {
+        request.bytes = Math.max(request.command.size(), sizes.expected(request.command));
+        bytesInFlight += request.bytes;
+        inFlight.add(request);
+    }
+
+    private void write(Connection to, List<Request> requests) {
+        List<Command> commands = new ArrayList<>(requests.size());
+        for (Request request : requests) {
+            if (request.asking) {
+                commands.add(Command.ASKING);
             }
-            boolean answered = true;
-            for (int i = 0; i < requests.size(); i++) {
-                Reply reply = Objects.requireNonNullElse(replies.get(i), Reply.NONE);
-                step.replies.add(reply);
-                answered &= !reply.failed() || reply.refused();
-            }
-            if (!answered) {
-                step.replies.addAll(Collections.nCopies(step.requests.size() - step.replies.size(), Reply.NONE));
-            }
-            try {
-                proceed(step);
-            } catch (RuntimeException | Error e) {
-                step.done.completeExceptionally(e);
-            } finally {
-                // Last, so that the pipeline is not idle between a step and what follows from it.
-                underWay.remove(this);
-            }
+            commands.add(request.command);
+        }
+        List<CompletableFuture<Reply>> replies = to.send(commands);
+        int index = 0;
+        for (Request request : requests) {
+            index += request.asking ? 1 : 0;
+            var unused = replies.get(index++).thenAccept(reply -> receive(to, request, reply));
+        }
+    }
+
+    private void receive(Connection from, Request request, Reply reply) {
+        if (!inFlight.remove(request)) {
+            return;
+        }
+        heardAt = io.now();
+        bytesInFlight -= request.bytes;
+        writeSoon();
+        if (!reply.failed()) {
+            sizes.observe(request.command, reply);
+        }
+        // A request that has expired is never sent again: it would overtake whatever was sent to undo it.
+        if (request.isDone()) {
+            return;
+        }
+        if (reply.failure() instanceof RedisNoScriptException && request.command.name().equals("EVALSHA")) {
+            request.command = request.command.withSource();
+            occupyWindow(request);
+            write(from, List.of(request));
+        } else {
+            receiver.accept(request, reply);
         }
     }
 }

@@ -3,44 +3,54 @@ package dev.stampede.redis.transport;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.stampede.redis.transport.Endpoint.Topology;
+import dev.stampede.redis.transport.Exchange.Kind;
+import dev.stampede.redis.transport.Master.State;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** The way to Redis, and the two threads that keep it: the {@link ConnectionMonitor} and a timer. */
+/**
+ * Stampede's way to Redis. Any thread may use it, and only {@link #start} and {@link #stop} block.
+ *
+ * <p>A send gives one reply for each command, in order, and its future never fails. The future completes on the one I/O
+ * thread, unless every command was skipped, so what depends on it must not block. A command passes from here through
+ * the {@link Router} to a {@link Master} and its {@link Pipeline}.
+ */
 public final class RedisClient {
 
-    private static final Log LOG = LogFactory.getLog(RedisClient.class);
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
-    private static final Duration TICK = Duration.ofMillis(25);
 
-    private final LettuceConnectionFactory factory;
+    private record Started(IoThread io, Router router) {}
+
+    private final Endpoint endpoint;
     private final Duration timeout;
-    private final Pipeline pipeline;
     private final Health health = new Health();
-    private List<Thread> threads = List.of();
-    private volatile @Nullable ConnectionMonitor monitor;
-    private volatile boolean running;
-    private volatile Runnable chores = () -> {};
+    private final AtomicInteger underWay = new AtomicInteger();
+    private volatile @Nullable Started started;
+    private volatile boolean stopping;
 
-    /** Creates a client that is down until it is started. */
-    public RedisClient(LettuceConnectionFactory factory, Duration timeout) {
-        this.factory = factory;
+    /**
+     * Creates a client that is down, and has no thread or socket, until it is started.
+     *
+     * @param timeout how long Redis may be silent before a call goes on without it
+     */
+    public RedisClient(Endpoint endpoint, Duration timeout) {
+        this.endpoint = endpoint;
         this.timeout = timeout;
-        this.pipeline = new Pipeline(timeout);
     }
 
-    /** Sets chores for the timer to run every few milliseconds. */
-    public void onEachTick(Runnable chores) {
-        this.chores = chores;
+    /** Creates a client for the Redis that the factory's getters describe. */
+    public RedisClient(LettuceConnectionFactory factory, Duration timeout) {
+        this(Endpoint.of(factory), timeout);
     }
 
     /**
@@ -49,131 +59,131 @@ public final class RedisClient {
      * @param channel the channel to subscribe to; keys that begin with it and {@code :#} are reserved for probes
      * @param messages takes each message of the channel, and must not block
      * @param scripts loaded on each new connection by a call without arguments, which must do nothing
-     * @param onConnected runs each time a connection is established, and must not block
+     * @param onConnected runs each time a master or the subscription gets a new connection, and must not block
      */
     public synchronized void start(
             String channel, Consumer<String> messages, List<Script> scripts, Runnable onConnected) {
-        if (running) {
+        if (started != null) {
             return;
         }
-        running = true;
-        Clients clients = new Clients(factory, Collections.max(List.of(CONNECT_TIMEOUT, timeout)));
-        ConnectionMonitor started = new ConnectionMonitor(
-                clients, pipeline, new Session(channel, messages, scripts, onConnected), timeout, health);
-        monitor = started;
-        threads = List.of(spawn("stampede-redis-watchdog", started), spawn("stampede-redis-timer", this::tick));
+        IoThread io = new IoThread(endpoint.client().getClientResources().orElse(null));
+        Connector connector = new Connector(endpoint, io, timeout);
+        Router router = new Router(
+                new Session(endpoint, timeout, io, connector, health, channel, messages, scripts, onConnected));
+        stopping = false;
+        started = new Started(io, router);
+        CountDownLatch attempted = new CountDownLatch(1);
+        var unused = router.firstAttempt().thenRun(() -> io.execute(attempted::countDown));
+        io.execute(router::start);
+        io.tickEvery(Timing.tick(timeout), router::tick);
         try {
-            started.awaitFirstAttempt(START_LIMIT);
+            var inTime = attempted.await(START_LIMIT.toNanos(), NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** Runs the last steps, gives all that are under way a moment to end, and then ends the threads. */
+    /** Runs the last steps, gives all sends a second to end, and then closes every socket and ends every thread. */
     public synchronized void stop(Runnable lastSteps) {
-        running = false;
+        stopping = true;
         lastSteps.run();
+        Started current = started;
+        if (current == null) {
+            return;
+        }
         boolean interrupted = Thread.interrupted();
         try {
             long deadline = System.nanoTime() + STOP_LIMIT.toNanos();
-            while (!pipeline.isIdle() && System.nanoTime() - deadline < 0) {
+            while (underWay.get() > 0 && System.nanoTime() - deadline < 0) {
                 Thread.sleep(1);
-            }
-            endThreads();
-            for (Thread thread : threads) {
-                thread.join(STOP_LIMIT.toMillis());
             }
         } catch (InterruptedException e) {
             interrupted = true;
-            endThreads();
         }
+        started = null;
+        current.io().execute(current.router()::close);
+        current.io().close();
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** Returns false during an outage, and from the moment that a stop begins. */
+    /** Returns whether calls use all masters. It is false from the moment that a stop begins. */
     public boolean isUp() {
-        return running && transport() != null;
+        List<Master> masters = masters();
+        for (Master master : masters) {
+            if (master.state() != State.UP) {
+                return false;
+            }
+        }
+        return !masters.isEmpty();
     }
 
     /** Returns whether calls use the master of this key. */
     public boolean isUp(String key) {
-        return isUp();
+        Started current = started;
+        Master master = current == null || stopping ? null : current.router().masterOf(key);
+        return master != null && master.state() == State.UP;
     }
 
-    /** Returns whether the commands of one send run in order, which they do everywhere but on Cluster. */
+    /**
+     * Returns whether the commands of one send run in order, which they do everywhere but on Cluster. The exception is a
+     * script that Redis has forgotten, as after {@code SCRIPT FLUSH}: it is sent again, behind what is in flight.
+     */
     public boolean keepsOrder() {
-        return !factory.isClusterAware();
+        return endpoint.topology() != Topology.CLUSTER;
     }
 
-    /** Returns the number of sends and probes that have failed. */
+    /** Returns the number of sends and connection attempts that have failed. */
     public long errors() {
-        return health.errors();
+        return status().errors();
     }
 
-    /** Sends one step, as {@link Pipeline#send} does. During an outage every reply is {@link Reply#NONE}, at once. */
-    public CompletableFuture<List<Reply>> send(List<Command> requests) {
-        ConnectionMonitor current = monitor;
-        Transport transport = transport();
-        if (current == null || transport == null) {
-            return completedFuture(Collections.nCopies(requests.size(), Reply.NONE));
+    public RedisStatus status() {
+        return health.status(masters());
+    }
+
+    /**
+     * Sends the commands of a call. A command gets {@link Reply#NONE} at once if its master is down or slow, and later
+     * if that master stays silent for the timeout.
+     */
+    public CompletableFuture<List<Reply>> send(List<Command> commands) {
+        return send(commands, Kind.CALL);
+    }
+
+    /** Sends background work, which waits three seconds for a silent master, and fails at once for one that is down. */
+    public CompletableFuture<List<Reply>> sendPatiently(List<Command> commands) {
+        return send(commands, Kind.BACKGROUND);
+    }
+
+    /** As {@link #sendPatiently}, for commands that only speed things up, so that their failure is no error. */
+    public void offer(List<Command> commands) {
+        var unused = send(commands, Kind.OFFER);
+    }
+
+    private CompletableFuture<List<Reply>> send(List<Command> commands, Kind kind) {
+        Started current = started;
+        if (current == null || commands.stream().noneMatch(command -> current.router().accepts(command, kind))) {
+            return completedFuture(Collections.nCopies(commands.size(), Reply.NONE));
         }
-        return pipeline.send(transport, requests).thenApply(replies -> {
-            Reply failed = Reply.firstFailed(replies);
-            if (failed != null) {
-                health.countError();
-                current.report(failed);
-            }
-            return replies;
+        Exchange exchange = new Exchange(commands, kind, health);
+        CompletableFuture<List<Reply>> replies = new CompletableFuture<>();
+        underWay.incrementAndGet();
+        var unused = exchange.done().thenAccept(all -> {
+            // In this order, so that a stop also waits for the sends that follow from this one.
+            replies.complete(all);
+            underWay.decrementAndGet();
         });
-    }
-
-    /** Sends background work, which may wait for a slow Redis. It fails at once for one that is down. */
-    public CompletableFuture<List<Reply>> sendPatiently(List<Command> requests) {
-        return send(requests);
-    }
-
-    /** Sends requests that only speed things up, so that their failure is no error. */
-    public void offer(List<Command> requests) {
-        Transport transport = transport();
-        if (transport != null) {
-            var unused = pipeline.send(transport, requests);
-        }
-    }
-
-    private @Nullable Transport transport() {
-        ConnectionMonitor current = monitor;
-        return current == null ? null : current.transport();
-    }
-
-    private void endThreads() {
-        monitor = null;
-        threads.forEach(Thread::interrupt);
-        pipeline.abort();
-    }
-
-    private void tick() {
-        Duration tick = Collections.min(List.of(TICK, timeout.dividedBy(10).plusMillis(1)));
         try {
-            while (true) {
-                NANOSECONDS.sleep(tick.toNanos());
-                try {
-                    pipeline.advance(tick);
-                    chores.run();
-                } catch (RuntimeException | Error e) {
-                    LOG.error("A task of the Redis timer failed", e);
-                }
-            }
-        } catch (InterruptedException stopped) {
-            // The thread ends here.
+            current.io().execute(() -> current.router().send(exchange));
+        } catch (RejectedExecutionException stopped) {
+            exchange.requests().forEach(Exchange.Request::skip);
         }
+        return replies;
     }
 
-    private static Thread spawn(String name, Runnable task) {
-        Thread thread = new Thread(null, task, name, 0, false);
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
+    private List<Master> masters() {
+        Started current = started;
+        return current == null || stopping ? List.of() : current.router().owners();
     }
 }

@@ -1,5 +1,6 @@
 package dev.stampede.redis.transport;
 
+import org.springframework.core.NestedExceptionUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lettuce.core.RedisCommandExecutionException;
@@ -12,6 +13,12 @@ public record Reply(List<Object> items, @Nullable Throwable failure) {
 
     /** The request was not sent, or no answer came in time. */
     public static final Reply NONE = new Reply(List.of(), new TimeoutException("no reply in time"));
+
+    static Reply of(List<Object> items, @Nullable Throwable failure) {
+        return failure == null
+                ? new Reply(items, null)
+                : new Reply(List.of(), NestedExceptionUtils.getMostSpecificCause(failure));
+    }
 
     public static @Nullable Reply firstFailed(List<Reply> replies) {
         for (Reply reply : replies) {
@@ -42,5 +49,24 @@ public record Reply(List<Object> items, @Nullable Throwable failure) {
 
     public byte[] bytes(int index) {
         return (byte[]) items.get(index);
+    }
+
+    long size() {
+        return sizeOf(items);
+    }
+
+    /** Adds up the byte arrays and strings among the items, at any depth. */
+    static long sizeOf(List<?> items) {
+        long size = 0;
+        for (Object item : items) {
+            if (item instanceof byte[] bytes) {
+                size += bytes.length;
+            } else if (item instanceof String text) {
+                size += text.length();
+            } else if (item instanceof List<?> nested) {
+                size += sizeOf(nested);
+            }
+        }
+        return size;
     }
 }

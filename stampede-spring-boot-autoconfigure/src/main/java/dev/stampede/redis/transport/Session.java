@@ -1,10 +1,20 @@
 package dev.stampede.redis.transport;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What {@link RedisClient#start} was given. */
-record Session(String channel, Consumer<String> messages, List<Script> scripts, Runnable onConnected) {
+/** What lasts from one {@link RedisClient#start} to the next stop. The last four are that method's arguments. */
+record Session(
+        Endpoint endpoint,
+        Duration timeout,
+        IoThread io,
+        Connector connector,
+        Health health,
+        String channel,
+        Consumer<String> messages,
+        List<Script> scripts,
+        Runnable onConnected) {
 
     /** Returns the start of keys that never exist. */
     String probePrefix() {

@@ -63,6 +63,11 @@ final class Shop implements AutoCloseable {
         return this;
     }
 
+    /** Returns the description of the instances that start from now on. */
+    App.Builder application() {
+        return builder;
+    }
+
     /** Closes the endpoint with the shop. */
     <T extends RedisEndpoint> T own(T endpoint) {
         endpoints.add(endpoint);

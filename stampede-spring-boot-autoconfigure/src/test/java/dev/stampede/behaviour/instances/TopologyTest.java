@@ -28,7 +28,7 @@ class TopologyTest {
     void anAclUserWhoHasOnlyTheNamespace() {
         // Redis 6.2 counts all of CLIENT as dangerous, and Lettuce sends CLIENT SETINFO.
         shop.redis.command(
-                "ACL SETUSER shop on >its-own ~stampede:test:* resetchannels &stampede:test +@all -@dangerous +client"
+                "ACL SETUSER shop on >its-own ~stampede:test:* resetchannels &stampede:test +@all -@dangerous +client +info"
                         .split(" "));
         shop.with("spring.data.redis.username=shop", "spring.data.redis.password=its-own");
 

@@ -30,7 +30,7 @@ class NonBlockingIT {
 
     static {
         BlockHound.install(builder -> builder.nonBlockingThreadPredicate(
-                        others -> others.or(thread -> thread.getName().startsWith("lettuce-")))
+                        others -> others.or(thread -> thread.getName().matches("(lettuce|stampede-redis)-.*")))
                 .blockingMethodCallback(method -> BLOCKED.add(new BlockingOperationError(method))));
     }
 

@@ -1,0 +1,154 @@
+package dev.stampede.redis.transport;
+
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider;
+import io.lettuce.core.RedisURI;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisNode;
+import org.springframework.data.redis.connection.RedisPassword;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+import org.springframework.data.redis.connection.RedisSocketConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.StringUtils;
+
+/**
+ * Where the application's Redis is, and how to log in. It is read anew for each connection, so a password that the
+ * application changes in its configuration is picked up.
+ */
+public final class Endpoint {
+
+    enum Topology {
+        STANDALONE,
+        /** A fixed list of a master and its replicas. */
+        STATIC,
+        SENTINEL,
+        CLUSTER
+    }
+
+    private final RedisConfiguration servers;
+    private final LettuceClientConfiguration client;
+
+    Endpoint(RedisConfiguration servers, LettuceClientConfiguration client) {
+        this.servers = servers;
+        this.client = client;
+    }
+
+    /** Returns what the factory's getters tell, which {@link EndpointFinder} completes where they leave things out. */
+    static Endpoint of(LettuceConnectionFactory factory) {
+        RedisConfiguration servers = Stream.<@Nullable RedisConfiguration>of(
+                        factory.getClusterConfiguration(),
+                        factory.getSentinelConfiguration(),
+                        factory.getSocketConfiguration())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseGet(() -> standalone(factory));
+        return new Endpoint(servers, factory.getClientConfiguration());
+    }
+
+    /** A factory that was given a plain {@link RedisConfiguration} keeps a default in place of its standalone one. */
+    private static RedisStandaloneConfiguration standalone(LettuceConnectionFactory factory) {
+        RedisStandaloneConfiguration kept = factory.getStandaloneConfiguration();
+        var told = new RedisStandaloneConfiguration(factory.getHostName(), factory.getPort());
+        told.setDatabase(factory.getDatabase());
+        told.setPassword(RedisPassword.of(factory.getPassword()));
+        told.setUsername(kept.getUsername());
+        return told.equals(kept) ? kept : told;
+    }
+
+    RedisConfiguration servers() {
+        return servers;
+    }
+
+    LettuceClientConfiguration client() {
+        return client;
+    }
+
+    Topology topology() {
+        if (servers instanceof RedisClusterConfiguration) {
+            return Topology.CLUSTER;
+        }
+        if (servers instanceof RedisSentinelConfiguration) {
+            return Topology.SENTINEL;
+        }
+        return servers instanceof RedisStaticMasterReplicaConfiguration ? Topology.STATIC : Topology.STANDALONE;
+    }
+
+    /** Returns the addresses that are configured: of the server, the static list, the sentinels or the Cluster's seeds. */
+    List<Address> nodes() {
+        if (servers instanceof RedisClusterConfiguration cluster) {
+            return addresses(cluster.getClusterNodes());
+        }
+        if (servers instanceof RedisSentinelConfiguration sentinel) {
+            return addresses(sentinel.getSentinels());
+        }
+        if (servers instanceof RedisStaticMasterReplicaConfiguration group) {
+            return group.getNodes().stream().map(Endpoint::address).toList();
+        }
+        if (servers instanceof RedisSocketConfiguration socket) {
+            return List.of(new Address(socket.getSocket(), 0));
+        }
+        return List.of(address((RedisStandaloneConfiguration) servers));
+    }
+
+    /** Returns the name by which the sentinels know the master. */
+    String masterName() {
+        var master = Objects.requireNonNull(((RedisSentinelConfiguration) servers).getMaster());
+        return Objects.requireNonNull(master.getName());
+    }
+
+    RedisURI serverUri(Address address) {
+        var login = (RedisConfiguration.WithAuthentication) servers;
+        RedisCredentialsProvider credentials = client.getRedisCredentialsProviderFactory()
+                .map(factory -> factory.createCredentialsProvider(servers))
+                .orElseGet(() -> credentials(login.getUsername(), login.getPassword()));
+        return uri(address, credentials)
+                .withDatabase(RedisConfiguration.getDatabaseOrElse(servers, () -> 0))
+                .build();
+    }
+
+    RedisURI sentinelUri(Address address) {
+        var sentinel = (RedisSentinelConfiguration) servers;
+        RedisCredentialsProvider credentials = client.getRedisCredentialsProviderFactory()
+                .map(factory -> factory.createSentinelCredentialsProvider(sentinel))
+                .orElseGet(() -> credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword()));
+        return uri(address, credentials).build();
+    }
+
+    private RedisURI.Builder uri(Address address, RedisCredentialsProvider credentials) {
+        RedisURI.Builder uri = address.isUnixSocket()
+                ? RedisURI.Builder.socket(address.host())
+                : RedisURI.Builder.redis(address.host(), address.port())
+                        .withSsl(client.isUseSsl())
+                        .withVerifyPeer(client.getVerifyMode())
+                        .withStartTls(client.isStartTls());
+        client.getClientName().ifPresent(uri::withClientName);
+        return uri.withAuthentication(credentials);
+    }
+
+    /** A user who needs no password still has to log in, with an empty one. */
+    private static RedisCredentialsProvider credentials(@Nullable String username, RedisPassword password) {
+        RedisCredentials credentials = StringUtils.hasText(username)
+                ? RedisCredentials.just(username, password.toOptional().orElse(new char[0]))
+                : RedisCredentials.just(null, password.toOptional().orElse(null));
+        return RedisCredentialsProvider.from(() -> credentials);
+    }
+
+    private static List<Address> addresses(Collection<RedisNode> nodes) {
+        return nodes.stream()
+                .map(node -> new Address(Objects.requireNonNull(node.getHost()), Objects.requireNonNull(node.getPort())))
+                .toList();
+    }
+
+    private static Address address(RedisStandaloneConfiguration server) {
+        return new Address(server.getHostName(), server.getPort());
+    }
+}

@@ -1,0 +1,213 @@
+package dev.stampede.redis.transport;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.stampede.redis.transport.Endpoint.Topology;
+import dev.stampede.redis.transport.Exchange.Kind;
+import dev.stampede.redis.transport.Exchange.Request;
+import dev.stampede.redis.transport.Master.State;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each command to the master that owns its key, and keeps a {@link Master} for each that there is. */
+final class Router implements Master.Listener {
+
+    /** How long a connection is kept to a node of the Cluster that owns no slot, such as the target of a migration. */
+    private static final long GUEST_IDLE = SECONDS.toNanos(5);
+
+    /** The masters that own slots, and the owner of each slot. It never changes, so any thread may read it. */
+    private record Table(List<Master> owners, List<@Nullable Master> bySlot) {}
+
+    private final Session session;
+    private final Discovery discovery;
+    private final Subscription subscription;
+    private final Map<Address, Master> masters = new HashMap<>();
+    private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
+    private volatile Table table = new Table(List.of(), List.of());
+    private @Nullable Layout layout;
+    private boolean closed;
+
+    Router(Session session) {
+        this.session = session;
+        this.discovery = new Discovery(session, this::adopt, this::notFound);
+        this.subscription = new Subscription(session);
+    }
+
+    /** Returns a master that is up, or else one that takes background work, or else null. */
+    static @Nullable Master best(List<Master> masters) {
+        Master best = null;
+        for (Master master : masters) {
+            if (master.state() == State.UP) {
+                return master;
+            }
+            if (master.state() == State.SLOW || (best == null && master.state() == State.CONNECTING)) {
+                best = master;
+            }
+        }
+        return best;
+    }
+
+    void start() {
+        discovery.start();
+    }
+
+    /** Completes once every master has been reached or has failed. Any thread may call this. */
+    CompletableFuture<?> firstAttempt() {
+        return firstAttempt;
+    }
+
+    /** Returns the masters that own slots. Any thread may call this. */
+    List<Master> owners() {
+        return table.owners();
+    }
+
+    /** Returns null if the key's master is not known. Any thread may call this. */
+    @Nullable
+    Master masterOf(String key) {
+        Table current = table;
+        if (current.owners().size() > 1) {
+            return current.bySlot().get(Layout.slot(key));
+        }
+        return current.owners().isEmpty() ? null : current.owners().get(0);
+    }
+
+    /** Returns whether the command's master would take it. Any thread may call this. */
+    boolean accepts(Command command, Kind kind) {
+        Master master = masterFor(command);
+        return master != null && master.accepts(kind);
+    }
+
+    void send(Exchange exchange) {
+        Map<Master, Deque<Request>> shares = new HashMap<>();
+        for (Request request : exchange.requests()) {
+            Master master = masterFor(request.command);
+            if (master == null) {
+                request.skip();
+            } else {
+                shares.computeIfAbsent(master, first -> new ArrayDeque<>()).add(request);
+            }
+        }
+        shares.forEach(Master::send);
+    }
+
+    void tick() {
+        if (closed) {
+            return;
+        }
+        for (Master master : List.copyOf(masters.values())) {
+            master.tick();
+            if (!owners().contains(master) && (master.state() == State.DOWN || master.isIdleFor(GUEST_IDLE))) {
+                dismiss(master);
+            }
+        }
+        subscription.tick(owners());
+        discovery.tick(owners().isEmpty() || owners().stream().anyMatch(master -> master.state() != State.UP));
+    }
+
+    /** Fails every request. The end of the {@link IoThread} closes the other connections. */
+    void close() {
+        closed = true;
+        List.copyOf(masters.values()).forEach(this::dismiss);
+    }
+
+    @Override
+    public CompletableFuture<?> connected(Master master) {
+        return owners().contains(master) ? subscription.ensureOn(master) : completedFuture(true);
+    }
+
+    @Override
+    public void changed(Master master) {
+        if (owners().contains(master)) {
+            review();
+        }
+    }
+
+    @Override
+    public void slotMoved() {
+        discovery.hurry();
+    }
+
+    @Override
+    public void redirect(Request request, Redirect redirect) {
+        if (session.endpoint().topology() != Topology.CLUSTER) {
+            request.complete(Reply.NONE);
+            return;
+        }
+        if (redirect.moved()) {
+            discovery.hurry();
+        }
+        request.redirects++;
+        request.asking = !redirect.moved();
+        master(redirect.target()).send(new ArrayDeque<>(List.of(request)));
+    }
+
+    /** Any node of a Cluster passes a message on to all of them. */
+    private @Nullable Master masterFor(Command command) {
+        return command.name().equals("PUBLISH") ? best(owners()) : masterOf(command.key());
+    }
+
+    private Master master(Address address) {
+        return masters.computeIfAbsent(address, unknown -> new Master(address, session, this));
+    }
+
+    private void adopt(Layout found) {
+        if (closed || found.equals(layout)) {
+            return;
+        }
+        layout = found;
+        List<Master> former = new ArrayList<>(owners());
+        List<Master> owners = new ArrayList<>();
+        List<@Nullable Master> bySlot = new ArrayList<>(Collections.nCopies(Layout.SLOTS, null));
+        found.slots().forEach((address, slots) -> {
+            Master owner = master(address);
+            owner.probeWith(Layout.keyIn(slots, session.probePrefix()));
+            owners.add(owner);
+            slots.stream().forEach(slot -> bySlot.set(slot, owner));
+        });
+        table = new Table(owners, bySlot);
+        // A former master of a Cluster redirects what it still gets. Any other would take writes that are then lost.
+        if (session.endpoint().topology() != Topology.CLUSTER) {
+            former.removeAll(owners);
+            former.forEach(this::dismiss);
+        }
+        review();
+    }
+
+    /** The masters that are known stay in use while no source can be reached. */
+    private void notFound(Throwable cause) {
+        if (!closed && owners().isEmpty()) {
+            session.health().countError();
+            session.health().lost(session.endpoint().nodes().toString(), cause);
+            firstAttempt.complete(false);
+        }
+    }
+
+    private void dismiss(Master master) {
+        masters.remove(master.address());
+        master.close();
+    }
+
+    private void review() {
+        List<Master> owners = owners();
+        subscription.review(owners);
+        for (Master master : owners) {
+            if (master.state() == State.SLOW || master.state() == State.DOWN) {
+                session.health().lost(master.address().toString(), master.trouble());
+            }
+        }
+        if (owners.stream().allMatch(master -> master.state() == State.UP)) {
+            session.health().recovered();
+        }
+        if (owners.stream().noneMatch(master -> master.state() == State.CONNECTING)) {
+            firstAttempt.complete(true);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.stampede.behaviour.instances;
+
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.metrics.StampedeEndpoint;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.RedisCluster;
+import dev.stampede.testing.RedisSentinel;
+import dev.stampede.testing.RedisServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A Redis that is slow, partly gone, short of memory or changing its master, and what operators see of it. */
+class StrainTest {
+
+    private static final String CHANNEL = "stampede:test";
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    @BeforeEach
+    void measure() {
+        shop.with("management.endpoints.web.exposure.include=stampede")
+                .application()
+                .customize(context -> context.registerBean(SimpleMeterRegistry.class));
+    }
+
+    @Test
+    void callsSkipASlowRedisWhileEvictionsStillArriveAndTheStateChangesOnce() throws InterruptedException {
+        FaultProxy proxy = shop.proxy();
+        Instance b = shop.start();
+        Instance a = shop.with("stampede.redis.timeout=250ms").start(proxy);
+        b.store("evicted by a");
+        a.store("evicted by b");
+        b.store("only in Redis");
+
+        proxy.delay(Direction.REPLIES, Duration.ofMillis(300));
+        a.awaitRedis(false);
+        for (int millis : List.of(200, 300, 200, 200, 300)) {
+            proxy.delay(Direction.REPLIES, Duration.ofMillis(millis));
+            Thread.sleep(800);
+            assertThat(a.tier().isUp()).as("calls use Redis").isFalse();
+        }
+
+        a.price("only in Redis");
+        assertThat(shop.database.loads("only in Redis")).isEqualTo(2);
+        a.prices().change("evicted by a", 11);
+        b.awaitPrice("evicted by a", 11);
+        b.prices().change("evicted by b", 12);
+        a.awaitPrice("evicted by b", 12);
+        assertThat(state(a)).isEqualTo("slow");
+        assertThat(masters(a, "slow")).isOne();
+
+        proxy.heal();
+        a.awaitRedis(true);
+        assertThat(count(a, "stampede.redis.outages")).isOne();
+    }
+
+    @Test
+    void instancesLeaveAnOldMasterWhileItStillTakesWrites() {
+        RedisSentinel sentinel = shop.own(RedisSentinel.start());
+        Instance a = shop.start(sentinel);
+        Instance b = shop.start(sentinel);
+        RedisServer old = sentinel.master();
+
+        sentinel.switchOver();
+
+        App.eventually(() -> assertThat(subscribers(sentinel.master())).isEqualTo(2));
+        assertThat(old.command("ROLE").toString()).as("the old master's role").startsWith("[master");
+        a.awaitRedis(true);
+        b.awaitRedis(true);
+        old.command("CONFIG", "RESETSTAT");
+        shop.assertCooperation(a, b, "a");
+        assertThat(old.command("INFO", "commandstats").toString()).doesNotContain("cmdstat_del", "cmdstat_eval");
+    }
+
+    @Test
+    void aReplicaTakesTheKeysOfAClusterMasterThatDies() {
+        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-node-timeout", "1500"));
+        RedisServer master = cluster.nodes().get(0);
+        RedisServer replica = cluster.addReplica(master);
+        shop.with("stampede.redis.lease=2s");
+        Instance a = shop.start(cluster);
+        Instance b = shop.start(cluster);
+
+        try (Traffic traffic = new Traffic(shop.database, a, b)) {
+            master.kill();
+            replica.awaitReply("role:master", "INFO", "replication");
+            a.awaitRedis(true);
+            b.awaitRedis(true);
+            traffic.awaitCalls();
+        }
+
+        shop.awaitSharing(a, b);
+    }
+
+    @Test
+    void aClusterWithSlowHandshakesComesUp() {
+        RedisCluster cluster = shop.own(RedisCluster.start());
+        cluster.addProxies().forEach(proxy -> proxy.delayHandshakes(Duration.ofMillis(700)));
+        shop.with("stampede.redis.timeout=250ms");
+
+        shop.awaitSharing(shop.start(cluster), shop.start(cluster));
+    }
+
+    @Test
+    void keysThatRedisDropsForLackOfMemoryAreCounted() {
+        Instance a = shop.start();
+        IntStream.range(0, 20).forEach(id -> shop.redis.command("SET", "key" + id, "value"));
+
+        shop.redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+        shop.redis.command("CONFIG", "SET", "maxmemory", "1");
+
+        App.eventually(() -> assertThat(count(a, "stampede.redis.dropped.keys")).isGreaterThanOrEqualTo(20));
+        assertThat(a.app().bean(StampedeEndpoint.class).report().redis().toString())
+                .containsPattern("droppedKeys=\\d\\d");
+    }
+
+    private static long subscribers(RedisServer server) {
+        return (Long) ((List<?>) server.command("PUBSUB", "NUMSUB", CHANNEL)).get(1);
+    }
+
+    private static String state(Instance instance) {
+        return instance.app().bean(StampedeEndpoint.class).report().redis().state();
+    }
+
+    private static double masters(Instance instance, String state) {
+        return meters(instance).get("stampede.redis.masters").tag("state", state).gauge().value();
+    }
+
+    private static double count(Instance instance, String name) {
+        return meters(instance).get(name).functionCounter().count();
+    }
+
+    private static MeterRegistry meters(Instance instance) {
+        return instance.app().bean(MeterRegistry.class);
+    }
+}
