@@ -1,9 +1,5 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.redis.transport.Endpoint;
-import dev.stampede.redis.transport.EndpointFinder;
-import org.springframework.core.SpringProperties;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import dev.stampede.TimeSource;
 import dev.stampede.aop.settings.Amounts;
 import dev.stampede.aop.settings.SetupException;
@@ -11,15 +7,19 @@ import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.RedisSettings;
 import dev.stampede.redis.RedisTier;
+import dev.stampede.redis.transport.Endpoint;
+import dev.stampede.redis.transport.EndpointFinder;
 import dev.stampede.redis.transport.RedisClient;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.SpringProperties;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
@@ -47,7 +47,11 @@ public final class StampedeRedisAutoConfiguration {
         requireLibraries();
         RedisSettings settings = settings(properties.redis(), environment, beans);
         Endpoint endpoint = new EndpointFinder(beans, environment, SetupException::new).find();
-        RemoteTier tier = new RedisTier(new RedisClient(endpoint, settings.timeout()), settings, StampedeAutoConfiguration.time(time), beans.getBean(Scheduler.class));
+        RemoteTier tier = new RedisTier(
+                new RedisClient(endpoint, settings.timeout()),
+                settings,
+                StampedeAutoConfiguration.time(time),
+                beans.getBean(Scheduler.class));
         // A checkpoint allows no open socket. The engine starts the tier after the restore.
         if (!"onRefresh".equalsIgnoreCase(SpringProperties.getProperty("spring.context.checkpoint"))) {
             tier.start();

@@ -1,7 +1,5 @@
 package dev.stampede.metrics;
 
-import dev.stampede.redis.RedisTier;
-import dev.stampede.redis.transport.RedisStatus;
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
@@ -9,6 +7,8 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Policy;
+import dev.stampede.redis.RedisTier;
+import dev.stampede.redis.transport.RedisStatus;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -46,7 +46,13 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
                 return new Redis("disabled", 0, 0, 0, 0, 0);
             }
             RedisStatus status = redis.status();
-            return new Redis(status.state(), status.masters(), status.mastersUp(), status.outages(), status.errors(), status.droppedKeys());
+            return new Redis(
+                    status.state(),
+                    status.masters(),
+                    status.mastersUp(),
+                    status.outages(),
+                    status.errors(),
+                    status.droppedKeys());
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.stampede.redis;
 
-import dev.stampede.redis.transport.RedisStatus;
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogPage;
@@ -10,6 +9,7 @@ import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.RedisStatus;
 import dev.stampede.redis.transport.Reply;
 import java.time.Duration;
 import java.util.Collection;

@@ -43,13 +43,20 @@ public final class TlsRedis implements RedisEndpoint {
     @Override
     public Map<String, String> properties() {
         return Map.of(
-                "spring.data.redis.host", HOST,
-                "spring.data.redis.port", String.valueOf(port),
-                "spring.data.redis.ssl.bundle", "redis",
-                "spring.ssl.bundle.jks.redis.keystore.location", keyStore.toUri().toString(),
-                "spring.ssl.bundle.jks.redis.keystore.password", PASSWORD,
-                "spring.ssl.bundle.jks.redis.truststore.location", keyStore.toUri().toString(),
-                "spring.ssl.bundle.jks.redis.truststore.password", PASSWORD);
+                "spring.data.redis.host",
+                HOST,
+                "spring.data.redis.port",
+                String.valueOf(port),
+                "spring.data.redis.ssl.bundle",
+                "redis",
+                "spring.ssl.bundle.jks.redis.keystore.location",
+                keyStore.toUri().toString(),
+                "spring.ssl.bundle.jks.redis.keystore.password",
+                PASSWORD,
+                "spring.ssl.bundle.jks.redis.truststore.location",
+                keyStore.toUri().toString(),
+                "spring.ssl.bundle.jks.redis.truststore.password",
+                PASSWORD);
     }
 
     @Override
@@ -65,7 +72,9 @@ public final class TlsRedis implements RedisEndpoint {
     /** Creates the key store, and returns its certificate and key as PEM. */
     private String createCertificate() throws Exception {
         ProcessBuilder keytool = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", keyStore.toString());
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-keystore",
+                keyStore.toString());
         String options = "-genkeypair -alias redis -keyalg EC -dname CN=redis -ext san=ip:%s -storepass %s";
         keytool.command().addAll(List.of(options.formatted(HOST, PASSWORD).split(" ")));
         if (keytool.start().waitFor() != 0) {
@@ -73,7 +82,9 @@ public final class TlsRedis implements RedisEndpoint {
         }
         KeyStore store = KeyStore.getInstance(keyStore.toFile(), PASSWORD.toCharArray());
         return pem("CERTIFICATE", store.getCertificate("redis").getEncoded())
-                + pem("PRIVATE KEY", store.getKey("redis", PASSWORD.toCharArray()).getEncoded());
+                + pem(
+                        "PRIVATE KEY",
+                        store.getKey("redis", PASSWORD.toCharArray()).getEncoded());
     }
 
     private static String pem(String type, byte[] content) {

@@ -59,7 +59,8 @@ final class BootDetails {
     /** Boot 4 has the bundle on the details themselves, and Boot 3.5 on each topology. */
     @Nullable
     SslBundle sslBundle() {
-        return Stream.of(details, get(details, "getSentinel"), get(details, "getCluster"), get(details, "getStandalone"))
+        return Stream.of(
+                        details, get(details, "getSentinel"), get(details, "getCluster"), get(details, "getStandalone"))
                 .filter(Objects::nonNull)
                 .flatMap(part -> Stream.ofNullable((SslBundle) get(part, "getSslBundle")))
                 .findFirst()
@@ -73,7 +74,8 @@ final class BootDetails {
             client.useSsl();
         }
         if (bundle != null) {
-            client.clientOptions(ClientOptions.builder().sslOptions(sslOptions(bundle)).build());
+            client.clientOptions(
+                    ClientOptions.builder().sslOptions(sslOptions(bundle)).build());
         }
         return client.build();
     }

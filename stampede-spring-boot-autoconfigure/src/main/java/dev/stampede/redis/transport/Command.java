@@ -47,8 +47,8 @@ public record Command(String name, @Nullable Script script, String key, List<Obj
                     .add(1);
         }
         if (!key.isEmpty()) {
-words.addKey(key.getBytes(UTF_8));
-}
+            words.addKey(key.getBytes(UTF_8));
+        }
         for (Object argument : arguments) {
             words.add(
                     argument instanceof byte[] bytes

@@ -1,6 +1,7 @@
 package dev.stampede.redis.transport;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
@@ -38,7 +39,10 @@ final class Connector {
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .requestQueueSize(Integer.MAX_VALUE)
                 .timeoutOptions(TimeoutOptions.create())
-                .socketOptions(options.getSocketOptions().mutate().connectTimeout(limit).build())
+                .socketOptions(options.getSocketOptions()
+                        .mutate()
+                        .connectTimeout(limit)
+                        .build())
                 .build());
     }
 
@@ -54,6 +58,14 @@ final class Connector {
         return completedFuture(address)
                 .thenApply(endpoint::serverUri)
                 .thenCompose(uri -> client.connectPubSubAsync(StringCodec.UTF8, limited(uri)));
+    }
+
+    /** Closes every connection, and waits a second at most. Another thread than the {@link IoThread} calls this. */
+    void close() {
+        client.shutdownAsync(0, 1, SECONDS)
+                .exceptionally(failure -> null)
+                .completeOnTimeout(null, 1, SECONDS)
+                .join();
     }
 
     private CompletableFuture<Connection> open(RedisURI uri) {

@@ -103,12 +103,11 @@ final class Discovery {
     }
 
     private CompletableFuture<Layout> ask(Source asked) {
-        Command question =
-                switch (endpoint.topology()) {
-                    case SENTINEL -> Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", endpoint.masterName());
-                    case CLUSTER -> Command.of("CLUSTER", "NODES");
-                    case STANDALONE, STATIC -> Command.of("DEL", session.probePrefix() + 0);
-                };
+        Command question = switch (endpoint.topology()) {
+            case SENTINEL -> Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", endpoint.masterName());
+            case CLUSTER -> Command.of("CLUSTER", "NODES");
+            case STANDALONE, STATIC -> Command.of("DEL", session.probePrefix() + 0);
+        };
         return asked.connection().send(question).thenApply(reply -> read(reply, asked.address()));
     }
 
@@ -163,8 +162,9 @@ final class Discovery {
 
         private void connect(Address address) {
             Connector connector = session.connector();
-            var opening =
-                    endpoint.topology() == Topology.SENTINEL ? connector.toSentinel(address) : connector.toServer(address);
+            var opening = endpoint.topology() == Topology.SENTINEL
+                    ? connector.toSentinel(address)
+                    : connector.toServer(address);
             var unused = opening.whenCompleteAsync(
                     (connection, failure) -> {
                         if (failure != null) {

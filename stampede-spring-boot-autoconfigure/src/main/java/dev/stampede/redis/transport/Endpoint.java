@@ -144,7 +144,8 @@ public final class Endpoint {
 
     private static List<Address> addresses(Collection<RedisNode> nodes) {
         return nodes.stream()
-                .map(node -> new Address(Objects.requireNonNull(node.getHost()), Objects.requireNonNull(node.getPort())))
+                .map(node ->
+                        new Address(Objects.requireNonNull(node.getHost()), Objects.requireNonNull(node.getPort())))
                 .toList();
     }
 

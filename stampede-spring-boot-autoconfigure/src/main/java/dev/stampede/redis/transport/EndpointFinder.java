@@ -35,7 +35,9 @@ public final class EndpointFinder {
      * @param mistake makes the exception that stops start-up, from a problem and its fix
      */
     public EndpointFinder(
-            ConfigurableListableBeanFactory beans, Environment environment, BiFunction<String, String, RuntimeException> mistake) {
+            ConfigurableListableBeanFactory beans,
+            Environment environment,
+            BiFunction<String, String, RuntimeException> mistake) {
         this.beans = beans;
         this.environment = environment;
         this.mistake = mistake;
@@ -131,7 +133,8 @@ public final class EndpointFinder {
     }
 
     private @Nullable RedisConfiguration declaredServers() {
-        RedisConfiguration bean = beans.getBeanProvider(RedisConfiguration.class).getIfUnique();
+        RedisConfiguration bean =
+                beans.getBeanProvider(RedisConfiguration.class).getIfUnique();
         BootDetails details = BootDetails.find(beans);
         return bean != null || details == null ? bean : details.servers();
     }

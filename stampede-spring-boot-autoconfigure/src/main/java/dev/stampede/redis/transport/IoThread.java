@@ -73,7 +73,7 @@ final class IoThread implements Executor {
                 NANOSECONDS);
     }
 
-    /** Runs the tasks that are queued, closes every socket and ends the thread. Another thread calls this. */
+    /** Runs the tasks that are queued, and ends the thread. Another thread calls this. */
     void close() {
         loop.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(1, SECONDS);
         var unused = resources.shutdown(0, 1, SECONDS);

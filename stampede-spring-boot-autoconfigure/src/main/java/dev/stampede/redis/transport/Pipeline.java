@@ -192,7 +192,8 @@ final class Pipeline {
         if (request.isDone()) {
             return;
         }
-        if (reply.failure() instanceof RedisNoScriptException && request.command.name().equals("EVALSHA")) {
+        if (reply.failure() instanceof RedisNoScriptException
+                && request.command.name().equals("EVALSHA")) {
             request.command = request.command.withSource();
             occupyWindow(request);
             write(from, List.of(request));

@@ -22,11 +22,14 @@ record Redirect(Address target, boolean moved) {
         if (!reply.refused()) {
             return null;
         }
-        Matcher error = ERROR.matcher(String.valueOf(Objects.requireNonNull(reply.failure()).getMessage()));
+        Matcher error = ERROR.matcher(
+                String.valueOf(Objects.requireNonNull(reply.failure()).getMessage()));
         if (!error.matches()) {
             return null;
         }
         String host = error.group(2).isEmpty() ? from.host() : error.group(2);
-        return new Redirect(new Address(host, Integer.parseInt(error.group(3))), error.group(1).equals("MOVED"));
+        return new Redirect(
+                new Address(host, Integer.parseInt(error.group(3))),
+                error.group(1).equals("MOVED"));
     }
 }

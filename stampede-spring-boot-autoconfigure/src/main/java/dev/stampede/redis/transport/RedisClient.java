@@ -29,7 +29,7 @@ public final class RedisClient {
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
 
-    private record Started(IoThread io, Router router) {}
+    private record Started(IoThread io, Connector connector, Router router) {}
 
     private final Endpoint endpoint;
     private final Duration timeout;
@@ -71,7 +71,7 @@ public final class RedisClient {
         Router router = new Router(
                 new Session(endpoint, timeout, io, connector, health, channel, messages, scripts, onConnected));
         stopping = false;
-        started = new Started(io, router);
+        started = new Started(io, connector, router);
         CountDownLatch attempted = new CountDownLatch(1);
         var unused = router.firstAttempt().thenRun(() -> io.execute(attempted::countDown));
         io.execute(router::start);
@@ -102,6 +102,7 @@ public final class RedisClient {
         }
         started = null;
         current.io().execute(current.router()::close);
+        current.connector().close();
         current.io().close();
         if (interrupted) {
             Thread.currentThread().interrupt();
@@ -163,7 +164,8 @@ public final class RedisClient {
 
     private CompletableFuture<List<Reply>> send(List<Command> commands, Kind kind) {
         Started current = started;
-        if (current == null || commands.stream().noneMatch(command -> current.router().accepts(command, kind))) {
+        if (current == null
+                || commands.stream().noneMatch(command -> current.router().accepts(command, kind))) {
             return completedFuture(Collections.nCopies(commands.size(), Reply.NONE));
         }
         Exchange exchange = new Exchange(commands, kind, health);

@@ -1,12 +1,12 @@
 package dev.stampede.redis.transport;
 
-import org.springframework.core.NestedExceptionUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** The outcome of a {@link Command}: the items that Redis answered, or why there are none. */
 public record Reply(List<Object> items, @Nullable Throwable failure) {

@@ -112,7 +112,7 @@ final class Router implements Master.Listener {
         discovery.tick(owners().isEmpty() || owners().stream().anyMatch(master -> master.state() != State.UP));
     }
 
-    /** Fails every request. The end of the {@link IoThread} closes the other connections. */
+    /** Fails every request, and opens no more connections. */
     void close() {
         closed = true;
         List.copyOf(masters.values()).forEach(this::dismiss);

@@ -116,7 +116,8 @@ final class Subscription {
         private void subscribe(StatefulRedisPubSubConnection<String, String> on) {
             asking = true;
             askedAt = io.now();
-            var unused = on.async().subscribe(session.channel()).whenCompleteAsync((none, failure) -> answered(failure), io);
+            var unused =
+                    on.async().subscribe(session.channel()).whenCompleteAsync((none, failure) -> answered(failure), io);
         }
 
         private void answered(@Nullable Throwable failure) {

@@ -24,6 +24,7 @@ final class Timing {
     }
 
     static Duration tick(Duration timeout) {
-        return Collections.min(List.of(Duration.ofMillis(25), timeout.dividedBy(10).plusMillis(1)));
+        return Collections.min(
+                List.of(Duration.ofMillis(25), timeout.dividedBy(10).plusMillis(1)));
     }
 }

@@ -14,6 +14,8 @@ final class Checkpoint {
 
     /** Runs a task in place of the checkpoint: once every bean exists, and before any lifecycle starts. */
     static App start(App.Builder application, Runnable atCheckpoint) {
+        // Spring reads the property once, when this class is initialised, and would then attempt a real checkpoint.
+        var unused = new DefaultLifecycleProcessor();
         application.bean("checkpoint", (SmartInitializingSingleton) () -> {
             SpringProperties.setProperty(PROPERTY, null);
             atCheckpoint.run();

@@ -124,17 +124,18 @@ class ConnectionTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aProxiedFactory(boolean subclass) {
-        shop.application().customize(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
-            @Override
-            public Object postProcessAfterInitialization(Object bean, String name) {
-                if (!(bean instanceof RedisConnectionFactory)) {
-                    return bean;
-                }
-                ProxyFactory proxy = new ProxyFactory(bean);
-                proxy.setProxyTargetClass(subclass);
-                return proxy.getProxy();
-            }
-        }));
+        shop.application()
+                .customize(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
+                    @Override
+                    public Object postProcessAfterInitialization(Object bean, String name) {
+                        if (!(bean instanceof RedisConnectionFactory)) {
+                            return bean;
+                        }
+                        ProxyFactory proxy = new ProxyFactory(bean);
+                        proxy.setProxyTargetClass(subclass);
+                        return proxy.getProxy();
+                    }
+                }));
 
         shop.awaitSharing(shop.start(), shop.start());
     }
@@ -220,7 +221,9 @@ class ConnectionTest {
     private static RedisConnectionFactory readingFromReplicas(RedisConfiguration group) {
         return new LettuceConnectionFactory(
                 group,
-                LettuceClientConfiguration.builder().readFrom(ReadFrom.REPLICA_PREFERRED).build());
+                LettuceClientConfiguration.builder()
+                        .readFrom(ReadFrom.REPLICA_PREFERRED)
+                        .build());
     }
 
     private void declare(Supplier<RedisConnectionFactory> factory) {

@@ -54,7 +54,8 @@ class GoodNeighbourTest {
         FaultProxy proxy = shop.proxy();
         App.Builder application = shop.application().redis(proxy);
 
-        try (App app = Checkpoint.start(application, () -> assertThat(proxy.connections()).isZero())) {
+        try (App app = Checkpoint.start(
+                application, () -> assertThat(proxy.connections()).isZero())) {
             new Instance(app).awaitRedis(true);
             app.context().stop();
             App.eventually(() -> assertThat(proxy.connections()).isZero());
@@ -70,7 +71,8 @@ class GoodNeighbourTest {
         var readme = new YamlPropertySourceLoader().load("README", new ByteArrayResource(yaml.getBytes()));
         shop.with("management.endpoints.web.exposure.include=health")
                 .application()
-                .customize(context -> context.getEnvironment().getPropertySources().addLast(readme.get(0)))
+                .customize(
+                        context -> context.getEnvironment().getPropertySources().addLast(readme.get(0)))
                 .autoConfigure(
                         HealthEndpointAutoConfiguration.class,
                         HealthContributorAutoConfiguration.class,

@@ -100,11 +100,15 @@ class LostProcessTest {
     }
 
     private void awaitLine(String line) {
-        assertThat(output.lines().anyMatch(line::equals)).as("the process prints '%s'", line).isTrue();
+        assertThat(output.lines().anyMatch(line::equals))
+                .as("the process prints '%s'", line)
+                .isTrue();
     }
 
     private void signal(String signal) throws IOException, InterruptedException {
-        assertThat(new ProcessBuilder("sh", "-c", "kill " + signal + " " + holder.pid()).start().waitFor())
+        assertThat(new ProcessBuilder("sh", "-c", "kill " + signal + " " + holder.pid())
+                        .start()
+                        .waitFor())
                 .isZero();
     }
 }

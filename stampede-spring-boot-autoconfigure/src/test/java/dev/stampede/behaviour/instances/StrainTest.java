@@ -1,7 +1,5 @@
 package dev.stampede.behaviour.instances;
 
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.metrics.StampedeEndpoint;
@@ -19,8 +17,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A Redis that is slow, partly gone, short of memory or changing its master, and what operators see of it. */
 class StrainTest {
@@ -137,7 +133,11 @@ class StrainTest {
     }
 
     private static double masters(Instance instance, String state) {
-        return meters(instance).get("stampede.redis.masters").tag("state", state).gauge().value();
+        return meters(instance)
+                .get("stampede.redis.masters")
+                .tag("state", state)
+                .gauge()
+                .value();
     }
 
     private static double count(Instance instance, String name) {
