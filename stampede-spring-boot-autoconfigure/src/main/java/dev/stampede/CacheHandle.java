@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,12 @@ public interface CacheHandle<K, V> {
 
         /** Sets {@link Coalesced#timeout}. */
         Builder<K, V> timeout(Duration timeout);
+
+        /** Gives every result these {@linkplain Coalesced#tags tags}. */
+        Builder<K, V> tags(String... tags);
+
+        /** Gives each result the {@linkplain Coalesced#tags tags} that follow from its key and its value. */
+        Builder<K, V> tags(BiFunction<? super K, ? super @Nullable V, ? extends Collection<String>> tags);
 
         /** Sets {@link Coalesced#copy}. */
         Builder<K, V> copy(boolean copy);

@@ -75,6 +75,13 @@ public @interface Coalesced {
     /** A SpEL expression that may use {@code #result}. When it is true, waiters get the result but it is not stored. */
     String unless() default "";
 
+    /**
+     * Labels by which {@link CoalescedEvict#tags} evicts the result, whatever its name and key. Each is plain text such
+     * as {@code catalog}, or a SpEL expression over the arguments and {@code #result} that gives one tag or a collection
+     * of them. Tags belong to the current {@link KeyScope}, as keys do.
+     */
+    String[] tags() default {};
+
     /** Whether each caller gets its own copy of a mutable result. With {@code false}, callers must not change it. */
     boolean copy() default true;
 

@@ -10,7 +10,7 @@ import org.springframework.aot.hint.annotation.Reflective;
 import org.springframework.core.annotation.AliasFor;
 
 /**
- * Evicts a key, or a whole name, when the method or its future ends, however it ends. Inside a transaction the
+ * Evicts a key, a whole name or tags when the method or its future ends, however it ends. Inside a transaction the
  * eviction applies when that completes.
  *
  * <p>An extra eviction is harmless and a missed one is not: a key that cannot be computed, or that fits no
@@ -24,7 +24,7 @@ import org.springframework.core.annotation.AliasFor;
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface CoalescedEvict {
 
-    /** The name of the cache, which is required. */
+    /** The name of the cache. It may be left out where there are {@link #tags}. */
     @AliasFor("value")
     String name() default "";
 
@@ -34,6 +34,12 @@ public @interface CoalescedEvict {
 
     /** A SpEL expression for the key, which may use {@code #result}; by default all arguments. */
     String key() default "";
+
+    /**
+     * Evicts every entry, of any name, that carries one of these tags. They are written as {@link Coalesced#tags} are.
+     * With a {@link #name} as well, its key is evicted too.
+     */
+    String[] tags() default {};
 
     /** Whether to evict every entry of the name, in all scopes. */
     boolean allEntries() default false;

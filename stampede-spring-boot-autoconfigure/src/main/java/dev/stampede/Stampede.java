@@ -5,24 +5,18 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ParameterizedTypeReference;
 
 /** The bean for evicting, refreshing and coalescing from code. It is thread-safe. */
-public interface Stampede {
+public interface Stampede extends Evictions {
 
     /**
-     * Evicts one key, in the current scope, from every method of a name and from every instance. Inside a transaction
-     * this applies when that completes. Otherwise it waits for one Redis step at most, and from its return no call on
-     * this instance gets a value whose load began earlier.
+     * Returns the evictions for another scope than the current one, such as another tenant.
      *
-     * @param key the value of the {@code key} expression, or all arguments where there is none
-     * @throws IllegalArgumentException if the name is unknown, or the key fits none of its methods
+     * @param scope what the {@link KeyScope} gives for that scope's calls
+     * @throws IllegalStateException if the application has no {@link KeyScope}
      */
-    void evict(String name, @Nullable Object... key);
+    Evictions inScope(Object scope);
 
-    /**
-     * Evicts every entry of a name, in all scopes, as {@link #evict} does one.
-     *
-     * @throws IllegalArgumentException if the name is unknown
-     */
-    void evictAll(String name);
+    /** Evicts every name, in all scopes, as a test does between its cases. */
+    void clear();
 
     /**
      * Makes the coalesced calls that {@code call} makes on this thread reload now, while other callers keep the old

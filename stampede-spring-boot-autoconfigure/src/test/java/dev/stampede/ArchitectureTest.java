@@ -83,6 +83,7 @@ class ArchitectureTest {
                         "CoalescedEvict",
                         "Each",
                         "Stampede",
+                        "Evictions",
                         "CacheHandle",
                         "KeyScope",
                         "TimeSource",

@@ -42,7 +42,7 @@ public final class Catalog implements SmartInitializingSingleton {
     private final Names names;
     private final Stampede stampede;
     private final Map<Place, Resolved> resolved = new ConcurrentHashMap<>();
-    private final Map<Method, Evictor> evictors = new ConcurrentHashMap<>();
+    private final Map<Method, EvictAdvice> evictors = new ConcurrentHashMap<>();
     private final Set<Class<?>> inspected = ConcurrentHashMap.newKeySet();
     private volatile boolean discovered;
 
@@ -80,6 +80,11 @@ public final class Catalog implements SmartInitializingSingleton {
         (key == null ? found.evictAll(null) : found.evictText(key)).join();
     }
 
+    /** Evicts a tag for an operator, who has no scope. */
+    public void evictTag(String tag) {
+        names.tags().forEach(tags -> tags.evict(List.of(tag), null, null).join());
+    }
+
     @Override
     public void afterSingletonsInstantiated() {
         if (!names.settings.enabled()) {
@@ -97,9 +102,10 @@ public final class Catalog implements SmartInitializingSingleton {
         }
         for (Resolved method : resolved.values()) {
             if (method.evictor() != null) {
-                method.evictor().evictions().forEach(Eviction::check);
+                method.evictor().evictions().forEach(EvictOperation::check);
             }
         }
+        names.allEvictorsAdded();
         names.checkConfigured();
         names.surroundings.scope().check();
         Engine engine = names.surroundings.engine();
@@ -124,7 +130,7 @@ public final class Catalog implements SmartInitializingSingleton {
 
     /** Returns the advice that applies a method's evictions, if it has any. */
     @Nullable
-    Evictor evictor(Annotated method) {
+    EvictAdvice evictor(Annotated method) {
         discover();
         return evictors.get(method.method());
     }

@@ -1,5 +1,6 @@
 package dev.stampede.aop;
 
+import dev.stampede.core.LoadContext;
 import io.micrometer.context.ContextSnapshotFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ final class Contexts {
     Contexts(Supplier<List<TaskDecorator>> applications) {
         decorators = SingletonSupplier.of(() -> {
             List<TaskDecorator> all = new ArrayList<>(applications.get());
+            all.add(LoadContext::carry);
             if (Classpath.has("org.slf4j.MDC")) {
                 all.add(new Logging());
             }

@@ -1,14 +1,19 @@
 package dev.stampede.aop;
 
 import dev.stampede.CacheHandle;
+import dev.stampede.aop.expression.Evaluator;
+import dev.stampede.aop.expression.TagsExpression;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.Setting;
 import dev.stampede.aop.settings.SetupException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /** Collects a handle's settings as the text of an annotation's, so that one piece of code checks both. */
@@ -20,6 +25,8 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     private final ResolvableType valueType;
     private final Map<String, String> times = new HashMap<>();
     private List<Class<? extends Throwable>> staleOn = List.of(Exception.class);
+    private List<String> tags = List.of();
+    private @Nullable BiFunction<? super K, ? super @Nullable V, ? extends Collection<String>> tagger;
     private boolean copy = true;
     private boolean distributed = true;
     private boolean scoped = true;
@@ -73,6 +80,19 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     }
 
     @Override
+    public CacheHandle.Builder<K, V> tags(String... tags) {
+        this.tags = List.of(tags);
+        return this;
+    }
+
+    @Override
+    public CacheHandle.Builder<K, V> tags(
+            BiFunction<? super K, ? super @Nullable V, ? extends Collection<String>> tags) {
+        this.tagger = tags;
+        return this;
+    }
+
+    @Override
     public CacheHandle.Builder<K, V> copy(boolean copy) {
         this.copy = copy;
         return this;
@@ -94,10 +114,27 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     public CacheHandle<K, V> build() {
         try {
             Declared declared = Declared.of(times, staleOn, copy, distributed, scoped);
-            return handles.build(name, keyType, valueType, declared);
+            return handles.build(name, keyType, valueType, declared, tagging());
         } catch (SetupException e) {
             throw e.at("The handle '" + name + "'");
         }
+    }
+
+    @SuppressWarnings("unchecked") // A handle's only argument is its key, and its result is its value.
+    private Handles.Tagging tagging() {
+        List<String> constants = tags;
+        var function = tagger;
+        List<Evaluator> sources = new ArrayList<>();
+        if (!constants.isEmpty()) {
+            sources.add(TagsExpression.source((args, result) -> constants));
+        }
+        if (function != null) {
+            sources.add(TagsExpression.source((args, result) -> function.apply((K) args[0], (V) result)));
+        }
+        return new Handles.Tagging(
+                constants,
+                function == null ? null : function.getClass(),
+                sources.isEmpty() ? null : new TagsExpression(sources));
     }
 
     private CacheHandle.Builder<K, V> set(Setting<?> setting, Object value) {

@@ -4,15 +4,18 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
 import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.aop.expression.TagsExpression;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Region;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -22,7 +25,22 @@ final class Handles {
 
     private record Identity(String name, String id) {}
 
-    private record Built(Declared declared, Reader reader) {}
+    private record Built(Declared declared, Tagging tagging, Reader reader) {}
+
+    /**
+     * A handle's tags.
+     *
+     * @param function the class of the function that computes more, which is the same each time one lambda is evaluated
+     */
+    record Tagging(
+            List<String> constants,
+            @Nullable Class<?> function,
+            @Nullable TagsExpression tags) {
+
+        boolean isSameAs(Tagging other) {
+            return constants.equals(other.constants) && function == other.function;
+        }
+    }
 
     /** To the rest of Stampede, a handle is this method with the default key. */
     private static final Method AS_METHOD = ClassUtils.getMethod(CacheHandle.class, "evict", Object.class);
@@ -38,14 +56,16 @@ final class Handles {
         this.beans = beans;
     }
 
-    <K, V> CacheHandle<K, V> build(String name, Class<K> keyClass, ResolvableType valueType, Declared declared) {
+    <K, V> CacheHandle<K, V> build(
+            String name, Class<K> keyClass, ResolvableType valueType, Declared declared, Tagging tagging) {
         Class<?> keyType = ClassUtils.resolvePrimitiveIfNecessary(keyClass);
         ResolvableType value = valueType.toClass().isPrimitive()
                 ? ResolvableType.forClass(ClassUtils.resolvePrimitiveIfNecessary(valueType.toClass()))
                 : Types.concrete(valueType);
         Identity identity = new Identity(name, "handle\n" + keyType.getName() + "\n" + value);
-        Built handle = built.computeIfAbsent(identity, i -> new Built(declared, reader(i, keyType, value, declared)));
-        if (!handle.declared.equals(declared)) {
+        Built handle = built.computeIfAbsent(
+                identity, i -> new Built(declared, tagging, reader(i, keyType, value, declared, tagging)));
+        if (!handle.declared.equals(declared) || !handle.tagging.isSameAs(tagging)) {
             throw new SetupException(
                     "Another handle has the same name and types, and other settings.",
                     "Build it once and share it, or give this one another name.");
@@ -53,7 +73,8 @@ final class Handles {
         return new Handle<>(stampede, name, handle.reader, Types.isImmutable(keyType));
     }
 
-    private Reader reader(Identity identity, Class<?> keyType, ResolvableType value, Declared declared) {
+    private Reader reader(
+            Identity identity, Class<?> keyType, ResolvableType value, Declared declared, Tagging tagging) {
         String objection = Keys.objection(keyType);
         if (objection == null && declared.copy()) {
             objection = Snapshot.objection(value.getType());
@@ -67,11 +88,13 @@ final class Handles {
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), Handles.class.getClassLoader());
         String label = "CacheHandle<" + keyType.getSimpleName() + ", "
                 + value.toClass().getSimpleName() + "> '" + identity.name + "'";
+        String id =
+                String.join("\n", identity.id, tagging.constants.toString(), String.valueOf(tagging.function != null));
         return names.add(
                 identity.name,
-                new Region.Owner(identity.id, label, value.getType(), loader, false),
+                new Region.Owner(id, label, value.getType(), loader, tagging.tags != null),
                 declared,
-                new Reader.Rules(expressions.key("", false), null, null, null),
+                new Reader.Rules(expressions.key("", false), null, null, null, tagging.tags),
                 KeyShape.ofType(ResolvableType.forClass(keyType)));
     }
 }

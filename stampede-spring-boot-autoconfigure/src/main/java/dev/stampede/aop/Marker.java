@@ -45,7 +45,7 @@ public final class Marker extends StaticMethodMatcherPointcutAdvisor {
                     + " proxy. Do not call it from a BeanPostProcessor, freeze its proxy, or hide that in a wrapper"
                     + " that is not a Spring proxy.");
         }
-        Evictor evictor = catalog.get().evictor(annotated);
+        EvictAdvice evictor = catalog.get().evictor(annotated);
         return evictor == null ? invocation.proceed() : evictor.invoke(invocation);
     }
 

@@ -1,7 +1,9 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.expression.KeyShape;
-import dev.stampede.core.NamedCache;
+import dev.stampede.core.Engine;
+import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
@@ -11,46 +13,88 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A cache with what is known of its readers' keys, which is what an eviction needs to reach them all. */
+/**
+ * A name with what is known of its keys, which is what an eviction needs to reach all its readers. The tags are such a
+ * name too, whose readers are unknown.
+ */
 final class Name {
 
-    private record Keyed(String label, KeyShape shape) {}
+    private record KeyedRegion(Region region, KeyShape shape) {}
 
-    final NamedCache cache;
+    final String name;
+
+    private final Engine engine;
     private final Scope scope;
 
-    /** Whether another application reads it, with keys that may be of any shape, scoped or not. */
+    /** Whether it has readers that are not known here, with keys that may be of any shape, scoped or not. */
     private final boolean external;
 
-    private final List<Keyed> readers = new CopyOnWriteArrayList<>();
+    private final List<KeyedRegion> readers = new CopyOnWriteArrayList<>();
+
+    /** The keys of the evictors that are the beginning of a reader's key. */
+    private final List<KeyShape> shorterKeys = new CopyOnWriteArrayList<>();
+
     private volatile boolean hasScoped;
     private volatile boolean hasUnscoped;
 
-    Name(NamedCache cache, Scope scope, boolean external) {
-        this.cache = cache;
+    /** Until start-up has seen every evictor, any beginning of a key may turn out to be evicted. */
+    private boolean knowsEvictors;
+
+    Name(String name, Engine engine, Scope scope, boolean external) {
+        this.name = name;
+        this.engine = engine;
         this.scope = scope;
         this.external = external;
         hasScoped = external && scope.exists;
         hasUnscoped = external;
     }
 
-    synchronized void addReader(String label, KeyShape shape, boolean scoped) {
-        readers.add(new Keyed(label, shape));
+    synchronized void addReader(Region region, KeyShape shape, boolean scoped) {
+        readers.add(new KeyedRegion(region, shape));
         hasScoped |= scoped;
         hasUnscoped |= !scoped;
+        updateShorterKeys();
     }
 
-    /** Returns why no reader has keys of this shape, or null if one may. */
+    /** Notes an evictor's key, which reaches the readers whose keys begin with it. */
+    synchronized void addEvictor(KeyShape shape) {
+        if (readers.stream().anyMatch(reader -> reader.shape.startsWith(shape))) {
+            shorterKeys.add(shape);
+            updateShorterKeys();
+        }
+    }
+
+    synchronized void allEvictorsAdded() {
+        knowsEvictors = true;
+        updateShorterKeys();
+    }
+
+    private void updateShorterKeys() {
+        for (KeyedRegion reader : readers) {
+            Stream<Integer> lengths = knowsEvictors
+                    ? knownKeys().filter(reader.shape::startsWith).map(KeyShape::length)
+                    : IntStream.range(1, reader.shape.length()).boxed();
+            reader.region.followShorterKeys(lengths.collect(Collectors.toSet()));
+        }
+    }
+
+    private Stream<KeyShape> knownKeys() {
+        return Stream.concat(readers.stream().map(KeyedRegion::shape), shorterKeys.stream());
+    }
+
+    /** Returns why a key of this shape would evict nothing, or null if it may reach a reader. */
     @Nullable
     String misfit(KeyShape shape) {
-        if (external || readers.stream().anyMatch(reader -> reader.shape.fits(shape))) {
+        if (external || knownKeys().anyMatch(known -> known.fits(shape))) {
             return null;
         }
-        return "A key of " + shape + " fits no reader of '" + cache.name() + "': "
+        return "A key of " + shape + " fits no reader of '" + name + "': "
                 + readers.stream()
-                        .map(reader -> reader.label + " has " + reader.shape)
+                        .map(reader -> reader.region.owner().label() + " has " + reader.shape)
                         .collect(Collectors.joining("; "))
                 + ".";
     }
@@ -64,23 +108,23 @@ final class Name {
 
     /** Evicts keys in a scope. Without a scope that a reader needs, it evicts everything. */
     CompletableFuture<?> evict(Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
-        if (hasScoped && in == null) {
+        if (hasScoped && in == null && !keys.isEmpty()) {
             return evictAll(transaction);
         }
-        List<Object> all = new ArrayList<>(hasUnscoped ? keys : List.of());
-        if (in != null) {
-            keys.forEach(key -> all.add(Keys.scoped(in, key)));
+        List<Eviction> evictions = new ArrayList<>(keys.size());
+        for (Object key : keys) {
+            if (hasUnscoped) {
+                evictions.add(engine.evictionOf(name, key));
+            }
+            if (hasScoped && in != null) {
+                evictions.add(engine.evictionOf(name, Keys.scoped(in, key)));
+            }
         }
-        return apply(all.stream().map(cache::evictionOf).toList(), transaction);
+        return apply(evictions, transaction);
     }
 
     CompletableFuture<?> evictAll(@Nullable TransactionScope transaction) {
-        return apply(List.of(dev.stampede.core.invalidation.Eviction.ofName(cache.name())), transaction);
-    }
-
-    private CompletableFuture<?> apply(
-            List<dev.stampede.core.invalidation.Eviction> due, @Nullable TransactionScope transaction) {
-        return transaction == null ? cache.engine().evict(due) : transaction.evict(cache.engine(), due);
+        return apply(List.of(Eviction.ofName(name)), transaction);
     }
 
     /** Evicts the key that a text means to each reader, in all scopes. */
@@ -88,16 +132,25 @@ final class Name {
         if (external) {
             return evictAll(null);
         }
-        List<Object> keys = readers.stream()
-                .map(reader -> reader.shape.parse(text))
+        List<Object> keys = knownKeys()
+                .map(shape -> shape.parse(text))
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
         if (keys.isEmpty()) {
-            throw new IllegalArgumentException(
-                    "The key cannot be read as one of '" + cache.name() + "', whose keys are "
-                            + readers.stream().map(Keyed::shape).toList() + ". Leave it out to evict the whole name.");
+            throw new IllegalArgumentException("The key cannot be read as one of '" + name + "', whose keys are "
+                    + knownKeys().toList() + ". Leave it out to evict the whole name.");
         }
         return evict(keys, null, null);
+    }
+
+    private CompletableFuture<?> apply(List<Eviction> evictions, @Nullable TransactionScope transaction) {
+        return transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
+    }
+
+    /** Names it in messages. */
+    @Override
+    public String toString() {
+        return name.equals(Eviction.TAGS) ? "the tagged entries" : "'" + name + "'";
     }
 }

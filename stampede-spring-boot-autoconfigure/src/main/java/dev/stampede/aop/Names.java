@@ -4,13 +4,17 @@ import dev.stampede.aop.expression.KeyShape;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.Settings;
 import dev.stampede.aop.settings.SetupException;
+import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Policy;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names that this application reads or evicts. */
@@ -32,7 +36,9 @@ final class Names {
     final Surroundings surroundings;
     final Settings settings;
     private final Map<String, Name> names = new ConcurrentHashMap<>();
+    private final Name tags;
     private final Readers readers;
+    private volatile boolean started;
 
     /** Those of the parent context, which this one may evict. */
     private final @Nullable Names parent;
@@ -42,6 +48,7 @@ final class Names {
         this.surroundings = surroundings;
         this.settings = settings;
         this.readers = readers;
+        tags = new Name(Eviction.TAGS, surroundings.engine(), surroundings.scope(), true);
         settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
     }
 
@@ -68,8 +75,8 @@ final class Names {
         Policy policy = settings.policy(name, declared);
         boolean scoped = declared.scoped() && surroundings.scope().exists;
         Name opened = open(name);
-        opened.addReader(owner.label(), keys, scoped);
-        Region region = opened.cache.add(owner, policy);
+        Region region = cache(name).add(owner, policy);
+        opened.addReader(region, keys, scoped);
         boolean enabled = settings.isEnabled(name);
         if (!enabled) {
             region.warnings().note(Warnings.Kind.DISABLED, "disabled in the configuration");
@@ -103,13 +110,44 @@ final class Names {
         if (found == null) {
             throw unknownName(name).at(place);
         }
-        String misfit = keys == null ? null : misfit(found, keys);
+        String misfit = keys == null ? null : addEvictor(found, keys);
         if (misfit != null) {
             throw new SetupException(
                             misfit, "Give the evictor the reader's key, such as key = \"#id\", or allEntries = true.")
                     .at(place);
         }
         return found;
+    }
+
+    /** Returns why an evictor's key neither is a reader's nor begins one, or null if it may. */
+    private @Nullable String addEvictor(Name name, KeyShape keys) {
+        name.addEvictor(keys);
+        if (misfit(name, keys) == null) {
+            return null;
+        }
+        // The search for readers that fit may have found some whose keys begin with this one.
+        name.addEvictor(keys);
+        return name.misfit(keys);
+    }
+
+    /** Returns the tags of this context and of its parents, each as the name whose keys they are. */
+    List<Name> tags() {
+        return parent == null
+                ? List.of(tags)
+                : Stream.concat(Stream.of(tags), parent.tags().stream()).toList();
+    }
+
+    /** Returns every name that this context can evict. */
+    List<Name> all() {
+        readers.addDeclared();
+        return Stream.concat(names.values().stream(), parent == null ? Stream.of() : parent.all().stream())
+                .toList();
+    }
+
+    /** Notes that start-up has checked every evictor. */
+    void allEvictorsAdded() {
+        started = true;
+        names.values().forEach(Name::allEvictorsAdded);
     }
 
     /** Returns why no reader of a name has keys of this shape, or null if one may. */
@@ -174,11 +212,17 @@ final class Names {
     }
 
     private Name open(String name) {
-        return names.computeIfAbsent(
-                name,
-                n -> new Name(
-                        surroundings.engine().cache(n, settings.limits(n)),
-                        surroundings.scope(),
-                        settings.isEvictOnly(n)));
+        return names.computeIfAbsent(name, absent -> {
+            Name opened = new Name(
+                    cache(name).name(), surroundings.engine(), surroundings.scope(), settings.isEvictOnly(name));
+            if (started) {
+                opened.allEvictorsAdded();
+            }
+            return opened;
+        });
+    }
+
+    private NamedCache cache(String name) {
+        return surroundings.engine().cache(name, settings.limits(name));
     }
 }

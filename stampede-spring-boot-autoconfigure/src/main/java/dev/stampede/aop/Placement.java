@@ -27,7 +27,7 @@ record Placement(ProxyChain chain, Annotated annotated) {
 
     void place(Resolved resolved) {
         Reader reader = resolved.reader();
-        Evictor evictor = resolved.evictor();
+        EvictAdvice evictor = resolved.evictor();
         List<Link> links = chain.links().stream().filter(this::applies).toList();
         int position = reader == null ? links.size() : readerPosition(links);
         List<Link> outside = links.subList(0, position);

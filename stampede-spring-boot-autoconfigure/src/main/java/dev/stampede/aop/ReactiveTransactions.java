@@ -147,10 +147,9 @@ final class ReactiveTransactions {
     }
 
     /** A listener cannot make a reactive transaction wait. This has an effect only where no {@link Tie} came first. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The future never fails.
     private static void completeUnawaited(@Nullable Tracked tracked, boolean committed) {
         if (tracked != null) {
-            tracked.open.transaction().complete(committed);
+            tracked.open.transaction().completeWithoutWaiting(committed);
         }
     }
 

@@ -18,6 +18,7 @@ import org.reactivestreams.Publisher;
 import org.springframework.core.ResolvableType;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -26,6 +27,11 @@ enum ReactorShape implements ReturnShape {
     MONO,
     FLUX,
     SUSPEND;
+
+    static {
+        // A load may hand a blocking call to one of Reactor's schedulers, where it has no Reactor context to look into.
+        Schedulers.onScheduleHook(LoadContext.class.getName(), LoadContext::carry);
+    }
 
     /** These return the interface, so that verifying a caller does not load Reactor. */
     static ReturnShape of(Class<?> returnType) {
@@ -75,6 +81,11 @@ enum ReactorShape implements ReturnShape {
     @Override
     public Publisher<?> wrap(@Nullable Object value) {
         return this == FLUX && value != null ? Flux.fromIterable((List<?>) value) : Mono.justOrEmpty(value);
+    }
+
+    @Override
+    public @Nullable Object[] carryLoad(@Nullable Object[] args) {
+        return this == SUSPEND ? Coroutines.carryLoad(args) : args;
     }
 
     /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */

@@ -5,11 +5,13 @@ import dev.stampede.aop.expression.CurrentUser;
 import dev.stampede.aop.expression.Evaluator;
 import dev.stampede.aop.expression.Inputs;
 import dev.stampede.aop.expression.KeyExpression;
+import dev.stampede.aop.expression.TagsExpression;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
+import dev.stampede.value.key.Keys;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,19 +46,27 @@ record Reader(
             @Nullable Evaluator condition,
             @Nullable Evaluator unless,
             @Nullable Evaluator lifetime,
+            @Nullable TagsExpression tags,
             @Nullable CurrentUser user) {
 
         Rules(
                 KeyExpression key,
                 @Nullable Evaluator condition,
                 @Nullable Evaluator unless,
-                @Nullable Evaluator lifetime) {
+                @Nullable Evaluator lifetime,
+                @Nullable TagsExpression tags) {
             this(
                     key,
                     condition,
                     unless,
                     lifetime,
-                    key.inputs().and(condition).and(unless).and(lifetime).user());
+                    tags,
+                    key.inputs()
+                            .and(condition)
+                            .and(unless)
+                            .and(lifetime)
+                            .and(tags)
+                            .user());
         }
 
         /** Returns whether the key or the condition may give another value on another thread. */
@@ -66,7 +76,7 @@ record Reader(
         }
 
         Rules withoutLifetime() {
-            return new Rules(key, condition, unless, null);
+            return new Rules(key, condition, unless, null, tags);
         }
     }
 
@@ -206,31 +216,50 @@ record Reader(
                 : "an expression called code that threw " + failure.getClass().getName();
     }
 
-    /** Applies {@code unless} and a computed {@code ttl} to one key's value. */
-    LoadResult result(Object target, @Nullable Object[] args, @Nullable Object value) {
+    /** Applies the tags, {@code unless} and a computed {@code ttl} to one key's value. */
+    LoadResult result(@Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object value) {
+        List<Object> tags = tags(scope, target, args, Types.content(value));
         try {
-            return evaluateResult(target, args, value);
+            return evaluateResult(target, args, value, tags);
         } catch (RuntimeException e) {
             boolean empty = Types.content(value) == null;
             // It is usual for an expression to read a property, which an empty result does not have.
             if (!empty) {
                 region.warnings().warn(Warnings.Kind.FAILING_EXPRESSION, "a result is not stored: " + describe(e));
             }
-            return new LoadResult(value, empty, false, null, List.of());
+            return new LoadResult(value, empty, false, null, tags);
         }
     }
 
-    private LoadResult evaluateResult(Object target, @Nullable Object[] args, @Nullable Object value) {
+    /** Returns the keys of a result's tags, or null if they cannot be computed. */
+    private @Nullable List<Object> tags(
+            @Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object content) {
+        try {
+            List<Object> tags = rules.tags == null ? List.of() : rules.tags.evaluate(target, args, content);
+            return scope == null
+                    ? tags
+                    : tags.stream().map(tag -> Keys.scoped(scope, tag)).toList();
+        } catch (RuntimeException e) {
+            if (content != null) {
+                region.warnings()
+                        .warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(e));
+            }
+            return null;
+        }
+    }
+
+    private LoadResult evaluateResult(
+            Object target, @Nullable Object[] args, @Nullable Object value, @Nullable List<Object> tags) {
         Object content = Types.content(value);
         boolean keep = rules.unless == null || !Boolean.TRUE.equals(rules.unless.evaluate(target, args, content));
         if (!keep
                 || rules.lifetime == null
                 || (content == null && region.policy().emptyTtl() != null)) {
-            return new LoadResult(value, content == null, keep, null, List.of());
+            return new LoadResult(value, content == null, keep, null, tags);
         }
         Object end = rules.lifetime.evaluate(target, args, content);
         Instant now = surroundings.engine().time().instant();
         Duration ttl = end instanceof Instant instant ? Duration.between(now, instant) : (Duration) end;
-        return new LoadResult(value, content == null, true, ttl, List.of());
+        return new LoadResult(value, content == null, true, ttl, tags);
     }
 }

@@ -230,12 +230,12 @@ final class Request implements Caller {
     public List<LoadResult> results(int[] positions, @Nullable Object loaded) {
         Batch batch = reader.batch();
         if (batch == null) {
-            return List.of(reader.result(target, args, loaded));
+            return List.of(reader.result(scope, target, args, loaded));
         }
         List<@Nullable Object> values = batch.split(args, positions, loaded);
         List<LoadResult> results = new ArrayList<>(positions.length);
         for (int i = 0; i < positions.length; i++) {
-            results.add(reader.result(target, argumentsAt(positions[i]), values.get(i)));
+            results.add(reader.result(scope, target, argumentsAt(positions[i]), values.get(i)));
         }
         return results;
     }
@@ -358,7 +358,8 @@ final class Request implements Caller {
 
     private @Nullable Object proceed(int[] positions) throws Throwable {
         Batch batch = reader.batch();
-        return Objects.requireNonNull(joinpoint).proceed(batch == null ? args : batch.only(args, positions));
+        @Nullable Object[] given = batch == null ? args : batch.only(args, positions);
+        return Objects.requireNonNull(joinpoint).proceed(reader.shape().carryLoad(given));
     }
 
     private int[] all() {

@@ -2,16 +2,21 @@ package dev.stampede.aop;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
+import dev.stampede.aop.expression.Evaluator;
 import dev.stampede.aop.expression.Expressions;
 import dev.stampede.aop.expression.KeyExpression;
+import dev.stampede.aop.expression.TagsExpression;
 import dev.stampede.aop.settings.Declared;
 import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.Region;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.FactoryBean;
@@ -24,7 +29,7 @@ import org.springframework.util.function.SingletonSupplier;
 final class Resolver {
 
     /** The advice of a method. */
-    record Resolved(@Nullable Reader reader, @Nullable Evictor evictor) {}
+    record Resolved(@Nullable Reader reader, @Nullable EvictAdvice evictor) {}
 
     /** The scopes in which a bean's name stands for one state. */
     private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
@@ -52,12 +57,12 @@ final class Resolver {
         Coalesced coalesced = annotated.coalesced();
         try {
             Signature signature = new Signature(annotated.method(), targetClass);
-            List<Eviction> evictions = annotated.evictions().stream()
-                    .map(evict -> eviction(evict, signature))
+            List<EvictOperation> evictions = annotated.evictions().stream()
+                    .flatMap(evict -> evictions(evict, signature).stream())
                     .toList();
             return new Resolved(
                     coalesced == null ? null : reader(coalesced, signature),
-                    evictions.isEmpty() ? null : new Evictor(signature.shape, evictions, names.surroundings));
+                    evictions.isEmpty() ? null : new EvictAdvice(signature.shape, evictions, names.surroundings));
         } catch (SetupException e) {
             throw e.at(annotated.place());
         }
@@ -79,37 +84,58 @@ final class Resolver {
                         ? null
                         : expressions.condition("condition", coalesced.condition(), false),
                 coalesced.unless().isEmpty() ? null : expressions.condition("unless", coalesced.unless(), true),
-                lifetime == null ? null : expressions.lifetime(lifetime));
+                lifetime == null ? null : expressions.lifetime(lifetime),
+                expressions.tags(coalesced.tags(), true));
         // The id holds all that gives a stored value its meaning, so a deploy that changes any of it starts afresh.
-        String id = String.join("\n", bean, annotated.signature(), coalesced.key(), value.toString());
+        String id = String.join(
+                "\n",
+                bean,
+                annotated.signature(),
+                coalesced.key(),
+                value.toString(),
+                Arrays.toString(coalesced.tags()));
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
-        Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, false);
+        Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);
         return names.add(name, owner, declared, rules, rules.key().shape())
                 .shaped(signature.shape, batch, signature.hasImmutableArguments());
     }
 
-    private Eviction eviction(CoalescedEvict evict, Signature signature) {
-        if (evict.name().isEmpty()) {
+    /** Returns an operation for the annotation's name, and one for its tags in each context that they may be in. */
+    private List<EvictOperation> evictions(CoalescedEvict evict, Signature signature) {
+        if (evict.name().isEmpty()
+                && (evict.tags().length == 0
+                        || evict.allEntries()
+                        || !evict.key().isEmpty())) {
             throw new SetupException(
-                    "It has no name.", "Name the cache to evict, as in @CoalescedEvict(\"products\").");
+                    "It has no name.",
+                    "Name the cache to evict, as in @CoalescedEvict(\"products\"), or give only tags.");
         }
         if (evict.allEntries() && !evict.key().isEmpty()) {
             throw new SetupException(
                     "It has both allEntries and key = \"" + evict.key() + "\".", "Remove one of them.");
         }
-        int each = evict.allEntries() ? -1 : signature.each;
+        int each = evict.allEntries() && evict.tags().length == 0 ? -1 : signature.each;
         Expressions expressions = expressions(each, signature.outcome);
         boolean hasResult = signature.shape.keepsResult() && signature.outcome.toClass() != void.class;
-        KeyExpression key = evict.allEntries() ? null : expressions.key(evict.key(), hasResult);
-        String name = name(evict.name());
+        Evaluator condition =
+                evict.condition().isEmpty() ? null : expressions.condition("condition", evict.condition(), hasResult);
         String place = "@CoalescedEvict on " + annotated.label();
-        return new Eviction(
-                place,
-                SingletonSupplier.of(() -> names.evictedBy(place, name, key == null ? null : key.shape())),
-                key,
-                evict.condition().isEmpty() ? null : expressions.condition("condition", evict.condition(), hasResult),
-                each,
-                new AtomicBoolean());
+
+        List<EvictOperation> operations = new ArrayList<>();
+        if (!evict.name().isEmpty()) {
+            KeyExpression key = evict.allEntries() ? null : expressions.key(evict.key(), hasResult);
+            String name = name(evict.name());
+            Supplier<Name> evicted =
+                    SingletonSupplier.of(() -> names.evictedBy(place, name, key == null ? null : key.shape()));
+            operations.add(new EvictOperation(place, evicted, key, condition, each, new AtomicBoolean()));
+        }
+        TagsExpression tags = expressions.tags(evict.tags(), hasResult);
+        if (tags != null) {
+            for (Name ofTags : names.tags()) {
+                operations.add(new EvictOperation(place, () -> ofTags, tags, condition, each, new AtomicBoolean()));
+            }
+        }
+        return operations;
     }
 
     private Expressions expressions(int each, ResolvableType result) {

@@ -77,6 +77,11 @@ interface ReturnShape {
     @Nullable
     Object wrap(@Nullable Object value);
 
+    /** Returns arguments with which the method goes on working for this thread's load, on whatever thread it resumes. */
+    default @Nullable Object[] carryLoad(@Nullable Object[] args) {
+        return args;
+    }
+
     /** Takes a request to the engine, and returns what the method would. */
     @Nullable
     Object call(Request request) throws Throwable;

@@ -20,6 +20,6 @@ public final class StampedeEndpointAutoConfiguration {
     @Bean
     @ConditionalOnAvailableEndpoint
     StampedeEndpoint stampedeEndpoint(Engine engine, Catalog catalog) {
-        return new StampedeEndpoint(engine, catalog::evict);
+        return new StampedeEndpoint(engine, catalog::evict, catalog::evictTag);
     }
 }

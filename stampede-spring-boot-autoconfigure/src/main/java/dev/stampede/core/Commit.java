@@ -72,8 +72,9 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
     }
 
     private Dependencies dependencies(CacheKey key, LoadResult result) {
-        Dependencies tags = region.engine.dependenciesOfTags(result.tags());
-        return key.dependencies().and(tags.and(parts).limitedTo(Dependencies.LIMIT));
+        Dependencies tags =
+                result.tags() == null ? region.unknownTags : region.engine.dependenciesOfTags(result.tags());
+        return key.dependencies().and(region.limit(tags.and(parts), Dependencies.LIMIT));
     }
 
     private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {

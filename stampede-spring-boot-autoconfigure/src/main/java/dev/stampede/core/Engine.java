@@ -41,6 +41,9 @@ public final class Engine implements Invalidator {
     final EvictionLog log;
     final BackgroundRefreshes refreshes = new BackgroundRefreshes();
 
+    /** Counts the results that had too many tags and parts to follow one by one. */
+    final LongAdder overflows = new LongAdder();
+
     /** Null without a remote tier. */
     final @Nullable RemoteEvictions remoteEvictions;
 
@@ -95,19 +98,22 @@ public final class Engine implements Invalidator {
 
     @Override
     public CompletableFuture<?> evict(Collection<Eviction> evictions) {
-        for (Eviction eviction : evictions) {
-            NamedCache cache = caches.get(eviction.name());
-            if (cache == null) {
-                tagEvictions.increment();
-            } else {
-                cache.counts().countEviction();
-            }
+        if (remoteEvictions == null) {
+            evictWithoutWaiting(evictions);
+            return DONE;
         }
-        if (remoteEvictions != null) {
-            return remoteEvictions.evict(evictions);
+        count(evictions);
+        return remoteEvictions.evict(evictions);
+    }
+
+    @Override
+    public void evictWithoutWaiting(Collection<Eviction> evictions) {
+        count(evictions);
+        if (remoteEvictions == null) {
+            evictions.forEach(eviction -> log.record(eviction.dependency()));
+        } else {
+            remoteEvictions.evictInBackground(evictions);
         }
-        evictions.forEach(eviction -> log.record(eviction.dependency()));
-        return DONE;
     }
 
     @Override
@@ -120,14 +126,19 @@ public final class Engine implements Invalidator {
         return deferringTransactions.get() != 0;
     }
 
-    /** Returns the eviction of a tag, which is given as a key. */
-    public Eviction evictionOfTag(Object tag) {
-        return Eviction.ofKey(Eviction.TAGS, digest(tag));
+    /** Returns the eviction of a key from every region of a name. A tag is a key of {@link Eviction#TAGS}. */
+    public Eviction evictionOf(String name, Object key) {
+        return Eviction.ofKey(name, digest(key));
     }
 
     /** Returns the number of tags that this instance has evicted. */
     public long tagEvictions() {
         return tagEvictions.sum();
+    }
+
+    /** Returns the number of results that had too many tags and parts to follow one by one. */
+    public long overflows() {
+        return overflows.sum();
     }
 
     /** Returns how far back the remote eviction log reaches, or null if there is none or it has not been read. */
@@ -210,7 +221,9 @@ public final class Engine implements Invalidator {
         long[] ids = new long[tags.size() + 1];
         Arrays.setAll(
                 ids,
-                i -> i == tags.size() ? ALL_TAGS : evictionOfTag(tags.get(i)).dependency());
+                i -> i == tags.size()
+                        ? ALL_TAGS
+                        : evictionOf(Eviction.TAGS, tags.get(i)).dependency());
         return Dependencies.of(ids);
     }
 
@@ -221,6 +234,17 @@ public final class Engine implements Invalidator {
 
     void noteReplicaLag(Duration lag) {
         longestReplicaLag.accumulateAndGet(Policy.nanos(lag), Math::max);
+    }
+
+    private void count(Collection<Eviction> evictions) {
+        for (Eviction eviction : evictions) {
+            NamedCache cache = caches.get(eviction.name());
+            if (cache == null) {
+                tagEvictions.increment();
+            } else {
+                cache.counts().countEviction();
+            }
+        }
     }
 
     private List<String> evictableNames() {

@@ -19,10 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LoadContext {
 
-    private static final ThreadLocal<@Nullable LoadContext> CURRENT = new ThreadLocal<>();
-
-    /** However large a batch is, each of its results follows this many dependencies of its parts one by one. */
-    private static final int FEWEST_PARTS = 64;
+    /** The load that each thread works for. It is public for the libraries that carry thread-locals between threads. */
+    public static final ThreadLocal<@Nullable LoadContext> CURRENT = new ThreadLocal<>();
 
     final boolean holdsConnection;
 
@@ -57,7 +55,7 @@ public final class LoadContext {
     }
 
     /** Sets the load that this thread works for, and returns the one that it worked for until now. */
-    public static @Nullable LoadContext enter(@Nullable LoadContext context) {
+    private static @Nullable LoadContext enter(@Nullable LoadContext context) {
         LoadContext outer = CURRENT.get();
         CURRENT.set(context);
         return outer;
@@ -90,22 +88,20 @@ public final class LoadContext {
     }
 
     /** Notes that the load has used the result of a coalesced call with these dependencies. */
-    synchronized void addPart(Dependencies dependencies) {
+    public synchronized void addPart(Dependencies dependencies) {
         parts.add(dependencies);
         partIds += dependencies.size();
         if (partIds > 4 * Dependencies.LIMIT) {
-            Dependencies merged = parts(1);
+            Dependencies merged = parts().limitedTo(Dependencies.LIMIT);
             parts.clear();
             parts.add(merged);
             partIds = merged.size();
         }
     }
 
-    /** Returns what each of so many results depends on through the parts. The results share one limit. */
-    synchronized Dependencies parts(int results) {
-        return parts.isEmpty()
-                ? Dependencies.NONE
-                : Dependencies.union(parts).limitedTo(Math.max(FEWEST_PARTS, Dependencies.LIMIT / results));
+    /** Returns the dependencies of all the coalesced calls that the load has made. */
+    synchronized Dependencies parts() {
+        return parts.isEmpty() ? Dependencies.NONE : Dependencies.union(parts);
     }
 
     /** Records that this load waits for the other, unless that would close a cycle. */

@@ -44,6 +44,9 @@ final class Loader implements Job {
     /** A load that nobody has been waiting for is cancelled after this many timeouts. */
     private static final int GRACE_IN_TIMEOUTS = 10;
 
+    /** However large a batch is, each of its results follows this many dependencies of its parts one by one. */
+    private static final int FEWEST_PARTS = 64;
+
     private enum Phase {
         START,
         ACQUIRE,
@@ -325,7 +328,7 @@ final class Loader implements Job {
         givePermitBack();
         budget.refundSince(context.startedAt);
         phase = Phase.AWAIT_OTHER_INSTANCES;
-        Dependencies parts = region.policy().followNested() ? context.parts(loading.size()) : Dependencies.NONE;
+        Dependencies parts = parts();
         List<LoadResult> results;
         try {
             if (load.isCompletedExceptionally()) {
@@ -340,6 +343,13 @@ final class Loader implements Job {
         CompletableFuture<?> published = commit.run(loading, results, loadStart);
         // A refresh promises that other instances can see its result. A loop of batches must not outrun the connection.
         return caller.reloads() || loading.size() > 1 ? Suspension.forRequest(published) : null;
+    }
+
+    /** Returns what each result depends on through the load's own coalesced calls. A batch's results share one limit. */
+    private Dependencies parts() {
+        return region.policy().followNested()
+                ? region.limit(context.parts(), Math.max(FEWEST_PARTS, Dependencies.LIMIT / loading.size()))
+                : Dependencies.NONE;
     }
 
     private void fail(Throwable failure, Dependencies parts) {

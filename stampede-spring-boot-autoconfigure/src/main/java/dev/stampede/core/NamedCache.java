@@ -2,7 +2,6 @@ package dev.stampede.core;
 
 import dev.stampede.core.execution.BackgroundRefreshes;
 import dev.stampede.core.execution.Permits;
-import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.store.Policy;
 import java.util.List;
@@ -48,16 +47,6 @@ public final class NamedCache {
         regions.add(added);
         engine.noteReplicaLag(policy.replicaLag());
         return added;
-    }
-
-    /** Returns the eviction of a key from every region of this name. */
-    public Eviction evictionOf(Object key) {
-        return Eviction.ofKey(name, engine.digest(key));
-    }
-
-    /** Returns the engine that it belongs to. */
-    public Engine engine() {
-        return engine;
     }
 
     /** Returns the name. */

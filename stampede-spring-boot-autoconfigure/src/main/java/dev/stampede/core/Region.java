@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -77,7 +76,7 @@ public final class Region {
     private final Set<Long> unshareable = ConcurrentHashMap.newKeySet();
 
     /** The numbers of leading parts by which this region's keys can be evicted too. */
-    private final Set<Integer> shorterKeys = new CopyOnWriteArraySet<>();
+    private volatile Set<Integer> shorterKeys = Set.of();
 
     Region(NamedCache cache, Owner owner, Policy policy, long maxMemory) {
         this.cache = cache;
@@ -186,10 +185,12 @@ public final class Region {
         }
     }
 
-    /** Makes the eviction of a key's first so many parts reach the whole key. */
-    public void followShorterKey(int parts) {
-        if (shorterKeys.add(parts) && (store.size() > 0 || !flights.isEmpty())) {
-            // The entries so far do not depend on their shorter keys.
+    /** Makes the eviction of a key's leading parts reach the whole key, for each of these numbers of parts. */
+    public void followShorterKeys(Set<Integer> lengths) {
+        boolean widened = !shorterKeys.containsAll(lengths);
+        shorterKeys = Set.copyOf(lengths);
+        if (widened && (store.size() > 0 || !flights.isEmpty())) {
+            // The entries so far do not depend on the new shorter keys.
             engine.log.record(nameId);
         }
     }
@@ -236,8 +237,8 @@ public final class Region {
         for (int length : shorterKeys) {
             Object shorter = Keys.prefix(evictedBy, length);
             if (shorter != null) {
-                dependencies = dependencies.and(
-                        Dependencies.of(cache.evictionOf(shorter).dependency()));
+                dependencies =
+                        dependencies.and(Dependencies.of(DependencyIds.of(cache.name(), engine.digest(shorter))));
             }
         }
         int weight = Keys.weight(evictedBy) + (key instanceof Variant variant ? Keys.weight(variant.parts()) : 0);
@@ -310,6 +311,19 @@ public final class Region {
         } else if (!unshareable.isEmpty()) {
             unshareable.remove(key.id());
         }
+    }
+
+    /** Returns dependencies that are within a limit. Past it they become coarser, with a warning. */
+    Dependencies limit(Dependencies dependencies, int limit) {
+        if (dependencies.size() > limit) {
+            engine.overflows.increment();
+            warnings.warn(
+                    Warnings.Kind.TOO_MANY_DEPENDENCIES,
+                    "a result has more than " + limit
+                            + " tags and parts, so any eviction of a tag, or in the names of its"
+                            + " parts, evicts it. Use fewer and wider tags, or smaller batches.");
+        }
+        return dependencies.limitedTo(limit);
     }
 
     /** Returns false, with a warning, for an entry that is too large to store. */

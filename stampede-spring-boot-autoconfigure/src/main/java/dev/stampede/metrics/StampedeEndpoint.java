@@ -5,6 +5,7 @@ import dev.stampede.core.NamedCache;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
@@ -20,14 +21,17 @@ public class StampedeEndpoint {
 
     private final Engine engine;
     private final BiConsumer<String, @Nullable String> evictor;
+    private final Consumer<String> tagEvictor;
 
     /**
      * Creates the endpoint.
      *
      * @param evictor evicts the text of a key from a name, or with null all of it; for a key that it cannot read it
      *     throws an {@link IllegalArgumentException} whose message does not hold the key
+     * @param tagEvictor evicts a tag
      */
-    public StampedeEndpoint(Engine engine, BiConsumer<String, @Nullable String> evictor) {
+    public StampedeEndpoint(Engine engine, BiConsumer<String, @Nullable String> evictor, Consumer<String> tagEvictor) {
+        this.tagEvictor = tagEvictor;
         this.engine = engine;
         this.evictor = evictor;
     }
@@ -42,6 +46,12 @@ public class StampedeEndpoint {
     @ReadOperation
     public Report.@Nullable Name name(@Selector(match = Match.ALL_REMAINING) String[] name) {
         return find(name).map(Report.Name::of).orElse(null);
+    }
+
+    /** Evicts every entry that carries a tag, from every instance. */
+    @DeleteOperation
+    public void evictTag(String tag) {
+        tagEvictor.accept(tag);
     }
 
     /** Evicts a key, or without one the whole name, from every instance. */

@@ -14,6 +14,7 @@ import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,9 +62,24 @@ public final class StampedeMetrics implements MeterBinder {
                 .description("The most that the entries of all names may take in this JVM")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
+        FunctionCounter.builder("stampede.tags.evictions", engine, Engine::tagEvictions)
+                .description("Tags that this instance has evicted")
+                .register(registry);
+        FunctionCounter.builder("stampede.tags.overflows", engine, Engine::overflows)
+                .description("Results that had too many tags and parts to follow one by one")
+                .register(registry);
         if (engine.tier() instanceof RedisTier redis) {
+            Gauge.builder("stampede.redis.log.age", engine, StampedeMetrics::logAge)
+                    .description("How far back the eviction log in Redis reaches")
+                    .baseUnit("seconds")
+                    .register(registry);
             new RedisMeters(redis).bindTo(registry);
         }
+    }
+
+    private static double logAge(Engine engine) {
+        Duration age = engine.remoteLogAge();
+        return age == null ? Double.NaN : Math.max(0, age.toMillis()) / 1000.0;
     }
 
     private LoadObserver observer(NamedCache cache) {

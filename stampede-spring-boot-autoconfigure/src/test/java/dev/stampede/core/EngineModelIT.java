@@ -168,7 +168,7 @@ class EngineModelIT {
         public void update() {
             Transaction transaction = begin(false);
             TransactionScope.of(transaction)
-                    .evict(engine, List.of(cache.evictionOf(KEY)))
+                    .evict(engine, List.of(engine.evictionOf("name", KEY)))
                     .join();
             int written = version.get() + 1;
             call(new Reader(transaction, written), written, true);
@@ -187,7 +187,7 @@ class EngineModelIT {
 
         @Operation
         public void write() {
-            write(cache.evictionOf(KEY));
+            write(engine.evictionOf("name", KEY));
         }
 
         @Operation
@@ -197,7 +197,7 @@ class EngineModelIT {
 
         @Operation
         public void writeTag() {
-            write(engine.evictionOfTag(TAG));
+            write(engine.evictionOf(Eviction.TAGS, TAG));
         }
 
         @Validate

@@ -6,6 +6,7 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -85,6 +86,23 @@ class ActuatorTest {
     }
 
     @Test
+    void deleteEvictsATagAndCountsThat() {
+        CacheHandle<Long, String> handle = server.bean(Stampede.class)
+                .handle("tagged", Long.class, String.class)
+                .ttl(Duration.ofHours(1))
+                .tags((key, value) -> List.of("product:" + key))
+                .build();
+        List.of(1L, 2L).forEach(key -> handle.get(key, id -> "old"));
+
+        assertThat(server.status("DELETE", "stampede")).isEqualTo(400);
+        assertThat(server.status("DELETE", "stampede?tag=product:1")).isEqualTo(204);
+
+        assertThat(handle.get(1L, id -> "new")).isEqualTo("new");
+        assertThat(handle.get(2L, id -> "new")).isEqualTo("old");
+        assertThat(measured("stampede.tags.evictions")).isOne();
+    }
+
+    @Test
     void aNameMayHoldDotsSlashesAndSpaces() {
         CacheHandle<String, String> handle = server.bean(Stampede.class)
                 .handle("eu/price list.json", String.class, String.class)
@@ -105,7 +123,6 @@ class ActuatorTest {
     void anUnknownNameIsNotFound() {
         assertThat(server.status("GET", "stampede/nothing")).isEqualTo(404);
         assertThat(server.status("DELETE", "stampede/nothing")).isEqualTo(404);
-        assertThat(server.status("DELETE", "stampede")).isEqualTo(404);
     }
 
     @Test

@@ -27,7 +27,7 @@ class MetersTest {
         try (App app = application.start()) {
             app.stampede().handle("added", Long.class, String.class).build();
 
-            assertThat(registry.getMeters()).hasSize(4 * 18 + 1);
+            assertThat(registry.getMeters()).hasSize(4 * 18 + 3);
             for (String name : List.of("products", "added")) {
                 assertThat(series(name))
                         .containsExactlyInAnyOrder(

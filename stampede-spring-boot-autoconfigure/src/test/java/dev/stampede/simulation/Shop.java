@@ -114,15 +114,15 @@ final class Shop {
                     method.distributed);
             regions.put(method, cache(method.name).add(owner, policy));
         }
-        regions.get(Method.PRICE).followShorterKey(1);
+        regions.get(Method.PRICE).followShorterKeys(Set.of(1));
         engine.start();
     }
 
     /** Returns what a write to a product evicts: its key or its whole name, and its tag. */
     List<Eviction> evictions(int id, boolean wholeName) {
         return List.of(
-                wholeName ? Eviction.ofName("products") : cache("products").evictionOf((long) id),
-                engine.evictionOfTag("product:" + id));
+                wholeName ? Eviction.ofName("products") : engine.evictionOf("products", (long) id),
+                engine.evictionOf(Eviction.TAGS, "product:" + id));
     }
 
     /** Calls a method, as the proxy would. */

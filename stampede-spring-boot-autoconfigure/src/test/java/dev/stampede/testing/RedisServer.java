@@ -82,6 +82,13 @@ public final class RedisServer implements RedisEndpoint {
     /** Starts an empty server on the same port, after killing this one if it runs. */
     public void restart() {
         kill();
+        unchecked(() -> Files.deleteIfExists(directory.resolve("dump.rdb")));
+        restartFromSnapshot();
+    }
+
+    /** Kills the server, and starts it again with the data of its last {@code SAVE}. */
+    public void restartFromSnapshot() {
+        kill();
         if (!launch()) {
             throw failedToStart();
         }
@@ -140,7 +147,6 @@ public final class RedisServer implements RedisEndpoint {
         line.addAll(arguments);
         process = unchecked(() -> {
             Files.writeString(file, settings);
-            Files.deleteIfExists(directory.resolve("dump.rdb"));
             return new ProcessBuilder(line)
                     .redirectErrorStream(true)
                     .redirectOutput(directory.resolve("log").toFile())

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,27 @@ public final class Expressions {
         return parameters.types.size() == 1
                 ? (target, args, result) -> args[0]
                 : (target, args, result) -> parameters.arguments(args);
+    }
+
+    /** Compiles tags, or returns null if there are none. Plain text is a constant, unless it is a parameter's name. */
+    public @Nullable TagsExpression tags(String[] sources, boolean mayUseResult) {
+        List<Evaluator> compiled = new ArrayList<>();
+        for (String source : sources) {
+            Attribute attribute = parameters.attribute("tags", source);
+            if (source.isBlank()) {
+                throw new SetupException("One of its tags is blank.", "Remove it, or write a tag such as \"catalog\".");
+            }
+            if (Vocabulary.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
+                compiled.add(TagsExpression.source((args, result) -> source.strip()));
+                continue;
+            }
+            Compiled tag = compile(attribute, mayUseResult);
+            if (!TagsExpression.mayFit(tag.type)) {
+                throw attribute.invalid("gives " + tag.type + ", which is not text", TagsExpression.FIX);
+            }
+            compiled.add(new Converting(tag.step(), tag.checker.inputs(), value -> value));
+        }
+        return compiled.isEmpty() ? null : new TagsExpression(compiled);
     }
 
     /** Compiles an expression that gives a {@code Boolean}. As with {@code @Cacheable}, null counts as false. */

@@ -110,6 +110,20 @@ public final class KeyShape {
         return new KeyShape(List.class, parts, null);
     }
 
+    /** Returns the number of parts that the declared types give every key. */
+    public int length() {
+        return parts == null ? 1 : parts.size();
+    }
+
+    /** Returns whether keys of this shape are longer than the other's, and may begin with one of those. */
+    public boolean startsWith(KeyShape shorter) {
+        int length = shorter.length();
+        if (parts == null || length == 0 || length >= parts.size()) {
+            return false;
+        }
+        return shorter.fits(length == 1 ? parts.get(0) : ofParts(parts.subList(0, length)));
+    }
+
     /** False only if no key of this shape, null aside, can equal one of the other. Symmetric. */
     public boolean fits(KeyShape other) {
         List<KeyShape> mine = parts;

@@ -12,6 +12,9 @@ public interface Invalidator {
      */
     CompletableFuture<?> evict(Collection<Eviction> evictions);
 
+    /** Applies the evictions in this JVM before it returns, and elsewhere in the background. That may cost a load. */
+    void evictWithoutWaiting(Collection<Eviction> evictions);
+
     /** Counts the open transactions that are going to evict here: 1 as one first defers an eviction, -1 once it has. */
     void countDeferring(int change);
 }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /**
@@ -93,6 +94,19 @@ public final class Transaction {
 
     /** Applies the evictions, however it ended, and then the stores. Only the first call has an effect. */
     public CompletableFuture<?> complete(boolean committed) {
+        return complete(committed, Invalidator::evict);
+    }
+
+    /** As {@link #complete(boolean)}, for a caller that cannot wait. The evictions hold in this JVM when it returns. */
+    public void completeWithoutWaiting(boolean committed) {
+        var unused = complete(committed, (invalidator, all) -> {
+            invalidator.evictWithoutWaiting(all);
+            return CompletableFuture.completedFuture(true);
+        });
+    }
+
+    private CompletableFuture<?> complete(
+            boolean committed, BiFunction<Invalidator, List<Eviction>, CompletableFuture<?>> evict) {
         Map<Invalidator, Map<String, Set<Eviction>>> due;
         synchronized (this) {
             if (state != State.OPEN) {
@@ -104,7 +118,7 @@ public final class Transaction {
         List<CompletableFuture<?>> applied = new ArrayList<>(due.size());
         due.forEach((invalidator, byName) -> {
             List<Eviction> all = byName.values().stream().flatMap(Set::stream).toList();
-            applied.add(invalidator.evict(all).thenRun(() -> invalidator.countDeferring(-1)));
+            applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferring(-1)));
         });
         settleStores(committed);
         return CompletableFuture.allOf(applied.toArray(CompletableFuture<?>[]::new));

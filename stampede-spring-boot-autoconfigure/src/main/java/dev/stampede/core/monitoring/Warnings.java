@@ -17,9 +17,11 @@ public final class Warnings {
     public enum Kind {
         UNSHAREABLE,
         TOO_LARGE,
+        TOO_MANY_DEPENDENCIES,
         STAYS_LOCAL,
         NO_KEY,
         FAILING_EXPRESSION,
+        FAILING_TAGS,
         UNCACHEABLE,
         NO_SCOPE,
         NO_CONTEXT,

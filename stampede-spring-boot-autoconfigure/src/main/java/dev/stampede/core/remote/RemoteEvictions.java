@@ -108,14 +108,22 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     public CompletableFuture<?> evict(Collection<Eviction> evictions) {
         CompletableFuture<?> deleted =
                 tier.delete(evictions, Urgency.CALLER).thenAccept(failed -> owe(undeleted, failed));
-        CompletableFuture<?> logged = append(evictions, Urgency.CALLER).thenAccept(failed -> {
-            if (!failed.isEmpty()) {
-                unlogged.addAll(failed);
-                unannounced.addAll(failed);
-                announced(failed);
-            }
-        });
+        CompletableFuture<?> logged = append(evictions, Urgency.CALLER).thenAccept(this::appendInBackground);
         return CompletableFuture.allOf(deleted, logged);
+    }
+
+    /** As {@link Invalidator#evictWithoutWaiting}. */
+    public void evictInBackground(Collection<Eviction> evictions) {
+        undeleted.addAll(evictions);
+        appendInBackground(List.copyOf(evictions));
+    }
+
+    private void appendInBackground(List<Eviction> evictions) {
+        if (!evictions.isEmpty()) {
+            unlogged.addAll(evictions);
+            unannounced.addAll(evictions);
+            announced(evictions);
+        }
     }
 
     /** Returns whether the remote log has to be read before a local entry is served. */

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param empty whether it lives for {@link Policy#emptyTtl}
  * @param keep false if only the flight's waiters may have it
  * @param ttl its lifetime, where the policy has none
- * @param tags the keys of its tags
+ * @param tags the keys of its tags; null if they could not be computed, so that any tag's eviction reaches it
  */
 public record LoadResult(
         @Nullable Object value,
         boolean empty,
         boolean keep,
         @Nullable Duration ttl,
-        List<Object> tags) {}
+        @Nullable List<Object> tags) {}

@@ -43,9 +43,10 @@ public record Policy(
         return ttl == null || !ttl.isZero() || (emptyTtl != null && !emptyTtl.isZero());
     }
 
-    /** Returns the settings that decide how long a stored value may be served, as text. */
+    /** Returns the settings that decide for how long a stored value may be served, as text. */
     public String lifetimes() {
-        return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError;
+        return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError + " " + replicaLag + " "
+                + followNested;
     }
 
     /** Returns whether a worker, rather than a caller, refreshes an entry. */

@@ -10,7 +10,8 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** The advice of one method that evicts. */
-record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroundings) implements MethodInterceptor {
+record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Surroundings surroundings)
+        implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
@@ -58,7 +59,7 @@ record Evictor(ReturnShape shape, List<Eviction> evictions, Surroundings surroun
     }
 
     /** Returns the same for a method whose own transaction begins inside this advice. */
-    Evictor around(@Nullable OwnTransaction own) {
-        return new Evictor(shape, evictions, surroundings.around(own));
+    EvictAdvice around(@Nullable OwnTransaction own) {
+        return new EvictAdvice(shape, evictions, surroundings.around(own));
     }
 }

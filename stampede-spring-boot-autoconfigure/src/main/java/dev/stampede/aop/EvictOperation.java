@@ -5,6 +5,7 @@ import dev.stampede.aop.expression.Evaluator;
 import dev.stampede.aop.expression.Inputs;
 import dev.stampede.aop.expression.KeyExpression;
 import dev.stampede.aop.expression.KeyShape;
+import dev.stampede.aop.expression.TagsExpression;
 import dev.stampede.core.invalidation.TransactionScope;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,25 +22,25 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@code @CoalescedEvict}, resolved. Whatever goes wrong, it evicts more rather than less, and never throws.
+ * The eviction of a key, a name or tags that an annotation declares. Whatever goes wrong, it evicts more rather than less, and never throws.
  *
- * @param key null for all entries
+ * @param key a {@link KeyExpression} or {@link TagsExpression}; null for all entries
  * @param each the position of the {@code @Each} parameter, or -1
  */
-record Eviction(
+record EvictOperation(
         String label,
         Supplier<Name> name,
-        @Nullable KeyExpression key,
+        @Nullable Evaluator key,
         @Nullable Evaluator condition,
         int each,
         AtomicBoolean warned) {
 
-    private static final Log LOG = LogFactory.getLog(Eviction.class);
+    private static final Log LOG = LogFactory.getLog(EvictOperation.class);
 
-    /** One key's arguments, with whether the condition held and what the key was before the method, where known. */
+    /** One element's arguments, with whether the condition held and what its keys were before the method, where known. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Candidate(
-            @Nullable Object[] args, boolean held, @Nullable Object key) {}
+            @Nullable Object[] args, boolean held, @Nullable List<Object> keys) {}
 
     /** Fails unless the name has a reader that the key fits. */
     void check() {
@@ -76,14 +77,14 @@ record Eviction(
 
     private void warn(String reason) {
         if (warned.compareAndSet(false, true)) {
-            LOG.warn(label + " evicts all of '" + name.get().cache.name() + "', because " + reason);
+            LOG.warn(label + " evicts all of " + name.get() + ", because " + reason);
         }
     }
 
     /** What one call evicts when it ends. */
     private static final class Pending implements ReturnShape.Ending {
 
-        private final Eviction eviction;
+        private final EvictOperation eviction;
         private final Name name;
         private final Object target;
         private final @Nullable Object scope;
@@ -91,7 +92,7 @@ record Eviction(
         private final List<Candidate> candidates = new ArrayList<>(1);
 
         Pending(
-                Eviction eviction,
+                EvictOperation eviction,
                 Object target,
                 @Nullable Object scope,
                 List<@Nullable Object[]> calls,
@@ -104,7 +105,7 @@ record Eviction(
             boolean awaitsResult =
                     eviction.condition != null && eviction.condition.inputs().result();
             for (@Nullable Object[] args : calls) {
-                candidates.add(new Candidate(args, !awaitsResult && holds(args, null), keyBefore(args)));
+                candidates.add(new Candidate(args, !awaitsResult && holds(args, null), keysBefore(args)));
             }
         }
 
@@ -135,10 +136,10 @@ record Eviction(
             return keys == null ? name.evictAll(transaction) : name.evict(keys, scope, transaction);
         }
 
-        private @Nullable Object keyBefore(@Nullable Object[] args) {
-            KeyExpression key = eviction.key;
+        private @Nullable List<Object> keysBefore(@Nullable Object[] args) {
+            Evaluator key = eviction.key;
             try {
-                return key == null || key.inputs().result() || !canEvaluate(key) ? null : fittingKey(key, args, null);
+                return key == null || key.inputs().result() || !canEvaluate(key) ? null : evaluate(key, args, null);
             } catch (RuntimeException e) {
                 return null; // It is tried again at the end.
             }
@@ -146,34 +147,40 @@ record Eviction(
 
         /** Returns the keys from before and after the method, which may have changed an id; null for the whole name. */
         private @Nullable Set<Object> keys(List<Candidate> due, boolean hasResult, @Nullable Object result) {
-            KeyExpression key = eviction.key;
+            Evaluator key = eviction.key;
             if (key == null || (key.inputs().result() && !hasResult)) {
                 return null;
             }
             Set<Object> keys = new LinkedHashSet<>();
             try {
                 for (Candidate candidate : due) {
-                    Object after = canEvaluate(key) ? fittingKey(key, candidate.args, result) : candidate.key;
+                    List<Object> after = canEvaluate(key) ? evaluate(key, candidate.args, result) : candidate.keys;
                     if (after == null) {
                         return null;
                     }
-                    keys.add(Objects.requireNonNullElse(candidate.key, after));
-                    keys.add(after);
+                    keys.addAll(Objects.requireNonNullElse(candidate.keys, after));
+                    keys.addAll(after);
                 }
                 return keys;
             } catch (RuntimeException e) {
                 if (hasResult) {
-                    eviction.warn("its key failed with " + e.getClass().getName());
+                    eviction.warn((key instanceof TagsExpression ? "a tag" : "its key") + " failed with "
+                            + e.getClass().getName());
                 }
                 return null;
             }
         }
 
         /** Returns null, with a warning, if the key's value shows what its declared type did not: it fits no reader. */
-        private @Nullable Object fittingKey(KeyExpression key, @Nullable Object[] args, @Nullable Object result) {
+        private @Nullable List<Object> evaluate(
+                Evaluator expression, @Nullable Object[] args, @Nullable Object result) {
+            if (expression instanceof TagsExpression tags) {
+                return tags.evaluate(target, args, result);
+            }
+            KeyExpression key = (KeyExpression) expression;
             Object value = key.evaluate(target, args, result);
             if (name.misfit(KeyShape.ofValue(value)) == null) {
-                return key.keyOf(value);
+                return List.of(key.keyOf(value));
             }
             eviction.warn("its key fits no reader. Give it the reader's key; to evict one key for each element of a"
                     + " parameter, mark that with @Each.");
