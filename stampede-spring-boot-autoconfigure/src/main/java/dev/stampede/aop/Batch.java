@@ -147,7 +147,7 @@ record Batch(int index, Class<?> container, @Nullable Function<Object, @Nullable
         try {
             return Keys.of(ValueClasses.unbox(id.get()));
         } catch (RuntimeException e) {
-            throw new UncacheableException("an id gives no key: " + Reader.describe(e));
+            throw new UncacheableException("an id gives no key: " + ReadOperation.describe(e));
         }
     }
 }

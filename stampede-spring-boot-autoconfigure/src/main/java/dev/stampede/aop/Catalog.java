@@ -120,7 +120,7 @@ public final class Catalog implements SmartInitializingSingleton {
         ProxyChain chain = ProxyChain.of(bean);
         // The target of a scoped or lazy proxy is a bean of its own, and has the advice.
         boolean standsIn = bean instanceof Advised && chain.proxies().isEmpty();
-        boolean advised = chain.has(Placement.Placed.class) || chain.has(Marker.class);
+        boolean advised = chain.has(MethodAdvisor.class) || chain.has(Marker.class);
         if (!standsIn && !advised && !Annotated.in(chain.targetClass()).isEmpty()) {
             LOG.warn("The bean '" + beanName + "' has no proxy that Stampede can use, so the annotations on it do"
                     + " nothing. Unless it is a mock, declare it with @Bean, and let a BeanPostProcessor that needs it"

@@ -49,7 +49,7 @@ final class ContextGuard {
      */
     boolean admit(Request request) {
         Reader reader = request.reader;
-        if (!reader.needsContext()) {
+        if (!reader.operation().needsContext()) {
             return true;
         }
         Supplier<@Nullable Object> stored = reader.hitsAtOnce() ? null : request.stored();

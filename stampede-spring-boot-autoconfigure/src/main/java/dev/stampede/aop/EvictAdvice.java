@@ -18,12 +18,12 @@ record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Surroundin
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
         AtomicReference<@Nullable Thread> caller = new AtomicReference<>(Thread.currentThread());
-        List<ReturnShape.Ending> endings = evictions.stream()
+        List<AfterCall> endings = evictions.stream()
                 .map(eviction -> eviction.prepare(target, args, () -> caller.get() == Thread.currentThread()))
                 .toList();
-        ReturnShape.Ending ending = new All(endings);
+        AfterCall ending = new All(endings);
         ThreadLocal<@Nullable RunningEvictor> onThread = surroundings.transactions().evictors;
-        RunningEvictor running = RunningEvictor.start(ending, onThread.get());
+        RunningEvictor running = RunningEvictor.start(ending::noteEvictions, onThread.get());
         onThread.set(running);
         try {
             return shape.around(Joinpoint.of(invocation), args, surroundings, ending);
@@ -36,7 +36,7 @@ record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Surroundin
     }
 
     /** The evictions of all of a method's annotations. */
-    private record All(List<ReturnShape.Ending> endings) implements ReturnShape.Ending {
+    private record All(List<AfterCall> endings) implements AfterCall {
 
         @Override
         public CompletableFuture<?> ended(
@@ -48,11 +48,11 @@ record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Surroundin
 
         @Override
         public boolean usesUser() {
-            return endings.stream().anyMatch(ReturnShape.Ending::usesUser);
+            return endings.stream().anyMatch(AfterCall::usesUser);
         }
 
         @Override
-        public ReturnShape.Ending as(Object authentication) {
+        public AfterCall as(Object authentication) {
             return new All(
                     endings.stream().map(ending -> ending.as(authentication)).toList());
         }

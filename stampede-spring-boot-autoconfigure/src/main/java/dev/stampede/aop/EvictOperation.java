@@ -52,7 +52,7 @@ record EvictOperation(
      *
      * @param inCall tells whether the current thread is still in the call, and so has the call's context
      */
-    ReturnShape.Ending prepare(Object target, @Nullable Object[] args, BooleanSupplier inCall) {
+    AfterCall prepare(Object target, @Nullable Object[] args, BooleanSupplier inCall) {
         CurrentUser user = Inputs.NONE.and(key).and(condition).user();
         List<?> ids = each < 0 ? null : Batch.elements(args, each);
         List<@Nullable Object[]> calls = new ArrayList<>(1);
@@ -82,7 +82,7 @@ record EvictOperation(
     }
 
     /** What one call evicts when it ends. */
-    private static final class Pending implements ReturnShape.Ending {
+    private static final class Pending implements AfterCall {
 
         private final EvictOperation eviction;
         private final Name name;
@@ -115,7 +115,7 @@ record EvictOperation(
         }
 
         @Override
-        public ReturnShape.Ending as(Object authentication) {
+        public AfterCall as(Object authentication) {
             List<@Nullable Object[]> calls =
                     candidates.stream().map(Candidate::args).toList();
             return usesUser()

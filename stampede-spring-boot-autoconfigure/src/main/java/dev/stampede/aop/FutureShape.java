@@ -50,10 +50,10 @@ enum FutureShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
-            throws Throwable {
+    public @Nullable Object around(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
         TransactionScope transaction = surroundings.evictionTransaction(null);
-        Object returned = ending.start(method, args, surroundings);
+        Object returned = ReturnShape.start(method, args, surroundings, ending);
         if (returned == null) {
             return null;
         }

@@ -11,8 +11,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Three readers of the same entries, one for each shape of call. A key is their only argument. */
-@SuppressWarnings("unchecked") // Arguments and results pass through the readers as objects, and keep their types.
+/** Three interceptors of the same operation, one for each shape of call. A key is their only argument. */
+@SuppressWarnings("unchecked") // Arguments and results pass through the interceptors as objects, and keep their types.
 final class Handle<K, V> implements CacheHandle<K, V> {
 
     private final Stampede stampede;
@@ -21,12 +21,12 @@ final class Handle<K, V> implements CacheHandle<K, V> {
     private final Reader async;
     private final Reader batch;
 
-    Handle(Stampede stampede, String name, Reader reader, boolean immutableKeys) {
+    Handle(Stampede stampede, String name, ReadOperation operation, Surroundings surroundings, boolean immutableKeys) {
         this.stampede = stampede;
         this.name = name;
-        blocking = reader.shaped(ValueShape.INSTANCE, null, immutableKeys);
-        async = reader.shaped(FutureShape.INSTANCE, null, immutableKeys);
-        batch = reader.shaped(ValueShape.INSTANCE, new Batch(0, Set.class, null), false);
+        blocking = new Reader(operation, ValueShape.INSTANCE, null, immutableKeys, surroundings);
+        async = new Reader(operation, FutureShape.INSTANCE, null, immutableKeys, surroundings);
+        batch = new Reader(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), false, surroundings);
     }
 
     @Override

@@ -25,7 +25,7 @@ final class Handles {
 
     private record Identity(String name, String id) {}
 
-    private record Built(Declared declared, Tagging tagging, Reader reader) {}
+    private record Built(Declared declared, Tagging tagging, ReadOperation operation) {}
 
     /**
      * A handle's tags.
@@ -64,16 +64,16 @@ final class Handles {
                 : Types.concrete(valueType);
         Identity identity = new Identity(name, "handle\n" + keyType.getName() + "\n" + value);
         Built handle = built.computeIfAbsent(
-                identity, i -> new Built(declared, tagging, reader(i, keyType, value, declared, tagging)));
+                identity, i -> new Built(declared, tagging, operation(i, keyType, value, declared, tagging)));
         if (!handle.declared.equals(declared) || !handle.tagging.isSameAs(tagging)) {
             throw new SetupException(
                     "Another handle has the same name and types, and other settings.",
                     "Build it once and share it, or give this one another name.");
         }
-        return new Handle<>(stampede, name, handle.reader, Types.isImmutable(keyType));
+        return new Handle<>(stampede, name, handle.operation, names.surroundings, Types.isImmutable(keyType));
     }
 
-    private Reader reader(
+    private ReadOperation operation(
             Identity identity, Class<?> keyType, ResolvableType value, Declared declared, Tagging tagging) {
         String objection = Keys.objection(keyType);
         if (objection == null && declared.copy()) {
@@ -94,7 +94,7 @@ final class Handles {
                 identity.name,
                 new Region.Owner(id, label, value.getType(), loader, tagging.tags != null),
                 declared,
-                new Reader.Rules(expressions.key("", false), null, null, null, tagging.tags),
+                new ReadOperation.Rules(expressions.key("", false), null, null, null, tagging.tags),
                 KeyShape.ofType(ResolvableType.forClass(keyType)));
     }
 }

@@ -52,8 +52,8 @@ final class Names {
         settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
     }
 
-    /** Adds a reader of a name, and returns it in the shape of a plain method. */
-    Reader add(String name, Region.Owner owner, Declared declared, Reader.Rules rules, KeyShape keys) {
+    /** Adds a reader of a name. */
+    ReadOperation add(String name, Region.Owner owner, Declared declared, ReadOperation.Rules rules, KeyShape keys) {
         if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
             throw SetupException.invalid(
                     "name",
@@ -81,17 +81,8 @@ final class Names {
         if (!enabled) {
             region.warnings().note(Warnings.Kind.DISABLED, "disabled in the configuration");
         }
-        Reader.Rules inForce = policy.ttl() == null ? rules : rules.withoutLifetime();
-        return new Reader(
-                region,
-                ValueShape.INSTANCE,
-                null,
-                inForce,
-                enabled,
-                scoped,
-                false,
-                surroundings,
-                new ContextGuard(region.warnings()));
+        ReadOperation.Rules inForce = policy.ttl() == null ? rules : rules.withoutLifetime();
+        return new ReadOperation(region, inForce, enabled, scoped ? surroundings.scope() : null);
     }
 
     /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */

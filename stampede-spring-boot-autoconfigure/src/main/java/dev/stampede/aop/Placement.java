@@ -14,7 +14,6 @@ import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.aspectj.AspectJPrecedenceInformation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
-import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.validation.beanvalidation.MethodValidationInterceptor;
 
 /**
@@ -140,27 +139,6 @@ record Placement(ProxyChain chain, Annotated annotated) {
     }
 
     private void add(Advised proxy, int index, Advice advice) {
-        proxy.addAdvisor(index, new Placed(annotated, chain.targetClass(), advice));
-    }
-
-    /** An advisor for one method only. */
-    static final class Placed extends StaticMethodMatcherPointcutAdvisor {
-
-        private static final long serialVersionUID = 1L;
-
-        private final transient Annotated annotated;
-        private final Class<?> targetClass;
-
-        Placed(Annotated annotated, Class<?> targetClass, Advice advice) {
-            super(advice);
-            this.annotated = annotated;
-            this.targetClass = targetClass;
-        }
-
-        /** In an outer proxy, the class that Spring passes is only that of the next proxy. */
-        @Override
-        public boolean matches(Method method, Class<?> nextClass) {
-            return annotated.receives(method, targetClass);
-        }
+        proxy.addAdvisor(index, new MethodAdvisor(annotated, chain.targetClass(), advice));
     }
 }

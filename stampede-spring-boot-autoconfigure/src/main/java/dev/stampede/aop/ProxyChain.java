@@ -50,7 +50,7 @@ record ProxyChain(List<Advised> proxies, Class<?> targetClass) {
     }
 
     static boolean isStampedes(Advisor advisor) {
-        return advisor instanceof Marker || advisor instanceof Placement.Placed;
+        return advisor instanceof Marker || advisor instanceof MethodAdvisor;
     }
 
     private static boolean delegatesEverything(Advised proxy) {

@@ -92,7 +92,7 @@ enum ReactorShape implements ReturnShape {
     @Override
     public Object call(Request request) {
         request.keepArguments();
-        if (request.reader.rules().user() == null) {
+        if (request.reader.operation().rules().user() == null) {
             return defer(context -> subscribe(request, context));
         }
         return withUser((user, context) -> subscribe(request.as(user), context));
@@ -127,9 +127,9 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
-            throws Throwable {
-        if (!(ending.start(method, args, surroundings) instanceof Publisher<?> source)) {
+    public @Nullable Object around(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+        if (!(ReturnShape.start(method, args, surroundings, ending) instanceof Publisher<?> source)) {
             return null;
         }
         return ending.usesUser()
@@ -138,9 +138,10 @@ enum ReactorShape implements ReturnShape {
                 : defer(context -> ending(source, context, surroundings, ending));
     }
 
-    private Publisher<?> ending(Publisher<?> source, ContextView context, Surroundings surroundings, Ending ending) {
+    private Publisher<?> ending(Publisher<?> source, ContextView context, Surroundings surroundings, AfterCall ending) {
         TransactionScope transaction = surroundings.evictionTransaction(context);
-        RunningEvictor running = RunningEvictor.start(ending, context.getOrDefault(RunningEvictor.class, null));
+        RunningEvictor running =
+                RunningEvictor.start(ending::noteEvictions, context.getOrDefault(RunningEvictor.class, null));
         Context inside = Context.of(RunningEvictor.class, running);
         AtomicReference<@Nullable Object> result = new AtomicReference<>();
         Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(

@@ -43,6 +43,6 @@ record ReadAdvice(Reader reader, Advised proxy, boolean innermost, boolean inOwn
     /** Anybody may add an advisor to a proxy, at any time. */
     private boolean isLast() {
         Advisor[] chain = proxy.getAdvisors();
-        return chain[chain.length - 1] instanceof Placement.Placed;
+        return chain[chain.length - 1] instanceof MethodAdvisor;
     }
 }

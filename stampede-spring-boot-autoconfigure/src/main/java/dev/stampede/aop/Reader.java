@@ -1,137 +1,61 @@
 package dev.stampede.aop;
 
-import dev.stampede.StampedeException;
-import dev.stampede.aop.expression.CurrentUser;
-import dev.stampede.aop.expression.Evaluator;
-import dev.stampede.aop.expression.Inputs;
-import dev.stampede.aop.expression.KeyExpression;
-import dev.stampede.aop.expression.TagsExpression;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
-import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
-import dev.stampede.core.store.LoadResult;
-import dev.stampede.value.key.Keys;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One coalesced method or handle, resolved once. A call that is no hit becomes a {@link Request} here.
+ * Runs the calls of one {@link ReadOperation}. A plain hit ends here, and any other call becomes a {@link Request}.
  *
- * @param scoped whether the scope is part of the key
  * @param immutableArguments whether the declared types show that no argument can change
  */
 record Reader(
-        Region region,
+        ReadOperation operation,
         ReturnShape shape,
         @Nullable Batch batch,
-        Rules rules,
-        boolean enabled,
-        boolean scoped,
         boolean immutableArguments,
         Surroundings surroundings,
         ContextGuard guard) {
 
-    /**
-     * A method's expressions.
-     *
-     * @param user null unless one of them mentions the current user
-     */
-    record Rules(
-            KeyExpression key,
-            @Nullable Evaluator condition,
-            @Nullable Evaluator unless,
-            @Nullable Evaluator lifetime,
-            @Nullable TagsExpression tags,
-            @Nullable CurrentUser user) {
-
-        Rules(
-                KeyExpression key,
-                @Nullable Evaluator condition,
-                @Nullable Evaluator unless,
-                @Nullable Evaluator lifetime,
-                @Nullable TagsExpression tags) {
-            this(
-                    key,
-                    condition,
-                    unless,
-                    lifetime,
-                    tags,
-                    key.inputs()
-                            .and(condition)
-                            .and(unless)
-                            .and(lifetime)
-                            .and(tags)
-                            .user());
-        }
-
-        /** Returns whether the key or the condition may give another value on another thread. */
-        boolean readThread() {
-            Inputs inputs = key.inputs().and(condition);
-            return inputs.context() || inputs.user() != null;
-        }
-
-        Rules withoutLifetime() {
-            return new Rules(key, condition, unless, null, tags);
-        }
+    Reader(
+            ReadOperation operation,
+            ReturnShape shape,
+            @Nullable Batch batch,
+            boolean immutableArguments,
+            Surroundings surroundings) {
+        this(
+                operation,
+                shape,
+                batch,
+                immutableArguments,
+                surroundings,
+                new ContextGuard(operation.region().warnings()));
     }
 
-    /** Returns a reader of the same entries for calls of another shape. */
-    Reader shaped(ReturnShape newShape, @Nullable Batch newBatch, boolean immutable) {
-        return new Reader(region, newShape, newBatch, rules, enabled, scoped, immutable, surroundings, guard);
-    }
-
-    /** Returns the same for a method whose own transaction begins inside this reader. */
+    /** Returns the same for a method whose own transaction begins inside this interceptor. */
     Reader around(@Nullable OwnTransaction own) {
-        return new Reader(
-                region, shape, batch, rules, enabled, scoped, immutableArguments, surroundings.around(own), guard);
+        return new Reader(operation, shape, batch, immutableArguments, surroundings.around(own), guard);
     }
 
-    @Nullable
-    Object scope() {
-        return scoped && enabled ? surroundings.scope().current() : null;
-    }
-
-    /** Returns null if the call bypasses Stampede. In a batch, the arguments hold one id. */
-    @Nullable
-    Object key(@Nullable Object scope, Object target, @Nullable Object[] args) {
-        try {
-            return evaluateKey(scope, target, args);
-        } catch (RuntimeException e) {
-            region.warnings().warn(Warnings.Kind.NO_KEY, "a call that gives no key bypasses Stampede: " + describe(e));
-            return null;
-        }
-    }
-
-    /** As {@link #key}, but throws what an expression throws. */
-    @Nullable
-    Object evaluateKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
-        if (!enabled
-                || (rules.condition != null && !Boolean.TRUE.equals(rules.condition.evaluate(target, args, null)))) {
-            return null;
-        }
-        if (scoped && scope == null) {
-            region.warnings().note(Warnings.Kind.NO_SCOPE, "calls bypass Stampede while the KeyScope gives null");
-            return null;
-        }
-        return rules.key.entryKey(scope, target, args);
+    Region region() {
+        return operation.region();
     }
 
     /** Returns the keys of a call. A batch's arguments hold its distinct ids. */
     List<@Nullable Object> keys(@Nullable Object scope, Object target, @Nullable Object[] args) {
         if (batch == null) {
-            return Collections.singletonList(key(scope, target, args));
+            return Collections.singletonList(operation.key(scope, target, args));
         }
         List<?> ids = batch.ids(args);
         List<@Nullable Object> keys = new ArrayList<>(ids.size());
         @Nullable Object[] one = args.clone();
         for (Object id : ids) {
             one[batch.index()] = id;
-            keys.add(key(scope, target, one));
+            keys.add(operation.key(scope, target, one));
         }
         return Collections.unmodifiableList(keys);
     }
@@ -139,16 +63,16 @@ record Reader(
     /** Returns what the method would if the call is a plain hit, and otherwise a request to {@link #proceed} with. */
     @Nullable
     Object find(Object target, @Nullable Object[] args) {
-        Object scope = scope();
+        Object scope = operation.scope();
         if (!hitsAtOnce()) {
             return request(scope, target, args);
         }
-        Object key = key(scope, target, args);
-        Entry hit = key == null || Reloads.isRequested() ? null : region.plainHit(key, surroundings);
+        Object key = operation.key(scope, target, args);
+        Entry hit = key == null || Reloads.isRequested() ? null : region().plainHit(key, surroundings);
         if (hit == null) {
-            return new Request(this, bound(target), args, scope, Collections.singletonList(key));
+            return new Request(this, operation.bound(target), args, scope, Collections.singletonList(key));
         }
-        Object value = region.serve(hit, LoadContext.current());
+        Object value = region().serve(hit, LoadContext.current());
         return blocks() ? value : shape.wrap(value);
     }
 
@@ -167,12 +91,12 @@ record Reader(
     Object proceed(Request request, @Nullable Object[] args, Joinpoint method) throws Throwable {
         boolean shares = batch != null
                 ? args[batch.index()] != null
-                : request.isKeyed() || (takesSubscribersUser() && enabled && request.hasScopeIfNeeded());
+                : request.isKeyed() || (takesSubscribersUser() && operation.enabled() && request.hasScopeIfNeeded());
         request.of(method);
         if (shares && (blocks() || guard.admit(request))) {
             return shape.call(request);
         }
-        region.bypassed(request.size(), LoadContext.current());
+        region().bypassed(request.size(), LoadContext.current());
         return method.proceed(args);
     }
 
@@ -181,85 +105,15 @@ record Reader(
             return new Request(this, target, args, scope, Collections.singletonList(null));
         }
         @Nullable Object[] distinct = batch == null ? args : batch.distinct(args);
-        Object bound = bound(target);
+        Object bound = operation.bound(target);
         // Without a user on this thread, the keys have to wait for the subscriber's.
-        List<@Nullable Object> keys = takesSubscribersUser() && user(bound) == null
+        List<@Nullable Object> keys = takesSubscribersUser() && operation.user(bound) == null
                 ? Collections.nCopies(batch == null ? 1 : batch.ids(distinct).size(), null)
                 : keys(scope, bound, distinct);
         return new Request(this, bound, distinct, scope, keys);
     }
 
-    /** Returns the authentication that the expressions see with this target; null also if they mention none. */
-    @Nullable
-    Object user(Object target) {
-        return rules.user == null ? null : rules.user.authentication(target);
-    }
-
-    /** Fixes the user that the call's expressions see, on whatever thread they are evaluated. */
-    private Object bound(Object target) {
-        return rules.user == null ? target : CurrentUser.bind(target, user(target));
-    }
-
     private boolean takesSubscribersUser() {
-        return rules.user != null && shape.isReactive();
-    }
-
-    /** Returns whether the keys of a call depend on more than its arguments. */
-    boolean needsContext() {
-        return scoped || rules.readThread();
-    }
-
-    /** Describes the failure of an expression without its data: only Stampede's own messages are known to hold none. */
-    static String describe(RuntimeException failure) {
-        return failure instanceof StampedeException
-                ? String.valueOf(failure.getMessage())
-                : "an expression called code that threw " + failure.getClass().getName();
-    }
-
-    /** Applies the tags, {@code unless} and a computed {@code ttl} to one key's value. */
-    LoadResult result(@Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object value) {
-        List<Object> tags = tags(scope, target, args, Types.content(value));
-        try {
-            return evaluateResult(target, args, value, tags);
-        } catch (RuntimeException e) {
-            boolean empty = Types.content(value) == null;
-            // It is usual for an expression to read a property, which an empty result does not have.
-            if (!empty) {
-                region.warnings().warn(Warnings.Kind.FAILING_EXPRESSION, "a result is not stored: " + describe(e));
-            }
-            return new LoadResult(value, empty, false, null, tags);
-        }
-    }
-
-    /** Returns the keys of a result's tags, or null if they cannot be computed. */
-    private @Nullable List<Object> tags(
-            @Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object content) {
-        try {
-            List<Object> tags = rules.tags == null ? List.of() : rules.tags.evaluate(target, args, content);
-            return scope == null
-                    ? tags
-                    : tags.stream().map(tag -> Keys.scoped(scope, tag)).toList();
-        } catch (RuntimeException e) {
-            if (content != null) {
-                region.warnings()
-                        .warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(e));
-            }
-            return null;
-        }
-    }
-
-    private LoadResult evaluateResult(
-            Object target, @Nullable Object[] args, @Nullable Object value, @Nullable List<Object> tags) {
-        Object content = Types.content(value);
-        boolean keep = rules.unless == null || !Boolean.TRUE.equals(rules.unless.evaluate(target, args, content));
-        if (!keep
-                || rules.lifetime == null
-                || (content == null && region.policy().emptyTtl() != null)) {
-            return new LoadResult(value, content == null, keep, null, tags);
-        }
-        Object end = rules.lifetime.evaluate(target, args, content);
-        Instant now = surroundings.engine().time().instant();
-        Duration ttl = end instanceof Instant instant ? Duration.between(now, instant) : (Duration) end;
-        return new LoadResult(value, content == null, true, ttl, tags);
+        return operation.rules().user() != null && shape.isReactive();
     }
 }

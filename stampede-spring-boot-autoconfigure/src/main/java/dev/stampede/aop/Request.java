@@ -100,7 +100,7 @@ final class Request implements Caller {
 
     /** Returns the call as a subscriber with this authentication makes it. Without one, the caller's user stays. */
     Request as(@Nullable Object authentication) {
-        if (authentication == null && reader.user(target) != null) {
+        if (authentication == null && reader.operation().user(target) != null) {
             return this;
         }
         Request request = new Request(this);
@@ -230,12 +230,12 @@ final class Request implements Caller {
     public List<LoadResult> results(int[] positions, @Nullable Object loaded) {
         Batch batch = reader.batch();
         if (batch == null) {
-            return List.of(reader.result(scope, target, args, loaded));
+            return List.of(reader.operation().result(scope, target, args, loaded));
         }
         List<@Nullable Object> values = batch.split(args, positions, loaded);
         List<LoadResult> results = new ArrayList<>(positions.length);
         for (int i = 0; i < positions.length; i++) {
-            results.add(reader.result(scope, target, argumentsAt(positions[i]), values.get(i)));
+            results.add(reader.operation().result(scope, target, argumentsAt(positions[i]), values.get(i)));
         }
         return results;
     }
@@ -300,7 +300,8 @@ final class Request implements Caller {
     /** Returns what tells the call's context from others, or null if it has nothing that a thread could lack. */
     @Nullable
     Object context() {
-        boolean hasKeys = reader.rules().readThread() && keys.stream().anyMatch(Objects::nonNull);
+        boolean hasKeys =
+                reader.operation().rules().readThread() && keys.stream().anyMatch(Objects::nonNull);
         return scope == null && !hasKeys ? null : Arrays.asList(Keys.of(scope), hasKeys ? keys : null);
     }
 
@@ -319,19 +320,20 @@ final class Request implements Caller {
     }
 
     private boolean hasScope() {
-        Object here = reader.scope();
+        Object here = reader.operation().scope();
         return (here == null || scope == null) ? here == scope : Keys.of(here).equals(Keys.of(scope));
     }
 
     private boolean hasKey(int position) {
         Object here = subscribersUser ? target : CurrentUser.unbind(target);
         return keys.get(position) == null
-                || Objects.equals(keys.get(position), reader.evaluateKey(scope, here, argumentsAt(position)));
+                || Objects.equals(
+                        keys.get(position), reader.operation().evaluateKey(scope, here, argumentsAt(position)));
     }
 
     /** Returns false if the method's keys need a scope, and the call has none. */
     boolean hasScopeIfNeeded() {
-        return scope != null || !reader.scoped();
+        return scope != null || !reader.operation().scoped();
     }
 
     int size() {

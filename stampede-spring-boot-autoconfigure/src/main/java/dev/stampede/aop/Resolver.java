@@ -78,7 +78,7 @@ final class Resolver {
         Batch batch = signature.batch();
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();
-        Reader.Rules rules = new Reader.Rules(
+        ReadOperation.Rules rules = new ReadOperation.Rules(
                 expressions.readerKey(coalesced.key()),
                 coalesced.condition().isEmpty()
                         ? null
@@ -96,8 +96,9 @@ final class Resolver {
                 Arrays.toString(coalesced.tags()));
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);
-        return names.add(name, owner, declared, rules, rules.key().shape())
-                .shaped(signature.shape, batch, signature.hasImmutableArguments());
+        ReadOperation operation =
+                names.add(name, owner, declared, rules, rules.key().shape());
+        return new Reader(operation, signature.shape, batch, signature.hasImmutableArguments(), names.surroundings);
     }
 
     /** Returns an operation for the annotation's name, and one for its tags in each context that they may be in. */

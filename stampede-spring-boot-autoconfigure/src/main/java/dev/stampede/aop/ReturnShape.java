@@ -1,7 +1,6 @@
 package dev.stampede.aop;
 
 import dev.stampede.aop.settings.SetupException;
-import dev.stampede.core.invalidation.TransactionScope;
 import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,29 +18,15 @@ import org.springframework.core.SpringVersion;
 /** How a method delivers its outcome. The engine sees only the outcome, never the wrapper. */
 interface ReturnShape {
 
-    /** What follows the end of a method. The future never fails. */
-    interface Ending {
-        CompletableFuture<?> ended(@Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result);
-
-        /** Returns whether an expression of it mentions the current user. */
-        boolean usesUser();
-
-        /** Returns the ending for a subscriber that has a user of its own. */
-        Ending as(Object authentication);
-
-        /** Starts an asynchronous method. If it throws or returns null it has ended, and the caller gets the same. */
-        @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
-        default @Nullable Object start(Joinpoint method, @Nullable Object[] args, Surroundings surroundings)
-                throws Throwable {
-            Object work = null;
-            try {
-                work = method.proceed(args);
-                return work;
-            } finally {
-                if (work == null) {
-                    ended(surroundings.evictionTransaction(null), false, null);
-                }
-            }
+    /** Starts an asynchronous evictor. What that throws ends it, and is passed on so that a transaction sees it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
+    static @Nullable Object start(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+        try {
+            return method.proceed(args);
+        } catch (Throwable failure) {
+            ending.ended(surroundings.evictionTransaction(null), false, null);
+            throw failure;
         }
     }
 
@@ -60,7 +45,7 @@ interface ReturnShape {
         return all;
     }
 
-    /** Returns whether an {@link Ending} is given the result. */
+    /** Returns whether an {@link AfterCall} is given the result. */
     default boolean keepsResult() {
         return true;
     }
@@ -91,7 +76,8 @@ interface ReturnShape {
 
     /** Runs a method so that its caller sees the outcome only after the ending has completed. */
     @Nullable
-    Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending) throws Throwable;
+    Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending)
+            throws Throwable;
 
     /** Returns the shape of a method, given its return type as the bean's class resolves it. */
     static ReturnShape of(Method method, Class<?> type) {

@@ -4,6 +4,7 @@ import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 record RunningEvictor(Transaction evictions, @Nullable RunningEvictor outer) {
 
-    /** Notes what the evictor would evict if it failed now, which covers whatever its result turns out to be. */
-    @SuppressWarnings("FutureReturnValueIgnored") // An open transaction only notes the evictions.
-    static RunningEvictor start(ReturnShape.Ending ending, @Nullable RunningEvictor outer) {
+    /** Notes what an evictor evicts into the scope that it is given, without applying any of it. */
+    static RunningEvictor start(Consumer<TransactionScope> evictInto, @Nullable RunningEvictor outer) {
         Transaction evictions = new Transaction(false, false, Transaction.UNKNOWN_START);
-        ending.ended(TransactionScope.of(evictions), false, null);
+        evictInto.accept(TransactionScope.of(evictions));
         return new RunningEvictor(evictions, outer);
     }
 

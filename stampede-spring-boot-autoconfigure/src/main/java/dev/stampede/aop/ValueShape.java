@@ -30,8 +30,8 @@ enum ValueShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, Ending ending)
-            throws Throwable {
+    public @Nullable Object around(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
         TransactionScope transaction = surroundings.evictionTransaction(null);
         Object result;
         try {

@@ -56,7 +56,7 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor, M
             return;
         }
         List<Annotated> methods = Annotated.in(chain.targetClass());
-        if (!methods.isEmpty() && !chain.has(Placement.Placed.class)) {
+        if (!methods.isEmpty() && !chain.has(MethodAdvisor.class)) {
             List<Resolved> advice = catalog.get().resolve(beanName, chain.targetClass());
             for (int i = 0; i < methods.size(); i++) {
                 new Placement(chain, methods.get(i)).place(advice.get(i));

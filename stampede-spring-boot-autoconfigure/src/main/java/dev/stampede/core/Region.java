@@ -220,6 +220,11 @@ public final class Region {
         return store.largestEntry();
     }
 
+    /** Returns the clock by which its entries age. */
+    public TimeSource time() {
+        return time;
+    }
+
     long now() {
         return time.nanoTime();
     }
