@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -19,24 +19,60 @@ class ArchitectureTest {
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .importUrl(Stampede.class.getProtectionDomain().getCodeSource().getLocation());
 
-    @ParameterizedTest
-    @CsvSource({
-        "dev.stampede, value core redis aop metrics autoconfigure",
-        "dev.stampede.value.., core redis aop metrics autoconfigure",
-        "dev.stampede.core.., redis aop metrics autoconfigure",
-        "dev.stampede.redis.., aop metrics autoconfigure",
-        "dev.stampede.aop.., redis metrics autoconfigure",
-        "dev.stampede.metrics.., value aop autoconfigure"
-    })
-    void packagesDependOneWay(String user, String forbidden) {
+    /** A package may use only those below it. That also rules out every cycle between packages. */
+    private static final List<String> LAYERS = Stream.of(
+                    ".autoconfigure",
+                    ".metrics",
+                    ".spring.proxy",
+                    ".spring.handle",
+                    ".spring.intercept",
+                    ".spring.operation",
+                    ".spring.context",
+                    ".spring.transaction",
+                    ".spring.expression",
+                    ".spring.settings",
+                    ".adapter",
+                    ".redis",
+                    ".redis.transport",
+                    ".core",
+                    ".core.remote",
+                    ".core.execution",
+                    ".core.monitoring",
+                    ".core.store",
+                    ".core.invalidation",
+                    ".core.time",
+                    ".value.key",
+                    ".value.codec",
+                    ".value.copy",
+                    ".value.plan",
+                    ".value.bytes",
+                    "")
+            .map(name -> "dev.stampede" + name)
+            .toList();
+
+    @Test
+    void aPackageUsesOnlyThoseBelowIt() {
+        assertThat(LIBRARY.stream().map(JavaClass::getPackageName).distinct())
+                .containsExactlyInAnyOrderElementsOf(LAYERS);
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(LAYERS.get(layer))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(LAYERS.subList(0, layer).toArray(String[]::new))
+                    .check(LIBRARY);
+        }
+    }
+
+    @Test
+    void onlyTheWiringAndTheMetersKnowThatTheRemoteTierIsRedis() {
         noClasses()
                 .that()
-                .resideInAPackage(user)
+                .resideInAPackage("dev.stampede.spring..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(Arrays.stream(forbidden.split(" "))
-                        .map(name -> "dev.stampede." + name + "..")
-                        .toArray(String[]::new))
+                .resideInAPackage("dev.stampede.redis..")
                 .check(LIBRARY);
     }
 

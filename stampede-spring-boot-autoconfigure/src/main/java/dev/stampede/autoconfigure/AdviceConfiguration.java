@@ -1,9 +1,9 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.CacheHandle;
-import dev.stampede.aop.Catalog;
-import dev.stampede.aop.Marker;
-import dev.stampede.aop.Weaver;
+import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.Marker;
+import dev.stampede.spring.proxy.Weaver;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;

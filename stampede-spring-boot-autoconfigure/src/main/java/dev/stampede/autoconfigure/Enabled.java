@@ -1,6 +1,6 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.settings.Amounts;
+import dev.stampede.spring.settings.Amounts;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;

@@ -1,6 +1,6 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.PartialApplication;
+import dev.stampede.spring.proxy.PartialApplication;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

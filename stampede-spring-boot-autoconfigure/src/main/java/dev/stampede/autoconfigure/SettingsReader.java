@@ -1,9 +1,9 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.settings.Layer;
-import dev.stampede.aop.settings.Setting;
-import dev.stampede.aop.settings.Settings;
-import dev.stampede.aop.settings.SetupException;
+import dev.stampede.spring.settings.Layer;
+import dev.stampede.spring.settings.Setting;
+import dev.stampede.spring.settings.Settings;
+import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.settings.SetupException;
+import dev.stampede.spring.settings.SetupException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 

@@ -2,13 +2,13 @@ package dev.stampede.autoconfigure;
 
 import dev.stampede.Stampede;
 import dev.stampede.TimeSource;
-import dev.stampede.aop.Catalog;
-import dev.stampede.aop.settings.Amounts;
-import dev.stampede.aop.settings.Settings;
 import dev.stampede.core.Engine;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
+import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.settings.Amounts;
+import dev.stampede.spring.settings.Settings;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

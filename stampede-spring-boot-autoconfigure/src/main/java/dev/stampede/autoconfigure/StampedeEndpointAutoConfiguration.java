@@ -1,8 +1,8 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.aop.Catalog;
 import dev.stampede.core.Engine;
 import dev.stampede.metrics.StampedeEndpoint;
+import dev.stampede.spring.proxy.Catalog;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,8 +1,6 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.TimeSource;
-import dev.stampede.aop.settings.Amounts;
-import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.RedisSettings;
@@ -10,6 +8,8 @@ import dev.stampede.redis.RedisTier;
 import dev.stampede.redis.transport.Endpoint;
 import dev.stampede.redis.transport.EndpointFinder;
 import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.spring.settings.Amounts;
+import dev.stampede.spring.settings.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

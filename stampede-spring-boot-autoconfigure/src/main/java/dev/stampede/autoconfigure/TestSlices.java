@@ -1,8 +1,8 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.Stampede;
-import dev.stampede.aop.Catalog;
 import dev.stampede.core.Engine;
+import dev.stampede.spring.proxy.Catalog;
 import java.util.List;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
-import dev.stampede.aop.settings.Setting;
 import dev.stampede.core.NamedCache;
+import dev.stampede.spring.settings.Setting;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -84,7 +84,7 @@ class MetadataTest {
                     .split("## `@" + annotation.getSimpleName() + "`", -1)[1]
                     .split("\n## ", -1)[0];
             for (Method attribute : annotation.getDeclaredMethods()) {
-                assertThat(section).contains("| `" + attribute.getName() + "` |");
+                assertThat(section).containsPattern("(?m)^\\| [^|]*`" + attribute.getName() + "`[^|]* \\|");
             }
         }
     }

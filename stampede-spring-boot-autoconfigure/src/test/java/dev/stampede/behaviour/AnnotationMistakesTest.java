@@ -3,7 +3,7 @@ package dev.stampede.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.stampede.aop.settings.SetupException;
+import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Sources;
 import java.net.URLClassLoader;

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.aop.settings.SetupException;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.store.Policy;
 import dev.stampede.core.store.Policy.Jitter;
+import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.time.Duration;

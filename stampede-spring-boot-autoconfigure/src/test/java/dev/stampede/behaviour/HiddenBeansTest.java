@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.KeyScope;
-import dev.stampede.aop.settings.SetupException;
+import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Sources;
 import java.nio.file.Path;

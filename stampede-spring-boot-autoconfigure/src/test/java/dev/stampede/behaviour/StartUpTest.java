@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stampede.Coalesced;
-import dev.stampede.aop.settings.SetupException;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
 import dev.stampede.core.Engine;
 import dev.stampede.core.store.Policy;
+import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;

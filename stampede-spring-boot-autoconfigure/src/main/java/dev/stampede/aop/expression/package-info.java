@@ -1,5 +1,0 @@
-/** The SpEL attributes of an annotated method: checked once at start-up, then evaluated for each call. */
-@NullMarked
-package dev.stampede.aop.expression;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Settings as people type them: how they are read, which layer wins, and what a mistake looks like. */
-@NullMarked
-package dev.stampede.aop.settings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,84 @@
+package dev.stampede.spring.context;
+
+import dev.stampede.core.Engine;
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.transaction.OwnTransaction;
+import dev.stampede.spring.transaction.ReactiveTransactions;
+import dev.stampede.spring.transaction.RunningEvictor;
+import dev.stampede.spring.transaction.Transactions;
+import dev.stampede.spring.transaction.Transactions.Open;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.util.context.ContextView;
+
+/**
+ * What a method's calls find around them. Where a method takes a subscriber's context, that is null for a call that
+ * has only its thread.
+ *
+ * @param own the transaction that the method declares, if that begins inside Stampede's advice
+ */
+public record Surroundings(
+        Scope scope,
+        Contexts contexts,
+        Engine engine,
+        Transactions transactions,
+        @Nullable OwnTransaction own) implements Supplier<@Nullable TransactionScope> {
+
+    public Surroundings around(@Nullable OwnTransaction declared) {
+        return new Surroundings(scope, contexts, engine, transactions, declared);
+    }
+
+    /** Returns {@link #hitTransaction} for this thread. As a supplier itself, this costs a hit no allocation. */
+    @Override
+    public @Nullable TransactionScope get() {
+        return hitTransaction(null);
+    }
+
+    /** Returns what decides whether a call may have a stored value. */
+    public @Nullable TransactionScope hitTransaction(@Nullable ContextView subscriber) {
+        return transactions.forHit(open(subscriber), own, runningEvictors(subscriber));
+    }
+
+    /** Returns what the method would run in. */
+    public @Nullable TransactionScope loadTransaction(@Nullable ContextView subscriber) {
+        return transactions.forLoad(open(subscriber), own, runningEvictors(subscriber));
+    }
+
+    /** Returns what an eviction waits for. Without a subscriber, the caller may be in any reactive transaction. */
+    public @Nullable TransactionScope evictionTransaction(@Nullable ContextView subscriber) {
+        ReactiveTransactions reactive = transactions.reactive;
+        return transactions.forEviction(
+                open(subscriber), own, subscriber != null || reactive == null ? List.of() : reactive.writing());
+    }
+
+    /** Returns a future that completes after one that never fails, and in this thread's context. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+    public CompletableFuture<?> resume(CompletableFuture<?> step) {
+        if (step.isDone()) {
+            return step;
+        }
+        CompletableFuture<Void> resumed = new CompletableFuture<>();
+        Runnable rest = contexts.carry(() -> resumed.complete(null));
+        step.whenComplete((value, failure) -> engine.scheduler().execute(rest));
+        return resumed;
+    }
+
+    private List<Open> open(@Nullable ContextView subscriber) {
+        if (subscriber == null || transactions.reactive == null) {
+            return transactions.onThread();
+        }
+        List<Open> open = new ArrayList<>(transactions.onThread());
+        open.addAll(transactions.reactive.in(subscriber, this::resume));
+        return open;
+    }
+
+    private List<Transaction> runningEvictors(@Nullable ContextView subscriber) {
+        return RunningEvictor.evictionsOf(
+                transactions.evictors.get(),
+                subscriber == null ? null : subscriber.getOrDefault(RunningEvictor.class, null));
+    }
+}

@@ -1,0 +1,207 @@
+package dev.stampede.spring.expression;
+
+import dev.stampede.spring.settings.SetupException;
+import dev.stampede.value.key.Keys;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.ExpressionException;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
+
+/**
+ * Checks and compiles the expressions of one annotated method. Every mistake that the declared types reveal is a
+ * {@link SetupException}. An instance serves one thread at start-up; what it returns is thread-safe.
+ */
+public final class Expressions {
+
+    private static final SpelExpressionParser PARSER = new SpelExpressionParser();
+
+    private static final List<Class<?>> LIFETIMES =
+            List.of(Duration.class, Instant.class, OffsetDateTime.class, ZonedDateTime.class, Date.class);
+
+    private final Parameters parameters;
+    private final BeanFactory beans;
+    private final StandardEvaluationContext shared = new StandardEvaluationContext();
+
+    /**
+     * Prepares for the expressions of {@code method}, the most specific one of {@code targetClass}.
+     *
+     * @param each the index of the {@code @Each} parameter, or -1; calls pass one element in its place
+     * @param resultType the type of {@code #result}
+     */
+    public Expressions(Method method, Class<?> targetClass, int each, ResolvableType resultType, BeanFactory beans) {
+        this.parameters = new Parameters(method, targetClass, each, resultType, new CurrentUser(beans));
+        this.beans = beans;
+        shared.setBeanResolver(new BeanFactoryResolver(beans));
+        shared.setTypeLocator(new StandardTypeLocator(parameters.classLoader()));
+    }
+
+    /** Compiles a key. An empty one is all arguments; on a method without parameters, plain text is a constant. */
+    public KeyExpression key(String source, boolean mayUseResult) {
+        Attribute attribute = parameters.attribute("key", source);
+        if (source.isBlank()) {
+            KeyShape shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
+            return new KeyExpression(attribute, allArguments(), null, shape, Inputs.NONE);
+        }
+        if (parameters.types.isEmpty() && Vocabulary.isConstant(source)) {
+            return new KeyExpression(
+                    attribute, (target, args, result) -> source, null, KeyShape.ofValue(source), Inputs.NONE);
+        }
+        return asKey(attribute, compile(attribute, mayUseResult));
+    }
+
+    /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
+    public KeyExpression readerKey(String source) {
+        if (parameters.each < 0 || source.isBlank()) {
+            return key(source, false);
+        }
+        Attribute attribute = parameters.attribute("key", source);
+        Compiled compiled = compile(attribute, false);
+        KeyExpression key = asKey(attribute, compiled);
+        if (!compiled.checker.reads(parameters.each)) {
+            String ids = "#" + parameters.nameOf(parameters.each);
+            throw attribute.invalid(
+                    "leaves out " + ids + ", so all ids would share one entry",
+                    "Put " + ids + " in the key, where it stands for one id.");
+        }
+        return key;
+    }
+
+    private KeyExpression asKey(Attribute attribute, Compiled key) {
+        KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
+        Step joins = new Joins(key.checker.types, key.compiler).compile(key.node);
+        return new KeyExpression(attribute, key.step(), joins, shape, key.checker.inputs());
+    }
+
+    private Step allArguments() {
+        if (parameters.types.isEmpty()) {
+            Object none = Keys.ofAll();
+            return (target, args, result) -> none;
+        }
+        return parameters.types.size() == 1
+                ? (target, args, result) -> args[0]
+                : (target, args, result) -> parameters.arguments(args);
+    }
+
+    /** Compiles tags, or returns null if there are none. Plain text is a constant, unless it is a parameter's name. */
+    public @Nullable TagsExpression tags(String[] sources, boolean mayUseResult) {
+        List<Evaluator> compiled = new ArrayList<>();
+        for (String source : sources) {
+            Attribute attribute = parameters.attribute("tags", source);
+            if (source.isBlank()) {
+                throw new SetupException("One of its tags is blank.", "Remove it, or write a tag such as \"catalog\".");
+            }
+            if (Vocabulary.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
+                compiled.add(TagsExpression.source((args, result) -> source.strip()));
+                continue;
+            }
+            Compiled tag = compile(attribute, mayUseResult);
+            if (!TagsExpression.mayFit(tag.type)) {
+                throw attribute.invalid("gives " + tag.type + ", which is not text", TagsExpression.FIX);
+            }
+            compiled.add(new Converting(tag.step(), tag.checker.inputs(), value -> value));
+        }
+        return compiled.isEmpty() ? null : new TagsExpression(compiled);
+    }
+
+    /** Compiles an expression that gives a {@code Boolean}. As with {@code @Cacheable}, null counts as false. */
+    public Evaluator condition(String attribute, String source, boolean mayUseResult) {
+        Attribute condition = parameters.attribute(attribute, source);
+        Compiled compiled = compile(condition, mayUseResult);
+        compiled.require(
+                condition, List.of(Boolean.class), "a boolean", "Write a comparison, such as \"#p0 != null\".");
+        return new Converting(compiled.step(), compiled.checker.inputs(), value -> {
+            if (value != null && !(value instanceof Boolean)) {
+                throw condition.failure("it gave a " + value.getClass().getName() + ", not a boolean");
+            }
+            return value != null && (Boolean) value;
+        });
+    }
+
+    /** Compiles a {@code ttl} that gives a {@code Duration}, an {@code Instant} or null. */
+    @SuppressWarnings("JavaUtilDate")
+    public Evaluator lifetime(String source) {
+        Attribute ttl = parameters.attribute("ttl", source);
+        Compiled compiled = compile(ttl, true);
+        compiled.require(
+                ttl,
+                LIFETIMES,
+                "a Duration or a point in time",
+                "Give a Duration, Instant, OffsetDateTime, ZonedDateTime or Date; for a number of seconds, write"
+                        + " T(java.time.Duration).ofSeconds(...).");
+        return new Converting(compiled.step(), compiled.checker.inputs(), value -> {
+            if (value == null || value instanceof Duration || value instanceof Instant) {
+                return value;
+            } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
+                return Instant.from((Temporal) value);
+            } else if (value instanceof Date date) {
+                return Instant.ofEpochMilli(date.getTime()); // java.sql.Date refuses toInstant()
+            }
+            throw ttl.failure("it gave a " + value.getClass().getName() + ", not a Duration or a point in time");
+        });
+    }
+
+    private Compiled compile(Attribute attribute, boolean mayUseResult) {
+        Vocabulary names = new Vocabulary(attribute, parameters, beans, mayUseResult);
+        SpelExpression expression;
+        try {
+            expression = PARSER.parseRaw(attribute.source());
+        } catch (ExpressionException | IllegalArgumentException | IllegalStateException e) {
+            throw attribute.invalid(
+                    "is not valid SpEL: "
+                            + (e instanceof ExpressionException spel ? spel.getSimpleMessage() : e.getMessage()),
+                    attribute.name().equals("key") && Vocabulary.isPlainText(attribute.source())
+                            ? names.quoteIt()
+                            : "Correct the syntax: text goes in single quotes and arguments after #, as in \"'p:' + #id\".");
+        }
+        SpelNode node = expression.getAST();
+        Checker checker = new Checker(attribute, parameters, names);
+        ResolvableType type = checker.check(node);
+        Compiler compiler = new Compiler(attribute, parameters, names, beans);
+        return new Compiled(
+                node,
+                type,
+                checker,
+                part -> compiler.compile(part, new Interpreter(attribute, parameters, names.variables, part, shared)));
+    }
+
+    /** A checked expression, with a compiler for the whole or any operand. */
+    private record Compiled(SpelNode node, ResolvableType type, Checker checker, Function<SpelNode, Step> compiler) {
+
+        Step step() {
+            return compiler.apply(node);
+        }
+
+        void require(Attribute attribute, List<Class<?>> allowed, String expected, String fix) {
+            Class<?> actual = Checker.boxed(type);
+            if (allowed.stream().noneMatch(one -> one.isAssignableFrom(actual) || actual.isAssignableFrom(one))) {
+                throw attribute.invalid("gives " + type.toClass().getSimpleName() + ", not " + expected, fix);
+            }
+        }
+    }
+
+    private record Converting(Step step, Inputs inputs, Function<@Nullable Object, @Nullable Object> conversion)
+            implements Evaluator {
+
+        @Override
+        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+            return conversion.apply(step.get(target, args, result));
+        }
+    }
+}

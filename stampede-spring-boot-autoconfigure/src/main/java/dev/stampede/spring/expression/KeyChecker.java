@@ -1,0 +1,127 @@
+package dev.stampede.spring.expression;
+
+import dev.stampede.value.key.Keys;
+import java.lang.reflect.RecordComponent;
+import java.net.URI;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalAmount;
+import java.util.ArrayList;
+import java.util.Currency;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.OpPlus;
+
+/** The start-up checks that only a key needs: each part has content, and loses none of it on the way into a string. */
+record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, ResolvableType> types) {
+
+    private static final List<Class<?>> EXACT_TEXT = List.of(
+            UUID.class,
+            Number.class,
+            CharSequence.class,
+            Boolean.class,
+            Character.class,
+            Enum.class,
+            TemporalAccessor.class,
+            TemporalAmount.class,
+            ZoneId.class,
+            Locale.class,
+            Currency.class,
+            Charset.class,
+            URI.class,
+            Path.class,
+            Class.class);
+
+    /** Whether the text of this type's values tells them all apart. */
+    static boolean hasExactText(Class<?> type) {
+        return EXACT_TEXT.stream().anyMatch(exact -> exact.isAssignableFrom(type));
+    }
+
+    KeyShape check(SpelNode expression) {
+        checkConcatenations(expression);
+        return shape(expression);
+    }
+
+    KeyShape checkArguments() {
+        List<KeyShape> parts = argumentShapes();
+        return parts.size() == 1 ? parts.get(0) : KeyShape.ofParts(parts);
+    }
+
+    private List<KeyShape> argumentShapes() {
+        return IntStream.range(0, parameters.types.size())
+                .mapToObj(i -> part("#" + parameters.nameOf(i), parameters.types.get(i)))
+                .toList();
+    }
+
+    private KeyShape shape(SpelNode node) {
+        if (node instanceof InlineList) {
+            return KeyShape.ofParts(
+                    Checker.children(node).stream().map(this::shape).toList());
+        }
+        ResolvableType type = type(node);
+        if (type.toClass() == Root.class) {
+            throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
+        }
+        return parameters.isArguments(type) ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
+    }
+
+    private KeyShape part(String label, ResolvableType type) {
+        checkContent(label, type, 0);
+        return KeyShape.ofType(type);
+    }
+
+    private void checkContent(String label, ResolvableType type, int depth) {
+        String objection = Keys.objection(type.toClass());
+        if (objection != null) {
+            throw attribute.invalid(
+                    "includes " + label + ", which cannot be part of a key: " + objection,
+                    "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
+        }
+        if (depth < KeyShape.MAX_NESTING) {
+            List<ResolvableType> contents = new ArrayList<>(List.of(
+                    type.getComponentType(),
+                    type.asCollection().getGeneric(),
+                    type.asMap().getGeneric(0),
+                    type.asMap().getGeneric(1),
+                    type.as(Optional.class).getGeneric()));
+            if (type.toClass().isRecord()) {
+                for (RecordComponent component : type.toClass().getRecordComponents()) {
+                    contents.add(Accessor.returnType(type, component.getAccessor()));
+                }
+            }
+            contents.stream()
+                    .filter(inner -> inner.resolve() != null)
+                    .forEach(inner -> checkContent(label, inner, depth + 1));
+        }
+    }
+
+    private void checkConcatenations(SpelNode node) {
+        for (SpelNode operand : Checker.children(node)) {
+            ResolvableType type = type(operand);
+            if (node instanceof OpPlus
+                    && type(node).toClass() == String.class
+                    && !type.equals(ResolvableType.NONE)
+                    && !hasExactText(Checker.boxed(type))) {
+                throw attribute.invalid(
+                        "joins " + operand.toStringAST() + " into a string, but different values of "
+                                + type.toClass().getSimpleName() + " may have the same text",
+                        "List the parts instead, as in \"{'prefix', " + operand.toStringAST()
+                                + "}\", or join a property such as its id.");
+            }
+            checkConcatenations(operand);
+        }
+    }
+
+    private ResolvableType type(SpelNode node) {
+        return types.getOrDefault(node, ResolvableType.NONE);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.stampede.spring.expression;
+
+import dev.stampede.StampedeException;
+import dev.stampede.core.Variant;
+import dev.stampede.value.key.Keys;
+import org.jspecify.annotations.Nullable;
+
+/** Computes the key of a call. {@link #evaluate} gives the value that the key is made of. Thread-safe. */
+public final class KeyExpression implements Evaluator {
+
+    private final Attribute attribute;
+    private final Step step;
+    private final @Nullable Step joins;
+    private final KeyShape shape;
+    private final Inputs inputs;
+
+    /** These spare most hits a second look at the value. */
+    private final boolean mayHaveDetails;
+
+    private final boolean mayHaveBoxes;
+
+    KeyExpression(Attribute attribute, Step step, @Nullable Step joins, KeyShape shape, Inputs inputs) {
+        this.attribute = attribute;
+        this.step = step;
+        this.joins = joins;
+        this.shape = shape;
+        this.inputs = inputs;
+        mayHaveDetails = shape.mayHaveDetails();
+        mayHaveBoxes = shape.mayHaveBoxes();
+    }
+
+    @Override
+    public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+        return step.get(target, args, result);
+    }
+
+    /** Returns the key that an eviction names, and fails as {@link #evaluate} does. */
+    public Object key(Object target, @Nullable Object[] args, @Nullable Object result) {
+        return keyOf(evaluate(target, args, result));
+    }
+
+    /** Returns the key of a value that {@link #evaluate} gave. */
+    public Object keyOf(@Nullable Object value) {
+        try {
+            return Keys.of(mayHaveBoxes ? ValueClasses.unboxParts(value) : value);
+        } catch (StampedeException e) {
+            throw attribute.failure(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Returns the key of a reader's entry: a {@link Variant} if a different call could give the same {@link #key}. */
+    public Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        Object value = evaluate(target, args, null);
+        Object key = scope == null ? keyOf(value) : Keys.scoped(scope, keyOf(value));
+        Object split = joins == null ? null : joins.get(target, args, null);
+        Object details = mayHaveDetails ? KeyDetails.of(value) : null;
+        return split == null && details == null ? key : new Variant(key, Keys.ofAll(split, details));
+    }
+
+    @Override
+    public Inputs inputs() {
+        return inputs;
+    }
+
+    /** What the declared types tell about the keys. */
+    public KeyShape shape() {
+        return shape;
+    }
+}

@@ -1,0 +1,217 @@
+package dev.stampede.spring.expression;
+
+import dev.stampede.value.key.Keys;
+import java.lang.reflect.Modifier;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.format.datetime.standard.DateTimeFormatterRegistrar;
+import org.springframework.format.support.DefaultFormattingConversionService;
+import org.springframework.util.ClassUtils;
+
+/** What the types tell about a family of keys: enough to see that an eviction can never match a reader. */
+public final class KeyShape {
+
+    /** How far element types are followed, since a type may contain itself. */
+    static final int MAX_NESTING = 4;
+
+    private static final KeyShape UNKNOWN = new KeyShape(Object.class, null, null);
+    private static final Set<Class<?>> INTEGERS = Set.of(Integer.class, Short.class, Byte.class, BigInteger.class);
+    private static final Set<Class<?>> CONTAINERS = Set.of(ArrayList.class, HashSet.class, HashMap.class);
+
+    private final Class<?> type;
+
+    /** The parts of a key with a fixed number of them. */
+    private final @Nullable List<KeyShape> parts;
+
+    /** The elements of a collection or array. */
+    private final @Nullable KeyShape element;
+
+    private KeyShape(Class<?> type, @Nullable List<KeyShape> parts, @Nullable KeyShape element) {
+        this.type = type;
+        this.parts = parts;
+        this.element = element;
+    }
+
+    /** The shape of keys of a declared type. */
+    public static KeyShape ofType(ResolvableType type) {
+        return ofType(type, 0);
+    }
+
+    private static KeyShape ofType(ResolvableType type, int depth) {
+        ResolvableType element =
+                type.isArray() ? type.getComponentType() : type.asCollection().getGeneric();
+        boolean known = element.resolve() != null && depth < MAX_NESTING;
+        return new KeyShape(type.toClass(), null, known ? ofType(element, depth + 1) : null);
+    }
+
+    /** The shape of {@code Keys.ofAll(parts)}. */
+    public static KeyShape ofValues(@Nullable Object... parts) {
+        return parts.length == 1
+                ? ofValue(parts[0])
+                : ofParts(Arrays.stream(parts).map(KeyShape::ofPart).toList());
+    }
+
+    /** The shape of one value's key. The elements of a list or an array are its parts. */
+    public static KeyShape ofValue(@Nullable Object value) {
+        List<?> parts = KeyDetails.parts(value);
+        return parts == null
+                ? ofPart(value)
+                : new KeyShape(
+                        Objects.requireNonNull(value).getClass(),
+                        parts.stream().map(KeyShape::ofPart).toList(),
+                        null);
+    }
+
+    private static KeyShape ofPart(@Nullable Object value) {
+        return value == null ? UNKNOWN : new KeyShape(value.getClass(), null, null);
+    }
+
+    /** Returns the type of the elements of an array or an {@code Iterable}. */
+    public static ResolvableType element(ResolvableType type) {
+        return type.isArray()
+                ? type.getComponentType()
+                : type.as(Iterable.class).getGeneric();
+    }
+
+    /** Returns whether {@link KeyDetails} may find any in a value of this shape. */
+    boolean mayHaveDetails() {
+        if (parts != null) {
+            return parts.stream().anyMatch(KeyShape::mayHaveDetails);
+        } else if (element != null && family() == ArrayList.class) {
+            return element.mayHaveDetails();
+        }
+        return type.isInterface() || type == Object.class || CONTAINERS.contains(family());
+    }
+
+    /** Returns whether a value of this shape, or one of its parts, may be a Kotlin value class in its box. */
+    boolean mayHaveBoxes() {
+        if (parts != null) {
+            return parts.stream().anyMatch(KeyShape::mayHaveBoxes);
+        }
+        return KotlinDetector.isKotlinPresent()
+                && (mayHaveDetails() || ValueClasses.isValueClass(type) || (element != null && element.mayHaveBoxes()));
+    }
+
+    static KeyShape ofParts(List<KeyShape> parts) {
+        return new KeyShape(List.class, parts, null);
+    }
+
+    /** Returns the number of parts that the declared types give every key. */
+    public int length() {
+        return parts == null ? 1 : parts.size();
+    }
+
+    /** Returns whether keys of this shape are longer than the other's, and may begin with one of those. */
+    public boolean startsWith(KeyShape shorter) {
+        int length = shorter.length();
+        if (parts == null || length == 0 || length >= parts.size()) {
+            return false;
+        }
+        return shorter.fits(length == 1 ? parts.get(0) : ofParts(parts.subList(0, length)));
+    }
+
+    /** False only if no key of this shape, null aside, can equal one of the other. Symmetric. */
+    public boolean fits(KeyShape other) {
+        List<KeyShape> mine = parts;
+        List<KeyShape> theirs = other.parts;
+        if (mine != null && theirs != null) {
+            return mine.size() == theirs.size()
+                    && IntStream.range(0, mine.size()).allMatch(i -> mine.get(i).fits(theirs.get(i)));
+        }
+        if (theirs != null) {
+            return other.fits(this);
+        }
+        if (mine != null && other.element != null && !mine.stream().allMatch(other.element::fits)) {
+            return false;
+        }
+        Class<?> a = family();
+        Class<?> b = other.family();
+        return type.isAssignableFrom(other.type) || other.type.isAssignableFrom(type) || mayBe(a, b) || mayBe(b, a);
+    }
+
+    private static boolean mayBe(Class<?> type, Class<?> wanted) {
+        boolean extensible = !Modifier.isFinal(type.getModifiers()) && !CONTAINERS.contains(type);
+        return wanted.isAssignableFrom(type) || (extensible && wanted.isInterface());
+    }
+
+    /** One class for all the types whose values give the same keys. */
+    private Class<?> family() {
+        Class<?> boxed = ClassUtils.resolvePrimitiveIfNecessary(type);
+        if (ValueClasses.isValueClass(type)) {
+            return new KeyShape(ValueClasses.unboxed(type), null, null).family();
+        } else if (INTEGERS.contains(boxed)) {
+            return Long.class;
+        } else if (Set.class.isAssignableFrom(type)) {
+            return HashSet.class;
+        } else if (Map.class.isAssignableFrom(type)) {
+            return HashMap.class;
+        } else if (type == Collection.class || type == byte[].class) {
+            return type;
+        }
+        return type.isArray() || Collection.class.isAssignableFrom(type) ? ArrayList.class : boxed;
+    }
+
+    /**
+     * Returns the canonical key that a text means under this shape, or null if it means none or its type is unknown.
+     * Several parts or elements are separated by commas, and dates are in ISO format.
+     */
+    public @Nullable Object parse(String text) {
+        if (parts == null && element == null) {
+            return convert(text);
+        }
+        String[] texts = text.isEmpty() ? new String[0] : text.split(",", -1);
+        if ((parts != null && parts.size() != texts.length) || type == byte[].class) {
+            return null;
+        }
+        Collection<Object> keys = family() == HashSet.class ? new HashSet<>() : new ArrayList<>();
+        for (int i = 0; i < texts.length; i++) {
+            KeyShape shape = parts != null ? parts.get(i) : element;
+            Object key = shape == null ? null : shape.parse(texts[i]);
+            if (key == null) {
+                return null;
+            }
+            keys.add(key);
+        }
+        return Keys.of(keys);
+    }
+
+    private @Nullable Object convert(String text) {
+        // "5" could be a string or a number, and a guess would evict the wrong key.
+        boolean open = type == Number.class || (type != String.class && type.isAssignableFrom(String.class));
+        if (open || CONTAINERS.contains(family())) {
+            return null;
+        }
+        DefaultFormattingConversionService conversions = new DefaultFormattingConversionService(false);
+        DateTimeFormatterRegistrar dates = new DateTimeFormatterRegistrar();
+        dates.setUseIsoFormat(true);
+        dates.registerFormatters(conversions);
+        try {
+            Object value = conversions.convert(text, ValueClasses.unboxed(type));
+            return value == null ? null : Keys.of(value);
+        } catch (ConversionException e) {
+            return null;
+        }
+    }
+
+    @Override
+    public String toString() {
+        if (parts != null) {
+            return parts.stream().map(KeyShape::toString).collect(Collectors.joining(", ", "(", ")"));
+        }
+        return type.getSimpleName() + (element == null || type.isArray() ? "" : "<" + element + ">");
+    }
+}

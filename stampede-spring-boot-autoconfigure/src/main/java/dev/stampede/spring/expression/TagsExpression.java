@@ -1,0 +1,96 @@
+package dev.stampede.spring.expression;
+
+import dev.stampede.StampedeException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.CollectionUtils;
+
+/** Computes the tags of a call. Thread-safe. */
+public final class TagsExpression implements Evaluator {
+
+    /** The types whose text is the same on every instance and in every release. */
+    private static final List<Class<?>> TEXTUAL = List.of(
+            CharSequence.class, Number.class, UUID.class, Enum.class, Boolean.class, Character.class, LocalDate.class);
+
+    static final String FIX =
+            "Give text, a number, a UUID or an enum, or a collection of them, as in \"'product:' + #id\".";
+
+    private final List<Evaluator> sources;
+    private final Inputs inputs;
+
+    /** Combines sources, each of which gives null, one tag, or a collection or an array of them. */
+    public TagsExpression(List<Evaluator> sources) {
+        this.sources = List.copyOf(sources);
+        Inputs all = Inputs.NONE;
+        for (Evaluator source : sources) {
+            all = all.and(source);
+        }
+        inputs = all;
+    }
+
+    /** Returns a source that needs no expression. */
+    public static Evaluator source(
+            BiFunction<@Nullable Object[], @Nullable Object, @Nullable Object> ofArgumentsAndResult) {
+        return new Evaluator() {
+            @Override
+            public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+                return ofArgumentsAndResult.apply(args, result);
+            }
+
+            @Override
+            public Inputs inputs() {
+                return Inputs.NONE;
+            }
+        };
+    }
+
+    /** Returns whether a value of a declared type may be a tag or hold tags. */
+    static boolean mayFit(ResolvableType type) {
+        ResolvableType element = type;
+        for (int depth = 0; depth < KeyShape.MAX_NESTING && holdsMany(element.toClass()); depth++) {
+            element = KeyShape.element(element);
+        }
+        Class<?> declared = ClassUtils.resolvePrimitiveIfNecessary(ValueClasses.unboxed(element.toClass()));
+        return TEXTUAL.stream().anyMatch(each -> each.isAssignableFrom(declared) || declared.isAssignableFrom(each));
+    }
+
+    /** Returns the text of each tag. */
+    @Override
+    public List<Object> evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+        List<Object> tags = new ArrayList<>();
+        sources.forEach(source -> collect(source.evaluate(target, args, result), tags, 0));
+        return tags;
+    }
+
+    @Override
+    public Inputs inputs() {
+        return inputs;
+    }
+
+    private static void collect(@Nullable Object value, List<Object> tags, int depth) {
+        if (value == null) {
+            return;
+        }
+        if (holdsMany(value.getClass()) && depth < KeyShape.MAX_NESTING) {
+            Iterable<?> many = value instanceof Iterable<?> each ? each : CollectionUtils.arrayToList(value);
+            many.forEach(element -> collect(element, tags, depth + 1));
+            return;
+        }
+        Object plain = Objects.requireNonNullElse(ValueClasses.unboxParts(value), value);
+        if (TEXTUAL.stream().noneMatch(type -> type.isInstance(plain))) {
+            throw new StampedeException("A tag is a " + value.getClass().getName() + ", which is not text. " + FIX);
+        }
+        tags.add(plain instanceof Enum<?> constant ? constant.name() : plain.toString());
+    }
+
+    private static boolean holdsMany(Class<?> type) {
+        return type.isArray() || Iterable.class.isAssignableFrom(type);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.stampede.spring.handle;
+
+import dev.stampede.Evictions;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.ValueClasses;
+import dev.stampede.spring.operation.Name;
+import dev.stampede.spring.operation.Names;
+import dev.stampede.value.key.Keys;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The evictions that code makes, in the current scope or in a given one. While Stampede is disabled they know no
+ * annotation's name, and so accept any.
+ *
+ * @param scope the key of the scope to evict in; null for the current one
+ */
+record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions {
+
+    @Override
+    public void evict(String name, @Nullable Object... key) {
+        if (!names.settings.enabled()) {
+            return;
+        }
+        // A lone null arrives as a null array.
+        @Nullable Object[] parts = key == null ? new Object[] {null} : key;
+        Name found = names.require(name);
+        String misfit = names.misfit(found, KeyShape.ofValues(parts));
+        if (misfit != null) {
+            throw new IllegalArgumentException(misfit);
+        }
+        evict(found, List.of(Keys.of(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts))));
+    }
+
+    @Override
+    public void evictAll(String name) {
+        if (names.settings.enabled()) {
+            names.require(name).evictAll(transaction()).join();
+        }
+    }
+
+    @Override
+    public void evictTags(String... tags) {
+        List<Object> keys =
+                Stream.<Object>of((Object[]) tags).filter(Objects::nonNull).toList();
+        if (names.settings.enabled()) {
+            names.tags().forEach(name -> evict(name, keys));
+        }
+    }
+
+    /** Evicts every name, and sends all their evictions before it waits for any. */
+    void clear() {
+        if (names.settings.enabled()) {
+            TransactionScope transaction = transaction();
+            names.all().stream()
+                    .map(name -> name.evictAll(transaction))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+
+    private void evict(Name name, List<Object> keys) {
+        Object in = scope;
+        try {
+            in = in == null ? name.scope() : in;
+        } finally {
+            // A scope that throws fails the call, but the write before it has happened: the whole name goes.
+            name.evict(keys, in, transaction()).join();
+        }
+    }
+
+    private @Nullable TransactionScope transaction() {
+        return names.surroundings.evictionTransaction(null);
+    }
+}

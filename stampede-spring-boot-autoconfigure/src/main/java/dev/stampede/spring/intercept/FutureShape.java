@@ -1,0 +1,89 @@
+package dev.stampede.spring.intercept;
+
+import dev.stampede.StampedeException;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.operation.AfterCall;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** A method that returns a {@code CompletableFuture} or a {@code CompletionStage}. */
+@SuppressWarnings("FutureReturnValueIgnored") // The callbacks only complete other futures.
+public enum FutureShape implements ReturnShape {
+    INSTANCE;
+
+    @Override
+    public ResolvableType outcomeType(ResolvableType returnType) {
+        return returnType.getGeneric(0);
+    }
+
+    @Override
+    public Object wrap(@Nullable Object value) {
+        return CompletableFuture.completedFuture(value);
+    }
+
+    @Override
+    public Object call(Invocation invocation) {
+        CompletableFuture<?> shared = invocation.onThisThread().callAsync();
+        if (shared.isDone() && !shared.isCompletedExceptionally()) {
+            return shared;
+        }
+        CompletableFuture<?> result = outcome(outcome(shared)
+                .exceptionallyCompose(failure -> Invocation.mustRunAlone(cause(failure))
+                        ? invocation.runAlone(cause(failure)).thenCompose(FutureShape::outcome)
+                        : CompletableFuture.failedFuture(failure)));
+        result.whenComplete((value, failure) -> shared.cancel(false));
+        return result;
+    }
+
+    @Override
+    public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
+        CompletableFuture<?> outcome = outcome(returned);
+        outcome.whenComplete((value, failure) -> {
+            if (outcome.isCancelled() && returned instanceof Future<?> future) {
+                future.cancel(false);
+            }
+        });
+        return outcome;
+    }
+
+    @Override
+    public @Nullable Object around(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+        TransactionScope transaction = surroundings.evictionTransaction(null);
+        Object returned = ReturnShape.start(method, args, surroundings, ending);
+        if (returned == null) {
+            return null;
+        }
+        CompletableFuture<?> outcome = outcome(returned);
+        // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
+        CompletableFuture<?> ended = outcome.handle(
+                        (value, failure) -> ending.ended(transaction, failure == null, value))
+                .thenCompose(evicted -> evicted);
+        return outcome(surroundings.resume(ended).thenCompose(nothing -> outcome));
+    }
+
+    private static CompletableFuture<@Nullable Object> outcome(@Nullable Object returned) {
+        if (!(returned instanceof CompletionStage<?> stage)) {
+            return CompletableFuture.failedFuture(
+                    new StampedeException("The method returned null in place of a future"));
+        }
+        CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+        stage.whenComplete((value, failure) -> {
+            if (failure == null) {
+                outcome.complete(value);
+            } else {
+                outcome.completeExceptionally(cause(failure));
+            }
+        });
+        return outcome;
+    }
+
+    private static Throwable cause(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+}

@@ -1,0 +1,222 @@
+package dev.stampede.spring.intercept;
+
+import dev.stampede.StampedeException;
+import dev.stampede.core.LoadContext;
+import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.store.Entry;
+import dev.stampede.spring.context.Coroutines;
+import dev.stampede.spring.context.ReactiveUser;
+import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.operation.AfterCall;
+import dev.stampede.spring.operation.DeclaredTypes;
+import dev.stampede.spring.operation.UncacheableException;
+import dev.stampede.spring.transaction.RunningEvictor;
+import dev.stampede.value.copy.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ResolvableType;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
+
+/** A method that returns a {@code Mono} or a {@code Flux}. To advice, a Kotlin suspend function returns a Mono too. */
+enum ReactorShape implements ReturnShape {
+    MONO,
+    FLUX,
+    SUSPEND;
+
+    static {
+        // A load may hand a blocking call to one of Reactor's schedulers, where it has no Reactor context to look into.
+        Schedulers.onScheduleHook(LoadContext.class.getName(), LoadContext::carry);
+    }
+
+    /** These return the interface, so that verifying a caller does not load Reactor. */
+    static ReturnShape of(Class<?> returnType) {
+        return returnType == Flux.class ? FLUX : MONO;
+    }
+
+    static ReturnShape suspending() {
+        return SUSPEND;
+    }
+
+    @Override
+    public boolean startsOnSubscription() {
+        return this != SUSPEND;
+    }
+
+    @Override
+    public boolean isReactive() {
+        return true;
+    }
+
+    @Override
+    public int declaredParameters(int all) {
+        return this == SUSPEND ? all - 1 : all;
+    }
+
+    @Override
+    public boolean keepsResult() {
+        return this != FLUX;
+    }
+
+    /** A continuation holds its caller's context too, and Spring would restore a transaction from there. */
+    @Override
+    public boolean canDetach(Invocation invocation) {
+        Context context = context(invocation);
+        return this != SUSPEND || withoutTransaction(context).size() == context.size();
+    }
+
+    @Override
+    public ResolvableType outcomeType(ResolvableType returnType) {
+        return switch (this) {
+            case MONO -> returnType.getGeneric(0);
+            case FLUX ->
+                ResolvableType.forClassWithGenerics(List.class, DeclaredTypes.concrete(returnType.getGeneric(0)));
+            case SUSPEND -> returnType;
+        };
+    }
+
+    @Override
+    public Publisher<?> wrap(@Nullable Object value) {
+        return this == FLUX && value != null ? Flux.fromIterable((List<?>) value) : Mono.justOrEmpty(value);
+    }
+
+    @Override
+    public @Nullable Object[] carryLoad(@Nullable Object[] args) {
+        return this == SUSPEND ? Coroutines.carryLoad(args) : args;
+    }
+
+    /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */
+    @Override
+    public Object call(Invocation invocation) {
+        invocation.keepArguments();
+        if (invocation.reader.operation().rules().user() == null) {
+            return defer(context -> subscribe(invocation, context));
+        }
+        return withUser((user, context) -> subscribe(invocation.as(user), context));
+    }
+
+    private Publisher<?> subscribe(Invocation invocation, ContextView context) {
+        LoadContext parent = context.getOrDefault(LoadContext.class, LoadContext.current());
+        Entry hit = invocation.hit(() -> invocation.surroundings().hitTransaction(context));
+        if (hit != null) {
+            return wrap(invocation.reader.region().serve(hit, parent));
+        }
+        Invocation call =
+                invocation.forSubscriber(context, invocation.surroundings().loadTransaction(context), parent);
+        Mono<Object> value = Mono.fromFuture(call.callAsync());
+        Function<Throwable, Mono<Publisher<?>>> alone =
+                failure -> Mono.fromFuture(invocation.runAlone(failure).thenApply(ReactorShape::publisher));
+        return this == FLUX
+                ? value.<Object>flatMapMany(this::wrap)
+                        .onErrorResume(
+                                Invocation::mustRunAlone,
+                                failure -> alone.apply(failure).flatMapMany(Flux::from))
+                : value.onErrorResume(
+                        Invocation::mustRunAlone,
+                        failure -> alone.apply(failure).flatMap(Mono::from));
+    }
+
+    @Override
+    public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
+        Publisher<?> publisher = publisher(returned);
+        Mono<?> outcome =
+                this == FLUX ? collect(Flux.from(publisher), invocation.reader.region()) : Mono.from(publisher);
+        Context context = invocation.isDetached() ? withoutTransaction(context(invocation)) : context(invocation);
+        return outcome.contextWrite(context.putNonNull(LoadContext.class, LoadContext.current()))
+                .toFuture();
+    }
+
+    @Override
+    public @Nullable Object around(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+        if (!(ReturnShape.start(method, args, surroundings, ending) instanceof Publisher<?> source)) {
+            return null;
+        }
+        return ending.usesUser()
+                ? withUser((user, context) ->
+                        ending(source, context, surroundings, user == null ? ending : ending.as(user)))
+                : defer(context -> ending(source, context, surroundings, ending));
+    }
+
+    private Publisher<?> ending(Publisher<?> source, ContextView context, Surroundings surroundings, AfterCall ending) {
+        TransactionScope transaction = surroundings.evictionTransaction(context);
+        RunningEvictor running =
+                RunningEvictor.start(ending::noteEvictions, context.getOrDefault(RunningEvictor.class, null));
+        Context inside = Context.of(RunningEvictor.class, running);
+        AtomicReference<@Nullable Object> result = new AtomicReference<>();
+        Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
+                () -> {
+                    running.end();
+                    return surroundings.resume(ending.ended(transaction, hasResult, result.get()));
+                },
+                true);
+        return this == FLUX
+                ? Flux.usingWhen(
+                        Mono.just(false),
+                        no -> Flux.from(source).contextWrite(inside),
+                        end,
+                        (no, failure) -> end.apply(no),
+                        end)
+                : Mono.usingWhen(
+                        Mono.just(false),
+                        no -> Mono.from(source).contextWrite(inside).doOnNext(result::set),
+                        no -> end.apply(true),
+                        (no, failure) -> end.apply(no),
+                        no -> end.apply(result.get() != null));
+    }
+
+    /** As {@link #defer}, with the subscriber's authentication or null. */
+    private Publisher<?> withUser(BiFunction<@Nullable Object, ContextView, Publisher<?>> subscription) {
+        Mono<Publisher<?>> chosen =
+                ReactiveUser.current().map(user -> defer(context -> subscription.apply(user.orElse(null), context)));
+        return this == FLUX ? chosen.flatMapMany(Flux::from) : chosen.flatMap(Mono::from);
+    }
+
+    private Publisher<?> defer(Function<ContextView, Publisher<?>> subscription) {
+        return this == FLUX
+                ? Flux.deferContextual(subscription::apply)
+                : Mono.deferContextual(context -> (Mono<?>) subscription.apply(context));
+    }
+
+    private static Publisher<?> publisher(@Nullable Object returned) {
+        return returned instanceof Publisher<?> publisher
+                ? publisher
+                : Mono.error(new StampedeException("The method returned null in place of a Mono or a Flux"));
+    }
+
+    private static Context context(Invocation invocation) {
+        return invocation.subscriberContext() instanceof ContextView view ? Context.of(view) : Context.empty();
+    }
+
+    private static Context withoutTransaction(Context context) {
+        // One of Spring's two keys is not public.
+        return context.stream()
+                .map(entry -> entry.getKey())
+                .filter(key ->
+                        key instanceof Class<?> type && type.getName().startsWith("org.springframework.transaction."))
+                .reduce(context, Context::delete, (one, other) -> other);
+    }
+
+    private static Mono<?> collect(Flux<?> flux, Region region) {
+        long maxMemory = region.maxMemory();
+        AtomicLong weight = new AtomicLong();
+        return flux.collect(ArrayList::new, (list, element) -> {
+            if (weight.addAndGet(Long.BYTES + Snapshot.sharing(element).weight()) > maxMemory) {
+                throw new UncacheableException("its Flux passed the max-memory of " + maxMemory
+                        + " bytes. Return fewer elements, raise max-memory, or remove @Coalesced.");
+            }
+            list.add(element);
+        });
+    }
+}

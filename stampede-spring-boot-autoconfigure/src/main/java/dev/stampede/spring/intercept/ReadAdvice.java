@@ -1,0 +1,48 @@
+package dev.stampede.spring.intercept;
+
+import dev.stampede.core.LoadContext;
+import java.util.Objects;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
+
+/**
+ * The advice of one coalesced method in one proxy. A hit ends here.
+ *
+ * @param innermost whether it was placed with no other advice below it
+ * @param inOwnTransaction whether it was placed inside the method's transaction
+ */
+public record ReadAdvice(ReadInterceptor reader, Advised proxy, boolean innermost, boolean inOwnTransaction)
+        implements MethodInterceptor {
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = Objects.requireNonNull(invocation.getThis());
+        @Nullable Object[] args = invocation.getArguments();
+        Object found = reader.find(target, args);
+        if (!(found instanceof Invocation request)) {
+            return found;
+        }
+        if (inOwnTransaction) {
+            if (reader.shape().startsOnSubscription()
+                    && !reader.surroundings().transactions().onThread().isEmpty()) {
+                // The transaction is bound to this thread, and would be over before a subscription started the method.
+                reader.region().bypassed(request.size(), LoadContext.current());
+                return invocation.proceed();
+            }
+            request.inOwnTransaction();
+        }
+        // If even a miss does not keep the invocation, the JIT need not allocate it for a hit.
+        boolean direct = innermost && reader.hitsAtOnce() && isLast();
+        Joinpoint method = direct ? Joinpoint.of(target, invocation.getMethod()) : Joinpoint.of(invocation);
+        return reader.proceed(request, args, CurrentProxy.carry(method));
+    }
+
+    /** Anybody may add an advisor to a proxy, at any time. */
+    private boolean isLast() {
+        Advisor[] chain = proxy.getAdvisors();
+        return chain[chain.length - 1] instanceof MethodAdvisor;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.stampede.spring.intercept;
+
+import dev.stampede.core.LoadContext;
+import dev.stampede.core.Region;
+import dev.stampede.core.store.Entry;
+import dev.stampede.spring.context.Reloads;
+import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.operation.Batch;
+import dev.stampede.spring.operation.ReadOperation;
+import dev.stampede.spring.transaction.OwnTransaction;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the calls of one {@link ReadOperation}. A plain hit ends here, and any other call becomes an {@link Invocation}.
+ *
+ * @param immutableArguments whether the declared types show that no argument can change
+ */
+public record ReadInterceptor(
+        ReadOperation operation,
+        ReturnShape shape,
+        @Nullable Batch batch,
+        boolean immutableArguments,
+        Surroundings surroundings,
+        ContextGuard guard) {
+
+    public ReadInterceptor(
+            ReadOperation operation,
+            ReturnShape shape,
+            @Nullable Batch batch,
+            boolean immutableArguments,
+            Surroundings surroundings) {
+        this(
+                operation,
+                shape,
+                batch,
+                immutableArguments,
+                surroundings,
+                new ContextGuard(operation.region().warnings()));
+    }
+
+    /** Returns the same for a method whose own transaction begins inside this interceptor. */
+    public ReadInterceptor around(@Nullable OwnTransaction own) {
+        return new ReadInterceptor(operation, shape, batch, immutableArguments, surroundings.around(own), guard);
+    }
+
+    public Region region() {
+        return operation.region();
+    }
+
+    /** Returns the keys of a call. A batch's arguments hold its distinct ids. */
+    List<@Nullable Object> keys(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        if (batch == null) {
+            return Collections.singletonList(operation.key(scope, target, args));
+        }
+        List<?> ids = batch.ids(args);
+        List<@Nullable Object> keys = new ArrayList<>(ids.size());
+        @Nullable Object[] one = args.clone();
+        for (Object id : ids) {
+            one[batch.index()] = id;
+            keys.add(operation.key(scope, target, one));
+        }
+        return Collections.unmodifiableList(keys);
+    }
+
+    /** Returns what the method would if the call is a plain hit, and otherwise an invocation to {@link #proceed} with. */
+    public @Nullable Object find(Object target, @Nullable Object[] args) {
+        Object scope = operation.scope();
+        if (!hitsAtOnce()) {
+            return request(scope, target, args);
+        }
+        Object key = operation.key(scope, target, args);
+        Entry hit = key == null || Reloads.isRequested() ? null : region().plainHit(key, surroundings);
+        if (hit == null) {
+            return new Invocation(this, operation.bound(target), args, scope, Collections.singletonList(key));
+        }
+        Object value = region().serve(hit, LoadContext.current());
+        return blocks() ? value : shape.wrap(value);
+    }
+
+    /** Returns false if even a hit is an invocation: each key of a batch and each subscription is looked up later. */
+    boolean hitsAtOnce() {
+        return batch == null && (blocks() || !(shape.startsOnSubscription() || takesSubscribersUser()));
+    }
+
+    /** Returns whether the method returns its value itself. Such a hit needs no call through the shapes' interface. */
+    boolean blocks() {
+        return shape == ValueShape.INSTANCE;
+    }
+
+    /** Takes an invocation to the engine, or its arguments straight to the method if it bypasses Stampede. */
+    public @Nullable Object proceed(Invocation invocation, @Nullable Object[] args, Joinpoint method) throws Throwable {
+        boolean shares = batch != null
+                ? args[batch.index()] != null
+                : invocation.isKeyed()
+                        || (takesSubscribersUser() && operation.enabled() && invocation.hasScopeIfNeeded());
+        invocation.of(method);
+        if (shares && (blocks() || guard.admit(invocation))) {
+            return shape.call(invocation);
+        }
+        region().bypassed(invocation.size(), LoadContext.current());
+        return method.proceed(args);
+    }
+
+    private Invocation request(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        if (batch != null && args[batch.index()] == null) {
+            return new Invocation(this, target, args, scope, Collections.singletonList(null));
+        }
+        @Nullable Object[] distinct = batch == null ? args : batch.distinct(args);
+        Object bound = operation.bound(target);
+        // Without a user on this thread, the keys have to wait for the subscriber's.
+        List<@Nullable Object> keys = takesSubscribersUser() && operation.user(bound) == null
+                ? Collections.nCopies(batch == null ? 1 : batch.ids(distinct).size(), null)
+                : keys(scope, bound, distinct);
+        return new Invocation(this, bound, distinct, scope, keys);
+    }
+
+    private boolean takesSubscribersUser() {
+        return operation.rules().user() != null && shape.isReactive();
+    }
+}

@@ -1,0 +1,48 @@
+package dev.stampede.spring.intercept;
+
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.operation.AfterCall;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** A method that blocks and returns its value. */
+public enum ValueShape implements ReturnShape {
+    INSTANCE;
+
+    @Override
+    public ResolvableType outcomeType(ResolvableType returnType) {
+        return returnType;
+    }
+
+    @Override
+    public @Nullable Object wrap(@Nullable Object value) {
+        return value;
+    }
+
+    @Override
+    public @Nullable Object call(Invocation invocation) throws Throwable {
+        return invocation.onThisThread().call();
+    }
+
+    @Override
+    public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
+        return CompletableFuture.completedFuture(returned);
+    }
+
+    @Override
+    public @Nullable Object around(
+            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+        TransactionScope transaction = surroundings.evictionTransaction(null);
+        Object result;
+        try {
+            result = method.proceed(args);
+        } catch (Throwable failure) {
+            ending.ended(transaction, false, null).join();
+            throw failure;
+        }
+        ending.ended(transaction, true, result).join();
+        return result;
+    }
+}

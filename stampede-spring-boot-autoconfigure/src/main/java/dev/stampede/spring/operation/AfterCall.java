@@ -1,0 +1,23 @@
+package dev.stampede.spring.operation;
+
+import dev.stampede.core.invalidation.TransactionScope;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What one call does to the cache when its method has ended. */
+public interface AfterCall {
+
+    /** Applies it, or leaves that to the end of the transaction. The future never fails. */
+    CompletableFuture<?> ended(@Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result);
+
+    /** Returns whether an expression of it mentions the current user. */
+    boolean usesUser();
+
+    /** Returns the same for a subscriber that has a user of its own. */
+    AfterCall as(Object authentication);
+
+    /** Notes in an open transaction what a failure would evict, which covers whatever the result turns out to be. */
+    default void noteEvictions(TransactionScope open) {
+        var unused = ended(open, false, null);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.stampede.spring.operation;
+
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.expression.CurrentUser;
+import dev.stampede.spring.expression.Evaluator;
+import dev.stampede.spring.expression.Inputs;
+import dev.stampede.spring.expression.KeyExpression;
+import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.TagsExpression;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The eviction of a key, a name or tags that an annotation declares. Whatever goes wrong, it evicts more rather than less, and never throws.
+ *
+ * @param key a {@link KeyExpression} or {@link TagsExpression}; null for all entries
+ * @param each the position of the {@code @Each} parameter, or -1
+ */
+public record EvictOperation(
+        String label,
+        Supplier<Name> name,
+        @Nullable Evaluator key,
+        @Nullable Evaluator condition,
+        int each,
+        AtomicBoolean warned) {
+
+    private static final Log LOG = LogFactory.getLog(EvictOperation.class);
+
+    /** One element's arguments, with whether the condition held and what its keys were before the method, where known. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Candidate(
+            @Nullable Object[] args, boolean held, @Nullable List<Object> keys) {}
+
+    /** Fails unless the name has a reader that the key fits. */
+    public void check() {
+        Objects.requireNonNull(name.get());
+    }
+
+    /**
+     * Notes what a call is going to evict, before the method can change its arguments or leave its thread.
+     *
+     * @param inCall tells whether the current thread is still in the call, and so has the call's context
+     */
+    public AfterCall prepare(Object target, @Nullable Object[] args, BooleanSupplier inCall) {
+        CurrentUser user = Inputs.NONE.and(key).and(condition).user();
+        List<?> ids = each < 0 ? null : Batch.elements(args, each);
+        List<@Nullable Object[]> calls = new ArrayList<>(1);
+        for (Object id : ids == null ? Collections.singleton(null) : ids) {
+            @Nullable Object[] one = args.clone();
+            if (each >= 0) {
+                one[each] = id;
+            }
+            calls.add(one);
+        }
+        Object bound = user == null ? target : CurrentUser.bind(target, user.authentication(target));
+        return new Pending(this, bound, scope(), calls, inCall);
+    }
+
+    private @Nullable Object scope() {
+        try {
+            return name.get().scope();
+        } catch (RuntimeException e) {
+            return null;
+        }
+    }
+
+    private void warn(String reason) {
+        if (warned.compareAndSet(false, true)) {
+            LOG.warn(label + " evicts all of " + name.get() + ", because " + reason);
+        }
+    }
+
+    /** What one call evicts when it ends. */
+    private static final class Pending implements AfterCall {
+
+        private final EvictOperation eviction;
+        private final Name name;
+        private final Object target;
+        private final @Nullable Object scope;
+        private final BooleanSupplier inCall;
+        private final List<Candidate> candidates = new ArrayList<>(1);
+
+        Pending(
+                EvictOperation eviction,
+                Object target,
+                @Nullable Object scope,
+                List<@Nullable Object[]> calls,
+                BooleanSupplier inCall) {
+            this.eviction = eviction;
+            this.name = eviction.name.get();
+            this.target = target;
+            this.scope = scope;
+            this.inCall = inCall;
+            boolean awaitsResult =
+                    eviction.condition != null && eviction.condition.inputs().result();
+            for (@Nullable Object[] args : calls) {
+                candidates.add(new Candidate(args, !awaitsResult && holds(args, null), keysBefore(args)));
+            }
+        }
+
+        @Override
+        public boolean usesUser() {
+            return Inputs.NONE.and(eviction.key).and(eviction.condition).user() != null;
+        }
+
+        @Override
+        public AfterCall as(Object authentication) {
+            List<@Nullable Object[]> calls =
+                    candidates.stream().map(Candidate::args).toList();
+            return usesUser()
+                    ? new Pending(eviction, CurrentUser.bind(target, authentication), scope, calls, inCall)
+                    : this;
+        }
+
+        @Override
+        public CompletableFuture<?> ended(
+                @Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result) {
+            Object content = DeclaredTypes.content(result);
+            List<Candidate> due = new ArrayList<>(candidates);
+            due.removeIf(candidate -> !candidate.held && !holdsAfter(candidate, hasResult, content));
+            if (due.isEmpty()) {
+                return CompletableFuture.completedFuture(null);
+            }
+            Set<Object> keys = keys(due, hasResult, content);
+            return keys == null ? name.evictAll(transaction) : name.evict(keys, scope, transaction);
+        }
+
+        private @Nullable List<Object> keysBefore(@Nullable Object[] args) {
+            Evaluator key = eviction.key;
+            try {
+                return key == null || key.inputs().result() || !canEvaluate(key) ? null : evaluate(key, args, null);
+            } catch (RuntimeException e) {
+                return null; // It is tried again at the end.
+            }
+        }
+
+        /** Returns the keys from before and after the method, which may have changed an id; null for the whole name. */
+        private @Nullable Set<Object> keys(List<Candidate> due, boolean hasResult, @Nullable Object result) {
+            Evaluator key = eviction.key;
+            if (key == null || (key.inputs().result() && !hasResult)) {
+                return null;
+            }
+            Set<Object> keys = new LinkedHashSet<>();
+            try {
+                for (Candidate candidate : due) {
+                    List<Object> after = canEvaluate(key) ? evaluate(key, candidate.args, result) : candidate.keys;
+                    if (after == null) {
+                        return null;
+                    }
+                    keys.addAll(Objects.requireNonNullElse(candidate.keys, after));
+                    keys.addAll(after);
+                }
+                return keys;
+            } catch (RuntimeException e) {
+                if (hasResult) {
+                    eviction.warn((key instanceof TagsExpression ? "a tag" : "its key") + " failed with "
+                            + e.getClass().getName());
+                }
+                return null;
+            }
+        }
+
+        /** Returns null, with a warning, if the key's value shows what its declared type did not: it fits no reader. */
+        private @Nullable List<Object> evaluate(
+                Evaluator expression, @Nullable Object[] args, @Nullable Object result) {
+            if (expression instanceof TagsExpression tags) {
+                return tags.evaluate(target, args, result);
+            }
+            KeyExpression key = (KeyExpression) expression;
+            Object value = key.evaluate(target, args, result);
+            if (name.misfit(KeyShape.ofValue(value)) == null) {
+                return List.of(key.keyOf(value));
+            }
+            eviction.warn("its key fits no reader. Give it the reader's key; to evict one key for each element of a"
+                    + " parameter, mark that with @Each.");
+            return null;
+        }
+
+        private boolean holdsAfter(Candidate candidate, boolean hasResult, @Nullable Object result) {
+            Evaluator condition = Objects.requireNonNull(eviction.condition);
+            return condition.inputs().result()
+                    ? !hasResult || holds(candidate.args, result)
+                    : canEvaluate(condition) && holds(candidate.args, result);
+        }
+
+        private boolean holds(@Nullable Object[] args, @Nullable Object result) {
+            Evaluator condition = eviction.condition;
+            try {
+                return condition == null
+                        || !canEvaluate(condition)
+                        || Boolean.TRUE.equals(condition.evaluate(target, args, result));
+            } catch (RuntimeException e) {
+                return true;
+            }
+        }
+
+        private boolean canEvaluate(Evaluator expression) {
+            return !expression.inputs().context() || inCall.getAsBoolean();
+        }
+    }
+}

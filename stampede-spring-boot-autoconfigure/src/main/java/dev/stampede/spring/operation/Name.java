@@ -1,0 +1,157 @@
+package dev.stampede.spring.operation;
+
+import dev.stampede.core.Engine;
+import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.context.Scope;
+import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.value.key.Keys;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A name with what is known of its keys, which is what an eviction needs to reach all its readers. The tags are such a
+ * name too, whose readers are unknown.
+ */
+public final class Name {
+
+    private record KeyedRegion(Region region, KeyShape shape) {}
+
+    final String name;
+
+    private final Engine engine;
+    private final Scope scope;
+
+    /** Whether it has readers that are not known here, with keys that may be of any shape, scoped or not. */
+    private final boolean external;
+
+    private final List<KeyedRegion> readers = new CopyOnWriteArrayList<>();
+
+    /** The keys of the evictors that are the beginning of a reader's key. */
+    private final List<KeyShape> shorterKeys = new CopyOnWriteArrayList<>();
+
+    private volatile boolean hasScoped;
+    private volatile boolean hasUnscoped;
+
+    /** Until start-up has seen every evictor, any beginning of a key may turn out to be evicted. */
+    private boolean knowsEvictors;
+
+    Name(String name, Engine engine, Scope scope, boolean external) {
+        this.name = name;
+        this.engine = engine;
+        this.scope = scope;
+        this.external = external;
+        hasScoped = external && scope.exists;
+        hasUnscoped = external;
+    }
+
+    synchronized void addReader(Region region, KeyShape shape, boolean scoped) {
+        readers.add(new KeyedRegion(region, shape));
+        hasScoped |= scoped;
+        hasUnscoped |= !scoped;
+        updateShorterKeys();
+    }
+
+    /** Notes an evictor's key, which reaches the readers whose keys begin with it. */
+    synchronized void addEvictor(KeyShape shape) {
+        if (readers.stream().anyMatch(reader -> reader.shape.startsWith(shape))) {
+            shorterKeys.add(shape);
+            updateShorterKeys();
+        }
+    }
+
+    synchronized void allEvictorsAdded() {
+        knowsEvictors = true;
+        updateShorterKeys();
+    }
+
+    private void updateShorterKeys() {
+        for (KeyedRegion reader : readers) {
+            Stream<Integer> lengths = knowsEvictors
+                    ? knownKeys().filter(reader.shape::startsWith).map(KeyShape::length)
+                    : IntStream.range(1, reader.shape.length()).boxed();
+            reader.region.followShorterKeys(lengths.collect(Collectors.toSet()));
+        }
+    }
+
+    private Stream<KeyShape> knownKeys() {
+        return Stream.concat(readers.stream().map(KeyedRegion::shape), shorterKeys.stream());
+    }
+
+    /** Returns why a key of this shape would evict nothing, or null if it may reach a reader. */
+    @Nullable
+    String misfit(KeyShape shape) {
+        if (external || knownKeys().anyMatch(known -> known.fits(shape))) {
+            return null;
+        }
+        return "A key of " + shape + " fits no reader of '" + name + "': "
+                + readers.stream()
+                        .map(reader -> reader.region.owner().label() + " has " + reader.shape)
+                        .collect(Collectors.joining("; "))
+                + ".";
+    }
+
+    /** Returns the current scope as a key, or null if there is none or no reader needs it. */
+    public @Nullable Object scope() {
+        Object current = hasScoped ? scope.current() : null;
+        return current == null ? null : Keys.of(current);
+    }
+
+    /** Evicts keys in a scope. Without a scope that a reader needs, it evicts everything. */
+    public CompletableFuture<?> evict(
+            Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
+        if (hasScoped && in == null && !keys.isEmpty()) {
+            return evictAll(transaction);
+        }
+        List<Eviction> evictions = new ArrayList<>(keys.size());
+        for (Object key : keys) {
+            if (hasUnscoped) {
+                evictions.add(engine.evictionOf(name, key));
+            }
+            if (hasScoped && in != null) {
+                evictions.add(engine.evictionOf(name, Keys.scoped(in, key)));
+            }
+        }
+        return apply(evictions, transaction);
+    }
+
+    public CompletableFuture<?> evictAll(@Nullable TransactionScope transaction) {
+        return apply(List.of(Eviction.ofName(name)), transaction);
+    }
+
+    /** Evicts the key that a text means to each reader, in all scopes. */
+    public CompletableFuture<?> evictText(String text) {
+        if (external) {
+            return evictAll(null);
+        }
+        List<Object> keys = knownKeys()
+                .map(shape -> shape.parse(text))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        if (keys.isEmpty()) {
+            throw new IllegalArgumentException("The key cannot be read as one of '" + name + "', whose keys are "
+                    + knownKeys().toList() + ". Leave it out to evict the whole name.");
+        }
+        return evict(keys, null, null);
+    }
+
+    private CompletableFuture<?> apply(List<Eviction> evictions, @Nullable TransactionScope transaction) {
+        return transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
+    }
+
+    /** Names it in messages. */
+    @Override
+    public String toString() {
+        return name.equals(Eviction.TAGS) ? "the tagged entries" : "'" + name + "'";
+    }
+}

@@ -1,0 +1,220 @@
+package dev.stampede.spring.operation;
+
+import dev.stampede.core.NamedCache;
+import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.store.Policy;
+import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.settings.Declared;
+import dev.stampede.spring.settings.Settings;
+import dev.stampede.spring.settings.SetupException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The names that this application reads or evicts. */
+public final class Names {
+
+    /** Where the readers of names come from, beside the beans that exist already. */
+    public interface Readers {
+
+        /** Adds the readers that the declared types of all beans show. */
+        void addDeclared();
+
+        /** Creates the lazy beans whose declared types could hide a reader. This is the last resort before an error. */
+        void addHidden();
+
+        /** Returns whether this is a test's context that may lack a reader which the application has. */
+        boolean mayBeMissing();
+    }
+
+    public final Surroundings surroundings;
+    public final Settings settings;
+    private final Map<String, Name> names = new ConcurrentHashMap<>();
+    private final Name tags;
+    private final Readers readers;
+    private volatile boolean started;
+
+    /** Those of the parent context, which this one may evict. */
+    private final @Nullable Names parent;
+
+    public Names(Surroundings surroundings, Settings settings, Readers readers, @Nullable Names parent) {
+        this.parent = parent;
+        this.surroundings = surroundings;
+        this.settings = settings;
+        this.readers = readers;
+        tags = new Name(Eviction.TAGS, surroundings.engine(), surroundings.scope(), true);
+        settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
+    }
+
+    /** Adds a reader of a name. */
+    public ReadOperation add(
+            String name, Region.Owner owner, Declared declared, ReadOperation.Rules rules, KeyShape keys) {
+        if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
+            throw SetupException.invalid(
+                    "name",
+                    name,
+                    "which is blank, has a space at one end or holds a control character",
+                    "Use a name such as \"products\".");
+        }
+        if (settings.isEvictOnly(name)) {
+            throw new SetupException(
+                    "It reads '" + name + "', which is configured as evict-only.",
+                    "Remove stampede.caches." + name + ".evict-only: a name that is read here can be evicted anyway.");
+        }
+        if (parent != null && parent.find(name) != null) {
+            throw new SetupException(
+                    "It reads '" + name
+                            + "', as the parent context does, and an eviction would reach only one of them.",
+                    "Keep the bean in one context, or give this method another name.");
+        }
+        Policy policy = settings.policy(name, declared);
+        boolean scoped = declared.scoped() && surroundings.scope().exists;
+        Name opened = open(name);
+        Region region = cache(name).add(owner, policy);
+        opened.addReader(region, keys, scoped);
+        boolean enabled = settings.isEnabled(name);
+        if (!enabled) {
+            region.warnings().note(Warnings.Kind.DISABLED, "disabled in the configuration");
+        }
+        ReadOperation.Rules inForce = policy.ttl() == null ? rules : rules.withoutLifetime();
+        return new ReadOperation(region, inForce, enabled, scoped ? surroundings.scope() : null);
+    }
+
+    /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */
+    public Name require(String name) {
+        Name found = search(name);
+        if (found == null) {
+            throw new IllegalArgumentException(unknown(name));
+        }
+        return found;
+    }
+
+    /** Returns the name that an annotation evicts keys of this shape from, or all entries. */
+    public Name evictedBy(String place, String name, @Nullable KeyShape keys) {
+        // An environment variable cannot spell every name, so the annotation's spelling counts.
+        Name found = settings.isEvictOnly(name) ? open(name) : search(name);
+        if (found == null) {
+            throw unknownName(name).at(place);
+        }
+        String misfit = keys == null ? null : addEvictor(found, keys);
+        if (misfit != null) {
+            throw new SetupException(
+                            misfit, "Give the evictor the reader's key, such as key = \"#id\", or allEntries = true.")
+                    .at(place);
+        }
+        return found;
+    }
+
+    /** Returns why an evictor's key neither is a reader's nor begins one, or null if it may. */
+    private @Nullable String addEvictor(Name name, KeyShape keys) {
+        name.addEvictor(keys);
+        if (misfit(name, keys) == null) {
+            return null;
+        }
+        // The search for readers that fit may have found some whose keys begin with this one.
+        name.addEvictor(keys);
+        return name.misfit(keys);
+    }
+
+    /** Returns the tags of this context and of its parents, each as the name whose keys they are. */
+    public List<Name> tags() {
+        return parent == null
+                ? List.of(tags)
+                : Stream.concat(Stream.of(tags), parent.tags().stream()).toList();
+    }
+
+    /** Returns every name that this context can evict. */
+    public List<Name> all() {
+        readers.addDeclared();
+        return Stream.concat(names.values().stream(), parent == null ? Stream.of() : parent.all().stream())
+                .toList();
+    }
+
+    /** Notes that start-up has checked every evictor. */
+    public void allEvictorsAdded() {
+        started = true;
+        names.values().forEach(Name::allEvictorsAdded);
+    }
+
+    /** Returns why no reader of a name has keys of this shape, or null if one may. */
+    public @Nullable String misfit(Name name, KeyShape keys) {
+        if (name.misfit(keys) == null || readers.mayBeMissing()) {
+            return null;
+        }
+        readers.addHidden();
+        return name.misfit(keys);
+    }
+
+    /** Fails on a name in the configuration that nothing uses. */
+    public void checkConfigured() {
+        for (String name : settings.names()) {
+            if (!isKnown(name) && !readers.mayBeMissing()) {
+                readers.addHidden();
+                if (!isKnown(name)) {
+                    throw unknownName(name).at("stampede.caches." + name);
+                }
+            }
+        }
+    }
+
+    private boolean isKnown(String configured) {
+        return known().stream().map(Settings::relaxed).anyMatch(Settings.relaxed(configured)::equals);
+    }
+
+    /** Looks as far as it can for a name that should exist. In a test that may lack its reader, any name does. */
+    private @Nullable Name search(String name) {
+        Name found = find(name);
+        if (found != null) {
+            return found;
+        }
+        if (readers.mayBeMissing()) {
+            return open(name);
+        }
+        readers.addHidden();
+        return find(name);
+    }
+
+    private @Nullable Name find(String name) {
+        readers.addDeclared();
+        Name own = names.get(name);
+        return own != null || parent == null ? own : parent.find(name);
+    }
+
+    private Set<String> known() {
+        Set<String> known = parent == null ? new TreeSet<>() : parent.known();
+        known.addAll(names.keySet());
+        return known;
+    }
+
+    private String unknown(String name) {
+        return "No method or handle has the name '" + name + "'. The known names are " + known() + ".";
+    }
+
+    private SetupException unknownName(String name) {
+        return new SetupException(
+                unknown(name),
+                "Correct the name. If another application reads it, set stampede.caches." + name + ".evict-only=true.");
+    }
+
+    private Name open(String name) {
+        return names.computeIfAbsent(name, absent -> {
+            Name opened = new Name(
+                    cache(name).name(), surroundings.engine(), surroundings.scope(), settings.isEvictOnly(name));
+            if (started) {
+                opened.allEvictorsAdded();
+            }
+            return opened;
+        });
+    }
+
+    private NamedCache cache(String name) {
+        return surroundings.engine().cache(name, settings.limits(name));
+    }
+}

@@ -1,0 +1,176 @@
+package dev.stampede.spring.operation;
+
+import dev.stampede.StampedeException;
+import dev.stampede.core.Region;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.store.LoadResult;
+import dev.stampede.spring.context.Scope;
+import dev.stampede.spring.expression.CurrentUser;
+import dev.stampede.spring.expression.Evaluator;
+import dev.stampede.spring.expression.Inputs;
+import dev.stampede.spring.expression.KeyExpression;
+import dev.stampede.spring.expression.TagsExpression;
+import dev.stampede.value.key.Keys;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a coalesced method or a handle declares: how a call gives a key, and what becomes of a result. Its entries live
+ * in a {@link Region}.
+ *
+ * @param keyScope null unless the scope is part of the key
+ */
+public record ReadOperation(
+        Region region,
+        Rules rules,
+        boolean enabled,
+        @Nullable Scope keyScope) {
+
+    /**
+     * A method's expressions.
+     *
+     * @param user null unless one of them mentions the current user
+     */
+    public record Rules(
+            KeyExpression key,
+            @Nullable Evaluator condition,
+            @Nullable Evaluator unless,
+            @Nullable Evaluator lifetime,
+            @Nullable TagsExpression tags,
+            @Nullable CurrentUser user) {
+
+        public Rules(
+                KeyExpression key,
+                @Nullable Evaluator condition,
+                @Nullable Evaluator unless,
+                @Nullable Evaluator lifetime,
+                @Nullable TagsExpression tags) {
+            this(
+                    key,
+                    condition,
+                    unless,
+                    lifetime,
+                    tags,
+                    key.inputs()
+                            .and(condition)
+                            .and(unless)
+                            .and(lifetime)
+                            .and(tags)
+                            .user());
+        }
+
+        /** Returns whether the key or the condition may give another value on another thread. */
+        public boolean readThread() {
+            Inputs inputs = key.inputs().and(condition);
+            return inputs.context() || inputs.user() != null;
+        }
+
+        Rules withoutLifetime() {
+            return new Rules(key, condition, unless, null, tags);
+        }
+    }
+
+    /** Returns whether the scope is part of the key. */
+    public boolean scoped() {
+        return keyScope != null;
+    }
+
+    /** Returns the scope of the current call, or null if there is none or it is not part of the key. */
+    public @Nullable Object scope() {
+        return keyScope != null && enabled ? keyScope.current() : null;
+    }
+
+    /** Returns null if the call bypasses Stampede. In a batch, the arguments hold one id. */
+    public @Nullable Object key(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        try {
+            return evaluateKey(scope, target, args);
+        } catch (RuntimeException e) {
+            region.warnings().warn(Warnings.Kind.NO_KEY, "a call that gives no key bypasses Stampede: " + describe(e));
+            return null;
+        }
+    }
+
+    /** As {@link #key}, but throws what an expression throws. */
+    public @Nullable Object evaluateKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
+        if (!enabled
+                || (rules.condition != null && !Boolean.TRUE.equals(rules.condition.evaluate(target, args, null)))) {
+            return null;
+        }
+        if (scoped() && scope == null) {
+            region.warnings().note(Warnings.Kind.NO_SCOPE, "calls bypass Stampede while the KeyScope gives null");
+            return null;
+        }
+        return rules.key.entryKey(scope, target, args);
+    }
+
+    /** Returns the authentication that the expressions see with this target; null also if they mention none. */
+    public @Nullable Object user(Object target) {
+        return rules.user == null ? null : rules.user.authentication(target);
+    }
+
+    /** Fixes the user that the call's expressions see, on whatever thread they are evaluated. */
+    public Object bound(Object target) {
+        return rules.user == null ? target : CurrentUser.bind(target, user(target));
+    }
+
+    /** Returns whether the keys of a call depend on more than its arguments. */
+    public boolean needsContext() {
+        return scoped() || rules.readThread();
+    }
+
+    /** Describes the failure of an expression without its data: only Stampede's own messages are known to hold none. */
+    static String describe(RuntimeException failure) {
+        return failure instanceof StampedeException
+                ? String.valueOf(failure.getMessage())
+                : "an expression called code that threw " + failure.getClass().getName();
+    }
+
+    /** Applies the tags, {@code unless} and a computed {@code ttl} to one key's value. */
+    public LoadResult result(@Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object value) {
+        List<Object> tags = tags(scope, target, args, DeclaredTypes.content(value));
+        try {
+            return evaluateResult(target, args, value, tags);
+        } catch (RuntimeException e) {
+            boolean empty = DeclaredTypes.content(value) == null;
+            // It is usual for an expression to read a property, which an empty result does not have.
+            if (!empty) {
+                region.warnings().warn(Warnings.Kind.FAILING_EXPRESSION, "a result is not stored: " + describe(e));
+            }
+            return new LoadResult(value, empty, false, null, tags);
+        }
+    }
+
+    /** Returns the keys of a result's tags, or null if they cannot be computed. */
+    private @Nullable List<Object> tags(
+            @Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object content) {
+        try {
+            List<Object> tags = rules.tags == null ? List.of() : rules.tags.evaluate(target, args, content);
+            return scope == null
+                    ? tags
+                    : tags.stream().map(tag -> Keys.scoped(scope, tag)).toList();
+        } catch (RuntimeException e) {
+            if (content != null) {
+                region.warnings()
+                        .warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(e));
+            }
+            return null;
+        }
+    }
+
+    private LoadResult evaluateResult(
+            Object target, @Nullable Object[] args, @Nullable Object value, @Nullable List<Object> tags) {
+        Object content = DeclaredTypes.content(value);
+        boolean keep = rules.unless == null || !Boolean.TRUE.equals(rules.unless.evaluate(target, args, content));
+        if (!keep
+                || rules.lifetime == null
+                || (content == null && region.policy().emptyTtl() != null)) {
+            return new LoadResult(value, content == null, keep, null, tags);
+        }
+        Object end = rules.lifetime.evaluate(target, args, content);
+        Instant now = region.time().instant();
+        Duration ttl = end instanceof Instant instant ? Duration.between(now, instant) : (Duration) end;
+        return new LoadResult(value, content == null, true, ttl, tags);
+    }
+}

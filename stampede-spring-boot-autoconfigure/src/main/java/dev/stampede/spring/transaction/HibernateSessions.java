@@ -1,0 +1,180 @@
+package dev.stampede.spring.transaction;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.Map;
+import org.hibernate.FlushMode;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.CollectionEntry;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.EntityEntryExtraState;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.Status;
+import org.hibernate.event.service.spi.EventListenerRegistrationException;
+import org.hibernate.event.spi.EventType;
+import org.hibernate.event.spi.PostLoadEvent;
+import org.hibernate.event.spi.PostLoadEventListener;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
+import org.hibernate.type.TypeHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks into Hibernate's sessions without changing them. {@code Session.isDirty()} would not do: it overlooks read-only
+ * entities, and in Hibernate 6 it cascades and runs the entities' callbacks.
+ */
+final class HibernateSessions {
+
+    /** Beyond this a session is taken for a bulk job's: no state is kept for it, and it counts as changed. */
+    private static final int MOST_ENTITIES = 10_000;
+
+    private final Map<SessionFactoryImplementor, Boolean> watched = Caffeine.newBuilder()
+            .weakKeys()
+            .executor(Runnable::run)
+            .<SessionFactoryImplementor, Boolean>build()
+            .asMap();
+
+    /** Makes sure that the session's factory keeps the state of the read-only entities that it loads. */
+    void opened(Object context) {
+        if (context instanceof SessionImplementor session) {
+            watched.computeIfAbsent(session.getFactory(), HibernateSessions::watch);
+        }
+    }
+
+    /** Returns null for another provider's context. */
+    PersistenceContexts.@Nullable Contents contents(Object context) {
+        return context instanceof SessionImplementor session ? new SessionContents(session) : null;
+    }
+
+    private static boolean watch(SessionFactoryImplementor factory) {
+        try {
+            factory.getEventEngine()
+                    .getListenerRegistry()
+                    .getEventListenerGroup(EventType.POST_LOAD)
+                    .appendListener(new ReadOnlyLoads());
+        } catch (EventListenerRegistrationException e) {
+            // Another application context shares the factory, and has added the listener.
+        }
+        return true;
+    }
+
+    private record SessionContents(SessionImplementor session) implements PersistenceContexts.Contents {
+
+        @Override
+        public boolean isEmpty() {
+            return session.getPersistenceContextInternal().getNumberOfManagedEntities() == 0;
+        }
+
+        @Override
+        public boolean holdsConnection() {
+            LogicalConnectionImplementor connection =
+                    session.getJdbcCoordinator().getLogicalConnection();
+            return connection.isPhysicallyConnected()
+                    && new JdbcResource(connection.getPhysicalConnection()).holdsConnection();
+        }
+
+        @Override
+        public boolean isInTransaction() {
+            return session.isTransactionInProgress();
+        }
+
+        /** What a commit is going to save does not count, since a result from that transaction waits for the commit. */
+        @Override
+        public boolean hasUnsavedChanges() {
+            if (isInTransaction() && session.getHibernateFlushMode() != FlushMode.MANUAL) {
+                return false;
+            }
+            PersistenceContext context = session.getPersistenceContextInternal();
+            if (context.getNumberOfManagedEntities() > MOST_ENTITIES) {
+                return true;
+            }
+            try {
+                for (Map.Entry<Object, EntityEntry> entity : context.reentrantSafeEntityEntries()) {
+                    if (isChanged(entity.getKey(), entity.getValue())) {
+                        return true;
+                    }
+                }
+                boolean[] changed = {false};
+                context.forEachCollectionEntry((collection, entry) -> changed[0] |= isChanged(collection, entry), true);
+                return changed[0];
+            } catch (RuntimeException e) {
+                return true; // Hibernate cannot compare some edits, such as a link to an entity that was never saved.
+            }
+        }
+
+        private boolean isChanged(Object entity, EntityEntry entry) {
+            if (!entry.isExistsInDatabase()
+                    || (entry.getStatus() != Status.MANAGED && entry.getStatus() != Status.READ_ONLY)) {
+                return true;
+            }
+            LoadedState kept = entry.getExtraState(LoadedState.class);
+            Object[] loaded = entry.getLoadedState() == null && kept != null ? kept.values : entry.getLoadedState();
+            EntityPersister persister = entry.getPersister();
+            return loaded == null || persister.findDirty(persister.getValues(entity), loaded, entity, session) != null;
+        }
+
+        private static boolean isChanged(PersistentCollection<?> collection, CollectionEntry entry) {
+            CollectionPersister persister = entry.getLoadedPersister();
+            return collection.isDirty()
+                    || persister == null
+                    || (collection.wasInitialized()
+                            && entry.getSnapshot() != null
+                            && !collection.equalsSnapshot(persister));
+        }
+    }
+
+    /** Hibernate keeps no loaded state for a read-only entity, which the application can change all the same. */
+    private static final class ReadOnlyLoads implements PostLoadEventListener {
+
+        @Override
+        public void onPostLoad(PostLoadEvent event) {
+            SessionImplementor session = event.getSession();
+            PersistenceContext context = session.getPersistenceContextInternal();
+            EntityEntry entry = context.getEntry(event.getEntity());
+            if (entry == null
+                    || entry.getLoadedState() != null
+                    || context.getNumberOfManagedEntities() > MOST_ENTITIES) {
+                return;
+            }
+            EntityPersister persister = entry.getPersister();
+            Object[] values = persister.getValues(event.getEntity());
+            TypeHelper.deepCopy(
+                    values, persister.getPropertyTypes(), persister.getPropertyCheckability(), values, session);
+            LoadedState kept = entry.getExtraState(LoadedState.class);
+            if (kept == null) {
+                entry.addExtraState(new LoadedState(values));
+            } else {
+                kept.values = values;
+            }
+        }
+    }
+
+    /** A link in the list of extra states that Hibernate keeps with an entity, for as long as it manages that. */
+    private static final class LoadedState implements EntityEntryExtraState {
+        Object[] values;
+        private @Nullable EntityEntryExtraState next;
+
+        LoadedState(Object[] values) {
+            this.values = values;
+        }
+
+        @Override
+        public void addExtraState(EntityEntryExtraState state) {
+            if (next == null) {
+                next = state;
+            } else {
+                next.addExtraState(state);
+            }
+        }
+
+        @Override
+        public <T extends EntityEntryExtraState> @Nullable T getExtraState(Class<T> type) {
+            if (next == null) {
+                return null;
+            }
+            return type.isInstance(next) ? type.cast(next) : next.getExtraState(type);
+        }
+    }
+}

@@ -1,0 +1,318 @@
+package dev.stampede.spring.expression;
+
+import static dev.stampede.spring.expression.Shop.expressions;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import com.sun.management.ThreadMXBean;
+import dev.stampede.StampedeException;
+import dev.stampede.spring.expression.Shop.Address;
+import dev.stampede.spring.expression.Shop.Admin;
+import dev.stampede.spring.expression.Shop.Offer;
+import dev.stampede.spring.expression.Shop.Query;
+import dev.stampede.spring.expression.Shop.User;
+import dev.stampede.value.key.Keys;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Method;
+import java.math.BigDecimal;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.expression.MethodBasedEvaluationContext;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+
+class ExpressionsTest {
+
+    @SuppressWarnings("ArrayRecordComponent")
+    public record CacheRoot(Method method, String methodName, Object[] args, Object target, Class<?> targetClass) {}
+
+    interface Named<T> {
+        String find(T isbn);
+    }
+
+    public static class Renamed implements Named<String> {
+        @Override
+        public String find(String code) {
+            return code;
+        }
+    }
+
+    private static final Shop SHOP = new Shop();
+    private static final Address OSLO = new Address("Oslo");
+    private static final Query QUERY =
+            new Query("secret", 2, OSLO, DayOfWeek.MONDAY, List.of("a", "b"), Optional.of(OSLO));
+    private static final Object[] ARGS = {7L, "secret", QUERY, new User(), Map.of("max", 3L), 1.5};
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "#id",
+                "#p1",
+                "#a0",
+                "#query",
+                "#any",
+                "'text'",
+                "42",
+                "true",
+                "null",
+                "#query.page",
+                "#query.address.city",
+                "#query?.address?.city",
+                "#query.billing?.city",
+                "#query.billing.present",
+                "#user.name",
+                "#user.active",
+                "#user.login",
+                "#user.URL",
+                "#user.level",
+                "#user.getName()",
+                "#from.length()",
+                "#from?.toUpperCase()",
+                "#query.tags.size()",
+                "#query.tags.empty",
+                "#query.day.name()",
+                "#user.class.simpleName",
+                "#from.bytes.length",
+                "{#id, #from}",
+                "{#id}",
+                "{}",
+                "{#id, {#query.page, 'x'}}",
+                "'p:' + #id + ':' + #from",
+                "#id + #query.page + ':'",
+                "#from + #id",
+                "#from + #query.text",
+                "#id + (':' + #from)",
+                "'d' + #query.day + #user.active + 1.5 + null",
+                "#id + 1",
+                "-#id",
+                "#root.methodName + #id",
+                "methodName",
+                "#root.args",
+                "#root.args[1]",
+                "args[0]",
+                "target.tenant",
+                "#root.target.tenant",
+                "targetClass.name",
+                "#root.method.name",
+                "#options['max']",
+                "#options[max]",
+                "#query.tags[0]",
+                "#query.tags.![length()]",
+                "#query.tags.?[#this != 'a']",
+                "#from ?: 'none'",
+                "#id > 5 ? #from : 'small'",
+                "{id: #id}",
+                "T(Math).abs(#id)",
+                "T(Long).MAX_VALUE",
+                "T(Long).name",
+                "T(java.util.Locale).default.language + #id",
+                "T(java.util.List).of().size()",
+                "T(System).lineSeparator() + #from",
+                "new String('a')",
+                "(#query.address).city"
+            })
+    void givesWhatSpelGives(String source) {
+        KeyExpression expression = expressions("search").key(source, false);
+        Query sparse = new Query(null, 0, null, null, List.of(), Optional.empty());
+        for (Object[] args : List.of(
+                ARGS,
+                new Object[] {-1L, null, sparse, new Admin(), Map.of(), null},
+                new Object[] {0L, "x".repeat(100_001), null, null, null, "x"},
+                ARGS)) {
+            assertLikeSpel(expression, source, args);
+        }
+    }
+
+    @Test
+    void joinsValuesOfUndeclaredTypeAsSpelDoes() {
+        String source = "'v' + (#id > 0 ? #any : 0) + #root.args[#id]";
+        KeyExpression undeclared = expressions("search").key(source, false);
+        KeyExpression declared = expressions("search").key("'v' + #from", false);
+        for (Object value : List.of(
+                'c',
+                1.0f,
+                (byte) 1,
+                new BigDecimal("1E+3"),
+                new UUID(1, 2),
+                Locale.UK,
+                LocalDate.EPOCH,
+                Duration.ZERO,
+                String.class)) {
+            assertLikeSpel(undeclared, source, new Object[] {1L, "a", null, null, null, value});
+            assertLikeSpel(declared, "'v' + #from", new Object[] {1L, value, null, null, null, null});
+        }
+    }
+
+    private static void assertLikeSpel(KeyExpression expression, String source, Object[] args) {
+        Method method = Shop.method(Shop.class, "search");
+        CacheRoot root = new CacheRoot(method, "search", args, SHOP, Shop.class);
+        Object expected;
+        try {
+            expected = new SpelExpressionParser()
+                    .parseExpression(source)
+                    .getValue(
+                            new MethodBasedEvaluationContext(root, method, args, new DefaultParameterNameDiscoverer()));
+        } catch (EvaluationException e) {
+            assertThatExceptionOfType(StampedeException.class).isThrownBy(() -> expression.key(SHOP, args, null));
+            return;
+        }
+        assertThat(expression.key(SHOP, args, null)).isEqualTo(Keys.of(expected));
+        assertThat(expression.shape().fits(KeyShape.ofValues(new Object[] {expected})))
+                .isTrue();
+    }
+
+    @Test
+    void theDefaultKeyIsAllArguments() {
+        assertThat(expressions("search").key("", false).key(SHOP, ARGS, null)).isEqualTo(Keys.ofAll(ARGS));
+        assertThat(expressions("one").key("", false).key(SHOP, new Object[] {5L}, null))
+                .isEqualTo(5L);
+        assertThat(expressions("none").key("", false).key(SHOP, new Object[0], null))
+                .isEqualTo(Keys.ofAll());
+    }
+
+    @Test
+    void anEachParameterStandsForOneElement() {
+        Expressions batch = expressions(Shop.class, "batch", 1);
+        assertThat(batch.key("", false).shape()).hasToString("(String, Long)");
+        assertThat(batch.key("#lang + #ids", false).key(SHOP, new Object[] {"en", 5L}, null))
+                .isEqualTo("en5");
+    }
+
+    @Test
+    void namesMayComeFromTheOverriddenMethod() {
+        KeyExpression key = expressions(Renamed.class, "find", -1).key("#isbn + #code", false);
+        assertThat(key.key(new Renamed(), new Object[] {"x"}, null)).isEqualTo("xx");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "trending:today",
+                "all",
+                "top-10",
+                "target:all",
+                "methods",
+                "v1.2",
+                "feed.v2:all",
+                "principal:all"
+            })
+    void plainTextIsAConstantOnAMethodWithoutParameters(String text) {
+        assertThat(expressions("none").key(text, false).key(SHOP, new Object[0], null))
+                .isEqualTo(expressions("none").key("'" + text + "'", false).key(SHOP, new Object[0], null))
+                .isEqualTo(text);
+    }
+
+    @Test
+    void knowsWhatAKeyDependsOn() {
+        assertThat(List.of(
+                        "@users.name",
+                        "target.tenant",
+                        "#root.getTarget().tenant",
+                        "T(System).lineSeparator()",
+                        "T(java.util.Locale).default",
+                        "T(System).out.class"))
+                .allMatch(source ->
+                        expressions("none").key(source, false).inputs().context());
+        assertThat(List.of("", "#id", "methodName + #id", "T(Long).MAX_VALUE", "#result.id"))
+                .noneMatch(
+                        source -> expressions("one").key(source, true).inputs().context());
+        assertThat(expressions("one").key("#result.id", true).inputs().result()).isTrue();
+        assertThat(expressions("one").key("#id", true).inputs().result()).isFalse();
+        assertThat(expressions("none").key("@users.name + target.tenant", false).key(SHOP, new Object[0], null))
+                .isEqualTo("Annt1");
+    }
+
+    @Test
+    void aConditionGivesABoolean() {
+        Expressions search = expressions("search");
+        assertThat(search.condition("condition", "#id > 5 and #user.active", false)
+                        .evaluate(SHOP, ARGS, null))
+                .isEqualTo(true);
+        assertThat(search.condition("unless", "#result?.address?.city?.empty", true)
+                        .evaluate(SHOP, ARGS, null))
+                .isEqualTo(false);
+        assertThatExceptionOfType(StampedeException.class)
+                .isThrownBy(() -> search.condition("condition", "#any", false).evaluate(SHOP, ARGS, null))
+                .withMessageContaining("java.lang.Double, not a boolean");
+    }
+
+    @Test
+    void aLifetimeGivesADurationOrAnInstant() {
+        Instant end = Instant.ofEpochSecond(1_000);
+        Offer offer = new Offer(1, null, end.atZone(ZoneOffset.ofHours(2)), new java.sql.Date(1_000_000), "soon");
+        Function<String, Object> lifetime =
+                source -> expressions("search").lifetime(source).evaluate(SHOP, ARGS, offer);
+        assertThat(List.of("#result.expiresAt", "#result.expiresAt.toOffsetDateTime()", "#result.until"))
+                .map(lifetime)
+                .containsOnly(end);
+        assertThat(lifetime.apply("T(java.time.Duration).ofSeconds(#id)")).isEqualTo(Duration.ofSeconds(7));
+        assertThat(lifetime.apply("null")).isNull();
+        assertThatExceptionOfType(StampedeException.class).isThrownBy(() -> lifetime.apply("#result.any"));
+    }
+
+    @Test
+    void readsAResultKey() {
+        Function<Object, Object> city = ResultKey.reader(
+                ResolvableType.forClass(Offer.class), "address.city", ResolvableType.forClass(String.class));
+        assertThat(city.apply(new Offer(1, OSLO, null, null, null))).isEqualTo("Oslo");
+        assertThat(city.apply(new Offer(1, null, null, null, null))).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "T(Math).abs(#from)",
+                "#from[99]",
+                "#user.level",
+                "#query.checked",
+                "#query.checked()",
+                "#query.checked + 1 * 1",
+                "#from matches #from + '('"
+            })
+    void aFailureNamesTheMethodAndExpressionButNoValue(String source) {
+        KeyExpression key = expressions("search").key(source, false);
+        assertThatExceptionOfType(StampedeException.class)
+                .isThrownBy(() -> key.key(SHOP, ARGS, null))
+                .withMessageContainingAll("Shop.search", "key = \"" + source + "\"")
+                .withMessageNotContaining("secret")
+                .withNoCause();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"#query.broken", "#query.broken()", "#query.broken ?: 1", "#query.broken() ?: 1"})
+    void anUncheckedExceptionFromCalledCodeIsNotWrapped(String source) {
+        KeyExpression key = expressions("search").key(source, false);
+        assertThatIllegalStateException()
+                .isThrownBy(() -> key.key(SHOP, ARGS, null))
+                .withMessage("from the getter");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "#id"})
+    void aKeyOfOneIdAllocatesNothing(String source) {
+        KeyExpression key = expressions("one").key(source, false);
+        Object[] args = {123_456L};
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        assertThat(key.key(SHOP, args, null)).isSameAs(args[0]);
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < 10_000; i++) {
+            key.key(SHOP, args, null);
+        }
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(10_000);
+    }
+}
