@@ -5,6 +5,7 @@ import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.store.Entry;
+import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,8 +91,12 @@ enum ReactorShape implements ReturnShape {
     private Publisher<?> subscribe(Request request, ContextView context) {
         LoadContext parent = context.getOrDefault(LoadContext.class, LoadContext.current());
         Entry hit = request.hit(() -> request.surroundings().hitTransaction(context));
-        if (hit != null) {
-            return wrap(request.reader.region().serve(hit, parent));
+        try {
+            if (hit != null) {
+                return wrap(request.reader.region().serve(hit, parent));
+            }
+        } catch (CopyFailedException e) {
+            // The engine drops the entry, and loads the key again.
         }
         Request call = request.forSubscriber(context, request.surroundings().loadTransaction(context), parent);
         Mono<Object> value = Mono.fromFuture(call.callAsync());

@@ -10,6 +10,7 @@ import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
+import dev.stampede.value.copy.CopyFailedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -135,11 +136,15 @@ record Reader(
         }
         Object key = key(scope, target, args);
         Entry hit = key == null || Reloads.isRequested() ? null : region.plainHit(key, surroundings);
-        if (hit == null) {
-            return new Request(this, bound(target), args, scope, Collections.singletonList(key));
+        try {
+            if (hit != null) {
+                Object value = region.serve(hit, LoadContext.current());
+                return blocks() ? value : shape.wrap(value);
+            }
+        } catch (CopyFailedException e) {
+            // The engine drops the entry, and loads the key again.
         }
-        Object value = region.serve(hit, LoadContext.current());
-        return blocks() ? value : shape.wrap(value);
+        return new Request(this, bound(target), args, scope, Collections.singletonList(key));
     }
 
     /** Returns false if even a hit is a request: each key of a batch and each subscription is looked up later. */

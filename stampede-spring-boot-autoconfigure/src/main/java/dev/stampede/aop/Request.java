@@ -8,6 +8,7 @@ import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
+import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
@@ -207,7 +208,7 @@ final class Request implements Caller {
         for (int i = 0; i < count; i++) {
             try {
                 args[i] = Snapshot.take(args[i]).get();
-            } catch (UnshareableException e) {
+            } catch (UnshareableException | CopyFailedException e) {
                 all = false;
             }
         }

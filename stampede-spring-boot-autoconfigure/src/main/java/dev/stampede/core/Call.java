@@ -11,6 +11,7 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
+import dev.stampede.value.copy.CopyFailedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -134,7 +135,13 @@ final class Call implements Job {
                 lookups.add(new Lookup(region, caller, region.cacheKey(key), i, start));
                 continue;
             }
-            values[i] = entry.snapshot.get();
+            try {
+                values[i] = entry.snapshot.get();
+            } catch (CopyFailedException e) {
+                region.store.displace(Objects.requireNonNull(key), entry.order);
+                lookups.add(new Lookup(region, caller, region.cacheKey(key), i, State.Pending.UNDECIDED));
+                continue;
+            }
             if (parent != null) {
                 parent.addPart(entry.dependencies);
             }
@@ -282,7 +289,7 @@ final class Call implements Job {
                 && !transaction.accepts(value.snapshot(), value.dependencies())) {
             lookup.goAlone();
         } else if (result instanceof FlightResult.Value value && accepts(value, waiting)) {
-            lookup.succeed(value.snapshot().get(), value.dependencies());
+            lookup.takeCopy(value.snapshot(), value.dependencies());
         } else if (result instanceof FlightResult.Failed failed) {
             boolean covered = region.policy().covers(failed.failure());
             lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);

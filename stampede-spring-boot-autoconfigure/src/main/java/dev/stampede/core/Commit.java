@@ -59,11 +59,15 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
             Claim claim = claims.get(i);
             LoadResult result = results.get(i);
             Dependencies dependencies = dependencies(claim.lookup.key, result);
+            Object value = result.value();
             if (!claim.isAlone()) {
                 boolean uncommitted = transaction != null && claim.flight == null;
-                (uncommitted ? afterTransaction : atOnce).add(prepare(claim, result, dependencies, loadStart, loadEnd));
+                Prepared prepared = prepare(claim, result, dependencies, loadStart, loadEnd);
+                (uncommitted ? afterTransaction : atOnce).add(prepared);
+                // Without copies everyone gets one object, which may be a compact stand-in for the method's own.
+                value = prepared.snapshot == null || region.policy().copy() ? value : prepared.snapshot.get();
             }
-            claim.lookup.succeed(result.value(), dependencies);
+            claim.lookup.succeed(value, dependencies);
         }
         if (transaction != null && !afterTransaction.isEmpty()) {
             defer(transaction, afterTransaction);

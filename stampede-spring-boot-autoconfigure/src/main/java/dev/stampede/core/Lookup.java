@@ -5,6 +5,8 @@ import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
+import dev.stampede.value.copy.CopyFailedException;
+import dev.stampede.value.copy.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** One key of a call that is not a plain hit, on its way to a value. Only that call's job touches it. */
@@ -114,7 +116,20 @@ final class Lookup {
             boolean fromRedis = outcome == CallOutcome.HIT_REDIS || outcome == CallOutcome.JOINED_REDIS;
             outcome = fromRedis ? CallOutcome.STALE_REDIS : CallOutcome.STALE_LOCAL;
         }
-        succeed(entry.snapshot.get(), entry.dependencies);
+        if (!takeCopy(entry.snapshot, entry.dependencies)) {
+            region.store.displace(key.local(), entry.order);
+        }
+    }
+
+    /** Succeeds with a copy. Returns false if none can be made any more, in which case the key loads alone. */
+    boolean takeCopy(Snapshot snapshot, Dependencies dependencies) {
+        try {
+            succeed(snapshot.get(), dependencies);
+            return true;
+        } catch (CopyFailedException e) {
+            goAlone();
+            return false;
+        }
     }
 
     void fail(Throwable failure, Dependencies dependencies) {

@@ -135,11 +135,12 @@ public final class Region {
 
     /** Counts a {@link #plainHit}, adds it to the load that the call is part of, and returns the caller's copy. */
     public @Nullable Object serve(Entry entry, @Nullable LoadContext parent) {
+        Object copy = entry.snapshot.get();
         hits.increment();
         if (parent != null) {
             parent.addPart(entry.dependencies);
         }
-        return entry.snapshot.get();
+        return copy;
     }
 
     /**

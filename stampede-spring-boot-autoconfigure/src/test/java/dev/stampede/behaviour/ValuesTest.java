@@ -7,6 +7,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.Warnings;
+import java.lang.ref.WeakReference;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.DayOfWeek;
@@ -22,6 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,6 +37,7 @@ import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
 import org.springframework.http.ResponseEntity;
 import org.springframework.util.unit.DataSize;
+import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -42,6 +46,8 @@ import tools.jackson.databind.node.ObjectNode;
 class ValuesTest {
 
     private static final AtomicInteger LOADS = new AtomicInteger();
+
+    private static volatile WeakReference<?> allRows;
 
     sealed interface Cover {}
 
@@ -72,7 +78,39 @@ class ValuesTest {
         transient List<String> events = new ArrayList<>();
     }
 
+    /** Its list makes it mutable, so its constructor runs for each copy. */
+    record Offer(int validUntil, List<String> terms) {
+        static volatile int now;
+
+        Offer {
+            if (validUntil < now) {
+                throw new IllegalArgumentException("expired");
+            }
+        }
+    }
+
     static class Source {
+        @Coalesced
+        public Offer offer() {
+            return load(() -> new Offer(Offer.now, new ArrayList<>()));
+        }
+
+        @Coalesced
+        public Mono<Offer> offerLater() {
+            return Mono.fromSupplier(this::offer);
+        }
+
+        @Coalesced(copy = false)
+        public Object uncopied(int id) {
+            List<String> rows =
+                    IntStream.range(0, 5000).mapToObj(n -> "row " + n).collect(Collectors.toList());
+            if (id == 1) {
+                rows.subList(10, 5000).clear();
+            }
+            allRows = new WeakReference<>(rows);
+            return load(() -> id == 1 ? rows : rows.subList(0, 10));
+        }
+
         @Coalesced
         public Login login(String password) {
             Login login = new Login();
@@ -311,6 +349,37 @@ class ValuesTest {
     @Test
     void aValueWhoseTransientFieldsAreEmptyCrossesRedis() {
         assertThat(loadedOnce(source -> source.login(null).events)).containsOnly(List.of());
+    }
+
+    @Test
+    void aRecordWhoseConstructorNoLongerAcceptsItIsLoadedAgain() {
+        for (Function<Source, Offer> call : List.<Function<Source, Offer>>of(
+                Source::offer, source -> source.offerLater().block())) {
+            reset();
+            loadedOnce(call);
+            Offer.now++;
+
+            for (App app : List.of(a, a, a, b, b, b)) {
+                assertThat(call.apply(app.bean(Source.class)).validUntil).isEqualTo(Offer.now);
+                app.awaitIdle();
+            }
+            int loads = LOADS.get();
+            List.of(a, b).forEach(app -> call.apply(app.bean(Source.class)));
+            assertThat(LOADS).hasValue(loads);
+        }
+    }
+
+    @Test
+    void withoutCopyAFewRowsDoNotRetainTheLargeListThatTheyCameFrom() {
+        for (int id : List.of(1, 2)) {
+            Object rows = a.bean(Source.class).uncopied(id);
+
+            assertThat(a.bean(Source.class).uncopied(id)).isSameAs(rows);
+            App.eventually(() -> {
+                System.gc();
+                assertThat(allRows.get() == null).as("the list is gone").isTrue();
+            });
+        }
     }
 
     @Test

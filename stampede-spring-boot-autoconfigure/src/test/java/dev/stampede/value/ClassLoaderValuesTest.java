@@ -62,6 +62,17 @@ class ClassLoaderValuesTest {
     }
 
     @Test
+    void anAdapterThatIsListedButMissingIsNamed() throws Exception {
+        Path classes = compile("broken", "public class User {}");
+        Path services = Files.createDirectories(classes.resolve("META-INF/services"));
+        Files.writeString(services.resolve("dev.stampede.ValueAdapter"), "com.shop.Missing");
+        Object user = load(classes).getConstructor().newInstance();
+
+        assertThatThrownBy(() -> Snapshot.take(user))
+                .hasMessageContainingAll("META-INF/services/dev.stampede.ValueAdapter", "com.shop.Missing");
+    }
+
+    @Test
     void noCachePinsAClassLoader() throws Exception {
         WeakReference<ClassLoader> loader = useAndDrop(compile("v1", "public class User { Object self = this; }"));
 

@@ -24,7 +24,7 @@ public final class Entry {
     public final long version;
 
     /** Orders the entries of a key by the start of their loads. */
-    final long order;
+    public final long order;
 
     final int weight;
 

@@ -60,11 +60,12 @@ public final class Snapshot {
     }
 
     /**
-     * Hands everyone the same object, whatever it holds. Never throws, and loads nothing lazy. A view such as a
-     * {@code subList} retains a collection that cannot be weighed, so a value with one is replaced by a copy. If it
-     * cannot be copied, it weighs too much to be stored.
+     * Hands everyone one object, whatever it holds. Never throws, and loads nothing lazy. What a list retains beyond its
+     * elements cannot be weighed, so an {@code ArrayList} or a {@code subList} gives way to a list of the same elements.
+     * A value with a view deeper inside gives way to a copy, or else weighs too much to be stored.
      */
-    public static Snapshot sharing(@Nullable Object value) {
+    public static Snapshot sharing(@Nullable Object original) {
+        Object value = Weigher.compact(original);
         Weigher weigher = Weigher.ofAnything(value);
         if (!weigher.sawView) {
             return new Snapshot(value, weigher.total, weigher.sawEntity, null, null);

@@ -1,5 +1,7 @@
 package dev.stampede.value.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stampede.value.plan.Internals;
 import dev.stampede.value.plan.JdkCollections;
 import dev.stampede.value.plan.Mutability;
@@ -10,9 +12,11 @@ import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Types;
 import java.time.temporal.Temporal;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +50,18 @@ final class Weigher {
             }
         }
         return weigher;
+    }
+
+    /** Returns a list of the same elements for one that may retain much more than them, and any other value itself. */
+    static @Nullable Object compact(@Nullable Object value) {
+        try {
+            boolean retainsMore = value instanceof List<?> list
+                    && Types.isJdk(list.getClass())
+                    && Plans.of(list).type == ArrayList.class;
+            return retainsMore ? new ArrayList<>((List<?>) requireNonNull(value)) : value;
+        } catch (RuntimeException unreadable) {
+            return value;
+        }
     }
 
     void addScalar(Object scalar, long bytes) {

@@ -1,5 +1,6 @@
 package dev.stampede.value.plan;
 
+import dev.stampede.StampedeException;
 import java.util.AbstractList;
 import java.util.AbstractMap;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,8 @@ public final class Plans {
             boolean isStorable = row != null && !(row instanceof Plan plan && plan.name == null);
             Selector adapted = isStorable ? null : AdaptedPlan.of(type);
             return adapted != null ? adapted : row != null ? row : byFields(type);
+        } catch (StampedeException brokenAdapter) {
+            return refused("cannot be looked up among the adapters. " + brokenAdapter.getMessage());
         } catch (ReflectiveOperationException | RuntimeException | LinkageError failure) {
             return hidden(type);
         }
