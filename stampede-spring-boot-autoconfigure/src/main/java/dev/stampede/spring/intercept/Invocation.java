@@ -13,6 +13,7 @@ import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.transaction.Transactions;
+import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
@@ -212,7 +213,7 @@ public final class Invocation implements Caller {
         for (int i = 0; i < count; i++) {
             try {
                 args[i] = Snapshot.take(args[i]).get();
-            } catch (UnshareableException e) {
+            } catch (UnshareableException | CopyFailedException e) {
                 all = false;
             }
         }

@@ -12,6 +12,7 @@ import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.transaction.RunningEvictor;
+import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,8 +110,12 @@ enum ReactorShape implements ReturnShape {
     private Publisher<?> subscribe(Invocation invocation, ContextView context) {
         LoadContext parent = context.getOrDefault(LoadContext.class, LoadContext.current());
         Entry hit = invocation.hit(() -> invocation.surroundings().hitTransaction(context));
-        if (hit != null) {
-            return wrap(invocation.reader.region().serve(hit, parent));
+        try {
+            if (hit != null) {
+                return wrap(invocation.reader.region().serve(hit, parent));
+            }
+        } catch (CopyFailedException e) {
+            // The engine drops the entry, and loads the key again.
         }
         Invocation call =
                 invocation.forSubscriber(context, invocation.surroundings().loadTransaction(context), parent);

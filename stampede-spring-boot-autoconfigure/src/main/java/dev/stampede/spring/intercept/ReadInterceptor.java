@@ -8,6 +8,7 @@ import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.transaction.OwnTransaction;
+import dev.stampede.value.copy.CopyFailedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -73,11 +74,15 @@ public record ReadInterceptor(
         }
         Object key = operation.key(scope, target, args);
         Entry hit = key == null || Reloads.isRequested() ? null : region().plainHit(key, surroundings);
-        if (hit == null) {
-            return new Invocation(this, operation.bound(target), args, scope, Collections.singletonList(key));
+        try {
+            if (hit != null) {
+                Object value = region().serve(hit, LoadContext.current());
+                return blocks() ? value : shape.wrap(value);
+            }
+        } catch (CopyFailedException e) {
+            // The engine drops the entry, and loads the key again.
         }
-        Object value = region().serve(hit, LoadContext.current());
-        return blocks() ? value : shape.wrap(value);
+        return new Invocation(this, operation.bound(target), args, scope, Collections.singletonList(key));
     }
 
     /** Returns false if even a hit is an invocation: each key of a batch and each subscription is looked up later. */
