@@ -85,10 +85,64 @@ tests:
         exp_alerts:
           - exp_labels: { instance: down, severity: warning }
             exp_annotations:
-              summary: down has lost Redis. It loads for itself and misses other instances' evictions.
+              summary: down finds Redis down or too slow, and loads for itself.
       - eval_time: 14m
         alertname: StampedeRedisErrors
         exp_alerts:
           - exp_labels: { instance: full, severity: warning }
             exp_annotations:
               summary: Redis refuses or delays the steps of full. It may be full or overloaded.
+
+  - name: the loss of some masters and the loss of all each fire their own rule
+    interval: 1m
+    input_series:
+      - { series: 'stampede_redis_up{instance="partial"}', values: 0x10 }
+      - { series: 'stampede_redis_masters{instance="partial", state="up"}', values: 2x10 }
+      - { series: 'stampede_redis_masters{instance="partial", state="down"}', values: 1x10 }
+      - { series: 'stampede_redis_up{instance="slow"}', values: 0x10 }
+      - { series: 'stampede_redis_masters{instance="slow", state="up"}', values: 0x10 }
+      - { series: 'stampede_redis_masters{instance="slow", state="slow"}', values: 1x10 }
+      - { series: 'stampede_redis_up{instance="well"}', values: 1x10 }
+      - { series: 'stampede_redis_masters{instance="well", state="up"}', values: 3x10 }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: StampedeRedisPartlyDown }
+      - eval_time: 3m
+        alertname: StampedeRedisPartlyDown
+        exp_alerts:
+          - exp_labels: { instance: partial, severity: warning }
+            exp_annotations:
+              summary: partial finds some Redis masters down or too slow, and loads their keys for itself.
+      - eval_time: 3m
+        alertname: StampedeRedisDown
+        exp_alerts:
+          - exp_labels: { instance: slow, severity: warning }
+            exp_annotations:
+              summary: slow finds Redis down or too slow, and loads for itself.
+
+  - name: repeated outages that no scrape sees fire, and a failover does not
+    interval: 1m
+    input_series:
+      - { series: 'stampede_redis_outages_total{instance="flapping"}', values: 0+1x20 }
+      - { series: 'stampede_redis_outages_total{instance="failover"}', values: 0x10 2x10 }
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: StampedeRedisFlapping
+        exp_alerts:
+          - exp_labels: { instance: flapping, severity: warning }
+            exp_annotations:
+              summary: flapping keeps losing and regaining Redis.
+
+  - name: keys that keep being dropped fire once for all instances, and one purge does not
+    interval: 1m
+    input_series:
+      - { series: 'stampede_redis_dropped_keys_total{job="full", instance="a"}', values: 0+100x20 }
+      - { series: 'stampede_redis_dropped_keys_total{job="full", instance="b"}', values: 0+100x20 }
+      - { series: 'stampede_redis_dropped_keys_total{job="purged", instance="c"}', values: 0 5000x20 }
+    alert_rule_test:
+      - { eval_time: 9m, alertname: StampedeRedisDroppingKeys }
+      - eval_time: 12m
+        alertname: StampedeRedisDroppingKeys
+        exp_alerts:
+          - exp_labels: { job: full, severity: warning }
+            exp_annotations:
+              summary: Redis keeps dropping keys for lack of memory, so values are loaded again before they expire.

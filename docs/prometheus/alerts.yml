@@ -41,12 +41,35 @@ groups:
           summary: Most calls to {{ $labels.name }} run the method for themselves. See /actuator/stampede.
 
       - alert: StampedeRedisDown
-        expr: stampede_redis_up == 0
+        expr: stampede_redis_up == 0 unless ignoring (state) stampede_redis_masters{state="up"} > 0
         for: 2m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.instance }} has lost Redis. It loads for itself and misses other instances' evictions."
+          summary: "{{ $labels.instance }} finds Redis down or too slow, and loads for itself."
+
+      - alert: StampedeRedisPartlyDown
+        expr: stampede_redis_up == 0 and ignoring (state) stampede_redis_masters{state="up"} > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} finds some Redis masters down or too slow, and loads their keys for itself."
+
+      - alert: StampedeRedisFlapping
+        expr: increase(stampede_redis_outages_total[15m]) > 3.5
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} keeps losing and regaining Redis."
+
+      - alert: StampedeRedisDroppingKeys
+        expr: max by (job, application) (rate(stampede_redis_dropped_keys_total[5m])) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Redis keeps dropping keys for lack of memory, so values are loaded again before they expire.
 
       - alert: StampedeRedisErrors
         expr: rate(stampede_redis_errors_total[5m]) > 0.1 and stampede_redis_up == 1

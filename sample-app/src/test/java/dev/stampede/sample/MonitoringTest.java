@@ -94,7 +94,7 @@ class MonitoringTest {
             expected.add("StampedeRedisDown " + Prometheus.target(b));
             await().untilAsserted(() -> assertThat(alerts()).containsExactlyInAnyOrderElementsOf(expected));
             await().until(() -> prometheus.values(ALL.query("Redis")).contains(0.0));
-            assertThat(prometheus.rules()).hasSize(6);
+            assertThat(prometheus.rules()).hasSize(9);
         } finally {
             redis.stop();
         }

@@ -30,7 +30,7 @@ record StampedeProperties(
      *
      * @param enabled Whether instances share values and leases through the spring.data.redis connection.
      * @param namespace What keeps this application's keys apart from others. By default spring.application.name.
-     * @param timeout The deadline of each Redis step.
+     * @param timeout How long Redis may be silent before a call goes on without it.
      * @param lease How long a lease outlives a holder that has died. At most a third of a method's timeout is used.
      * @param recheck The longest that an instance serves its local entries without reading the eviction log.
      * @param logSize The number of evictions that the log in Redis keeps.

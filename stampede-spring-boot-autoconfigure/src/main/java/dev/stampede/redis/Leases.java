@@ -98,7 +98,7 @@ final class Leases {
         List<Command> commands = new ArrayList<>();
         held.forEach((lease, askedAt) -> {
             if (now - askedAt >= periodNanos / 2) {
-                commands.add(steps.renew(lease, now - askedAt >= timeoutNanos));
+                commands.add(steps.renew(lease, now - askedAt >= timeoutNanos, held.size()));
             }
         });
         if (!commands.isEmpty() && lastRenewal.isDone()) {

@@ -22,16 +22,22 @@ final class Steps {
     private final String generationKey;
     private final String method;
     private final long leaseMillis;
+    private final long longestLeaseMillis;
 
     Steps(String generationKey, String method, RemoteTier.Source source, Duration lease) {
         this.generationKey = generationKey;
         this.method = method;
-        this.leaseMillis =
-                Math.max(1, Math.min(lease.toMillis(), source.timeout().toMillis() / 3));
+        this.longestLeaseMillis = Math.max(1, source.timeout().toMillis() / 3);
+        this.leaseMillis = Math.max(1, Math.min(lease.toMillis(), longestLeaseMillis));
     }
 
     Duration leaseTime() {
         return Duration.ofMillis(leaseMillis);
+    }
+
+    /** Leases that are taken or renewed together last longer, or the first would lapse before Redis got to the last. */
+    private long leaseMillis(int together) {
+        return Math.min(leaseMillis + together / 2, longestLeaseMillis);
     }
 
     /** Returns the name of a key's hash. */
@@ -40,7 +46,7 @@ final class Steps {
     }
 
     /** The script wipes a hash of an earlier generation, or of the condemned one. */
-    Command acquire(Ask ask, String generation, String condemned, String token) {
+    Command acquire(Ask ask, String generation, String condemned, String token, int together) {
         return command(
                 Scripts.ACQUIRE,
                 ask,
@@ -50,8 +56,8 @@ final class Steps {
                 ask.accepts(),
                 ask.exclusive() ? "EXCLUSIVE" : "SHARED",
                 ask.knownVersion(),
-                leaseMillis,
-                leaseMillis + GRACE_MILLIS);
+                leaseMillis(together),
+                leaseMillis(together) + GRACE_MILLIS);
     }
 
     Command complete(Loaded load, long keepMillis, byte @Nullable [] value) {
@@ -76,14 +82,14 @@ final class Steps {
     }
 
     /** The script keeps the hash, and the lease too unless it is overdue. */
-    Command renew(RedisLease lease, boolean overdue) {
+    Command renew(RedisLease lease, boolean overdue, int together) {
         return command(
                 Scripts.RENEW,
                 lease.ask(),
                 lease.epoch(),
                 lease.token(),
-                overdue ? 0 : leaseMillis,
-                leaseMillis + GRACE_MILLIS);
+                overdue ? 0 : leaseMillis(together),
+                leaseMillis(together) + GRACE_MILLIS);
     }
 
     Command release(Ask ask, String token, Release reason) {

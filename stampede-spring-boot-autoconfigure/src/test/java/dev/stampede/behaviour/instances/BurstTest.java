@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.Each;
 import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -71,6 +73,19 @@ class BurstTest {
 
             assertThat(loads).hasValue(0);
             assertThat(new Instance(cold).tier().errors()).isZero();
+        }
+    }
+
+    @Test
+    void twoInstancesThatAskForTheSameIdsLoadEachOnce() {
+        try (App a = application.start();
+                App b = application.start()) {
+            awaitRedis(a);
+            awaitRedis(b);
+
+            Calls.results(Calls.herd(2, caller -> ask(caller == 0 ? a : b, 0, 100_000, 10, true)));
+
+            assertThat(loads).hasValue(100_000);
         }
     }
 

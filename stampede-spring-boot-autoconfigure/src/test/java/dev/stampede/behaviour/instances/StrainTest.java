@@ -1,5 +1,7 @@
 package dev.stampede.behaviour.instances;
 
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.metrics.StampedeEndpoint;
@@ -17,6 +19,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A Redis that is slow, partly gone, short of memory or changing its master, and what operators see of it. */
 class StrainTest {
@@ -62,6 +66,43 @@ class StrainTest {
         proxy.heal();
         a.awaitRedis(true);
         assertThat(count(a, "stampede.redis.outages")).isOne();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theOtherMastersGoOnWhenTheOneWithTheSubscriptionIsLost(OutageTest.Outage outage) {
+        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        shop.with("stampede.redis.timeout=1s");
+        RedisServer lost = cluster.nodes().stream()
+                .filter(node -> hasNone(node, CHANNEL + ":prices", CHANNEL + ":#log"))
+                .findFirst()
+                .orElseThrow();
+        List<RedisServer> others =
+                cluster.nodes().stream().filter(node -> !node.equals(lost)).toList();
+        others.forEach(RedisServer::pause);
+        Instance a = shop.startWithoutWaiting(cluster);
+        App.eventually(() -> assertThat(subscribers(lost)).isOne());
+        others.forEach(RedisServer::resume);
+        a.awaitRedis(true);
+        Instance b = shop.start(cluster);
+
+        outage.begin(lost);
+        App.eventually(() -> assertThat(others.stream().mapToLong(StrainTest::subscribers).sum())
+                .as("subscriptions on the other masters")
+                .isEqualTo(2));
+        a.awaitRedis(false);
+        b.awaitRedis(false);
+
+        List<String> ids = IntStream.range(0, 60).mapToObj(String::valueOf).toList();
+        ids.forEach(a::store);
+        ids.forEach(b::store);
+        List<String> shared =
+                ids.stream().filter(id -> shop.database.loads(id) == 1).toList();
+        assertThat(shared).hasSizeBetween(25, 55);
+        b.prices().change(shared.get(0), 11);
+        a.awaitPrice(shared.get(0), 11);
+        assertThat(state(a)).isEqualTo("partial");
+        assertThat(masters(a, "up")).isEqualTo(2);
     }
 
     @Test
@@ -124,6 +165,11 @@ class StrainTest {
                 .containsPattern("droppedKeys=\\d\\d");
     }
 
+    /** Returns whether the node redirects each of the keys. */
+    private static boolean hasNone(RedisServer node, String... keys) {
+        return Stream.of(keys).allMatch(key -> catchThrowable(() -> node.command("EXISTS", key)) != null);
+    }
+
     private static long subscribers(RedisServer server) {
         return (Long) ((List<?>) server.command("PUBSUB", "NUMSUB", CHANNEL)).get(1);
     }
@@ -133,11 +179,7 @@ class StrainTest {
     }
 
     private static double masters(Instance instance, String state) {
-        return meters(instance)
-                .get("stampede.redis.masters")
-                .tag("state", state)
-                .gauge()
-                .value();
+        return meters(instance).get("stampede.redis.masters").tag("state", state).gauge().value();
     }
 
     private static double count(Instance instance, String name) {

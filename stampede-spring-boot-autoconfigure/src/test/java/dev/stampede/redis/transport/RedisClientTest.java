@@ -1,0 +1,77 @@
+package dev.stampede.redis.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.RedisServer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+
+class RedisClientTest {
+
+    private static final List<Command> COUNT = List.of(Command.of("INCR", "count"));
+
+    @AutoClose
+    private final RedisServer redis = RedisServer.start();
+
+    @AutoClose
+    private final FaultProxy proxy = FaultProxy.to(redis);
+
+    private final AtomicInteger connections = new AtomicInteger();
+    private final RedisClient client = new RedisClient(
+            new Endpoint(proxy.configuration(), LettuceClientConfiguration.defaultConfiguration()),
+            Duration.ofMillis(500));
+
+    @BeforeEach
+    void start() {
+        client.start("channel", message -> {}, List.of(), connections::incrementAndGet);
+        await().until(() -> client.isUp() && connections.get() == 1);
+    }
+
+    @AfterEach
+    void stop() {
+        client.stop(() -> {});
+    }
+
+    @Test
+    void backgroundWorkOutwaitsASilenceThatEndsACall() {
+        proxy.hold(Direction.REPLIES);
+        var background = client.sendPatiently(COUNT);
+
+        assertThat(client.send(COUNT).join()).containsExactly(Reply.NONE);
+        proxy.heal();
+
+        assertThat(background.join().get(0).number(0)).isOne();
+    }
+
+    @Test
+    void backgroundWorkFailsAtOnceWhileRedisIsDown() {
+        proxy.cut();
+        await().until(() -> !client.isUp());
+
+        assertThat(client.sendPatiently(COUNT)).isCompletedWithValue(List.of(Reply.NONE));
+
+        proxy.heal();
+        await().until(() -> connections.get() == 2);
+    }
+
+    @Test
+    void aLargeSendKeepsItsOrderAndLetsASmallOnePass() {
+        proxy.hold(Direction.REPLIES);
+        var large = client.sendPatiently(Collections.nCopies(5000, COUNT.get(0)));
+        var small = client.sendPatiently(COUNT);
+        proxy.heal();
+
+        assertThat(small.join().get(0).number(0)).isLessThan(1000);
+        assertThat(large.join().stream().map(reply -> reply.number(0))).isSorted();
+    }
+}
