@@ -80,7 +80,8 @@ record Acquirer(
     private CompletableFuture<List<Open>> ask(List<Open> open, String assumed, List<AcquireResult> answers) {
         Round round = new Round(assumed, namespace.newToken(), time.nanoTime(), scheduler.nanoTime());
         List<Command> requests = new ArrayList<>(open.size() + 1);
-        open.forEach(each -> requests.add(steps.acquire(each.ask(), assumed, each.condemned(), round.token(), open.size())));
+        open.forEach(
+                each -> requests.add(steps.acquire(each.ask(), assumed, each.condemned(), round.token(), open.size())));
         requests.add(generation.readAndKeep(0));
         return client.send(requests).thenApply(replies -> {
             Reply read = replies.get(open.size());

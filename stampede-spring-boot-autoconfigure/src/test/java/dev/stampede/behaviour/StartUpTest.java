@@ -194,11 +194,12 @@ class StartUpTest {
                 .hasMessageContainingAll("stampede.redis.enabled", "RedisConnectionFactory", "starter-data-redis");
     }
 
-    @Test
-    void redisWithoutAClientStopsStartUp() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"lettuce-core|data-redis, starter-data-redis", "lettuce-core, Add io.lettuce:lettuce-core"})
+    void redisWithoutAClientStopsStartUp(String missing, String fix) throws Exception {
         List<URL> jars = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-            if (!entry.matches(".*(lettuce-core|data-redis)[^/]*\\.jar")) {
+            if (!entry.matches(".*(" + missing + ")[^/]*\\.jar")) {
                 jars.add(Path.of(entry).toUri().toURL());
             }
         }
@@ -212,7 +213,7 @@ class StartUpTest {
                             })
                             .join())
                     .rootCause()
-                    .hasMessageContainingAll("stampede.redis.enabled", "not on the classpath", "starter-data-redis");
+                    .hasMessageContainingAll("stampede.redis.enabled", "not on the classpath", fix);
         }
     }
 

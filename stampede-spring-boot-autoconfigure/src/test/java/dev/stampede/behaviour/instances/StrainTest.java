@@ -1,8 +1,7 @@
 package dev.stampede.behaviour.instances;
 
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.testing.App;
@@ -16,6 +15,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -87,7 +87,8 @@ class StrainTest {
         Instance b = shop.start(cluster);
 
         outage.begin(lost);
-        App.eventually(() -> assertThat(others.stream().mapToLong(StrainTest::subscribers).sum())
+        App.eventually(() -> assertThat(
+                        others.stream().mapToLong(StrainTest::subscribers).sum())
                 .as("subscriptions on the other masters")
                 .isEqualTo(2));
         a.awaitRedis(false);
@@ -179,7 +180,11 @@ class StrainTest {
     }
 
     private static double masters(Instance instance, String state) {
-        return meters(instance).get("stampede.redis.masters").tag("state", state).gauge().value();
+        return meters(instance)
+                .get("stampede.redis.masters")
+                .tag("state", state)
+                .gauge()
+                .value();
     }
 
     private static double count(Instance instance, String name) {
