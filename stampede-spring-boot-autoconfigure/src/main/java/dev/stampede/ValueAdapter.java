@@ -16,7 +16,7 @@ public interface ValueAdapter<T, S> {
     /** Returns the class or interface of {@code T}. The adapter also applies to its subtypes. */
     Class<?> type();
 
-    /** Returns the content of a value. Equal values must give surrogates with equal content. */
+    /** Returns the content of a value, never null. Equal values must give surrogates with equal content. */
     S toSurrogate(T value);
 
     /** Makes a value from a surrogate. The value may keep the surrogate, whose mutable parts are a private copy. */

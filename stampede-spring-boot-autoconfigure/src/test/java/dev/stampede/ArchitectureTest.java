@@ -2,6 +2,7 @@ package dev.stampede;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -86,6 +87,12 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(allowed, "java..", "dev.stampede..", "org.jspecify..", "")
                 .check(LIBRARY);
+    }
+
+    @Test
+    void theValueLayerHasNoCyclesAndKnowsNoLibrarysAdapter() {
+        slices().matching("dev.stampede.value.(*)..").should().beFreeOfCycles().check(LIBRARY);
+        packagesDependOneWay("dev.stampede.value..", "adapter");
     }
 
     @Test

@@ -78,9 +78,9 @@ final class LazyCollection implements InvocationHandler, Serializable {
     }
 
     @Override
-    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments)
-            throws Throwable {
-        if (ReflectionUtils.isEqualsMethod(method) && requireNonNull(arguments)[0] == proxy) {
+    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given) throws Throwable {
+        @Nullable Object[] arguments = given == null ? new Object[0] : given;
+        if (ReflectionUtils.isEqualsMethod(method) && arguments[0] == proxy) {
             return true;
         } else if (method.isDefault() && Types.isJdk(method.getDeclaringClass())) {
             // A stream would read the delegate only later, when nothing here could load it.

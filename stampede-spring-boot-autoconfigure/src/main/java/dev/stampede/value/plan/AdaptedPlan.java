@@ -1,5 +1,7 @@
 package dev.stampede.value.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stampede.StampedeException;
 import dev.stampede.ValueAdapter;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ public final class AdaptedPlan extends Plan {
             .flatMap(provider -> provider.get().adapters().stream())
             .toList();
 
-    private final ValueAdapter<Object, @Nullable Object> adapter;
+    private final ValueAdapter<Object, Object> adapter;
 
     @SuppressWarnings("unchecked") // An adapter is found by the class of what it is given.
     private AdaptedPlan(ValueAdapter<?, ?> adapter) {
@@ -35,7 +37,7 @@ public final class AdaptedPlan extends Plan {
                 ALL,
                 List.of(Object.class),
                 0);
-        this.adapter = (ValueAdapter<Object, @Nullable Object>) adapter;
+        this.adapter = (ValueAdapter<Object, Object>) adapter;
     }
 
     /** Returns the plan of the first adapter that applies to a class, or null. */
@@ -77,7 +79,7 @@ public final class AdaptedPlan extends Plan {
 
     @Override
     public Object create(@Nullable Object[] parts) throws Throwable {
-        return adapter.fromSurrogate(Node.value(parts[0]));
+        return adapter.fromSurrogate(requireNonNull(Node.value(parts[0])));
     }
 
     @Override
@@ -95,7 +97,7 @@ public final class AdaptedPlan extends Plan {
     @Override
     public long bytes(@Nullable Object[] parts) {
         return 24
-                + (parts[0] instanceof Node
+                + (parts[0] == null || parts[0] instanceof Node
                         ? 0
                         : Math.max(0, Math.min(adapter.extraBytes(parts[0]), Integer.MAX_VALUE)));
     }

@@ -234,6 +234,26 @@ class CachedEntitiesTest {
     }
 
     @Test
+    void rarerMappingsLoadAndSurviveAMergeToo() {
+        Edition.Code code = new Edition.Code(id, 2);
+        inTransaction(a, false, () -> {
+            Edition original = new Edition.Reprint(new Edition.Code(id, 1), null);
+            context(a).persist(original);
+            context(a).persist(new Edition.Reprint(code, original));
+        });
+
+        for (Edition edition : loadedOnce(titles -> titles.edition(code)).subList(1, 4)) {
+            inTransaction(b, false, () -> context(b).merge(edition));
+            inView(
+                    b,
+                    () -> assertThat(List.of(
+                                    edition.describe(), edition.getOriginal().describe()))
+                            .containsOnly("[b, a] de [superb]"));
+            inTransaction(b, false, () -> context(b).merge(edition));
+        }
+    }
+
+    @Test
     void aCachedEntityCanBeDeleted() {
         title(a);
         a.awaitIdle();

@@ -51,5 +51,9 @@ public interface Titles extends JpaRepository<Title, Long> {
     List<Named> nativeNames(long id);
 
     @Coalesced(ttl = "1h")
+    @Query("select e from CachedEdition e where e.code = ?1")
+    Edition edition(Edition.Code code);
+
+    @Coalesced(ttl = "1h")
     long countByPublisher(Publisher publisher);
 }
