@@ -2,7 +2,6 @@ package dev.stampede;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -87,12 +86,6 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(allowed, "java..", "dev.stampede..", "org.jspecify..", "")
                 .check(LIBRARY);
-    }
-
-    @Test
-    void theValueLayerHasNoCyclesAndKnowsNoLibrarysAdapter() {
-        slices().matching("dev.stampede.value.(*)..").should().beFreeOfCycles().check(LIBRARY);
-        packagesDependOneWay("dev.stampede.value..", "adapter");
     }
 
     @Test

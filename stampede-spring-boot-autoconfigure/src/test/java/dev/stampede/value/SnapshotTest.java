@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -258,6 +259,20 @@ class SnapshotTest {
         assertThat(List.of(
                         copy.add(new Row(5)), copy.remove(new Row(5)), copy.contains(new Row(5)), copy.add(new Row(5))))
                 .containsExactly(false, true, false, true);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLinkedSetOfThemIsTooUnlessItIsDeclaredAsOne(Trips trip) throws Exception {
+        Set<Row> rows =
+                LongStream.range(0, 1000).mapToObj(Row::new).collect(Collectors.toCollection(LinkedHashSet::new));
+        Row.comparisons = 0;
+
+        Set<Row> copy = trip.of(rows, generic(Set.class, Row.class));
+
+        assertThat(Row.comparisons).isLessThan(10_000);
+        assertThat(List.copyOf(copy)).isEqualTo(List.copyOf(rows));
+        assertThat(trip.of(rows, LinkedHashSet.class)).isExactlyInstanceOf(LinkedHashSet.class);
     }
 
     @Test

@@ -94,7 +94,7 @@ public final class SnapshotBuilder {
         if (replacedArguments) {
             // A constructor put objects of its own into a shared record, and only a walk shows whether they are
             // mutable.
-            return Walker.walk(first);
+            return Walker.walk(first, Object.class);
         }
         snapshot.keepSpare(root instanceof Node ? first : null);
         return snapshot;

@@ -11,14 +11,17 @@ import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Scalars;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one value apart into a snapshot, in a single pass. */
 final class Walker {
 
+    private final Type declared;
     private final SnapshotBuilder builder = new SnapshotBuilder();
     private final Weigher scalars = new Weigher();
     private final IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
@@ -29,25 +32,27 @@ final class Walker {
     /** Counts the parts that a shared copy has replaced. Whatever holds such a part has to be made anew too. */
     private int replacements;
 
-    private Walker(@Nullable List<Node> hidden) {
+    private Walker(Type declared, @Nullable List<Node> hidden) {
+        this.declared = declared;
         this.hidden = hidden;
     }
 
-    static Snapshot walk(@Nullable Object value) throws Throwable {
+    static Snapshot walk(@Nullable Object value, Type declared) throws Throwable {
         List<Node> hidden = new ArrayList<>();
-        Walker walker = new Walker(hidden);
-        Object root = walker.visit(value, null, 1);
+        Walker walker = new Walker(declared, hidden);
+        Object root = walker.visit(value, null, 0, 1);
         // A collection turned up again after its view was shared. Each copy of that view has to follow its own copy.
         if (!hidden.isEmpty() && hidden.stream().anyMatch(backing -> backing.repeated)) {
-            walker = new Walker(null);
-            root = walker.visit(value, null, 1);
+            walker = new Walker(declared, null);
+            root = walker.visit(value, null, 0, 1);
         }
         walker.builder.addWeight(walker.scalars.total);
         return walker.builder.build(root, false);
     }
 
     /** Returns a node for a mutable object, and otherwise the object that all callers share. */
-    private @Nullable Object visit(@Nullable Object value, @Nullable Plan holder, int depth) throws Throwable {
+    private @Nullable Object visit(@Nullable Object value, @Nullable Plan holder, int index, int depth)
+            throws Throwable {
         if (value == null) {
             return null;
         } else if (value instanceof String text) {
@@ -58,6 +63,8 @@ final class Walker {
         if (plan instanceof Scalar scalar) {
             scalars.addScalar(value, scalar.size(value));
             return value;
+        } else if (value.getClass() == LinkedHashSet.class) {
+            plan = Plans.ofLinkedSet(value, holder == null ? declared : holder.slots.get(holder.slot(index)));
         }
         Node node = new Node(plan);
         Node earlier = seen.put(value, node);
@@ -81,7 +88,7 @@ final class Walker {
         for (int i = 0; i < parts.length; i++) {
             if (plan.inline(i) == null) {
                 try {
-                    parts[i] = visit(parts[i], plan, depth + 1);
+                    parts[i] = visit(parts[i], plan, i, depth + 1);
                 } catch (Throwable failure) {
                     throw Refusal.of(failure).within(plan, i);
                 }
@@ -98,7 +105,7 @@ final class Walker {
         }
         boolean isConstant = plan instanceof ObjectPlan object && replaced && object.orConstant(value) != plan;
         node.shared = (readOnly || replaced) && !isConstant ? builder.makeShared(plan, parts) : value;
-        replacements += node.shared == value ? 0 : 1;
+        replacements = earlierReplacements + (node.shared == value ? 0 : 1);
         return node.shared;
     }
 

@@ -1,8 +1,13 @@
 package dev.stampede.value.plan;
 
 import dev.stampede.StampedeException;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.util.AbstractList;
 import java.util.AbstractMap;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides, once for each class, how its objects are treated. */
@@ -20,6 +25,15 @@ public final class Plans {
     /** Returns the plan of an object. Throws a {@link Refusal} for one that cannot be shared. */
     public static Plan of(Object value) {
         return SELECTORS.get(value.getClass()).planOf(value);
+    }
+
+    /** Returns the plan of a {@code LinkedHashSet}, which can give way to a {@link CollidingSet} if it is declared a {@code Set}. */
+    public static Plan ofLinkedSet(Object set, Type declared) {
+        Type raw = declared instanceof ParameterizedType generic ? generic.getRawType() : declared;
+        boolean collides = (raw == Set.class || raw == Collection.class) && CollidingSet.suits((Set<?>) set);
+        return SELECTORS
+                .get(collides ? CollidingSet.class : LinkedHashSet.class)
+                .planOf(set);
     }
 
     /** Returns the plan that has this name among the JDK's types and the adapters, or null. */
