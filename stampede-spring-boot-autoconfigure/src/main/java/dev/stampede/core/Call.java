@@ -1,5 +1,8 @@
 package dev.stampede.core;
 
+import dev.stampede.core.monitoring.CallLog;
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.Lookup.State;
 import dev.stampede.core.execution.Job;
 import dev.stampede.core.execution.Suspension;
@@ -124,29 +127,37 @@ final class Call implements Job {
 
     /** Serves the keys that need no decision, as most of a batch do, and starts a lookup for each of the others. */
     private void takePlainHits(long now) {
-        LoadContext parent = caller.parent();
         for (int i = 0; i < values.length; i++) {
             Object key = keys.get(i);
             Entry entry = key == null || caller.reloads() ? null : region.store.get(key);
             boolean plain = entry != null && entry.isPlainHit(now);
-            if (entry == null || !plain || !caller.accepts(entry)) {
-                // If the caller's transaction refuses a current value, no tier has anything to give it or to gain.
-                State.Pending start = key == null || plain ? State.Pending.ALONE : State.Pending.UNDECIDED;
-                lookups.add(new Lookup(region, caller, region.cacheKey(key), i, start));
+            boolean refused = entry != null && plain && !caller.accepts(entry);
+            if (key != null && entry != null && plain && !refused && takeCopy(i, key, entry)) {
                 continue;
             }
-            try {
-                values[i] = entry.snapshot.get();
-            } catch (CopyFailedException e) {
-                region.store.displace(Objects.requireNonNull(key), entry.order);
-                lookups.add(new Lookup(region, caller, region.cacheKey(key), i, State.Pending.UNDECIDED));
-                continue;
-            }
-            if (parent != null) {
-                parent.addPart(entry.dependencies);
+            Lookup lookup = new Lookup(region, caller, region.cacheKey(key), i);
+            lookups.add(lookup);
+            // If the caller's transaction refuses a current value, no tier has anything to give it or to gain.
+            if (key == null || refused) {
+                lookup.goAlone(key == null ? caller.whyNoKey() : MissReason.TRANSACTION);
             }
         }
         region.counts.counter(CallOutcome.HIT_LOCAL).add(values.length - lookups.size());
+    }
+
+    /** Returns false, and drops the entry, if its value can no longer be copied. */
+    private boolean takeCopy(int position, Object key, Entry entry) {
+        try {
+            values[position] = entry.snapshot.get();
+        } catch (CopyFailedException e) {
+            region.store.displace(key, entry.order);
+            return false;
+        }
+        LoadContext parent = caller.parent();
+        if (parent != null) {
+            parent.addPart(entry.dependencies);
+        }
+        return true;
     }
 
     /** Acts on one decision. The key stays undecided if another call has changed its entry or flight meanwhile. */
@@ -159,9 +170,9 @@ final class Call implements Job {
             case SERVE -> serve(lookup, Objects.requireNonNull(entry), now);
             case JOIN -> lookup.join(Objects.requireNonNull(flight), now);
             case LEAD -> loader().tryToLead(lookup, entry, flight, now);
-            case BYPASS -> loader().addWithoutFlight(lookup, entry, now);
+            case BYPASS -> loader().addWithoutFlight(lookup, entry, now, whyNotShared(lookup.key));
             case SERVE_AND_REFRESH -> {
-                Lookup refreshed = new Lookup(region, caller, lookup.key, lookup.position, State.Pending.UNDECIDED);
+                Lookup refreshed = new Lookup(region, caller, lookup.key, lookup.position);
                 refresher().tryToLead(refreshed, entry, flight, now);
                 serve(lookup, Objects.requireNonNull(entry), now);
             }
@@ -207,6 +218,13 @@ final class Call implements Job {
                         && !log.evictedAfter(transaction.stampIn(log).local(), key.dependencies()));
     }
 
+    private MissReason whyNotShared(CacheKey key) {
+        if (region.isKnownUnshareable(key)) {
+            return MissReason.NOT_SHAREABLE;
+        }
+        return caller.mayWait() ? MissReason.TRANSACTION : MissReason.NO_CONTEXT;
+    }
+
     private static boolean readsOnlyCommitted(TransactionScope transaction, CacheKey key) {
         return transaction.sharesReads() && !transaction.hasEvicted(key.dependencies());
     }
@@ -242,7 +260,7 @@ final class Call implements Job {
             if (lookup.state() instanceof State.Waiting waiting) {
                 Flight flight = waiting.flight();
                 if (closesCycle(flight)) {
-                    lookup.goAlone();
+                    lookup.goAlone(MissReason.CYCLE);
                     continue;
                 }
                 if (lookup.isRetried()) {
@@ -287,14 +305,14 @@ final class Call implements Job {
         if (result instanceof FlightResult.Value value
                 && transaction != null
                 && !transaction.accepts(value.snapshot(), value.dependencies())) {
-            lookup.goAlone();
+            lookup.goAlone(MissReason.TRANSACTION);
         } else if (result instanceof FlightResult.Value value && accepts(value, waiting)) {
             lookup.takeCopy(value.snapshot(), value.dependencies());
         } else if (result instanceof FlightResult.Failed failed) {
             boolean covered = region.policy().covers(failed.failure());
             lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);
         } else if (result == FlightResult.None.UNSHAREABLE) {
-            lookup.goAlone();
+            lookup.goAlone(MissReason.NOT_SHAREABLE);
         } else if (result == null || budget.left() <= 0) {
             lookup.timeOut(budget);
         } else {
@@ -358,12 +376,22 @@ final class Call implements Job {
         LoadContext parent = caller.parent();
         for (Lookup lookup : lookups) {
             region.counts.counter(lookup.outcome()).increment();
+            MissReason reason = lookup.reason();
+            if (reason != null) {
+                region.counts.countMisses(reason, 1);
+            }
             if (parent != null) {
                 parent.addPart(lookup.dependencies());
             }
         }
         if (budget.hasRunOut()) {
             region.counts.countTimeout();
+        }
+        if (CallLog.isEnabled()) {
+            CallLog line = new CallLog(region.owner().label());
+            line.add(values.length - lookups.size(), CallOutcome.HIT_LOCAL, null);
+            lookups.forEach(lookup -> line.add(1, lookup.outcome(), lookup.reason()));
+            line.write();
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.stampede.core;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
@@ -41,6 +43,11 @@ public interface Caller {
     /** Returns false if the method can start only on this thread, which rules out a wait for another call's load. */
     default boolean mayWait() {
         return true;
+    }
+
+    /** Returns why some of the call's keys are null. */
+    default MissReason whyNoKey() {
+        return MissReason.NO_KEY;
     }
 
     /** Returns whether the call reloads its keys, whatever is stored. */

@@ -1,5 +1,7 @@
 package dev.stampede.core;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.execution.Job;
 import dev.stampede.core.execution.Permits;
 import dev.stampede.core.execution.Suspension;
@@ -109,13 +111,13 @@ final class Loader implements Job {
         if (lookup.entry() != seen || (seen != null && seen.isServable(now) && !seen.needsRefresh(now))) {
             region.end(flight, FlightResult.None.RETRY);
         } else {
-            add(lookup, flight, seen, now);
+            add(lookup, flight, seen, now, region.whyMissing(lookup.key, now));
         }
     }
 
     /** Adds a key that nobody else waits for. Its result is still stored, once its transaction has committed. */
-    void addWithoutFlight(Lookup lookup, @Nullable Entry seen, long now) {
-        add(lookup, null, seen, now);
+    void addWithoutFlight(Lookup lookup, @Nullable Entry seen, long now, MissReason why) {
+        add(lookup, null, seen, now, why);
     }
 
     /** Adds a key whose result is for the caller alone. */
@@ -123,11 +125,11 @@ final class Loader implements Job {
         claims.add(new Claim(lookup, 0, null, Accepts.NOTHING, 0));
     }
 
-    private void add(Lookup lookup, @Nullable Flight flight, @Nullable Entry seen, long now) {
+    private void add(Lookup lookup, @Nullable Flight flight, @Nullable Entry seen, long now, MissReason why) {
         boolean needsFresh = lookup.isRetried() || (seen != null && seen.isServable(now));
         Accepts accepts = caller.reloads() ? Accepts.NOTHING : needsFresh ? Accepts.FRESH : Accepts.STALE;
         claims.add(new Claim(lookup, region.nextOrder(), flight, accepts, seen == null ? 0 : seen.version));
-        lookup.startLoading();
+        lookup.startLoading(why);
     }
 
     /** Hands the keys to a worker. If none is free their flights just end, and a later call tries again. */

@@ -1,5 +1,7 @@
 package dev.stampede.core;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.monitoring.CallOutcome;
@@ -43,17 +45,17 @@ final class Lookup {
     private final Region region;
     private final Caller caller;
 
-    private State state;
+    private State state = State.Pending.UNDECIDED;
     private CallOutcome outcome = CallOutcome.JOINED_LOCAL;
+    private MissReason reason = MissReason.ABSENT;
     private Dependencies dependencies;
     private boolean retried;
 
-    Lookup(Region region, Caller caller, CacheKey key, int position, State.Pending state) {
+    Lookup(Region region, Caller caller, CacheKey key, int position) {
         this.region = region;
         this.caller = caller;
         this.key = key;
         this.position = position;
-        this.state = state;
         dependencies = key.dependencies();
     }
 
@@ -64,6 +66,12 @@ final class Lookup {
     /** Returns what the key counts as if the call ends now. */
     CallOutcome outcome() {
         return outcome;
+    }
+
+    /** Returns why the key ran the method, or null if it did not. */
+    @Nullable
+    MissReason reason() {
+        return outcome == CallOutcome.MISS || outcome == CallOutcome.BYPASS ? reason : null;
     }
 
     /** Returns what a result that is built from this one depends on. */
@@ -92,7 +100,8 @@ final class Lookup {
         state = new State.Waiting(flight, now);
     }
 
-    void startLoading() {
+    void startLoading(MissReason why) {
+        reason = why;
         state = State.Pending.LOADING;
     }
 
@@ -101,7 +110,8 @@ final class Lookup {
         state = State.Pending.UNDECIDED;
     }
 
-    void goAlone() {
+    void goAlone(MissReason why) {
+        reason = why;
         state = State.Pending.ALONE;
     }
 
@@ -127,7 +137,7 @@ final class Lookup {
             succeed(snapshot.get(), dependencies);
             return true;
         } catch (CopyFailedException e) {
-            goAlone();
+            goAlone(MissReason.NOT_SHAREABLE);
             return false;
         }
     }

@@ -1,5 +1,9 @@
 package dev.stampede.core;
 
+import dev.stampede.core.monitoring.CallLog;
+import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.TimeSource;
 import dev.stampede.core.execution.AsyncDriver;
 import dev.stampede.core.execution.Driver;
@@ -136,6 +140,9 @@ public final class Region {
     public @Nullable Object serve(Entry entry, @Nullable LoadContext parent) {
         Object copy = entry.snapshot.get();
         hits.increment();
+        if (CallLog.isEnabled()) {
+            new CallLog(owner.label).add(1, CallOutcome.HIT_LOCAL, null).write();
+        }
         if (parent != null) {
             parent.addPart(entry.dependencies);
         }
@@ -179,8 +186,12 @@ public final class Region {
     }
 
     /** Counts keys that went straight to the method. A load that they are part of depends on every key of the name. */
-    public void bypassed(int keys, @Nullable LoadContext parent) {
+    public void bypassed(int keys, MissReason reason, @Nullable LoadContext parent) {
         counts.counter(CallOutcome.BYPASS).add(keys);
+        counts.countMisses(reason, keys);
+        if (CallLog.isEnabled()) {
+            new CallLog(owner.label).add(keys, CallOutcome.BYPASS, reason).write();
+        }
         if (parent != null) {
             parent.addPart(noKey.dependencies());
         }
@@ -249,6 +260,26 @@ public final class Region {
         }
         int weight = Keys.weight(evictedBy) + (key instanceof Variant variant ? Keys.weight(variant.parts()) : 0);
         return new CacheKey(key, digest, parts, id, dependencies, weight);
+    }
+
+    /** Returns why a key has no current entry. The cause of an eviction is known until its entry has been swept. */
+    MissReason whyMissing(CacheKey key, long now) {
+        Entry entry = store.getEvenIfEvicted(key.local());
+        if (entry == null) {
+            return policy.stores() ? MissReason.ABSENT : MissReason.NO_TTL;
+        }
+        EvictionLog log = engine.log;
+        long since = entry.validAt();
+        if (!log.evictedAfter(since, entry.dependencies)) {
+            return entry.isFresh(now) ? MissReason.REFRESH : MissReason.EXPIRED;
+        } else if (log.evictedAfter(since, Dependencies.NONE)) {
+            return MissReason.LOG_LOST;
+        } else if (log.evictedAfter(since, nameId)) {
+            return MissReason.EVICTED_NAME;
+        } else if (log.evictedAfter(since, key.dependencies())) {
+            return MissReason.EVICTED_KEY;
+        }
+        return log.evictedAfter(since, entry.dependencies.tags()) ? MissReason.EVICTED_TAG : MissReason.EVICTED_PART;
     }
 
     @Nullable

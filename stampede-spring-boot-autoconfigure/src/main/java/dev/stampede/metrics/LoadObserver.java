@@ -1,5 +1,9 @@
 package dev.stampede.metrics;
 
+import java.util.function.Consumer;
+
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.StampedeException;
 import dev.stampede.core.monitoring.Observer;
 import io.micrometer.common.KeyValue;
@@ -18,6 +22,9 @@ final class LoadObserver implements Observer {
 
     /** One for each registry. */
     final List<Timers> timers = new CopyOnWriteArrayList<>();
+
+    /** One for each registry. Each registers the counter of a reason, which does nothing if it exists. */
+    final List<Consumer<MissReason>> missCounters = new CopyOnWriteArrayList<>();
 
     private final KeyValue name;
     private final String spanName;
@@ -45,6 +52,11 @@ final class LoadObserver implements Observer {
     @Override
     public void waited(long nanos) {
         timers.forEach(each -> each.waited(nanos));
+    }
+
+    @Override
+    public void firstMiss(MissReason reason) {
+        missCounters.forEach(register -> register.accept(reason));
     }
 
     private void ended(Observation observation, @Nullable Throwable failure, long nanos) {

@@ -1,5 +1,9 @@
 package dev.stampede.metrics;
 
+import java.util.ArrayList;
+
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
@@ -76,11 +80,12 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
      */
     public record Method(String method, Settings settings, List<String> notices) {
 
-        static Method of(Region entries) {
-            return new Method(
-                    entries.owner().label(),
-                    Settings.of(entries.policy()),
-                    entries.warnings().reasons());
+        static Method of(Region region) {
+            List<String> notices = new ArrayList<>(region.warnings().reasons());
+            if (!region.policy().stores()) {
+                notices.add("shares running calls only, because it has no ttl");
+            }
+            return new Method(region.owner().label(), Settings.of(region.policy()), notices);
         }
     }
 
@@ -128,9 +133,11 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
      * The counts of a name, which are those of its meters.
      *
      * @param calls by result, from any tier
+     * @param misses the misses and bypasses, by the reasons that have occurred
      */
     public record Tally(
             Map<String, Long> calls,
+            Map<String, Long> misses,
             long evictions,
             long timeouts,
             long flights,
@@ -144,8 +151,14 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
             for (CallOutcome result : CallOutcome.values()) {
                 calls.merge(result.result(), counts.calls(result), Long::sum);
             }
+            Map<String, Long> misses = new LinkedHashMap<>();
+            for (MissReason reason : MissReason.values()) {
+                if (counts.misses(reason) > 0) {
+                    misses.put(reason.tag(), counts.misses(reason));
+                }
+            }
             return new Tally(
-                    calls,
+                    calls, misses,
                     counts.evictions(),
                     counts.timeouts(),
                     counts.flights(),

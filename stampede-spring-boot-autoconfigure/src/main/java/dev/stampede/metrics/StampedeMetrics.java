@@ -1,5 +1,9 @@
 package dev.stampede.metrics;
 
+import java.util.function.Consumer;
+
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.monitoring.CallOutcome;
@@ -56,6 +60,7 @@ public final class StampedeMetrics implements MeterBinder {
         engine.watch(cache -> {
             bindCounters(cache, registry);
             bindGauges(cache, registry);
+            bindMisses(cache, registry);
             observer(cache).timers.add(new Timers(cache.name(), registry));
         });
         Gauge.builder("stampede.memory.limit", engine.memory(), MemoryBudget::limit)
@@ -88,6 +93,21 @@ public final class StampedeMetrics implements MeterBinder {
             cache.counts().observe(observer);
             return observer;
         });
+    }
+
+    /** A name meets few of the reasons, so each gets its series when it first occurs. */
+    private void bindMisses(NamedCache cache, MeterRegistry registry) {
+        Consumer<MissReason> register = reason -> FunctionCounter.builder(
+                        "stampede.misses", cache.counts(), counts -> counts.misses(reason))
+                .description("Calls, or keys of a batch, that ran the method, by why they did")
+                .tags("name", cache.name(), "reason", reason.tag())
+                .register(registry);
+        observer(cache).missCounters.add(register);
+        for (MissReason reason : MissReason.values()) {
+            if (cache.counts().misses(reason) > 0) {
+                register.accept(reason);
+            }
+        }
     }
 
     private static void bindCounters(NamedCache cache, MeterRegistry registry) {

@@ -141,9 +141,11 @@ class PrivacyTest {
 
     @Test
     void aHundredThousandKeysAddNoSeries() {
+        // The first miss adds the series of its reason.
+        vault.many(SECRET + 0);
         List<Meter.Id> before = series();
 
-        for (int i = 0; i < 100_000; i++) {
+        for (int i = 1; i < 100_000; i++) {
             vault.many(SECRET + i);
         }
 

@@ -68,6 +68,13 @@ public final class Dependencies {
                 && Arrays.stream(ids).anyMatch(id -> DependencyIds.isWildcard(id) || evicted.contains(id));
     }
 
+    /** Returns those that are tags. */
+    public Dependencies tags() {
+        long anyTag = onAnyKeyOf(Eviction.TAGS).ids[0];
+        return new Dependencies(
+                Arrays.stream(ids).filter(id -> DependencyIds.wildcardOf(id) == anyTag).toArray());
+    }
+
     /** Returns the ids, in a new array. */
     public long[] toArray() {
         return ids.clone();

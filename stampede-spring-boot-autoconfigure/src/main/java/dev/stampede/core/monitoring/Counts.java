@@ -1,5 +1,6 @@
 package dev.stampede.core.monitoring;
 
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -10,6 +11,7 @@ public final class Counts {
 
     private final String name;
     private final Map<CallOutcome, LongAdder> calls = new EnumMap<>(CallOutcome.class);
+    private final AtomicLongArray misses = new AtomicLongArray(MissReason.values().length);
     private final LongAdder evictions = new LongAdder();
     private final LongAdder timeouts = new LongAdder();
     private final LongAdder flights = new LongAdder();
@@ -43,6 +45,18 @@ public final class Counts {
     /** Returns the counter of the calls with this outcome. */
     public LongAdder counter(CallOutcome outcome) {
         return Objects.requireNonNull(calls.get(outcome));
+    }
+
+    /** Counts the reason of keys that ran the method. */
+    public void countMisses(MissReason reason, int keys) {
+        if (keys > 0 && misses.getAndAdd(reason.ordinal(), keys) == 0) {
+            observer.firstMiss(reason);
+        }
+    }
+
+    /** Returns the number of keys that ran the method for a reason. */
+    public long misses(MissReason reason) {
+        return misses.get(reason.ordinal());
     }
 
     /** Counts the eviction of a key or of the whole name. */

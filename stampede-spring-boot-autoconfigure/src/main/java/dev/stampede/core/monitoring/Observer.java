@@ -13,4 +13,7 @@ public interface Observer {
 
     /** Is told, once for each call that waited, for how long in all. */
     default void waited(long nanos) {}
+
+    /** Is told when a call first runs the method for a reason. */
+    default void firstMiss(MissReason reason) {}
 }

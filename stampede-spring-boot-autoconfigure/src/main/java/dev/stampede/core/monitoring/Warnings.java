@@ -68,4 +68,9 @@ public final class Warnings {
                             + ". The old value is served for as long as its settings allow.");
         }
     }
+
+    /** Returns whether a reason of this kind has been recorded. */
+    public boolean has(Kind kind) {
+        return reasons.containsKey(kind);
+    }
 }

@@ -100,6 +100,11 @@ public final class Entry {
         scheduleRefresh(now + Math.min(LONGEST_BACKOFF, FIRST_BACKOFF << Math.min(failures++, 16)));
     }
 
+    /** Returns the position of the eviction log up to which the entry is known to have been valid. */
+    public long validAt() {
+        return validAt;
+    }
+
     /** Returns whether nothing that the entry depends on has been evicted since its load began. */
     boolean isValid(EvictionLog log) {
         return validAt == log.position() || checkAgainst(log);

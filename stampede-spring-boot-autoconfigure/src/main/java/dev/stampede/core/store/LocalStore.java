@@ -42,11 +42,12 @@ public final class LocalStore implements MemoryBudget.Member {
     /** Returns the entry of a key, unless there is none or it has been evicted. It may have expired. */
     public @Nullable Entry get(Object key) {
         Entry entry = entries.getIfPresent(key);
-        if (entry == null || entry.isValid(log)) {
-            return entry;
-        }
-        entries.asMap().remove(key, entry);
-        return null;
+        return entry == null || entry.isValid(log) ? entry : null;
+    }
+
+    /** Returns the entry of a key even if it has been evicted, which is only good for telling why it was. */
+    public @Nullable Entry getEvenIfEvicted(Object key) {
+        return entries.policy().getIfPresentQuietly(key);
     }
 
     /** Returns whether an entry is small enough to be stored. */
@@ -57,7 +58,7 @@ public final class LocalStore implements MemoryBudget.Member {
     /** Stores an entry, unless the key has one whose load began later. */
     public void put(Object key, Entry entry) {
         entries.asMap().compute(key, (same, current) -> {
-            if (current != null && current.order > entry.order) {
+            if (current != null && current.order > entry.order && current.isValid(log)) {
                 return current;
             }
             memory.count(entry.weight);

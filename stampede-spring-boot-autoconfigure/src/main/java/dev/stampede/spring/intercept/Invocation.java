@@ -1,5 +1,7 @@
 package dev.stampede.spring.intercept;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
@@ -264,6 +266,11 @@ public final class Invocation implements Caller {
     @Override
     public boolean reloads() {
         return reloads;
+    }
+
+    @Override
+    public MissReason whyNoKey() {
+        return reader.operation().whyNoKey(scope);
     }
 
     @Override

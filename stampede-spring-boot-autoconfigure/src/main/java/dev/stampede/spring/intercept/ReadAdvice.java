@@ -1,5 +1,7 @@
 package dev.stampede.spring.intercept;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.LoadContext;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -29,7 +31,7 @@ public record ReadAdvice(ReadInterceptor reader, Advised proxy, boolean innermos
             if (reader.shape().startsOnSubscription()
                     && !reader.surroundings().transactions().onThread().isEmpty()) {
                 // The transaction is bound to this thread, and would be over before a subscription started the method.
-                reader.region().bypassed(request.size(), LoadContext.current());
+                reader.region().bypassed(request.size(), MissReason.TRANSACTION, LoadContext.current());
                 return invocation.proceed();
             }
             request.inOwnTransaction();

@@ -1,5 +1,7 @@
 package dev.stampede.spring.intercept;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
 import dev.stampede.core.store.Entry;
@@ -105,7 +107,7 @@ public record ReadInterceptor(
         if (shares && (blocks() || guard.admit(invocation))) {
             return shape.call(invocation);
         }
-        region().bypassed(invocation.size(), LoadContext.current());
+        region().bypassed(invocation.size(), shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(), LoadContext.current());
         return method.proceed(args);
     }
 

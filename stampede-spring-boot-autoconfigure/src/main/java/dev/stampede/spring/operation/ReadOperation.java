@@ -1,5 +1,7 @@
 package dev.stampede.spring.operation;
 
+import dev.stampede.core.monitoring.MissReason;
+
 import dev.stampede.StampedeException;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.Warnings;
@@ -172,5 +174,17 @@ public record ReadOperation(
         Instant now = region.time().instant();
         Duration ttl = end instanceof Instant instant ? Duration.between(now, instant) : (Duration) end;
         return new LoadResult(value, content == null, true, ttl, tags);
+    }
+
+    /** Returns why a call in this scope had no {@link #key}. Once a key has failed, a false condition counts as that too. */
+    public MissReason whyNoKey(@Nullable Object scope) {
+        if (!enabled) {
+            return MissReason.DISABLED;
+        } else if (scoped() && scope == null) {
+            return MissReason.NO_SCOPE;
+        }
+        return rules.condition == null || region.warnings().has(Warnings.Kind.NO_KEY)
+                ? MissReason.NO_KEY
+                : MissReason.CONDITION;
     }
 }
