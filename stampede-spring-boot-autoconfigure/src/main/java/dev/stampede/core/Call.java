@@ -1,8 +1,5 @@
 package dev.stampede.core;
 
-import dev.stampede.core.monitoring.CallLog;
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.Lookup.State;
 import dev.stampede.core.execution.Job;
 import dev.stampede.core.execution.Suspension;
@@ -10,7 +7,9 @@ import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;

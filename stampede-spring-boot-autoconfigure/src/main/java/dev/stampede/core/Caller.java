@@ -1,8 +1,7 @@
 package dev.stampede.core;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import java.util.List;

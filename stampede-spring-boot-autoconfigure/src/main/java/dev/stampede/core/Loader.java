@@ -1,7 +1,5 @@
 package dev.stampede.core;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.execution.Job;
 import dev.stampede.core.execution.Permits;
 import dev.stampede.core.execution.Suspension;
@@ -10,6 +8,7 @@ import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;

@@ -1,10 +1,9 @@
 package dev.stampede.core;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
 import dev.stampede.value.copy.CopyFailedException;

@@ -1,9 +1,5 @@
 package dev.stampede.core;
 
-import dev.stampede.core.monitoring.CallLog;
-import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.TimeSource;
 import dev.stampede.core.execution.AsyncDriver;
 import dev.stampede.core.execution.Driver;
@@ -12,9 +8,12 @@ import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;

@@ -1,10 +1,7 @@
 package dev.stampede.metrics;
 
-import java.util.function.Consumer;
-
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.StampedeException;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Observer;
 import io.micrometer.common.KeyValue;
 import io.micrometer.observation.Observation;
@@ -12,6 +9,7 @@ import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

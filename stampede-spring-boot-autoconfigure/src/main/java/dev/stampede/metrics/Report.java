@@ -1,14 +1,11 @@
 package dev.stampede.metrics;
 
-import java.util.ArrayList;
-
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Policy;
 import dev.stampede.redis.RedisTier;
@@ -16,6 +13,7 @@ import dev.stampede.redis.transport.RedisStatus;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -158,7 +156,8 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
                 }
             }
             return new Tally(
-                    calls, misses,
+                    calls,
+                    misses,
                     counts.evictions(),
                     counts.timeouts(),
                     counts.flights(),

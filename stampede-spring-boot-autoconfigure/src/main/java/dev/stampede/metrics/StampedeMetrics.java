@@ -1,13 +1,10 @@
 package dev.stampede.metrics;
 
-import java.util.function.Consumer;
-
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.MemoryBudget;
 import dev.stampede.redis.RedisTier;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -22,6 +19,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
  * The meters and observations of an engine, for the names that it has and those that it gets later. Counters and gauges
@@ -97,11 +95,11 @@ public final class StampedeMetrics implements MeterBinder {
 
     /** A name meets few of the reasons, so each gets its series when it first occurs. */
     private void bindMisses(NamedCache cache, MeterRegistry registry) {
-        Consumer<MissReason> register = reason -> FunctionCounter.builder(
-                        "stampede.misses", cache.counts(), counts -> counts.misses(reason))
-                .description("Calls, or keys of a batch, that ran the method, by why they did")
-                .tags("name", cache.name(), "reason", reason.tag())
-                .register(registry);
+        Consumer<MissReason> register =
+                reason -> FunctionCounter.builder("stampede.misses", cache.counts(), counts -> counts.misses(reason))
+                        .description("Calls, or keys of a batch, that ran the method, by why they did")
+                        .tags("name", cache.name(), "reason", reason.tag())
+                        .register(registry);
         observer(cache).missCounters.add(register);
         for (MissReason reason : MissReason.values()) {
             if (cache.counts().misses(reason) > 0) {

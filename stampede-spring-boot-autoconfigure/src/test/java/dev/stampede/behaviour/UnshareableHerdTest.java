@@ -1,17 +1,16 @@
 package dev.stampede.behaviour;
 
-import java.util.concurrent.Callable;
-import java.util.concurrent.CyclicBarrier;
-import java.io.InputStream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
-import dev.stampede.Coalesced;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 
 class UnshareableHerdTest {
 
@@ -32,7 +31,8 @@ class UnshareableHerdTest {
             CyclicBarrier allRunning = new CyclicBarrier(20);
             Calls.results(Calls.herd(20, caller -> {
                 try {
-                    return streams.open(1, () -> List.of(allRunning.await(20, TimeUnit.SECONDS), InputStream.nullInputStream()));
+                    return streams.open(
+                            1, () -> List.of(allRunning.await(20, TimeUnit.SECONDS), InputStream.nullInputStream()));
                 } catch (Exception e) {
                     throw new IllegalStateException(e);
                 }

@@ -1,35 +1,34 @@
 package dev.stampede.metrics;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import java.util.concurrent.CopyOnWriteArrayList;
-import javax.sql.DataSource;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.Coalesced;
+import dev.stampede.Each;
+import dev.stampede.Stampede;
+import dev.stampede.core.Engine;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FakeTime;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import org.springframework.transaction.support.TransactionTemplate;
-
-import dev.stampede.testing.App;
-import dev.stampede.Coalesced;
-import dev.stampede.Each;
-import dev.stampede.core.Engine;
-import dev.stampede.testing.FakeTime;
-import dev.stampede.Stampede;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.logging.Logger;
-import java.util.logging.Level;
 import java.util.logging.Handler;
+import java.util.logging.Level;
 import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import java.util.logging.StreamHandler;
+import java.util.stream.Collectors;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** The call log and the meters give the same answer to "why was this not a hit?". */
 class MissReasonsTest {
@@ -157,11 +156,15 @@ class MissReasonsTest {
     private void expect(String how, Runnable call) {
         int before = lines.size();
         call.run();
-        assertThat(lines.subList(before, lines.size())).singleElement().asString().endsWith("): " + how);
+        assertThat(lines.subList(before, lines.size()))
+                .singleElement()
+                .asString()
+                .endsWith("): " + how);
     }
 
     private static void inTransaction(Runnable work) {
         DataSource connections = new DriverManagerDataSource("jdbc:h2:mem:");
-        new TransactionTemplate(new DataSourceTransactionManager(connections)).executeWithoutResult(status -> work.run());
+        new TransactionTemplate(new DataSourceTransactionManager(connections))
+                .executeWithoutResult(status -> work.run());
     }
 }

@@ -71,8 +71,9 @@ public final class Dependencies {
     /** Returns those that are tags. */
     public Dependencies tags() {
         long anyTag = onAnyKeyOf(Eviction.TAGS).ids[0];
-        return new Dependencies(
-                Arrays.stream(ids).filter(id -> DependencyIds.wildcardOf(id) == anyTag).toArray());
+        return new Dependencies(Arrays.stream(ids)
+                .filter(id -> DependencyIds.wildcardOf(id) == anyTag)
+                .toArray());
     }
 
     /** Returns the ids, in a new array. */

@@ -2,9 +2,8 @@ package dev.stampede.core.monitoring;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.StringJoiner;
-
+import org.jspecify.annotations.Nullable;
 
 /** Logs one line for each call at {@code DEBUG}: how it got its value, and why. No line holds a key or a value. */
 public final class CallLog {
@@ -27,7 +26,10 @@ public final class CallLog {
     /** Adds keys of the call. The reason is null for those that did not run the method. */
     public CallLog add(int count, CallOutcome outcome, @Nullable MissReason reason) {
         if (count > 0) {
-            keys.merge(outcome.result() + " (" + (reason == null ? outcome.tier() : reason.tag()) + ")", count, Integer::sum);
+            keys.merge(
+                    outcome.result() + " (" + (reason == null ? outcome.tier() : reason.tag()) + ")",
+                    count,
+                    Integer::sum);
         }
         return this;
     }

@@ -1,9 +1,9 @@
 package dev.stampede.core.monitoring;
 
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What has happened under one name, and what is happening now. */

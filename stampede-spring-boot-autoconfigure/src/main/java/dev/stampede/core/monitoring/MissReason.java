@@ -2,7 +2,6 @@ package dev.stampede.core.monitoring;
 
 import java.util.Locale;
 
-
 /** Why a call ran the method. Each key that counts as a miss or a bypass has exactly one of these. */
 public enum MissReason {
     /** The key has no entry: it was never loaded, its result was not stored, or the entry has been dropped. */

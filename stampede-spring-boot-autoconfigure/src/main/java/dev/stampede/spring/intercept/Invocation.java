@@ -1,11 +1,10 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;

@@ -1,8 +1,7 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.LoadContext;
+import dev.stampede.core.monitoring.MissReason;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;

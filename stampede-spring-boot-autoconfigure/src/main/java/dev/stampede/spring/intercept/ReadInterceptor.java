@@ -1,9 +1,8 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.Entry;
 import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.context.Surroundings;
@@ -107,7 +106,10 @@ public record ReadInterceptor(
         if (shares && (blocks() || guard.admit(invocation))) {
             return shape.call(invocation);
         }
-        region().bypassed(invocation.size(), shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(), LoadContext.current());
+        region().bypassed(
+                        invocation.size(),
+                        shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(),
+                        LoadContext.current());
         return method.proceed(args);
     }
 

@@ -1,9 +1,8 @@
 package dev.stampede.spring.operation;
 
-import dev.stampede.core.monitoring.MissReason;
-
 import dev.stampede.StampedeException;
 import dev.stampede.core.Region;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.spring.context.Scope;
