@@ -72,7 +72,12 @@ public final class RedisCluster implements RedisEndpoint {
         for (int i = 0; i < nodes.size(); i++) {
             nodes.get(i).command("CONFIG", "SET", "cluster-announce-port", String.valueOf(ports.get(i)));
         }
-        nodes.forEach(node -> ports.forEach(port -> node.awaitReply(":" + port + "@", "CLUSTER", "NODES")));
+        // Redis 6.2 goes on listing itself with its real port, so each node is asked about the others.
+        for (int i = 0; i < nodes.size(); i++) {
+            for (int other = 1; other < nodes.size(); other++) {
+                nodes.get(i).awaitReply(":" + ports.get((i + other) % nodes.size()) + "@", "CLUSTER", "NODES");
+            }
+        }
         return proxies;
     }
 

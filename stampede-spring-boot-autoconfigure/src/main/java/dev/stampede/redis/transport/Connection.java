@@ -1,7 +1,7 @@
 package dev.stampede.redis.transport;
 
 import io.lettuce.core.api.StatefulConnection;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -15,15 +15,15 @@ record Connection(StatefulConnection<byte[], byte[]> lettuce, Executor io) {
 
     /** Writes the commands in one go, and returns a future for each. A failure is a reply too. */
     List<CompletableFuture<Reply>> send(List<Command> commands) {
-        var encoded = commands.stream().map(Command::toLettuce).toList();
-        List<CompletableFuture<Reply>> replies = new ArrayList<>(encoded.size());
-        encoded.forEach(command -> replies.add(command.handleAsync(Reply::of, io)));
         try {
+            var encoded = commands.stream().map(Command::toLettuce).toList();
             lettuce.dispatch(encoded);
-        } catch (RuntimeException e) {
-            encoded.forEach(command -> command.completeExceptionally(e));
+            return encoded.stream().map(command -> command.handleAsync(Reply::of, io)).toList();
+        } catch (RuntimeException | Error e) {
+            // Some of them may have been written, so the connection can no longer be trusted.
+            close();
+            return Collections.nCopies(commands.size(), CompletableFuture.supplyAsync(() -> Reply.of(List.of(), e), io));
         }
-        return replies;
     }
 
     boolean isOpen() {

@@ -37,9 +37,19 @@ public final class Endpoint {
     private final RedisConfiguration servers;
     private final LettuceClientConfiguration client;
 
+    /** The application's own providers, if it has any. Each is created once, since it may keep a token fresh. */
+    private final @Nullable RedisCredentialsProvider serverLogin;
+
+    private final @Nullable RedisCredentialsProvider sentinelLogin;
+
     Endpoint(RedisConfiguration servers, LettuceClientConfiguration client) {
         this.servers = servers;
         this.client = client;
+        var providers = client.getRedisCredentialsProviderFactory().orElse(null);
+        serverLogin = providers == null ? null : providers.createCredentialsProvider(servers);
+        sentinelLogin = providers != null && servers instanceof RedisSentinelConfiguration sentinel
+                ? providers.createSentinelCredentialsProvider(sentinel)
+                : null;
     }
 
     /** Returns what the factory's getters tell, which {@link EndpointFinder} completes where they leave things out. */
@@ -107,9 +117,7 @@ public final class Endpoint {
 
     RedisURI serverUri(Address address) {
         var login = (RedisConfiguration.WithAuthentication) servers;
-        RedisCredentialsProvider credentials = client.getRedisCredentialsProviderFactory()
-                .map(factory -> factory.createCredentialsProvider(servers))
-                .orElseGet(() -> credentials(login.getUsername(), login.getPassword()));
+        RedisCredentialsProvider credentials = Objects.requireNonNullElseGet(serverLogin, () -> credentials(login.getUsername(), login.getPassword()));
         return uri(address, credentials)
                 .withDatabase(RedisConfiguration.getDatabaseOrElse(servers, () -> 0))
                 .build();
@@ -117,9 +125,7 @@ public final class Endpoint {
 
     RedisURI sentinelUri(Address address) {
         var sentinel = (RedisSentinelConfiguration) servers;
-        RedisCredentialsProvider credentials = client.getRedisCredentialsProviderFactory()
-                .map(factory -> factory.createSentinelCredentialsProvider(sentinel))
-                .orElseGet(() -> credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword()));
+        RedisCredentialsProvider credentials = Objects.requireNonNullElseGet(sentinelLogin, () -> credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword()));
         return uri(address, credentials).build();
     }
 

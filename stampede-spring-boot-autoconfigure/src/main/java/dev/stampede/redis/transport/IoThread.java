@@ -26,6 +26,7 @@ final class IoThread implements Executor {
 
     private final EventLoopGroup loop;
     private final ClientResources resources;
+    private volatile @Nullable Thread thread;
     private long now;
 
     /** Takes from the application's resources how they reach a host, but neither their threads nor their tracing. */
@@ -44,6 +45,7 @@ final class IoThread implements Executor {
                     .nettyCustomizer(application.nettyCustomizer());
         }
         resources = builder.build();
+        loop.execute(() -> thread = Thread.currentThread());
     }
 
     ClientResources resources() {
@@ -77,5 +79,14 @@ final class IoThread implements Executor {
     void close() {
         loop.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(1, SECONDS);
         var unused = resources.shutdown(0, 1, SECONDS);
+        Thread ending = thread;
+        try {
+            if (ending != null) {
+                // The future completes a moment before the thread ends.
+                ending.join(SECONDS.toMillis(1));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

@@ -65,6 +65,22 @@ class RedisClientTest {
     }
 
     @Test
+    void anErrorWhileWritingStrandsNobody() {
+        Object unwritable = new Object() {
+            @Override
+            public String toString() {
+                throw new OutOfMemoryError("on purpose");
+            }
+        };
+
+        assertThat(client.sendPatiently(List.of(Command.of("SET", "key", unwritable))))
+                .succeedsWithin(Duration.ofSeconds(20))
+                .matches(replies -> replies.get(0).failed());
+
+        await().until(() -> !client.send(COUNT).join().get(0).failed());
+    }
+
+    @Test
     void aLargeSendKeepsItsOrderAndLetsASmallOnePass() {
         proxy.hold(Direction.REPLIES);
         var large = client.sendPatiently(Collections.nCopies(5000, COUNT.get(0)));
