@@ -1,5 +1,6 @@
 package dev.stampede.redis.transport;
 
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.api.StatefulConnection;
 import java.util.Collections;
 import java.util.List;
@@ -18,11 +19,14 @@ record Connection(StatefulConnection<byte[], byte[]> lettuce, Executor io) {
         try {
             var encoded = commands.stream().map(Command::toLettuce).toList();
             lettuce.dispatch(encoded);
-            return encoded.stream().map(command -> command.handleAsync(Reply::of, io)).toList();
+            return encoded.stream()
+                    .map(command -> command.handleAsync(Reply::of, io))
+                    .toList();
         } catch (RuntimeException | Error e) {
             // Some of them may have been written, so the connection can no longer be trusted.
             close();
-            return Collections.nCopies(commands.size(), CompletableFuture.supplyAsync(() -> Reply.of(List.of(), e), io));
+            return Collections.nCopies(
+                    commands.size(), CompletableFuture.supplyAsync(() -> Reply.of(List.of(), e), io));
         }
     }
 
@@ -31,6 +35,13 @@ record Connection(StatefulConnection<byte[], byte[]> lettuce, Executor io) {
     }
 
     void close() {
-        var unused = lettuce.closeAsync();
+        close(lettuce);
+    }
+
+    /** Lettuce logs a warning if a connection is closed twice. */
+    static void close(StatefulConnection<?, ?> connection) {
+        if (!((RedisChannelHandler<?, ?>) connection).isClosed()) {
+            var unused = connection.closeAsync();
+        }
     }
 }

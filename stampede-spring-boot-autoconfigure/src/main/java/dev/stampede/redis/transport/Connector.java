@@ -60,12 +60,9 @@ final class Connector {
                 .thenCompose(uri -> client.connectPubSubAsync(StringCodec.UTF8, limited(uri)));
     }
 
-    /** Closes every connection, and waits a second at most. Another thread than the {@link IoThread} calls this. */
-    void close() {
-        client.shutdownAsync(0, 1, SECONDS)
-                .exceptionally(failure -> null)
-                .completeOnTimeout(null, 1, SECONDS)
-                .join();
+    /** Closes every connection. */
+    CompletableFuture<Void> close() {
+        return client.shutdownAsync(0, 1, SECONDS);
     }
 
     private CompletableFuture<Connection> open(RedisURI uri) {

@@ -117,7 +117,8 @@ public final class Endpoint {
 
     RedisURI serverUri(Address address) {
         var login = (RedisConfiguration.WithAuthentication) servers;
-        RedisCredentialsProvider credentials = Objects.requireNonNullElseGet(serverLogin, () -> credentials(login.getUsername(), login.getPassword()));
+        RedisCredentialsProvider credentials =
+                Objects.requireNonNullElseGet(serverLogin, () -> credentials(login.getUsername(), login.getPassword()));
         return uri(address, credentials)
                 .withDatabase(RedisConfiguration.getDatabaseOrElse(servers, () -> 0))
                 .build();
@@ -125,7 +126,8 @@ public final class Endpoint {
 
     RedisURI sentinelUri(Address address) {
         var sentinel = (RedisSentinelConfiguration) servers;
-        RedisCredentialsProvider credentials = Objects.requireNonNullElseGet(sentinelLogin, () -> credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword()));
+        RedisCredentialsProvider credentials = Objects.requireNonNullElseGet(
+                sentinelLogin, () -> credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword()));
         return uri(address, credentials).build();
     }
 

@@ -29,7 +29,7 @@ public final class RedisClient {
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
 
-    private record Started(IoThread io, Connector connector, Router router) {}
+    private record Started(IoThread io, Router router) {}
 
     private final Endpoint endpoint;
     private final Duration timeout;
@@ -71,7 +71,7 @@ public final class RedisClient {
         Router router = new Router(
                 new Session(endpoint, timeout, io, connector, health, channel, messages, scripts, onConnected));
         stopping = false;
-        started = new Started(io, connector, router);
+        started = new Started(io, router);
         CountDownLatch attempted = new CountDownLatch(1);
         var unused = router.firstAttempt().thenRun(() -> io.execute(attempted::countDown));
         io.execute(router::start);
@@ -101,8 +101,11 @@ public final class RedisClient {
             interrupted = true;
         }
         started = null;
-        current.io().execute(current.router()::close);
-        current.connector().close();
+        completedFuture(current.router())
+                .thenComposeAsync(Router::close, current.io())
+                .exceptionally(failure -> null)
+                .completeOnTimeout(null, STOP_LIMIT.toNanos(), NANOSECONDS)
+                .join();
         current.io().close();
         if (interrupted) {
             Thread.currentThread().interrupt();

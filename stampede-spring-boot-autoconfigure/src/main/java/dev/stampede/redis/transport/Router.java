@@ -112,10 +112,12 @@ final class Router implements Master.Listener {
         discovery.tick(owners().isEmpty() || owners().stream().anyMatch(master -> master.state() != State.UP));
     }
 
-    /** Fails every request, and opens no more connections. */
-    void close() {
+    /** Fails every request. The future completes once every connection is closed. */
+    CompletableFuture<Void> close() {
         closed = true;
+        CompletableFuture<Void> disconnected = session.connector().close();
         List.copyOf(masters.values()).forEach(this::dismiss);
+        return disconnected;
     }
 
     @Override

@@ -96,7 +96,7 @@ final class Subscription {
             current = null;
             retryAt = io.now() + pause;
             if (connection != null) {
-                var unused = connection.closeAsync();
+                Connection.close(connection);
             }
             settled.complete(false);
         }
@@ -105,7 +105,7 @@ final class Subscription {
             if (failure != null) {
                 close(Timing.BEAT);
             } else if (closed) {
-                var unused = opened.closeAsync();
+                Connection.close(opened);
             } else {
                 connection = opened;
                 opened.addListener(this);
