@@ -2,7 +2,13 @@ package dev.stampede;
 
 import org.jspecify.annotations.Nullable;
 
-/** Declare a bean of this type to make its value, such as the tenant, part of every key. */
+/**
+ * Declare a bean of this type to keep tenants apart: its value, the current tenant, becomes part of every key and tag.
+ *
+ * <p>Do not return the user. An eviction by key or tag stays within its scope, so an administrator's eviction would
+ * reach only the administrator's own entry. Put the user in the key instead, as in
+ * <code>key = "{#id, authentication.name}"</code>.
+ */
 @FunctionalInterface
 public interface KeyScope {
 

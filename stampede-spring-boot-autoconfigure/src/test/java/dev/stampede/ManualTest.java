@@ -17,13 +17,18 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The manual's Java examples compile, and its links lead somewhere. */
+/** The manual's examples compile, its tutorials show code that is tested, and its links lead somewhere. */
 class ManualTest {
 
     private static final Path ROOT = Path.of("..");
     private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern CODE = Pattern.compile("```(?:java|yaml)\n(.*?)```", Pattern.DOTALL);
     private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)");
     private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
+
+    /** The pages whose code is copied from the tests in {@code dev.stampede.manual}. */
+    private static final List<Path> TUTORIALS =
+            List.of(ROOT.resolve("docs/getting-started.md"), ROOT.resolve("docs/recipes.md"));
 
     private static final String IMPORTS = Stream.of(
                     "dev.stampede",
@@ -67,6 +72,9 @@ class ManualTest {
     void examplesCompile(@TempDir Path folder) throws IOException {
         List<String> sources = new ArrayList<>();
         for (Path page : pages()) {
+            if (TUTORIALS.contains(page)) {
+                continue;
+            }
             for (var example : EXAMPLE.matcher(Files.readString(page)).results().toList()) {
                 String name = page.getFileName().toString().replaceAll("\\W", "_") + sources.size();
                 String source =
@@ -84,6 +92,34 @@ class ManualTest {
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, errors, sources.toArray(String[]::new));
 
         assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
+    }
+
+    @Test
+    void tutorialsShowTheCodeThatIsTested() throws IOException {
+        List<String> tested = new ArrayList<>();
+        for (String folder : List.of("src/test/java/dev/stampede/manual", "src/test/resources/manual")) {
+            try (Stream<Path> files = Files.list(Path.of(folder))) {
+                for (Path file : files.toList()) {
+                    tested.add(Files.readString(file));
+                }
+            }
+        }
+        for (Path page : TUTORIALS) {
+            var blocks = CODE.matcher(Files.readString(page)).results().toList();
+            assertThat(blocks).isNotEmpty();
+            for (var block : blocks) {
+                assertThat(tested.stream().anyMatch(source -> holds(source, block.group(1))))
+                        .as("a test source holds this block of %s:%n%s", page, block.group(1))
+                        .isTrue();
+            }
+        }
+    }
+
+    /** Returns whether the source has the block's lines, at the top level or inside one or two classes. */
+    private static boolean holds(String source, String block) {
+        return Stream.of(0, 4, 8)
+                .map(depth -> block.indent(depth).replaceAll("(?m)^ +$", ""))
+                .anyMatch(source::contains);
     }
 
     @Test

@@ -1,0 +1,9 @@
+package dev.stampede.manual;
+
+import java.util.List;
+import org.springframework.data.jpa.repository.JpaRepository;
+
+public interface ProductRepository extends JpaRepository<Product, Long> {
+
+    List<Product> findByCategory(String category);
+}

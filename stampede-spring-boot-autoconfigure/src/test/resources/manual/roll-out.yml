@@ -1,0 +1,3 @@
+stampede:
+  redis.enabled: true
+  caches.names.evict-only: true
