@@ -11,7 +11,7 @@
 
   <artifactId>stampede-spring-boot-autoconfigure</artifactId>
   <name>Stampede library</name>
-  <description>The annotations, the engine and their auto-configuration</description>
+  <description>Stampede's annotations, its cache engine and their Spring Boot auto-configuration</description>
 
   <properties>
     <!-- The slow suites that need Redis, by their package or their name -->
@@ -333,6 +333,9 @@
           <sourceFileIncludes>
             <include>dev/stampede/*.java</include>
           </sourceFileIncludes>
+          <windowtitle>Stampede ${project.version} API</windowtitle>
+          <doctitle>Stampede ${project.version} API</doctitle>
+          <bottom>Licensed under the Apache License, Version 2.0.</bottom>
           <doclint>all,-missing</doclint>
           <legacyMode>true</legacyMode>
           <quiet>true</quiet>

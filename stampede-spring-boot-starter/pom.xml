@@ -11,7 +11,7 @@
 
   <artifactId>stampede-spring-boot-starter</artifactId>
   <name>Stampede starter</name>
-  <description>The one dependency that an application needs for @Coalesced</description>
+  <description>Stops cache stampedes in Spring Boot: concurrent calls of a @Coalesced method share one load, in one JVM or across instances through Redis</description>
 
   <dependencies>
     <dependency>
@@ -49,6 +49,27 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <!-- Public repositories want sources and Javadoc beside every jar, also one that has no code -->
+          <execution>
+            <id>sources</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>sources</classifier>
+            </configuration>
+          </execution>
+          <execution>
+            <id>javadoc</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>javadoc</classifier>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
