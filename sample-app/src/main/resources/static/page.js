@@ -1,96 +1,44 @@
-const SIDES = ['unprotected', 'coalesced'];
-const TICKS = 5;
+// Follows the application, and keeps the status line true when it stops, hangs or restarts.
+import {byId, request, say, showProblem} from './common.js';
+import {forgetResults, updateResults} from './editor.js';
+import {showRun, summary} from './herd.js';
 
-let shown;
+/** The run that the application last reported. */
+let known;
 
-const byId = id => document.getElementById(id);
+/** What the status line says about a restart, until the next run begins. */
+let restart = '';
+
 const pause = millis => new Promise(resolve => setTimeout(resolve, millis));
-const longest = (calls, field) => Math.max(0, ...calls.map(call => call[field]));
-const duration = millis => millis < 999.5 ? `${Math.round(millis)} ms` : `${(millis / 1000).toFixed(1)} s`;
-const queries = calls => calls.filter(call => call.queried).length;
 
-async function request(path, options) {
-  const response = await fetch(path, options);
-  const body = await response.json();
-  if (!response.ok) {
-    throw new Error(body.detail ?? `The application answered ${response.status}.`);
+function showAnswer(run) {
+  if (known && known.instance !== run.instance) {
+    restart = known.running
+        ? 'The application has restarted, and the run that was under way is lost.'
+        : 'The application has restarted.';
+    forgetResults();
   }
-  return body;
-}
-
-function element(className, width) {
-  const made = document.createElement('div');
-  made.className = className;
-  made.style.width = `${100 * width}%`;
-  return made;
-}
-
-/** The smallest round step with which the axis reaches millis. */
-function stepFor(millis) {
-  const power = 10 ** Math.floor(Math.log10(millis / TICKS));
-  return [1, 2, 3, 4, 5, 6, 8, 10].map(factor => factor * power).find(step => step * TICKS >= millis);
-}
-
-function bar(call, scale) {
-  const row = element('bar', 1);
-  const kind = call.failed ? 'failed' : call.queried ? 'querying' : 'sharing';
-  const wait = call.failed ? 0 : call.connectionWaitMillis;
-  row.append(element('waiting', wait / scale), element(kind, (call.latencyMillis - wait) / scale));
-  return row;
-}
-
-function tick(millis, scale) {
-  const label = document.createElement('span');
-  label.textContent = millis === 0 ? '0' : scale < 1000 ? `${millis} ms` : `${millis / 1000} s`;
-  return label;
-}
-
-function showSide(side, calls, size, step) {
-  const scale = step * TICKS;
-  const figure = (name, text) => side.querySelector(name).textContent = calls.length ? text : '–';
-  const slowest = duration(longest(calls, 'latencyMillis'));
-  figure('.queries', queries(calls));
-  figure('.wait', duration(longest(calls, 'connectionWaitMillis')));
-  figure('.slowest', slowest);
-
-  const sorted = [...calls].sort((a, b) => b.queried - a.queried || a.latencyMillis - b.latencyMillis);
-  const bars = side.querySelector('.bars');
-  bars.style.setProperty('--callers', size);
-  bars.replaceChildren(...sorted.map(call => bar(call, scale)));
-  side.querySelector('.axis').replaceChildren(...Array.from({length: TICKS + 1}, (_, i) => tick(i * step, scale)));
-  side.querySelector('.chart').ariaLabel =
-      calls.length ? `Latencies of ${calls.length} calls, the slowest ${slowest}` : 'No calls yet';
-}
-
-function summary({running, size, unprotected, coalesced}) {
-  if (running) {
-    return unprotected.length < size ? `${size} callers, unprotected…` : `${size} callers, with @Coalesced…`;
-  }
-  const failed = [...unprotected, ...coalesced].filter(call => call.failed).length;
-  return `${size} callers sent ${queries(unprotected)} queries unprotected, and ${queries(coalesced)} with @Coalesced.`
-      + (failed ? ` Failed calls: ${failed}.` : '');
-}
-
-function show(run) {
-  if (JSON.stringify(run) === JSON.stringify(shown)) {
-    return;
-  }
-  shown = run;
-  const calls = SIDES.flatMap(side => run[side]);
-  const step = stepFor(Math.max(100, longest(calls, 'latencyMillis')));
-  SIDES.forEach(side => showSide(byId(side), run[side], run.size, step));
-  if (!run.running) {
-    byId('problem').textContent = '';
-  }
-  // Not "disabled", which would take the focus from someone who uses the keyboard.
-  byId('release').ariaDisabled = run.running;
   if (run.size > 0) {
-    byId('progress').value = calls.length / (2 * run.size);
-    // A screen reader announces every assignment.
-    if (byId('status').textContent !== summary(run)) {
-      byId('status').textContent = summary(run);
+    restart = '';
+  }
+  if (JSON.stringify(run) !== JSON.stringify(known)) {
+    showRun(run);
+    if (!run.running) {
+      say('problem', '');
     }
   }
+  known = run;
+  document.body.classList.remove('unreachable');
+  document.querySelectorAll('.unanswered').forEach(problem => problem.replaceChildren());
+  // Not "disabled", which would take the focus from someone who uses the keyboard.
+  byId('release').ariaDisabled = run.running;
+  say('status', restart || summary(run));
+}
+
+function showNoAnswer(error) {
+  document.body.classList.add('unreachable');
+  byId('release').ariaDisabled = false;
+  say('status', `${error.message} ${known?.running ? 'The state of the run is unknown.' : 'This page keeps trying.'}`);
 }
 
 async function showMeter(output) {
@@ -98,26 +46,30 @@ async function showMeter(output) {
   output.textContent = meter.measurements[0].value.toLocaleString('en');
 }
 
+async function updateMeters() {
+  const outputs = [...document.querySelectorAll('[data-meter]')];
+  byId('offline').hidden = await Promise.all(outputs.map(showMeter)).then(() => true, () => false);
+}
+
 /** Repeats update for as long as the page is open, resting in a hidden tab. */
 async function poll(millis, update) {
   for (;; await pause(millis)) {
     if (!document.hidden) {
-      byId('offline').hidden = await update().then(() => true, () => false);
+      await update();
     }
   }
 }
 
 byId('controls').addEventListener('submit', async event => {
   event.preventDefault();
-  byId('problem').textContent = '';
+  say('problem', '');
   try {
-    const body = JSON.stringify({size: byId('size').valueAsNumber});
-    show(await request('herd', {method: 'POST', headers: {'Content-Type': 'application/json'}, body}));
+    showAnswer(await request('herd', {method: 'POST', body: {size: byId('size').valueAsNumber}}));
   } catch (error) {
-    byId('problem').textContent = error.message;
+    showProblem('problem', error, 'The application did not answer, so the herd may not have been released.');
   }
 });
 
-SIDES.forEach(side => byId(side).append(byId('side').content.cloneNode(true)));
-poll(300, async () => show(await request('herd')));
-poll(1000, () => Promise.all([...document.querySelectorAll('[data-meter]')].map(showMeter)));
+poll(300, () => request('herd').then(showAnswer, showNoAnswer));
+poll(1000, updateMeters);
+poll(1000, updateResults);

@@ -34,7 +34,7 @@ class ExperimentTest {
         assertThat(run.get("coalesced").findValuesAsString("queried"))
                 .hasSize(6)
                 .containsOnlyOnce("true");
-        assertThat(run.findValuesAsString("failed")).containsOnly("false");
+        assertThat(run.findValues("failure")).hasSize(12).allMatch(JsonNode::isNull);
         assertThat(run.get("unprotected").findValues("connectionWaitMillis"))
                 .as("six callers queue for two connections")
                 .anyMatch(wait -> wait.asDouble() > 10);
@@ -74,7 +74,7 @@ class ExperimentTest {
         shop.database().sql("alter table sale rename to hidden").update();
         try {
             release(2);
-            assertThat(finished().findValuesAsString("failed")).hasSize(4).containsOnly("true");
+            assertThat(finished().findValuesAsString("failure")).hasSize(4).containsOnly("the query threw BadSqlGrammarException");
         } finally {
             shop.database().sql("alter table hidden rename to sale").update();
         }

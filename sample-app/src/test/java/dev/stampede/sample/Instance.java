@@ -53,7 +53,11 @@ final class Instance implements AutoCloseable {
 
     /** Starts the sample with properties written {@code name=value}. */
     Instance(String... properties) {
-        Stream<String> common = Stream.of("server.port=0", "spring.main.banner-mode=off", "logging.level.root=warn");
+        this(0, properties);
+    }
+
+    Instance(int port, String... properties) {
+        Stream<String> common = Stream.of("server.port=" + port, "spring.main.banner-mode=off", "logging.level.root=warn");
         context = SpringApplication.run(
                 SampleApplication.class,
                 Stream.concat(common, Stream.of(properties))

@@ -1,27 +1,16 @@
 package dev.stampede.sample;
 
-import static dev.stampede.sample.Instance.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.Stampede;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
-import org.openqa.selenium.logging.LogType;
 import tools.jackson.databind.JsonNode;
 
 /** The page in headless Chromium. It leaves screenshots in {@code target}. */
@@ -29,86 +18,147 @@ import tools.jackson.databind.JsonNode;
 class PageTest {
 
     @AutoClose
-    private static final Instance shop = new Instance("spring.datasource.hikari.connection-timeout=120000");
+    private static final Instance shop = new Instance("spring.datasource.hikari.connection-timeout=120000", "stampede.caches.products.ttl=1h", "stampede.caches.listings.ttl=1h", "stampede.caches.pages.ttl=1h");
 
-    private static ChromeDriver browser;
-
-    @BeforeAll
-    static void startBrowser() {
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(Machine.program("chromium").toFile())
-                .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--hide-scrollbars")
-                .addArguments("--disable-background-networking", "--disable-component-update", "--disable-sync")
-                .addArguments(Machine.ROOT ? List.of("--no-sandbox") : List.of());
-        // With the driver given, Selenium does not run its manager, which downloads drivers and reports usage.
-        ChromeDriverService driver = new ChromeDriverService.Builder()
-                .usingDriverExecutable(Machine.program("chromedriver").toFile())
-                .build();
-        browser = new ChromeDriver(driver, options);
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        browser.quit();
-    }
+    @AutoClose
+    private static final Browser browser = new Browser();
 
     @Test
     void theButtonRunsBothHerdsAndThePageShowsWhatWasMeasured() throws IOException {
-        open(1152, 960);
-        browser.manage().logs().get(LogType.BROWSER); // Reading empties the log.
+        openWithFreshResults(1152, 960);
+        browser.takeLog();
 
-        find("#release").click();
+        browser.find("#release").click();
 
-        awaitText("#status", "30 callers sent 30 queries unprotected, and 1 with @Coalesced.");
-        assertThat(find("#unprotected .queries").getText()).isEqualTo("30");
-        assertThat(find("#coalesced .queries").getText()).isEqualTo("1");
-        assertThat(find("#progress").getDomProperty("value")).isEqualTo("1");
-        assertThat(all("#coalesced .bar .sharing")).hasSize(29);
+        browser.awaitText("#status", "30 callers sent 30 queries unprotected, and 1 with @Coalesced.");
+        assertThat(browser.find("#unprotected .queries").getText()).isEqualTo("30");
+        assertThat(browser.find("#coalesced .queries").getText()).isEqualTo("1");
+        assertThat(browser.find("#progress").getDomProperty("value")).isEqualTo("1");
+        assertThat(browser.all("#coalesced .bar .sharing")).hasSize(29);
         assertBarsShareOneScale(shop.get("/herd").ok());
-        assertThat(find("#coalesced").getRect().y)
-                .isEqualTo(find("#unprotected").getRect().y);
-        awaitText("[data-meter='shop.trending.queries']", String.valueOf(shop.trendingQueries()));
-        awaitText("[data-meter$='joined']", String.valueOf(shop.meter("stampede.calls?tag=result:joined")));
-        awaitText("[data-meter$='active']", "0");
-        assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
-        screenshot("page.png");
+        assertThat(browser.find("#coalesced").getRect().y)
+                .isEqualTo(browser.find("#unprotected").getRect().y);
+        browser.awaitText("[data-meter='shop.trending.queries']", String.valueOf(shop.trendingQueries()));
+        browser.awaitText("[data-meter$='joined']", String.valueOf(shop.meter("stampede.calls?tag=result:joined")));
+        browser.awaitText("[data-meter$='active']", "0");
+        assertThat(browser.takeLog()).isEmpty();
+        browser.resize(1152, 1640);
+        browser.find("#product [value='5']").click();
+        browser.type("#price", "19.90", Keys.ENTER);
+        browser.awaitText("#edit-status", "After the edit of product 5, 3 of these results reloaded and 3 stayed.");
+        browser.screenshot("page.png");
 
-        open(360, 1500);
-        awaitText("#coalesced .queries", "1");
-        assertThat(find("#coalesced").getRect().y)
-                .isGreaterThan(find("#unprotected").getRect().y);
-        assertThat(browser.executeScript("return document.documentElement.scrollWidth"))
-                .isEqualTo(360L);
-        screenshot("page-phone.png");
+        browser.open(shop.url("/"), 320, 1500);
+        browser.awaitText("#coalesced .queries", "1");
+        assertThat(browser.find("#coalesced").getRect().y)
+                .isGreaterThan(browser.find("#unprotected").getRect().y);
+        assertThat(browser.evaluate("document.documentElement.scrollWidth"))
+                .isEqualTo(320L);
+        assertThat(browser.evaluate("[...document.querySelectorAll('button')].some(b => b.scrollHeight > b.clientHeight)"))
+                .as("a label overflows its button")
+                .isEqualTo(false);
+        browser.screenshot("page-phone.png");
+    }
+
+    @Test
+    void anEditShowsWhichResultsReloadedAndWhichStayed() {
+        openWithFreshResults(1152, 960);
+
+        browser.find("#product [value='6']").click();
+        assertThat(browser.find("#name").getDomProperty("value")).isEqualTo("Oak vase");
+        browser.type("#price", "3.50", Keys.ENTER);
+
+        browser.awaitText("#edit-status", "After the edit of product 6, 2 of these results reloaded and 4 stayed.");
+        assertThat(browser.texts(".reloaded a")).containsExactly("/listings/2", "/pages/1");
+        assertThat(browser.texts(".stayed a")).containsExactly("/listings/1", "/listings/3", "/pages/5", "/pages/9");
+        assertThat(browser.texts(".edited :last-child")).containsExactly("3.50", "3.50");
+    }
+
+    @Test
+    void aResultThatReloadsForAnotherReasonIsShownAsReloaded() throws SQLException {
+        openWithFreshResults(1152, 960);
+
+        // The page has made its first reading, and its edit waits for a connection.
+        shop.withPoolExhausted(() -> {
+            browser.find("#save").click();
+            browser.awaitText("[data-meter$='pending']", "1");
+            shop.bean(Stampede.class).evict("pages", 9L);
+        });
+
+        browser.awaitText("#edit-status", "After the edit of product 1, 3 of these results reloaded and 3 stayed.");
+        assertThat(browser.texts(".reloaded a")).containsExactly("/listings/1", "/pages/1", "/pages/9");
+    }
+
+    @Test
+    void aNameStaysTextAndFitsAPhone() throws IOException {
+        String name = "<b>Tea</b> &amp; <img src=x> " + "W".repeat(60);
+        openWithFreshResults(320, 1500);
+        browser.find("#product [value='12']").click();
+
+        browser.type("#name", " ", Keys.ENTER);
+        browser.awaitText("#edit-problem", "name must not be blank");
+        browser.type("#name", name, Keys.ENTER);
+
+        browser.awaitText("#edit-status", "After the edit of product 12, 2 of these results reloaded and 4 stayed.");
+        assertThat(browser.find("#edit-problem").getText()).isEmpty();
+        assertThat(browser.texts(".edited :first-child")).containsExactly(name, name);
+        assertThat(browser.all(".result b, img")).isEmpty();
+        assertThat(browser.evaluate("document.documentElement.scrollWidth")).isEqualTo(320L);
+        browser.evaluate("document.getElementById('editor').scrollIntoView()");
+        browser.screenshot("page-phone-edit.png");
+        shop.send("PUT", "/products/12", "{\"name\":\"Copper bowl\",\"price\":19.99}").ok();
+    }
+
+    @Test
+    void theStatusSaysWhichHerdFailedAndWhy() throws SQLException {
+        try (Instance impatient = new Instance(
+                "spring.datasource.hikari.connection-timeout=1000", "logging.level.dev.stampede.sample=error")) {
+            browser.open(impatient.url("/"), 1152, 960);
+
+            impatient.withPoolExhausted(() -> {
+                browser.type("#size", "3", Keys.ENTER);
+                String failed = "3 calls failed because the pool had no database connection to give in time.";
+                browser.awaitText(
+                        "#status",
+                        "3 callers sent 0 queries unprotected, and 0 with @Coalesced. Unprotected, " + failed
+                                + " With @Coalesced, " + failed);
+            });
+            assertThat(browser.all(".bar .failed")).hasSize(6);
+        }
     }
 
     @Test
     void aRunStartedByKeyboardShowsProgressAndRefusesASecond() throws SQLException {
-        open(1152, 960);
+        openWithFreshResults(1152, 960);
 
         shop.withPoolExhausted(() -> {
-            find("#size").clear();
-            find("#size").sendKeys("3", Keys.ENTER);
-            awaitText("#status", "3 callers, unprotected…");
-            assertThat(find("#release").getDomAttribute("aria-disabled")).isEqualTo("true");
-            awaitText("[data-meter$='pending']", "1");
+            browser.type("#size", "3", Keys.ENTER);
+            browser.awaitText("#status", "3 callers, unprotected…");
+            assertThat(browser.find("#release").getDomAttribute("aria-disabled")).isEqualTo("true");
+            browser.awaitText("[data-meter$='pending']", "1");
 
-            find("#release").sendKeys(Keys.ENTER);
-            awaitText("#problem", "A herd is already running. Try again when it ends.");
+            browser.find("#release").sendKeys(Keys.ENTER);
+            browser.awaitText("#problem", "A herd is already running. Try again when it ends.");
         });
 
-        awaitText("#status", "3 callers sent 3 queries unprotected, and 1 with @Coalesced.");
-        assertThat(find("#problem").getText()).isEmpty();
-        assertThat(find("#size").getAccessibleName()).isEqualTo("Callers");
-        assertThat(find("#coalesced .chart").getAccessibleName()).startsWith("Latencies of 3 calls");
+        browser.awaitText("#status", "3 callers sent 3 queries unprotected, and 1 with @Coalesced.");
+        assertThat(browser.find("#problem").getText()).isEmpty();
+        assertThat(browser.find("#size").getAccessibleName()).isEqualTo("Callers");
+        assertThat(browser.find("#coalesced .chart").getAccessibleName()).startsWith("Latencies of 3 calls");
+    }
+
+    /** Opens the page on results that have just been loaded. */
+    private static void openWithFreshResults(int width, int height) {
+        shop.bean(Stampede.class).clear();
+        browser.open(shop.url("/"), width, height);
     }
 
     private static void assertBarsShareOneScale(JsonNode run) {
-        String end = find("#unprotected .axis span:last-child").getText();
+        String end = browser.find("#unprotected .axis span:last-child").getText();
         double axisMillis = Double.parseDouble(end.replaceAll(" .*", "")) * (end.endsWith("ms") ? 1 : 1000);
         for (String side : List.of("unprotected", "coalesced")) {
-            var chart = find("#" + side + " .bars").getRect();
-            int drawn = all("#" + side + " .bar > :last-child").stream()
+            var chart = browser.find("#" + side + " .bars").getRect();
+            int drawn = browser.all("#" + side + " .bar > :last-child").stream()
                     .map(WebElement::getRect)
                     .mapToInt(bar -> bar.x + bar.width - chart.x)
                     .max()
@@ -121,28 +171,5 @@ class PageTest {
                     .as("pixels off, %s", side)
                     .isBetween(-4.0, 4.0);
         }
-    }
-
-    private static void open(int width, int height) {
-        browser.executeCdpCommand(
-                "Emulation.setDeviceMetricsOverride",
-                Map.of("width", width, "height", height, "deviceScaleFactor", 2, "mobile", false));
-        browser.get(shop.url("/"));
-    }
-
-    private static void screenshot(String name) throws IOException {
-        Files.write(Path.of("target", name), browser.getScreenshotAs(OutputType.BYTES));
-    }
-
-    private static void awaitText(String selector, String expected) {
-        await().untilAsserted(() -> assertThat(find(selector).getText()).isEqualTo(expected));
-    }
-
-    private static WebElement find(String selector) {
-        return browser.findElement(By.cssSelector(selector));
-    }
-
-    private static List<WebElement> all(String selector) {
-        return browser.findElements(By.cssSelector(selector));
     }
 }

@@ -28,6 +28,7 @@ class PostgresProfileTest {
 
                 assertThat(shop.get("/products?ids=2,999,1").ok().findValuesAsString("name"))
                         .containsExactly("Oak bowl", "Oak lamp");
+                assertThat(shop.get("/pages/1").ok().findValuesAsString("id")).containsExactly("1", "5", "6", "7", "8");
                 updated = shop.send("PUT", "/products/1", "{\"name\":\"Kept\",\"price\":5}")
                         .ok();
                 assertThat(shop.get("/products?ids=1").ok()).containsExactly(updated);

@@ -4,6 +4,7 @@ import static dev.stampede.sample.Instance.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import redis.embedded.RedisServer;
@@ -30,10 +31,15 @@ class RedisProfileTest {
 
             // Each instance has its own H2, so the new name can reach B only through Redis.
             b.get("/products/7").ok();
+            JsonNode page = b.get("/pages/1").ok();
             JsonNode updated = a.send("PUT", "/products/7", "{\"name\":\"Shared\",\"price\":1}")
                     .ok();
             assertThat(a.get("/products/7").ok()).isEqualTo(updated);
             await().untilAsserted(() -> assertThat(b.get("/products/7").ok()).isEqualTo(updated));
+            // B's page shows the product through a nested listing, which only the tag reaches.
+            await().atMost(Duration.ofSeconds(20))
+                    .untilAsserted(() -> assertThat(b.get("/pages/1").ok().get("computedAt"))
+                            .isNotEqualTo(page.get("computedAt")));
 
             redis.stop();
             assertThat(a.get("/products/8").ok().get("name").asString()).isEqualTo("Oak frame");

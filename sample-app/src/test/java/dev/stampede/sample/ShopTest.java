@@ -1,12 +1,14 @@
 package dev.stampede.sample;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Stampede;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -87,6 +89,43 @@ class ShopTest {
         assertThat(shop.get("/trending").ok().at("/products/0/name").asString()).isEqualTo("Renamed");
     }
 
+    @Test
+    void anUpdateReloadsOnlyTheListingAndThePagesThatShowTheProduct() {
+        List<String> paths = List.of(
+                "/listings/11", "/listings/12", "/listings/13", "/pages/41", "/pages/45", "/pages/46", "/pages/49");
+        Map<String, JsonNode> before =
+                paths.stream().collect(toMap(path -> path, path -> shop.get(path).ok()));
+        assertThat(before.get("/listings/12").findValuesAsString("id")).containsExactly("45", "46", "47", "48");
+
+        shop.send("PUT", "/products/45", "{\"name\":\"Edited\",\"price\":1}").ok();
+
+        // Page 41 shows listing 12. An unchanged computedAt means that the method has not run again.
+        assertThat(paths)
+                .filteredOn(path -> !shop.get(path).ok().equals(before.get(path)))
+                .containsExactly("/listings/12", "/pages/41", "/pages/45")
+                .allMatch(path -> shop.get(path).text().contains("Edited"));
+    }
+
+    @Test
+    void anUpdateOfAnUnrankedProductKeepsTheRanking() {
+        shop.bean(Stampede.class).evictAll("trending");
+        JsonNode ranking = shop.get("/trending").ok();
+        int unranked = IntStream.rangeClosed(60, 70)
+                .filter(id -> !ranking.findValuesAsString("id").contains(String.valueOf(id)))
+                .findFirst()
+                .orElseThrow();
+
+        shop.send("PUT", "/products/" + unranked, "{\"name\":\"Edited\",\"price\":1}").ok();
+
+        assertThat(shop.get("/trending").ok()).isEqualTo(ranking);
+    }
+
+    @Test
+    void aListingPastTheEndIsEmpty() {
+        assertThat(shop.get("/listings/2147483647").ok().get("products")).isEmpty();
+        assertThat(shop.get("/pages/100").ok().get("more")).isEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             GET | /products/999      | ''                              | 404 | There is no product 999
@@ -95,6 +134,8 @@ class ShopTest {
             GET | /products?ids=     | ''                              | 400 | ids size must be between 1 and 100
             GET | /products?ids=1,,2 | ''                              | 400 | ids must not have a gap
             GET | /products?ids=1,x  | ''                              | 400 | Failed to convert 'ids'
+            GET | /listings/0        | ''                              | 400 | number must be greater than 0
+            GET | /pages/999         | ''                              | 404 | There is no product 999
             PUT | /products/999      | {"name":"a","price":1}          | 404 | There is no product 999
             PUT | /products/1        | {"name":" "}                    | 400 | name must not be blank; price must not be null
             PUT | /products/1        | {"name":"a\\u0000","price":1}   | 400 | name must not contain control characters

@@ -1,9 +1,11 @@
 package dev.stampede.sample.herd;
 
+import dev.stampede.StampedeTimeoutException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.CannotGetJdbcConnectionException;
 
 /** One member of a herd: it waits for the release, makes one call and reports on it. */
 final class Caller extends Thread {
@@ -29,14 +31,24 @@ final class Caller extends Thread {
     @Override
     public void run() {
         long start = releasedAt.join();
-        boolean failed = false;
+        String failure = null;
         try {
             target.run();
         } catch (RuntimeException e) {
             log.warn("A caller of the herd failed: {}", e.toString());
-            failed = true;
+            failure = explain(e);
         }
-        report.accept(new Call((System.nanoTime() - start) / 1e6, connectionWaitNanos / 1e6, queried, failed));
+        report.accept(new Call((System.nanoTime() - start) / 1e6, connectionWaitNanos / 1e6, queried, failure));
+    }
+
+    private static String explain(RuntimeException failure) {
+        if (failure instanceof CannotGetJdbcConnectionException) {
+            return "the pool had no database connection to give in time";
+        }
+        if (failure instanceof StampedeTimeoutException) {
+            return "the wait for another caller's query timed out";
+        }
+        return "the query threw " + failure.getClass().getSimpleName();
     }
 
     void waited(long nanos) {

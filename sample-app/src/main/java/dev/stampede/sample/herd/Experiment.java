@@ -5,6 +5,7 @@ import dev.stampede.sample.shop.Shop;
 import dev.stampede.sample.shop.ShopRepository;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -16,6 +17,7 @@ final class Experiment {
     private final ShopRepository repository;
     private final Shop shop;
     private final Stampede stampede;
+    private final UUID instance = UUID.randomUUID();
 
     // The latest run, guarded by this.
     private final List<Call> unprotected = new ArrayList<>();
@@ -45,7 +47,7 @@ final class Experiment {
     }
 
     synchronized Run latest() {
-        return new Run(running, size, List.copyOf(unprotected), List.copyOf(coalesced));
+        return new Run(instance, running, size, List.copyOf(unprotected), List.copyOf(coalesced));
     }
 
     private void run(int callers) {

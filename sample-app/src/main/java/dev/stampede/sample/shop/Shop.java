@@ -19,7 +19,7 @@ public class Shop {
     }
 
     /** However many callers find this expired, one of them runs the query. */
-    @Coalesced(name = "trending", ttl = "30s")
+    @Coalesced(name = "trending", ttl = "30s", tags = "#result.products.!['product:' + id]")
     public Trending trending() {
         return repository.trending();
     }
@@ -36,10 +36,18 @@ public class Shop {
         return repository.findAll(ids);
     }
 
-    /** Once this commits, both methods named {@code products} forget the id, and the ranking forgets the old name. */
+    /** A listing carries a tag for each product that it shows. */
+    @Coalesced(name = "listings", ttl = "60s", tags = "#result.products.!['product:' + id]")
+    public Listing listing(int number) {
+        return repository.listing(number);
+    }
+
+    /**
+     * Once this commits, both methods named {@code products} forget the id. The tag evicts the listing that shows the
+     * product, and the ranking if the product is in it.
+     */
     @Transactional
-    @CoalescedEvict(name = "products", key = "#id")
-    @CoalescedEvict(name = "trending", allEntries = true)
+    @CoalescedEvict(name = "products", key = "#id", tags = "'product:' + #id")
     public Optional<Product> update(long id, ProductChange change) {
         repository.update(id, change);
         return repository.find(id);

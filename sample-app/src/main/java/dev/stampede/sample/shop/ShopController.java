@@ -2,6 +2,7 @@ package dev.stampede.sample.shop;
 
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
+import jakarta.validation.constraints.Positive;
 import jakarta.validation.constraints.Size;
 import java.util.List;
 import org.springframework.http.HttpStatus;
@@ -18,9 +19,11 @@ import org.springframework.web.server.ResponseStatusException;
 class ShopController {
 
     private final Shop shop;
+    private final Storefront storefront;
 
-    ShopController(Shop shop) {
+    ShopController(Shop shop, Storefront storefront) {
         this.shop = shop;
+        this.storefront = storefront;
     }
 
     @GetMapping("/trending")
@@ -37,6 +40,16 @@ class ShopController {
     List<Product> products(
             @RequestParam @Size(min = 1, max = 100) List<@NotNull(message = "must not have a gap") Long> ids) {
         return shop.products(ids);
+    }
+
+    @GetMapping("/listings/{number}")
+    Listing listing(@PathVariable @Positive int number) {
+        return shop.listing(number);
+    }
+
+    @GetMapping("/pages/{id}")
+    ProductPage page(@PathVariable long id) {
+        return storefront.page(id).orElseThrow(() -> notFound(id));
     }
 
     @PutMapping("/products/{id}")

@@ -54,6 +54,14 @@ public class ShopRepository {
                 .list();
     }
 
+    Listing listing(int number) {
+        List<Product> products = jdbc.sql("select id, name, price from product order by id limit ? offset ?")
+                .params(Listing.SIZE, (number - 1L) * Listing.SIZE)
+                .query(Product.class)
+                .list();
+        return new Listing(Instant.now(), number, List.copyOf(products));
+    }
+
     void update(long id, ProductChange change) {
         jdbc.sql("update product set name = ?, price = ? where id = ?")
                 .params(change.name(), change.price(), id)
