@@ -74,7 +74,9 @@ class ExperimentTest {
         shop.database().sql("alter table sale rename to hidden").update();
         try {
             release(2);
-            assertThat(finished().findValuesAsString("failure")).hasSize(4).containsOnly("the query threw BadSqlGrammarException");
+            assertThat(finished().findValuesAsString("failure"))
+                    .hasSize(4)
+                    .containsOnly("the query threw BadSqlGrammarException");
         } finally {
             shop.database().sql("alter table hidden rename to sale").update();
         }

@@ -57,7 +57,8 @@ final class Instance implements AutoCloseable {
     }
 
     Instance(int port, String... properties) {
-        Stream<String> common = Stream.of("server.port=" + port, "spring.main.banner-mode=off", "logging.level.root=warn");
+        Stream<String> common =
+                Stream.of("server.port=" + port, "spring.main.banner-mode=off", "logging.level.root=warn");
         context = SpringApplication.run(
                 SampleApplication.class,
                 Stream.concat(common, Stream.of(properties))

@@ -37,6 +37,9 @@ class MonitoringTest {
 
     private static final Path RULES = Path.of("../docs/prometheus/alerts.yml");
 
+    /** The key whose result has more tags than Stampede follows. */
+    private static final long OVERTAGGED = -1;
+
     private Instance a;
     private Instance b;
     private Prometheus prometheus;
@@ -67,6 +70,7 @@ class MonitoringTest {
             CacheHandle<Long, Object> faulty = a.bean(Stampede.class)
                     .handle("faulty", Long.class, Object.class)
                     .timeout(Duration.ofSeconds(3))
+                    .tags((id, value) -> id == OVERTAGGED ? tooManyTags() : List.of())
                     .build();
             await().ignoreException(UncheckedIOException.class)
                     .until(() -> prometheus.values("sum(stampede_redis_up)").equals(List.of(2.0)));
@@ -123,9 +127,10 @@ class MonitoringTest {
         assertThat(choices(ALL, "application")).contains("shop");
         assertThat(choices(ALL, "instance")).containsExactlyInAnyOrder(Prometheus.target(a), Prometheus.target(b));
         assertThat(choices(new Dashboard("shop", ".*", ".*"), "instance")).containsExactly(Prometheus.target(a));
-        assertThat(choices(ALL, "name")).containsExactlyInAnyOrder("faulty", "products", "trending");
+        assertThat(choices(ALL, "name"))
+                .containsExactlyInAnyOrder("faulty", "listings", "pages", "products", "trending");
         assertThat(choices(new Dashboard(".*", Prometheus.target(b), ".*"), "name"))
-                .containsExactlyInAnyOrder("products", "trending");
+                .containsExactlyInAnyOrder("listings", "pages", "products", "trending");
     }
 
     /** Compares the top row with the instances' own counts. Prometheus extrapolates an increase a little. */
@@ -159,7 +164,12 @@ class MonitoringTest {
             }
             connection.serverCommands().setConfig("maxmemory", "0");
         }
+        faulty.get(OVERTAGGED, id -> "wide");
         slow.join();
+    }
+
+    private static List<String> tooManyTags() {
+        return LongStream.rangeClosed(0, 10_000).mapToObj(n -> "tag:" + n).toList();
     }
 
     private void checkEveryPanel() {
@@ -174,6 +184,11 @@ class MonitoringTest {
             }
         });
         assertThat(prometheus.values(ALL.query("Hit ratio by name"))).hasSize(3).allMatch(ratio -> ratio <= 1);
+        assertThat(prometheus.query(ALL.query("Misses and bypasses by reason")))
+                .map(series -> series.at("/metric/reason").asString())
+                .contains("absent", "no-ttl", "transaction");
+        assertThat(prometheus.values(ALL.panels().get("Memory and its limit").get(1)))
+                .containsExactly((double) a.meter("stampede.memory.limit"), (double) b.meter("stampede.memory.limit"));
         Dashboard faulty = new Dashboard("shop", ".*", "faulty");
         assertThat(prometheus.value(faulty.query("Wait latency"))).isBetween(2.9, 11.0);
         assertThat(prometheus.value(faulty.panels().get("Load latency").get(1))).isBetween(10.0, 30.0);

@@ -18,7 +18,11 @@ import tools.jackson.databind.JsonNode;
 class PageTest {
 
     @AutoClose
-    private static final Instance shop = new Instance("spring.datasource.hikari.connection-timeout=120000", "stampede.caches.products.ttl=1h", "stampede.caches.listings.ttl=1h", "stampede.caches.pages.ttl=1h");
+    private static final Instance shop = new Instance(
+            "spring.datasource.hikari.connection-timeout=120000",
+            "stampede.caches.products.ttl=1h",
+            "stampede.caches.listings.ttl=1h",
+            "stampede.caches.pages.ttl=1h");
 
     @AutoClose
     private static final Browser browser = new Browser();
@@ -52,9 +56,9 @@ class PageTest {
         browser.awaitText("#coalesced .queries", "1");
         assertThat(browser.find("#coalesced").getRect().y)
                 .isGreaterThan(browser.find("#unprotected").getRect().y);
-        assertThat(browser.evaluate("document.documentElement.scrollWidth"))
-                .isEqualTo(320L);
-        assertThat(browser.evaluate("[...document.querySelectorAll('button')].some(b => b.scrollHeight > b.clientHeight)"))
+        assertThat(browser.evaluate("document.documentElement.scrollWidth")).isEqualTo(320L);
+        assertThat(browser.evaluate(
+                        "[...document.querySelectorAll('button')].some(b => b.scrollHeight > b.clientHeight)"))
                 .as("a label overflows its button")
                 .isEqualTo(false);
         browser.screenshot("page-phone.png");
@@ -106,7 +110,8 @@ class PageTest {
         assertThat(browser.evaluate("document.documentElement.scrollWidth")).isEqualTo(320L);
         browser.evaluate("document.getElementById('editor').scrollIntoView()");
         browser.screenshot("page-phone-edit.png");
-        shop.send("PUT", "/products/12", "{\"name\":\"Copper bowl\",\"price\":19.99}").ok();
+        shop.send("PUT", "/products/12", "{\"name\":\"Copper bowl\",\"price\":19.99}")
+                .ok();
     }
 
     @Test
@@ -134,7 +139,8 @@ class PageTest {
         shop.withPoolExhausted(() -> {
             browser.type("#size", "3", Keys.ENTER);
             browser.awaitText("#status", "3 callers, unprotected…");
-            assertThat(browser.find("#release").getDomAttribute("aria-disabled")).isEqualTo("true");
+            assertThat(browser.find("#release").getDomAttribute("aria-disabled"))
+                    .isEqualTo("true");
             browser.awaitText("[data-meter$='pending']", "1");
 
             browser.find("#release").sendKeys(Keys.ENTER);

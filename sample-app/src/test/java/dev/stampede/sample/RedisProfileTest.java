@@ -38,8 +38,8 @@ class RedisProfileTest {
             await().untilAsserted(() -> assertThat(b.get("/products/7").ok()).isEqualTo(updated));
             // B's page shows the product through a nested listing, which only the tag reaches.
             await().atMost(Duration.ofSeconds(20))
-                    .untilAsserted(() -> assertThat(b.get("/pages/1").ok().get("computedAt"))
-                            .isNotEqualTo(page.get("computedAt")));
+                    .untilAsserted(() ->
+                            assertThat(b.get("/pages/1").ok().get("computedAt")).isNotEqualTo(page.get("computedAt")));
 
             redis.stop();
             assertThat(a.get("/products/8").ok().get("name").asString()).isEqualTo("Oak frame");

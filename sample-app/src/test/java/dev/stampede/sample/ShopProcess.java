@@ -24,7 +24,8 @@ final class ShopProcess implements AutoCloseable {
                         ShopProcess.class.getName(),
                         String.valueOf(port))
                 .redirectErrorStream(true)
-                .redirectOutput(Redirect.appendTo(Path.of("target", "shop-process.log").toFile()))
+                .redirectOutput(
+                        Redirect.appendTo(Path.of("target", "shop-process.log").toFile()))
                 .start();
         Instance.await().ignoreExceptions().untilAsserted(() -> new Socket("127.0.0.1", port).close());
     }

@@ -93,8 +93,8 @@ class ShopTest {
     void anUpdateReloadsOnlyTheListingAndThePagesThatShowTheProduct() {
         List<String> paths = List.of(
                 "/listings/11", "/listings/12", "/listings/13", "/pages/41", "/pages/45", "/pages/46", "/pages/49");
-        Map<String, JsonNode> before =
-                paths.stream().collect(toMap(path -> path, path -> shop.get(path).ok()));
+        Map<String, JsonNode> before = paths.stream()
+                .collect(toMap(path -> path, path -> shop.get(path).ok()));
         assertThat(before.get("/listings/12").findValuesAsString("id")).containsExactly("45", "46", "47", "48");
 
         shop.send("PUT", "/products/45", "{\"name\":\"Edited\",\"price\":1}").ok();
@@ -115,7 +115,8 @@ class ShopTest {
                 .findFirst()
                 .orElseThrow();
 
-        shop.send("PUT", "/products/" + unranked, "{\"name\":\"Edited\",\"price\":1}").ok();
+        shop.send("PUT", "/products/" + unranked, "{\"name\":\"Edited\",\"price\":1}")
+                .ok();
 
         assertThat(shop.get("/trending").ok()).isEqualTo(ranking);
     }

@@ -10,4 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param queried whether it got a connection, and so ran the query itself
  * @param failure why the call failed, as the end of a sentence, or null if it did not
  */
-record Call(double latencyMillis, double connectionWaitMillis, boolean queried, @Nullable String failure) {}
+record Call(
+        double latencyMillis,
+        double connectionWaitMillis,
+        boolean queried,
+        @Nullable String failure) {}
