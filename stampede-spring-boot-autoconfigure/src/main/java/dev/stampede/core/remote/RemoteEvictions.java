@@ -62,9 +62,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         follower = new LogFollower(tier, log, new LogFollower.Rollbacks() {
             @Override
             public void lost(Collection<Eviction> evictions) {
-                undeleted.addAll(evictions);
-                unlogged.addAll(evictions);
-                retryAfter(0);
+                makeAgain(evictions);
             }
 
             @Override
@@ -168,6 +166,8 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     @Override
     public void appended(LogPage page) {
         if (!follower.accept(page)) {
+            // The catch-up may fail, or find that the log is gone.
+            recordOutOfOrder(page);
             catchUpInBackground();
         }
         page.items().forEach(item -> alarms.wake(item.eviction().dependency()));
@@ -201,7 +201,13 @@ public final class RemoteEvictions implements RemoteTier.Listener {
             // Without the records before these, the next load would get a stamp that is older than this eviction.
             CompletableFuture<Boolean> caughtUp =
                     inOrder ? CompletableFuture.completedFuture(true) : follower.catchUp(urgency);
-            return caughtUp.thenApply(reachedEnd -> recordAll(evictions, pages));
+            return caughtUp.thenApply(reachedEnd -> {
+                if (!reachedEnd && urgency == Urgency.CALLER) {
+                    // The follower has not seen these records, so it would not miss them after a rollback.
+                    makeAgain(evictions);
+                }
+                return recordAll(evictions, pages);
+            });
         });
     }
 
@@ -209,16 +215,30 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     private List<Eviction> recordAll(Collection<Eviction> evictions, List<LogPage> pages) {
         Set<Eviction> failed = new LinkedHashSet<>(evictions);
         for (LogPage page : pages) {
-            for (LogPage.Item item : page.items()) {
-                log.record(item.eviction().dependency(), item.cursor().position(), false);
-                failed.remove(item.eviction());
-            }
+            recordOutOfOrder(page);
+            page.items().forEach(item -> failed.remove(item.eviction()));
         }
         return List.copyOf(failed);
     }
 
+    private void recordOutOfOrder(LogPage page) {
+        for (LogPage.Item item : page.items()) {
+            log.record(item.eviction().dependency(), item.cursor().position(), false);
+        }
+    }
+
+    /** Repeats both steps of evictions that the tier has lost, or may have. */
+    private void makeAgain(Collection<Eviction> evictions) {
+        undeleted.addAll(evictions);
+        owe(unlogged, evictions);
+    }
+
     private void trustFrom(long readTime) {
         trustedUntil = readTime + recheck;
+    }
+
+    private long pollInterval() {
+        return Math.max(recheck / 2, SHORTEST_POLL_NANOS);
     }
 
     private void poll() {
@@ -226,7 +246,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
             if (nextPoll == null) {
                 return;
             }
-            nextPoll = scheduler.schedule(Math.max(recheck / 2, SHORTEST_POLL_NANOS), this::poll);
+            nextPoll = scheduler.schedule(pollInterval(), this::poll);
         }
         catchUpInBackground();
     }
@@ -251,7 +271,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
                 synchronized (this) {
                     retrying = false;
                 }
-                retryAfter(RETRY_NANOS);
+                retryAfter(Math.min(RETRY_NANOS, pollInterval() / 2));
             });
         });
     }

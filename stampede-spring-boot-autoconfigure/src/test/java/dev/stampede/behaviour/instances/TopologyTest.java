@@ -68,6 +68,8 @@ class TopologyTest {
         shop.with("stampede.redis.lease=2s");
         Instance a = shop.start(sentinel);
         Instance b = shop.start(sentinel);
+        // A new replica gets no writes for a second. If it lacked the log, the failover would clear the local tiers.
+        sentinel.replica().awaitReply("1", "EXISTS", "stampede:test:#log");
 
         try (Traffic traffic = new Traffic(shop.database, a, b)) {
             sentinel.failOver();
