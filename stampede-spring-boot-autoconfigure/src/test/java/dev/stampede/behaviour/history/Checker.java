@@ -2,10 +2,15 @@ package dev.stampede.behaviour.history;
 
 import dev.stampede.behaviour.history.History.Eviction;
 import dev.stampede.behaviour.history.History.Load;
+import dev.stampede.behaviour.history.History.Outage;
 import dev.stampede.behaviour.history.History.Read;
+import dev.stampede.behaviour.history.History.Site;
 import dev.stampede.behaviour.history.Items.Item;
 import dev.stampede.behaviour.history.Source.LoadFailure;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,17 +18,21 @@ import java.util.Set;
 /** Holds a history against the promises. Every bound comes from a setting or from a time that was observed. */
 final class Checker {
 
+    /** An eviction may take a failed attempt and a retry, and another instance two reads of the log. */
+    private static final int ROUND_TRIPS = 4;
+
     private final History history;
-    private final Set<Integer> connected;
+    private final Fault fault;
+    private final boolean noStepFailed;
     private final long stall;
 
     /** When each load's outcome first reached a caller. Its deadlines were fixed no later than that. */
     private final Map<Integer, Long> firstSeen = new HashMap<>();
 
-    /** The connected instances are those none of whose Redis steps failed. */
-    Checker(History history, Set<Integer> connected) {
+    Checker(History history, Fault fault, boolean noStepFailed) {
         this.history = history;
-        this.connected = connected;
+        this.fault = fault;
+        this.noStepFailed = noStepFailed;
         this.stall = history.longestTurn.get();
         for (Read read : history.reads) {
             read.items().forEach(item -> firstSeen.merge(item.load(), read.end(), Math::min));
@@ -35,7 +44,7 @@ final class Checker {
 
     /** Returns whether the instances are held to one load in all, rather than one each. */
     boolean expectsSharing() {
-        return connected.size() == Fleet.SIZE && stall < Fleet.LEASE.toNanos() / 2;
+        return noStepFailed && !fault.losesData() && stall < Fleet.LEASE.toNanos() / 2;
     }
 
     void check(List<Long> ids) {
@@ -52,7 +61,12 @@ final class Checker {
             }
         }
         for (Reader reader : Reader.values()) {
-            ids.forEach(id -> checkLoads(reader, id));
+            for (long id : ids) {
+                checkLoads(reader, id);
+                if (reader.lasts()) {
+                    Fleet.INSTANCES.forEach(instance -> checkNothingComesBack(instance, reader, id));
+                }
+            }
         }
     }
 
@@ -93,23 +107,90 @@ final class Checker {
                 continue;
             }
             require(eviction.instance() != read.instance(), "Served after its own eviction", read, load, eviction);
-            if (connected.contains(eviction.instance()) && connected.contains(read.instance())) {
-
-                // The stall covers an answer that Redis gave before the eviction and that took this long to be used.
-                long bound = Fleet.RECHECK.toNanos() + stall;
-                require(read.start() - eviction.end() <= bound, "An eviction took too long", read, load, eviction);
+            if (read.start() - eviction.end() > Fleet.RECHECK.toNanos()) {
+                checkDelay(read, load, eviction);
             }
         }
     }
 
-    /** Every load but the first needs a cause: an eviction, a flush, a refresh, a failure or an expiry. */
+    private void checkDelay(Read read, Load load, Eviction eviction) {
+        List<Outage> outages = history.outages.stream()
+                .filter(outage -> outage.instances().contains(read.instance())
+                        || outage.instances().contains(eviction.instance()))
+                .toList();
+        long delay = timeOutside(outages, eviction.end(), read.start());
+        if (delay > Fleet.RECHECK.toNanos()) {
+            long roundTrip = history.pings.stream()
+                    .filter(ping -> ping.end() >= eviction.end() && ping.start() <= read.end())
+                    .mapToLong(ping -> timeOutside(outages, ping.start(), ping.end()))
+                    .max()
+                    .orElse(stall);
+            require(
+                    delay <= Fleet.RECHECK.toNanos() + ROUND_TRIPS * roundTrip,
+                    "An eviction took too long",
+                    delay + " ns, with round trips of " + roundTrip,
+                    read,
+                    load,
+                    eviction);
+        }
+    }
+
+    private static long timeOutside(List<Outage> outages, long start, long end) {
+        long inside = outages.stream()
+                .mapToLong(outage -> Math.max(0, Math.min(end, outage.end()) - Math.max(start, outage.start())))
+                .sum();
+        return end - start - inside;
+    }
+
+    /**
+     * An instance that has given up a lasting value for a newer one has seen its eviction, unless a refresh loaded the
+     * newer one. No outage excuses a return to that version.
+     */
+    private void checkNothingComesBack(int instance, Reader reader, long id) {
+        record Seen(long start, long end, long version, int load) {}
+        Set<Integer> refreshed = new HashSet<>();
+        List<Seen> all = new ArrayList<>();
+        for (Read read : history.reads) {
+            for (Item item : read.reader() == reader ? read.items() : List.<Item>of()) {
+                if (read.refresh()) {
+                    refreshed.add(item.load());
+                } else if (read.instance() == instance && item.id() == id) {
+                    all.add(new Seen(read.start(), read.end(), item.version(), item.load()));
+                }
+            }
+        }
+        all.sort(Comparator.comparingLong(Seen::end));
+        Set<Long> versions = new HashSet<>();
+        for (Seen old : all) {
+            if (!versions.add(old.version)) {
+                continue;
+            }
+            all.stream()
+                    .filter(each -> each.start > old.end && each.version > old.version)
+                    .filter(each -> !refreshed.contains(each.load))
+                    .findFirst()
+                    .ifPresent(newer -> all.forEach(later -> require(
+                            later.start <= newer.end || later.version > old.version,
+                            "An evicted value came back",
+                            new Site(instance, reader),
+                            old,
+                            newer,
+                            later,
+                            history.loads.get(newer.load),
+                            history.loads.get(later.load))));
+        }
+    }
+
+    /** Every load but the first needs a cause: an eviction, lost data, a refresh, a failure or an expiry. */
     private void checkLoads(Reader reader, long id) {
         List<Load> loads = history.loads.values().stream()
                 .filter(load -> load.covers(reader, id))
                 .toList();
         long span = loads.stream().mapToLong(Load::start).max().orElse(0);
-        long evictions = history.flushes.get()
-                + history.evictions.stream().filter(each -> each.id() == id).count();
+        // A Redis that has no room for the log loses it again after each eviction.
+        long evictions = history.evictions.stream()
+                .filter(each -> each.id() == id || fault == Fault.MEMORY_PRESSURE)
+                .count();
         long refreshes = history.reads.stream()
                 .filter(read ->
                         read.refresh() && read.reader() == reader && read.ids().contains(id))
@@ -119,7 +200,7 @@ final class Checker {
         long expiries = span / Math.max(1, reader.ttl * 9 / 10 - stall);
         long allowed = 1 + evictions + refreshes + Fleet.SIZE * failures + expiries;
         if (!expectsSharing() || reader == Reader.LOCAL) {
-            // An eviction may be heard of twice, and what was loaded without Redis is dropped when it is confirmed.
+            // An eviction may be heard of twice, and each read of the log may find that it has been lost.
             allowed = Fleet.SIZE * (allowed + evictions + span / Fleet.RECHECK.toNanos());
         }
         require(loads.size() <= allowed, "Too many loads", reader, loads.size() + " > " + allowed, loads);
@@ -127,7 +208,7 @@ final class Checker {
 
     private void require(boolean holds, String breach, Object... evidence) {
         if (!holds) {
-            StringBuilder message = new StringBuilder(breach + " (connected " + connected + ", stall " + stall + ")");
+            StringBuilder message = new StringBuilder(breach + " (" + history.outages + ", stall " + stall + ")");
             for (Object each : evidence) {
                 message.append("\n  ").append(each);
             }

@@ -4,36 +4,45 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.history.Source.Database;
 import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.App;
-import dev.stampede.testing.FaultProxy;
-import dev.stampede.testing.RedisServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** Three instances, each behind a proxy of its own to one Redis. */
+/** Three instances and their Redis. */
 final class Fleet implements AutoCloseable {
 
-    static final int SIZE = 3;
-    static final Duration RECHECK = Duration.ofMillis(150);
+    static final Set<Integer> INSTANCES = Set.of(0, 1, 2);
+    static final int SIZE = INSTANCES.size();
+    static final Duration RECHECK = Duration.ofMillis(200);
+    static final Duration TIMEOUT = Duration.ofMillis(150);
     static final Duration LEASE = Duration.ofSeconds(1);
 
-    final RedisServer redis = RedisServer.start();
-    final List<FaultProxy> proxies = new ArrayList<>();
+    final Servers servers;
     final List<App> apps = new ArrayList<>();
 
     private long lastId;
 
-    Fleet() {
+    Fleet(String topology) {
+        servers = Servers.start(topology);
         for (int instance = 0; instance < SIZE; instance++) {
-            proxies.add(FaultProxy.to(redis));
-            apps.add(App.with(Items.class)
-                    .bean("source", new Source(instance))
-                    .redis(proxies.get(instance))
-                    .properties("stampede.redis.recheck=" + RECHECK, "stampede.redis.lease=" + LEASE)
-                    .start());
+            apps.add(start(instance));
         }
+    }
+
+    /** Starts an instance, which the caller closes. */
+    App start(int instance) {
+        return App.with(Items.class, Pages.class)
+                .bean("source", new Source(instance))
+                .redis(servers.endpointOf(instance))
+                .properties(
+                        "stampede.redis.recheck=" + RECHECK,
+                        "stampede.redis.timeout=" + TIMEOUT,
+                        "stampede.redis.lease=" + LEASE)
+                .start();
     }
 
     long newId() {
@@ -44,18 +53,30 @@ final class Fleet implements AutoCloseable {
         apps.forEach(app -> app.bean(Source.class).use(database));
     }
 
-    /** Returns the number of failed Redis steps of each instance. */
-    List<Long> errors() {
-        return apps.stream().map(app -> app.bean(RemoteTier.class).errors()).toList();
+    /** Returns the number of Redis steps that have failed. */
+    long errors() {
+        return apps.stream()
+                .mapToLong(app -> app.bean(RemoteTier.class).errors())
+                .sum();
     }
 
-    /** Waits until all instances are seen to share a load, and returns their errors from before they did. */
-    List<Long> awaitSharing() {
+    /** Makes one round trip to the master of the eviction log, from which the instance itself learns nothing. */
+    static boolean ping(App app) {
+        return app.bean(RemoteTier.class).read(0, 0, Urgency.BACKGROUND).join() != null;
+    }
+
+    /** Waits until an instance uses every master. */
+    static void awaitRedis(App app) {
+        App.eventually(() -> assertThat(ping(app) && app.bean(RemoteTier.class).isUp())
+                .as("Redis is up")
+                .isTrue());
+    }
+
+    /** Waits until all instances are seen to share a load. */
+    void awaitSharing() {
         use(Database.sound(Map.of()));
-        List<Long> errors = new ArrayList<>();
+        apps.forEach(Fleet::awaitRedis);
         App.eventually(() -> {
-            errors.clear();
-            errors.addAll(errors());
             long id = newId();
             assertThat(apps.stream()
                             .map(app -> app.bean(Items.class).lasting(id))
@@ -63,15 +84,12 @@ final class Fleet implements AutoCloseable {
                     .as("loads of one key")
                     .hasSize(1);
         });
-        return errors;
     }
 
     @Override
     public void close() {
-        try (redis) {
+        try (servers) {
             apps.forEach(App::close);
-        } finally {
-            proxies.forEach(FaultProxy::close);
         }
     }
 }

@@ -4,9 +4,9 @@ import dev.stampede.behaviour.history.Items.Item;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** All that was observed in one episode. Times are nanoseconds since it began. */
@@ -35,6 +35,12 @@ final class History {
     /** A write whose eviction had returned at {@code end}. Any load of an earlier version began before it. */
     record Eviction(int instance, long id, long version, long end) {}
 
+    /** A time for which a fault kept Redis, or one of its masters, out of these instances' reach. */
+    record Outage(Set<Integer> instances, long start, long end) {}
+
+    /** A round trip from an instance to Redis, counted from when it was due. It shows a slow Redis and a busy host. */
+    record Ping(long start, long end) {}
+
     /** Where a load runs. */
     record Site(int instance, Reader reader) {}
 
@@ -44,7 +50,8 @@ final class History {
     final Map<Integer, Load> loads = new ConcurrentHashMap<>();
     final Queue<Read> reads = new ConcurrentLinkedQueue<>();
     final Queue<Eviction> evictions = new ConcurrentLinkedQueue<>();
-    final AtomicInteger flushes = new AtomicInteger();
+    final Queue<Outage> outages = new ConcurrentLinkedQueue<>();
+    final Queue<Ping> pings = new ConcurrentLinkedQueue<>();
 
     /** The longest that any caller took from one operation to the next: how late the host was seen to be. */
     final AtomicLong longestTurn = new AtomicLong();

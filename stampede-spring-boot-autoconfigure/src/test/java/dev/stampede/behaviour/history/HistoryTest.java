@@ -10,10 +10,13 @@ import org.springframework.boot.convert.DurationStyle;
 /**
  * Three instances read, write and evict at random while Redis misbehaves, and every result is held against the
  * promises. Each fault strikes once; {@code -Dhistory.duration=10m} goes on for that long, and {@code
- * -Dhistory.seed} makes other choices. A seed fixes the choices of each caller, not the order of the threads.
+ * -Dhistory.seed} makes other choices. {@code -Dhistory.topology} is {@code standalone}, {@code sentinel} or {@code
+ * cluster}, and {@code -Dhistory.faults} is a pattern for the names of the faults. A seed fixes the choices of each caller, not the order of the threads.
  */
 class HistoryTest {
 
+    private final String topology = System.getProperty("history.topology", "standalone");
+    private final String faults = System.getProperty("history.faults", ".*");
     private final long seed = Long.getLong("history.seed", 1);
     private final Duration duration = DurationStyle.detectAndParse(System.getProperty("history.duration", "0s"));
 
@@ -25,31 +28,33 @@ class HistoryTest {
     private long loads;
 
     @Test
-    void everyResultKeepsThePromises() throws InterruptedException {
-        try (Fleet fleet = new Fleet()) {
+    void everyResultKeepsThePromises() {
+        try (Fleet fleet = new Fleet(topology)) {
             long start = System.nanoTime();
             do {
-                for (Fault fault : Fault.values()) {
-                    run(fleet, fault);
+                for (Fault fault : Fault.of(fleet.servers)) {
+                    if (fault.name().matches(faults)) {
+                        run(fleet, fault);
+                    }
                 }
             } while (System.nanoTime() - start < duration.toNanos());
 
-            // A machine so busy that steps time out has only been held to the bounds of an outage.
+            // A machine so busy that steps time out has only been held to one load for each instance.
             for (int extra = 0; sharedEpisodes == 0 && extra < 30; extra++) {
-                run(fleet, Fault.LOST_MESSAGES);
+                run(fleet, Fault.NONE);
             }
         }
         System.out.printf(
-                "Seed %d: checked %d reads, %d evictions and %d loads in %d episodes, %d with Redis working%n",
-                seed, reads, evictions, loads, episodes, sharedEpisodes);
-        assertThat(sharedEpisodes).as("episodes with Redis working").isPositive();
+                "%s, seed %d: checked %d reads, %d evictions and %d loads in %d episodes, %d held to one load in all%n",
+                topology, seed, reads, evictions, loads, episodes, sharedEpisodes);
+        assertThat(sharedEpisodes).as("episodes in which no step failed").isPositive();
     }
 
-    private void run(Fleet fleet, Fault fault) throws InterruptedException {
+    private void run(Fleet fleet, Fault fault) {
         Episode episode = new Episode(fleet, fault, seeds.nextLong());
         episodes++;
         try {
-            sharedEpisodes += episode.run() ? 1 : 0;
+            sharedEpisodes += episode.run().expectsSharing() ? 1 : 0;
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError("Seed %d, episode %d, %s: %s".formatted(seed, episodes, fault, e.getMessage()), e);
         }

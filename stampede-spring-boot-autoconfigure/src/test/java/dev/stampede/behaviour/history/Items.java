@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** The application under test: one name, read in every shape and with every kind of lifetime. */
+/** The application under test: items that are read in every shape and with every kind of lifetime. */
 class Items {
 
     /** The result of one load of one key. Callers empty the list that they are given. */
-    record Item(Reader reader, long id, long version, int load, List<String> tags) {}
+    record Item(Reader reader, long id, long version, int load, List<String> notes) {}
 
     private final Source source;
 
@@ -65,29 +65,25 @@ class Items {
         return source.load(Reader.STALE_BATCH, ids);
     }
 
-    @CoalescedEvict(name = "items")
+    @Coalesced(name = "items", key = "{#id, #locale}", ttl = "120s")
+    public Item translated(long id, String locale) {
+        return source.load(Reader.LONGER_KEY, List.of(id)).get(id);
+    }
+
+    @Coalesced(name = "tagged", ttl = "120s", tags = "'item:' + #result.id")
+    public Item tagged(long id) {
+        return source.load(Reader.TAGGED, List.of(id)).get(id);
+    }
+
+    @CoalescedEvict(name = "items", key = "#id")
+    @CoalescedEvict(tags = "'item:' + #id")
     public long write(long id) {
         return source.write(id);
     }
 
     @CoalescedEvict(name = "items", allEntries = true)
+    @CoalescedEvict(tags = "#ids.!['item:' + #this]")
     public List<Long> writeAll(List<Long> ids) {
         return ids.stream().map(source::write).toList();
-    }
-
-    /** Calls a method of the proxy. Only a batch takes more than one id. */
-    static List<Item> read(Items items, Reader reader, List<Long> ids) {
-        long id = ids.get(0);
-        return switch (reader) {
-            case LASTING -> List.of(items.lasting(id));
-            case LASTING_ASYNC -> List.of(items.lastingAsync(id).join());
-            case LASTING_BATCH -> List.copyOf(items.lastingBatch(ids).values());
-            case LOCAL -> List.of(items.local(id));
-            case BRIEF -> List.of(items.brief(id));
-            case BRIEF_BATCH -> List.copyOf(items.briefBatch(ids).values());
-            case STALE -> List.of(items.stale(id));
-            case STALE_ASYNC -> List.of(items.staleAsync(id).join());
-            case STALE_BATCH -> List.copyOf(items.staleBatch(ids).values());
-        };
     }
 }

@@ -72,6 +72,25 @@ final class Source {
                 .thenApply(items -> items.get(id));
     }
 
+    /** Loads a result that has the version of another, and fails if that one does. */
+    Item build(Reader reader, long id, Supplier<Item> part) {
+        History history = database.history;
+        int number = LOADS.incrementAndGet();
+        long start = history.now();
+        history.latest.put(id, new Site(instance, reader));
+        long version = -1;
+        try {
+            version = part.get().version();
+            LockSupport.parkNanos(loadTime());
+            return item(reader, id, version, number);
+        } catch (LoadFailure ofThePart) {
+            throw new LoadFailure(number);
+        } finally {
+            history.loads.put(
+                    number, new Load(number, instance, reader, Map.of(id, version), start, history.now(), version < 0));
+        }
+    }
+
     private long loadTime() {
         return MILLISECONDS.toNanos(database.random.nextInt(database.slowestMillis));
     }
