@@ -21,10 +21,11 @@ abstract class ReplicatedServers extends Servers {
 
     /** Waits until every instance has turned to a new master, where a probe is the least that it sends. */
     void awaitClients(RedisServer master) {
-        App.eventually(() -> assertThat(master.command("CLIENT", "LIST").toString().lines())
-                .as("connections of instances to the new master")
-                .filteredOn(client -> client.matches(".* cmd=(del|eval|evalsha|hmget|mget) .*"))
-                .hasSizeGreaterThanOrEqualTo(Fleet.SIZE));
+        App.eventually(
+                () -> assertThat(master.command("CLIENT", "LIST").toString().lines())
+                        .as("connections of instances to the new master")
+                        .filteredOn(client -> client.matches(".* cmd=(del|eval|evalsha|hmget|mget) .*"))
+                        .hasSizeGreaterThanOrEqualTo(Fleet.SIZE));
     }
 
     /** Adds a master and its replica. */

@@ -1,0 +1,50 @@
+package com.example.peer;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import dev.stampede.Coalesced;
+import dev.stampede.CoalescedEvict;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import org.springframework.stereotype.Service;
+
+/** The database is the working directory: a file for each price, and one with a line for each of its loads. */
+@Service
+public class Prices {
+
+    public record Price(String id, int cents) {}
+
+    @Coalesced(name = "prices", ttl = "1h")
+    public Price price(String id) {
+        write(id + ".loads", "load\n", CREATE, APPEND);
+        try {
+            return new Price(id, Integer.parseInt(Files.readString(Path.of(id)).strip()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @CoalescedEvict(name = "prices", key = "#id")
+    public String change(String id, String cents) {
+        write(id, cents);
+        return cents;
+    }
+
+    @CoalescedEvict(name = "prices", allEntries = true)
+    public String changeAndEvictAll(String id, String cents) {
+        write(id, cents);
+        return cents;
+    }
+
+    private static void write(String file, String text, OpenOption... options) {
+        try {
+            Files.writeString(Path.of(file), text, options);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
