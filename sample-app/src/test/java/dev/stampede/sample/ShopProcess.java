@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -27,7 +28,9 @@ final class ShopProcess implements AutoCloseable {
                 .redirectOutput(
                         Redirect.appendTo(Path.of("target", "shop-process.log").toFile()))
                 .start();
-        Instance.await().ignoreExceptions().untilAsserted(() -> new Socket("127.0.0.1", port).close());
+        Instance.await()
+                .ignoreExceptions()
+                .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
     }
 
     /** Takes every connection of the pool, so that a run cannot end, or gives them all back. */
