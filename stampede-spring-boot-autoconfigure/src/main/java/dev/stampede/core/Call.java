@@ -169,7 +169,7 @@ final class Call implements Job {
             case SERVE -> serve(lookup, Objects.requireNonNull(entry), now);
             case JOIN -> lookup.join(Objects.requireNonNull(flight), now);
             case LEAD -> loader().tryToLead(lookup, entry, flight, now);
-            case BYPASS -> loader().addWithoutFlight(lookup, entry, now, whyNotShared(lookup.key));
+            case LOAD_WITHOUT_FLIGHT -> loader().addWithoutFlight(lookup, entry, now, whyNotShared(lookup.key));
             case SERVE_AND_REFRESH -> {
                 Lookup refreshed = new Lookup(region, caller, lookup.key, lookup.position);
                 refresher().tryToLead(refreshed, entry, flight, now);
@@ -198,13 +198,14 @@ final class Call implements Job {
 
     /**
      * Returns whether a flight's load may predate an eviction that this call has to see. Its tags and parts are unknown
-     * until it ends, so a call risks that once. After that it only waits for a load that began after the call did.
+     * until it ends, so a call goes by those that it has seen so far. After two results that it had to refuse, it only
+     * waits for a load that began after the call did.
      */
     private boolean isTooOld(Flight flight, Lookup lookup) {
         Stamp stamp = flight.stamp;
         return stamp != null
                 && stamp.local() < arrival
-                && (lookup.isRetried() || log.evictedAfter(stamp.local(), lookup.key.dependencies()));
+                && (lookup.refusals() > 1 || log.evictedAfter(stamp.local(), lookup.dependencies()));
     }
 
     /** What a transaction reads is fit for others only if it is committed, and no older than an eviction of the key. */
@@ -262,9 +263,7 @@ final class Call implements Job {
                     lookup.goAlone(MissReason.CYCLE);
                     continue;
                 }
-                if (lookup.isRetried()) {
-                    flight.hasRetriedCaller = true;
-                }
+                flight.noteRefusals(lookup.refusals());
                 results.add(flight.result);
             }
         }
@@ -301,30 +300,35 @@ final class Call implements Job {
 
     private void settle(Lookup lookup, State.Waiting waiting) {
         FlightResult result = waiting.flight().result.getNow(null);
-        if (result instanceof FlightResult.Value value
+        if (result instanceof FlightResult.Loaded loaded && isOutdated(loaded)) {
+            lookup.refuse(loaded.dependencies());
+        } else if (result instanceof FlightResult.Value value
                 && transaction != null
                 && !transaction.accepts(value.snapshot(), value.dependencies())) {
             lookup.goAlone(MissReason.TRANSACTION);
-        } else if (result instanceof FlightResult.Value value && accepts(value, waiting)) {
+        } else if (result instanceof FlightResult.Value value && suits(value, waiting)) {
             lookup.takeCopy(value.snapshot(), value.dependencies());
         } else if (result instanceof FlightResult.Failed failed) {
             boolean covered = region.policy().covers(failed.failure());
             lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);
         } else if (result == FlightResult.None.UNSHAREABLE) {
             lookup.goAlone(MissReason.NOT_SHAREABLE);
-        } else if (result == null || budget.left() <= 0) {
-            lookup.timeOut(budget);
-        } else {
+        } else if (result != null) {
             lookup.retry();
+        }
+        if (result == null || (lookup.state() == State.Pending.UNDECIDED && budget.left() <= 0)) {
+            lookup.timeOut(budget);
         }
     }
 
-    /** A waiter takes a value whose load began after the call did, or that is still valid. */
-    private boolean accepts(FlightResult.Value value, State.Waiting waiting) {
-        long stamp = value.stamp().local();
-        return (stamp >= arrival || !log.evictedAfter(stamp, value.dependencies()))
-                && waiting.joinedAt() - value.freshUntil() <= 0
-                && !(value.found() && caller.reloads());
+    /** A waiter takes a value or a failure only if its load began after the call did, or if it is still valid. */
+    private boolean isOutdated(FlightResult.Loaded result) {
+        long stamp = result.stamp().local();
+        return stamp < arrival && log.evictedAfter(stamp, result.dependencies());
+    }
+
+    private boolean suits(FlightResult.Value value, State.Waiting waiting) {
+        return waiting.joinedAt() - value.freshUntil() <= 0 && !(value.found() && caller.reloads());
     }
 
     private boolean hasFailed() {

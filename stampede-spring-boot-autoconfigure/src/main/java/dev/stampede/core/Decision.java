@@ -15,8 +15,8 @@ enum Decision {
     /** Start a flight, which other calls may join. */
     LEAD,
 
-    /** Get the value without a flight, so that nobody else waits for it. */
-    BYPASS;
+    /** Get the value without a flight, so that nobody else waits for it. Such a call counts as a bypass. */
+    LOAD_WITHOUT_FLIGHT;
 
     /** What the local store has for the caller. */
     enum Stored {
@@ -50,12 +50,12 @@ enum Decision {
 
     /** Decides. {@code mayShare} tells whether other calls may have what this caller would load. */
     static Decision of(Stored stored, Running running, boolean mayShare, Refresher refresher) {
-        Decision load = mayShare ? LEAD : BYPASS;
+        Decision load = mayShare ? LEAD : LOAD_WITHOUT_FLIGHT;
         if (stored == Stored.NOTHING) {
             return switch (running) {
                 case NOTHING -> load;
                 case JOINABLE -> JOIN;
-                case CLOSED -> BYPASS;
+                case CLOSED -> LOAD_WITHOUT_FLIGHT;
             };
         }
         if (stored == Stored.CURRENT || running != Running.NOTHING) {

@@ -20,12 +20,24 @@ final class Flight {
     /** The leader sets this when its load begins, or at once if it is in a transaction. */
     volatile @Nullable Stamp stamp;
 
-    /** Any caller sets this if it has already waited for another flight in vain. */
-    volatile boolean hasRetriedCaller;
+    /** The most outdated results that any of its callers has already waited for. */
+    private volatile int refusals;
 
     Flight(CacheKey key, LoadContext leader, @Nullable Stamp stamp) {
         this.key = key;
         this.leader = leader;
         this.stamp = stamp;
+    }
+
+    int refusals() {
+        return refusals;
+    }
+
+    void noteRefusals(int ofCaller) {
+        if (ofCaller > refusals) {
+            synchronized (this) {
+                refusals = Math.max(refusals, ofCaller);
+            }
+        }
     }
 }

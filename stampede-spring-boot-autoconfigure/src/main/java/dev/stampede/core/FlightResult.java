@@ -7,6 +7,14 @@ import dev.stampede.value.copy.Snapshot;
 /** How a flight ended, for its waiters. */
 sealed interface FlightResult {
 
+    /** The method has run, here or elsewhere. A later eviction outdates its failure just as it does its value. */
+    sealed interface Loaded extends FlightResult {
+
+        Dependencies dependencies();
+
+        Stamp stamp();
+    }
+
     /**
      * There is a value.
      *
@@ -14,10 +22,10 @@ sealed interface FlightResult {
      * @param found whether it was in the remote tier already, so that no load ran
      */
     record Value(Snapshot snapshot, Dependencies dependencies, Stamp stamp, long freshUntil, boolean found)
-            implements FlightResult {}
+            implements Loaded {}
 
     /** The method failed, after it had made the coalesced calls with these dependencies. */
-    record Failed(Throwable failure, Dependencies dependencies) implements FlightResult {}
+    record Failed(Throwable failure, Dependencies dependencies, Stamp stamp) implements Loaded {}
 
     /** The results that give a waiter nothing. */
     enum None implements FlightResult {

@@ -102,7 +102,7 @@ final class Loader implements Job {
     /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */
     void tryToLead(Lookup lookup, @Nullable Entry seen, @Nullable Flight replaced, long now) {
         Flight flight = new Flight(lookup.key, context, transaction == null ? null : transaction.stampIn(engine.log));
-        flight.hasRetriedCaller = lookup.isRetried();
+        flight.noteRefusals(lookup.refusals());
         if (!region.start(flight, replaced)) {
             return;
         }
@@ -203,7 +203,7 @@ final class Loader implements Job {
     }
 
     private static boolean mayWaitForAnotherInstance(Claim claim) {
-        return claim.flight != null && claim.awaitedLoads + (claim.flight.hasRetriedCaller ? 1 : 0) < MOST_LOADS;
+        return claim.flight != null && claim.awaitedLoads + claim.flight.refusals() < MOST_LOADS;
     }
 
     private void readReply() {
@@ -376,14 +376,15 @@ final class Loader implements Job {
             Dependencies dependencies = claim.lookup.key.dependencies().and(parts);
             claim.lookup.failOrFallBack(failure, dependencies, covered);
             claim.endFlight(
-                    region, takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies));
+                    region, takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies, stamp));
         }
     }
 
     private @Nullable Suspension awaitOtherInstances() {
-        boolean failed = loading.stream().anyMatch(claim -> claim.lookup.state() instanceof Lookup.State.Failed);
+        boolean waits = !asking.isEmpty()
+                && loading.stream().noneMatch(claim -> claim.lookup.state() instanceof Lookup.State.Failed);
         loading.clear();
-        if (!failed && !asking.isEmpty()) {
+        if (waits) {
             long left = budget.left();
             if (left > 0) {
                 long nap = Math.min(poll, left);
@@ -428,13 +429,14 @@ final class Loader implements Job {
     }
 
     private void release(List<Claim> ending, Release reason) {
-        if (region.remote != null) {
-            region.remote.release(
-                    ending.stream()
-                            .map(Claim::takeLease)
-                            .filter(Objects::nonNull)
-                            .toList(),
-                    reason);
+        List<RemoteRegion.Lease> leases = new ArrayList<>(0);
+        for (Claim claim : ending) {
+            if (claim.lease != null) {
+                leases.add(claim.takeLease());
+            }
+        }
+        if (region.remote != null && !leases.isEmpty()) {
+            region.remote.release(leases, reason);
         }
     }
 

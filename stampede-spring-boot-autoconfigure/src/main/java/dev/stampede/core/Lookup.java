@@ -49,6 +49,7 @@ final class Lookup {
     private MissReason reason = MissReason.ABSENT;
     private Dependencies dependencies;
     private boolean retried;
+    private int refusals;
 
     Lookup(Region region, Caller caller, CacheKey key, int position) {
         this.region = region;
@@ -73,7 +74,7 @@ final class Lookup {
         return outcome == CallOutcome.MISS || outcome == CallOutcome.BYPASS ? reason : null;
     }
 
-    /** Returns what a result that is built from this one depends on. */
+    /** Returns what its result depends on, as far as that is known. */
     Dependencies dependencies() {
         return dependencies;
     }
@@ -107,6 +108,17 @@ final class Lookup {
     void retry() {
         retried = true;
         state = State.Pending.UNDECIDED;
+    }
+
+    /** Turns down a flight's result that an eviction has outdated, and keeps what that showed of its dependencies. */
+    void refuse(Dependencies ofResult) {
+        refusals++;
+        dependencies = ofResult;
+        retry();
+    }
+
+    int refusals() {
+        return refusals;
     }
 
     void goAlone(MissReason why) {

@@ -12,15 +12,15 @@ class DecisionTest {
     private static final String TABLE = """
             stored   running   mayShare  refresher      decision
             NOTHING  NOTHING   true      *              LEAD
-            NOTHING  NOTHING   false     *              BYPASS
+            NOTHING  NOTHING   false     *              LOAD_WITHOUT_FLIGHT
             NOTHING  JOINABLE  *         *              JOIN
-            NOTHING  CLOSED    *         *              BYPASS
+            NOTHING  CLOSED    *         *              LOAD_WITHOUT_FLIGHT
             CURRENT  *         *         *              SERVE
             DUE      JOINABLE  *         *              SERVE
             DUE      CLOSED    *         *              SERVE
             DUE      NOTHING   *         WORKER         SERVE_AND_REFRESH
             DUE      NOTHING   true      CALLER         LEAD
-            DUE      NOTHING   false     CALLER         BYPASS
+            DUE      NOTHING   false     CALLER         LOAD_WITHOUT_FLIGHT
             DUE      NOTHING   *         SOMEBODY_ELSE  SERVE
             """;
 

@@ -1,5 +1,7 @@
 package dev.stampede.simulation;
 
+import dev.stampede.core.invalidation.Eviction;
+
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 import static dev.stampede.simulation.VirtualTime.SECOND;
 
@@ -60,7 +62,7 @@ final class History {
         startShop();
         atRandom(1, this::startShop);
         atRandom(random.nextInt(50, 200), () -> read(anyShop(), null, random.nextInt(20) == 0));
-        atRandom(random.nextInt(2, 40), this::write);
+        atRandom(random.nextInt(2, 40), () -> write(anyShop(), random.nextInt(Shop.PRODUCTS)));
         atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
         atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
@@ -71,12 +73,13 @@ final class History {
         shops.forEach(shop -> shop.network.requestLoss = 0);
         time.runFor(RECOVERY);
         promises.holdEverywhereFromNow();
+        // A new instance reads first, while Redis still has whatever nobody has replaced. It may not reach the log.
         startShop();
-        for (Shop shop : shops) {
-            for (Method method : Method.values()) {
-                IntStream.range(0, Shop.PRODUCTS).forEach(id -> call(shop, method, id, null, false));
-            }
-        }
+        Shop latest = shops.get(shops.size() - 1);
+        latest.tier.logInReach = random.nextBoolean();
+        readEverything(latest);
+        time.runFor(SECOND);
+        shops.forEach(this::readEverything);
         time.runFor(30 * SECOND);
         promises.checkEnd(shops, !evictsWholeNames);
     }
@@ -94,6 +97,12 @@ final class History {
         shop.network.requestLoss = stormy && weather == Weather.OUTAGES ? 0.03 : 0;
         shops.add(shop);
         startTimes.put(shop, time.nanoTime());
+    }
+
+    private void readEverything(Shop shop) {
+        for (Method method : Method.values()) {
+            IntStream.range(0, Shop.PRODUCTS).forEach(id -> call(shop, method, id, null, false));
+        }
     }
 
     private void atRandom(int times, Runnable action) {
@@ -120,9 +129,8 @@ final class History {
     }
 
     /** A write is followed at once by a call on its instance, which chance alone would seldom make. */
-    private void write() {
-        Shop shop = anyShop();
-        int id = random.nextInt(Shop.PRODUCTS);
+    private void write(Shop shop, int id) {
+        promises.noteWrite();
         int version = ++versions[id];
         shop.engine
                 .evict(shop.evictions(id, evictsWholeNames && random.nextInt(4) == 0))
@@ -168,6 +176,9 @@ final class History {
     }
 
     private void end(Shop shop, Unit unit, boolean commit) {
+        if (!unit.written().isEmpty()) {
+            promises.noteWrite();
+        }
         Map<Integer, Integer> written = new TreeMap<>();
         if (commit) {
             unit.written().forEach(id -> written.put(id, ++versions[id]));
@@ -177,10 +188,37 @@ final class History {
                 .thenRun(() -> written.forEach((id, version) -> promises.evicted(shop.number, id, version)));
     }
 
+    /** Every load is evicted before it ends, while every instance keeps asking for the key. */
+    private void evictAHotKeyAgainAndAgain() {
+        for (int round = 0; round < 12; round++) {
+            time.schedule(round * slowestQuery / 3, () -> {
+                write(anyShop(), 0);
+                shops.forEach(shop -> call(shop, Method.PRODUCT, 0, null, false));
+            });
+        }
+    }
+
+    /** A transaction reads a product that is being evicted elsewhere, and then other evictions flood the log. */
+    private void storeFromOldSnapshotAndOverrunTheLog() {
+        Shop reader = anyShop();
+        Unit unit = begin(true);
+        int id = random.nextInt(Shop.PRODUCTS);
+        write(anyShop(), id);
+        time.schedule(20 * MILLISECOND, () -> call(reader, Method.PRODUCT, id, unit, false).thenRun(() -> {
+            end(reader, unit, true);
+            Shop flooder = anyShop();
+            for (int key = 0; key < 10; key++) {
+                flooder.engine.evict(List.of(Eviction.ofKey("listings", "unused " + key)));
+            }
+        }));
+    }
+
     private void strike() {
         long length = random.nextLong(3 * SECOND);
         switch (weather) {
+            case CALM -> evictAHotKeyAgainAndAgain();
             case FAILING_LOADS -> server.dropKeys();
+            case SHORT_LOG -> storeFromOldSnapshotAndOverrunTheLog();
             case OUTAGES -> {
                 Shop victim = anyShop();
                 victim.network.cut();

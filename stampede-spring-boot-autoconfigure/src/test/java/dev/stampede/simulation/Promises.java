@@ -35,6 +35,7 @@ final class Promises {
     private final List<String> breaches = new ArrayList<>();
     private final Map<Integer, Integer> quietLoads = new TreeMap<>();
     private long recoveredAt = Long.MAX_VALUE;
+    private long lastWrite;
     private int unfinished;
 
     /** The number of results that have been checked, and a digest of them all. */
@@ -49,6 +50,11 @@ final class Promises {
     Call begin(int instance, Method method, int id, Unit unit) {
         unfinished++;
         return new Call(instance, method, id, unit, now(), unit == null ? Set.of() : Set.copyOf(unit.written()));
+    }
+
+    /** Notes that evictions are being sent. */
+    void noteWrite() {
+        lastWrite = now();
     }
 
     void evicted(int instance, int id, int version) {
@@ -81,6 +87,9 @@ final class Promises {
         if (history.weather == Weather.CALM && call.method != Method.PAGE) {
             long longest = 3 * history.slowestQuery + 3 * SLACK + 250 * MILLISECOND;
             require(now() - call.start <= longest, "A call waited for more than three loads", call, now());
+        }
+        if (history.weather == Weather.CALM && call.method == Method.LOCAL && lastWrite < call.start - SLACK) {
+            require(now() - call.start <= history.slowestQuery + SLACK, "A call waited for an evicted load", call, now());
         }
     }
 

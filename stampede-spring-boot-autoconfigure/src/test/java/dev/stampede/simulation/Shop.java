@@ -1,5 +1,8 @@
 package dev.stampede.simulation;
 
+import dev.stampede.core.time.Scheduler;
+import io.micrometer.core.instrument.Timer;
+
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 
 import dev.stampede.core.Caller;
@@ -103,7 +106,7 @@ final class Shop {
         time = history.time;
         network = new SimulatedNetwork(time, history.random, history.weather);
         tier = new InMemoryTier(history.server, network, time, Duration.ofSeconds(3));
-        engine = new Engine(time, time, tier, 1 << 24);
+        engine = new Engine(time, history.weather == Weather.BAD_MESSAGES ? withLateTimers() : time, tier, 1 << 24);
         for (Method method : Method.values()) {
             Region.Owner owner = new Region.Owner(
                     method.name(), method.name(), Result.class, Shop.class.getClassLoader(), method == Method.LISTING);
@@ -134,6 +137,27 @@ final class Shop {
         return hit != null
                 ? CompletableFuture.completedFuture((Result) region.serve(hit, invocation.parent))
                 : region.callAsync(List.of(key), invocation, values -> (Result) values[0]);
+    }
+
+    /** Returns a scheduler whose longer timers fire up to three seconds late, as in a JVM that is starved. */
+    private Scheduler withLateTimers() {
+        return new Scheduler() {
+            @Override
+            public long nanoTime() {
+                return time.nanoTime();
+            }
+
+            @Override
+            public void execute(Runnable task) {
+                time.execute(task);
+            }
+
+            @Override
+            public Timer schedule(long nanos, Runnable task) {
+                long late = nanos < VirtualTime.SECOND ? 0 : history.random.nextLong(3 * VirtualTime.SECOND);
+                return time.schedule(nanos + late, task);
+            }
+        };
     }
 
     private NamedCache cache(String name) {

@@ -4,7 +4,7 @@ package dev.stampede.simulation;
 enum Weather {
     /** Nothing does, so the number of loads and the length of waits are checked too. */
     CALM,
-    /** Messages are lost, late and out of order. */
+    /** Messages are lost, late and out of order, and timers fire late. */
     BAD_MESSAGES,
     /** Messages are bad, loads fail, and the server drops keys for lack of memory. */
     FAILING_LOADS,

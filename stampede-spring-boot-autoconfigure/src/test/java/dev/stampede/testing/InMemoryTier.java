@@ -64,6 +64,9 @@ public final class InMemoryTier implements RemoteTier {
 
     private Listener listener;
 
+    /** While this is false every read of the log fails, as when the one master that holds it is down. */
+    public boolean logInReach = true;
+
     public InMemoryTier(InMemoryServer server, Network network, TimeSource time, Duration leaseTime) {
         this.server = server;
         this.network = network;
@@ -153,7 +156,7 @@ public final class InMemoryTier implements RemoteTier {
 
     @Override
     public CompletableFuture<LogView> read(long sequence, int limit, Urgency urgency) {
-        return network.request(() -> server.read(sequence, limit), () -> null);
+        return network.request(() -> logInReach ? server.read(sequence, limit) : null, () -> null);
     }
 
     private void send(Runnable onServer, Runnable onFailure) {

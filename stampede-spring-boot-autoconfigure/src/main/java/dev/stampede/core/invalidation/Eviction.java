@@ -1,7 +1,7 @@
 package dev.stampede.core.invalidation;
 
 /**
- * The eviction of one key or of a whole name. It holds a key's digest and never its text, so it can go to Redis. A tag
+ * The eviction of one key or of a whole name. With a remote tier it holds only a hash of the key. A tag
  * is a key of the reserved name {@link #TAGS}.
  *
  * @param digest empty for a whole name
@@ -35,5 +35,11 @@ public record Eviction(Kind kind, String name, String digest) {
     public long dependency() {
         long id = DependencyIds.of(name, digest);
         return kind == Kind.REFRESH ? DependencyIds.refreshOf(id) : id;
+    }
+
+    /** Leaves out the digest, which within one JVM may be a key's own text. */
+    @Override
+    public String toString() {
+        return kind + " of '" + name + "'";
     }
 }

@@ -1,5 +1,7 @@
 package dev.stampede.core.invalidation;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import dev.stampede.TimeSource;
 import dev.stampede.core.time.Scheduler;
 import java.util.Map;
@@ -46,6 +48,7 @@ public final class EvictionLog {
     private long heardUpTo;
 
     private final Object sweepLock = new Object();
+    private final AtomicBoolean sweepQueued = new AtomicBoolean();
     private volatile long sweptAt;
 
     /** Creates an empty log. {@code checkAllEntries} makes every stored entry ask whether it is still valid. */
@@ -155,9 +158,7 @@ public final class EvictionLog {
                 append(dependency, remote);
             }
         }
-        if (isSweepDue()) {
-            sweepIfDue();
-        }
+        sweepIfDue();
     }
 
     /** Evicts everything, because the evictions up to a remote position cannot be known. */
@@ -179,16 +180,31 @@ public final class EvictionLog {
         }
     }
 
-    private boolean isSweepDue() {
-        return position - sweptAt >= ring.length() / 2;
+    /** A worker sweeps, since this may be an I/O thread. Only if evictions outrun the worker do they wait for a sweep. */
+    private void sweepIfDue() {
+        if (hasOverwritten(0.9)) {
+            sweepIfOverwritten(0.9);
+        } else if (hasOverwritten(0.5) && sweepQueued.compareAndSet(false, true)) {
+            scheduler.execute(() -> {
+                try {
+                    sweepIfOverwritten(0.5);
+                } finally {
+                    sweepQueued.set(false);
+                }
+            });
+        }
     }
 
-    private void sweepIfDue() {
+    private void sweepIfOverwritten(double share) {
         synchronized (sweepLock) {
-            if (isSweepDue()) {
+            if (hasOverwritten(share)) {
                 sweep();
             }
         }
+    }
+
+    private boolean hasOverwritten(double share) {
+        return position - sweptAt >= (long) (ring.length() * share);
     }
 
     private void append(long dependency, long remote) {

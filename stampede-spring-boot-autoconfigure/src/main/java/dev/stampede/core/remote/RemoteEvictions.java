@@ -1,5 +1,7 @@
 package dev.stampede.core.remote;
 
+import io.micrometer.core.instrument.Timer;
+
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
@@ -120,7 +122,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         if (!evictions.isEmpty()) {
             unlogged.addAll(evictions);
             unannounced.addAll(evictions);
-            announced(evictions);
+            holdLocally(evictions);
         }
     }
 
@@ -176,8 +178,14 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     /** Whoever knows of an eviction that is not in the log appends it, since the instance that made it may never. */
     @Override
     public void announced(List<Eviction> evictions) {
-        owe(unlogged, evictions);
+        unlogged.addAll(evictions);
+        holdLocally(evictions);
+    }
+
+    /** Makes evictions that are in the backlog hold in this JVM, until a retry has appended them. */
+    private void holdLocally(List<Eviction> evictions) {
         evictions.forEach(eviction -> log.record(eviction.dependency()));
+        retryAfter(0);
     }
 
     @Override

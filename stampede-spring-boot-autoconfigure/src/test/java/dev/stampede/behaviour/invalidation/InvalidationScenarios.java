@@ -1,5 +1,7 @@
 package dev.stampede.behaviour.invalidation;
 
+import java.util.NoSuchElementException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.invalidation.Catalogue.Database;
@@ -153,6 +155,22 @@ abstract class InvalidationScenarios {
         assertThat(later.join().join().get(3).version()).isOne();
         assertThat(instance().bean(Products.class).search(0).get(3).version()).isOne();
         assertThat(database.loads("search 0")).isEqualTo(2);
+    }
+
+    @Test
+    void aFailureFromBeforeATagsEvictionReachesNoLaterCall() {
+        App a = instance();
+        CompletableFuture<CompletableFuture<List<Product>>> later = new CompletableFuture<>();
+        database.afterLoad.put("search 0", () -> {
+            Calls.async(() -> save(a, 3)).join();
+            later.complete(Calls.async(() -> a.bean(Products.class).search(0)));
+            a.awaitWaiters("search", 1);
+            throw new NoSuchElementException();
+        });
+
+        assertThatThrownBy(() -> a.bean(Products.class).search(0)).isInstanceOf(NoSuchElementException.class);
+
+        assertThat(later.join().join().get(3).version()).isOne();
     }
 
     @Test

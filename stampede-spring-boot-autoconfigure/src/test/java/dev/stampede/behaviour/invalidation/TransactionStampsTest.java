@@ -1,10 +1,14 @@
 package dev.stampede.behaviour.invalidation;
 
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.stampede.behaviour.invalidation.Catalogue.Database;
 import dev.stampede.behaviour.invalidation.Catalogue.Pages;
+import dev.stampede.behaviour.invalidation.Catalogue.Product;
 import dev.stampede.behaviour.invalidation.Catalogue.Products;
 import dev.stampede.behaviour.invalidation.Catalogue.Way;
 import dev.stampede.testing.App;
@@ -61,6 +65,28 @@ class TransactionStampsTest {
     }
 
     @Test
+    void transactionsThatAllRefuseAnEvictedResultShareOneMoreLoad() {
+        try (App app = builder.start()) {
+            Products products = app.bean(Products.class);
+            List<CompletableFuture<List<Product>>> waiters = new ArrayList<>();
+            database.afterLoad.put("search 0", () -> {
+                Calls.async(() -> evictTag(app, "catalog")).join();
+                for (int waiter = 1; waiter <= 20; waiter++) {
+                    waiters.add(Calls.async(() -> readOnly.execute(status -> products.search(0))));
+                    app.awaitWaiters("search", waiter);
+                    Calls.async(() -> evictTag(app, "unrelated")).join();
+                }
+                database.afterLoad.put("search 0", () -> app.awaitWaiters("search", 19));
+            });
+
+            readOnly.execute(status -> products.search(0));
+
+            assertThat(Calls.results(waiters)).hasSize(20);
+            assertThat(database.loads("search 0")).isEqualTo(2);
+        }
+    }
+
+    @Test
     void aTransactionSeesItsOwnWriteInWhatWasBuiltFromItAndOthersSeeItAfterTheCommit() {
         try (App app = builder.start()) {
             Supplier<Integer> version =
@@ -105,6 +131,11 @@ class TransactionStampsTest {
             time.advance(Duration.ofSeconds(2));
             assertThat(b.bean(Products.class).product(1).version()).isOne();
         }
+    }
+
+    private static boolean evictTag(App app, String tag) {
+        app.stampede().evictTags(tag);
+        return true;
     }
 
     private static boolean evictOthers(App app) {
