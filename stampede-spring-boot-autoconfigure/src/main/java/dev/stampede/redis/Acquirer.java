@@ -4,10 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
-import dev.stampede.core.remote.RemoteRegion.Origin;
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.store.Deadlines;
@@ -30,6 +29,7 @@ record Acquirer(
         Steps steps,
         Leases leases,
         Values values,
+        PlainReads plainReads,
         TimeSource time,
         Scheduler scheduler) {
 
@@ -54,7 +54,36 @@ record Acquirer(
         for (int i = 0; i < asks.size(); i++) {
             open.add(new Open(i, asks.get(i), ""));
         }
-        return settle(open, answers, MAX_ROUNDS);
+        // The masters of a Cluster each have a clock of their own, so one reading would not serve them all.
+        PlainReads.Reading reading = client.hasOneMaster() ? plainReads.currentReading() : null;
+        return reading == null || asks.stream().anyMatch(ask -> ask.accepts() == Accepts.NOTHING)
+                ? settle(open, answers, MAX_ROUNDS)
+                : readFirst(open, reading, answers);
+    }
+
+    /** Looks for the values with plain reads, and leaves the keys that have none to the script. */
+    private CompletableFuture<List<AcquireResult>> readFirst(
+            List<Open> open, PlainReads.Reading reading, List<AcquireResult> answers) {
+        List<Command> reads = new ArrayList<>(open.size() + 1);
+        open.forEach(each -> reads.add(steps.read(each.ask())));
+        reads.add(generation.read());
+        return client.send(reads).thenCompose(replies -> {
+            Reply read = replies.get(open.size());
+            String current = read.failed() ? null : generation.observe(read);
+            List<Open> left = new ArrayList<>(0);
+            for (Open each : open) {
+                Reply reply = replies.get(each.index());
+                Stored value = reply.failed() || current == null
+                        ? null
+                        : plainReads.freshValue(each.ask(), reply, current, reading);
+                if (value != null) {
+                    answers.set(each.index(), new AcquireResult.Found(value));
+                } else if (!reply.failed() || reply.refused()) {
+                    left.add(each);
+                }
+            }
+            return settle(left, answers, MAX_ROUNDS);
+        });
     }
 
     private CompletableFuture<List<AcquireResult>> settle(
@@ -113,6 +142,8 @@ record Acquirer(
     }
 
     private AcquireResult answer(Ask ask, Round round, Reply reply) {
+        PlainReads.Reading reading = new PlainReads.Reading(reply.number(1), round.sent(), round.sentRealTime());
+        plainReads.noteAnswer(reading, reply.text(0).equals("found"));
         Stored stored = stored(round, reply);
         return switch (reply.text(0)) {
             case "found" -> new AcquireResult.Found(Objects.requireNonNull(stored));
@@ -141,10 +172,6 @@ record Acquirer(
                 round.sent() + MICROSECONDS.toNanos(reply.number(6)),
                 round.sent() + MICROSECONDS.toNanos(reply.number(7)),
                 round.sent() + MICROSECONDS.toNanos(reply.number(8)));
-        byte[] bytes = reply.bytes(10);
-        Origin origin = Origins.read(reply.bytes(9));
-        return origin == null
-                ? new Stored(reply.number(4), new Origin(0, Dependencies.NONE), deadlines, () -> null)
-                : new Stored(reply.number(4), origin, deadlines, () -> values.decode(bytes));
+        return values.stored(reply.number(4), reply.text(9), deadlines, reply.bytes(10));
     }
 }

@@ -19,7 +19,7 @@ final class Origins {
     }
 
     /** Returns null if the word is garbled. */
-    static @Nullable Origin read(byte[] word) {
+    static @Nullable Origin read(String word) {
         ByteBuffer bytes;
         try {
             bytes = ByteBuffer.wrap(Base64.getDecoder().decode(word));

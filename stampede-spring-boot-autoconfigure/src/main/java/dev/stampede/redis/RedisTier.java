@@ -112,7 +112,16 @@ public final class RedisTier implements RemoteTier {
         Steps steps = new Steps(namespace.generationKey(source.name()), values.id(), source, settings.lease());
         Leases held = new Leases(client, scheduler, generation, steps, source.timeout());
         leases.add(held);
-        Acquirer acquirer = new Acquirer(client, namespace, generation, steps, held, values, time, scheduler);
+        Acquirer acquirer = new Acquirer(
+                client,
+                namespace,
+                generation,
+                steps,
+                held,
+                values,
+                new PlainReads(values, time, scheduler),
+                time,
+                scheduler);
         return new RedisRegion(client, generation, steps, held, acquirer, values, time);
     }
 

@@ -45,6 +45,12 @@ final class Steps {
         return Namespace.hashKey(generationKey, ask.digest());
     }
 
+    /** Reads the fields that {@code hash.lua} calls HEAD, STORED and VALUE. */
+    Command read(Ask ask) {
+        String owner = method + ask.variant();
+        return Command.of("HMGET", hashKey(ask), "2", "2:s:" + owner, "2:v:" + owner);
+    }
+
     /** The script wipes a hash of an earlier generation, or of the condemned one. */
     Command acquire(Ask ask, String generation, String condemned, String token, int together) {
         return command(

@@ -1,6 +1,10 @@
 package dev.stampede.redis;
 
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.remote.RemoteRegion.Origin;
+import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.remote.RemoteTier.Source;
+import dev.stampede.core.store.Deadlines;
 import dev.stampede.redis.transport.Script;
 import dev.stampede.value.codec.Codec;
 import dev.stampede.value.codec.CodecException;
@@ -38,9 +42,16 @@ final class Values {
         }
     }
 
+    /** Returns a value as Redis holds it. One whose origin is garbled cannot be decoded. */
+    Stored stored(long version, String originWord, Deadlines deadlines, byte[] bytes) {
+        Origin origin = Origins.read(originWord);
+        return origin == null
+                ? new Stored(version, new Origin(0, Dependencies.NONE), deadlines, () -> null)
+                : new Stored(version, origin, deadlines, () -> decode(bytes));
+    }
+
     /** Returns null if this instance cannot read the bytes exactly. */
-    @Nullable
-    Snapshot decode(byte[] bytes) {
+    private @Nullable Snapshot decode(byte[] bytes) {
         try {
             return codec.decode(bytes);
         } catch (CodecException e) {

@@ -3,11 +3,14 @@ package dev.stampede.redis;
 import static dev.stampede.redis.Instance.MINUTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
 import dev.stampede.core.remote.RemoteRegion.Lease;
 import dev.stampede.core.remote.RemoteRegion.Loaded;
 import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.core.remote.RemoteRegion.Stored;
+import dev.stampede.core.store.Deadlines;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
@@ -19,6 +22,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What steps cost in round trips and commands. */
 class CostTest {
@@ -83,6 +88,50 @@ class CostTest {
 
         assertThat(a.entries.complete(loads).join()).containsOnly(StoreResult.PUBLISHED);
         assertThat(a.tier.errors()).isZero();
+    }
+
+    @Test
+    void aRunOfHitsNeedsNoScriptAndStillGetsNoMoreTimeThanWasDeclared() {
+        Instance a = fleet.join(redis);
+        Instance b = fleet.join(redis);
+        Lease lease = a.lease("k");
+        a.complete(lease, "value");
+        Deadlines byScript = b.find("k").deadlines();
+        redis.command("CONFIG", "RESETSTAT");
+
+        for (int i = 0; i < 2000; i++) {
+            Stored value = b.find("k");
+            assertThat(value.decoder().get().get()).isEqualTo("value");
+            assertThat(value.version()).isEqualTo(lease.version());
+            assertThat(value.origin().dependencies().toArray()).containsExactly(1, 3);
+            assertThat(value.deadlines().end() - byScript.end()).isBetween(-MINUTE.toNanos(), 0L);
+        }
+
+        assertThat(redis.command("INFO", "commandstats").toString()).containsPattern("evalsha:calls=\\d{1,2},");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"evicted", "expired", "known", "garbled", "evicted by name"})
+    void afterARunOfHitsAKeyWithoutAUsableValueStillGetsItsLease(String state) {
+        Instance a = fleet.join(redis);
+        long version = a.store("k", "value");
+        a.store("warm", "value");
+        IntStream.range(0, 20).forEach(i -> a.find("warm"));
+        long now = a.nanoTime();
+        switch (state) {
+            case "evicted" -> a.evict("k");
+            case "expired" ->
+                a.complete(a.sharedLease("k"), "old", new Deadlines(now, now, now, now + MINUTE.toNanos()));
+            case "garbled" -> redis.command("SET", fleet.key("k"), "junk");
+            case "evicted by name" -> {
+                a.evictAll();
+                a.store("warm", "new");
+            }
+            default -> {}
+        }
+        IntStream.range(0, 20).forEach(i -> a.find("warm"));
+
+        a.lease(new Ask("k", "", state.equals("known") ? version : 0, Accepts.FRESH, true));
     }
 
     @Test

@@ -1,10 +1,9 @@
 package dev.stampede.simulation;
 
-import dev.stampede.core.invalidation.Eviction;
-
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 import static dev.stampede.simulation.VirtualTime.SECOND;
 
+import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.simulation.Shop.Method;
@@ -204,13 +203,15 @@ final class History {
         Unit unit = begin(true);
         int id = random.nextInt(Shop.PRODUCTS);
         write(anyShop(), id);
-        time.schedule(20 * MILLISECOND, () -> call(reader, Method.PRODUCT, id, unit, false).thenRun(() -> {
-            end(reader, unit, true);
-            Shop flooder = anyShop();
-            for (int key = 0; key < 10; key++) {
-                flooder.engine.evict(List.of(Eviction.ofKey("listings", "unused " + key)));
-            }
-        }));
+        time.schedule(
+                20 * MILLISECOND,
+                () -> call(reader, Method.PRODUCT, id, unit, false).thenRun(() -> {
+                    end(reader, unit, true);
+                    Shop flooder = anyShop();
+                    for (int key = 0; key < 10; key++) {
+                        flooder.engine.evict(List.of(Eviction.ofKey("listings", "unused " + key)));
+                    }
+                }));
     }
 
     private void strike() {

@@ -89,7 +89,11 @@ final class Promises {
             require(now() - call.start <= longest, "A call waited for more than three loads", call, now());
         }
         if (history.weather == Weather.CALM && call.method == Method.LOCAL && lastWrite < call.start - SLACK) {
-            require(now() - call.start <= history.slowestQuery + SLACK, "A call waited for an evicted load", call, now());
+            require(
+                    now() - call.start <= history.slowestQuery + SLACK,
+                    "A call waited for an evicted load",
+                    call,
+                    now());
         }
     }
 

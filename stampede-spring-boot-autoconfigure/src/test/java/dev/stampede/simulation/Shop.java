@@ -1,8 +1,5 @@
 package dev.stampede.simulation;
 
-import dev.stampede.core.time.Scheduler;
-import io.micrometer.core.instrument.Timer;
-
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 
 import dev.stampede.core.Caller;
@@ -16,9 +13,11 @@ import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.store.Policy;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.testing.InMemoryTier;
 import dev.stampede.testing.Policies;
 import dev.stampede.value.key.Keys;
+import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;

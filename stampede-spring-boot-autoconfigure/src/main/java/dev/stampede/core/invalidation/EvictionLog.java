@@ -1,12 +1,11 @@
 package dev.stampede.core.invalidation;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import dev.stampede.TimeSource;
 import dev.stampede.core.time.Scheduler;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**

@@ -1,7 +1,5 @@
 package dev.stampede.core.remote;
 
-import io.micrometer.core.instrument.Timer;
-
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;

@@ -130,11 +130,8 @@ public final class RedisClient {
         return master != null && master.state() == State.UP;
     }
 
-    /**
-     * Returns whether the commands of one send run in order, which they do everywhere but on Cluster. The exception is a
-     * script that Redis has forgotten, as after {@code SCRIPT FLUSH}: it is sent again, behind what is in flight.
-     */
-    public boolean keepsOrder() {
+    /** Returns whether one server has all the keys, which is so everywhere but on Cluster. */
+    public boolean hasOneMaster() {
         return endpoint.topology() != Topology.CLUSTER;
     }
 

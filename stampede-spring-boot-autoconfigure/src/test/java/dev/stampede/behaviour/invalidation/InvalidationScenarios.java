@@ -1,8 +1,7 @@
 package dev.stampede.behaviour.invalidation;
 
-import java.util.NoSuchElementException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.invalidation.Catalogue.Database;
 import dev.stampede.behaviour.invalidation.Catalogue.Listings;
@@ -13,6 +12,7 @@ import dev.stampede.behaviour.invalidation.Catalogue.Way;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

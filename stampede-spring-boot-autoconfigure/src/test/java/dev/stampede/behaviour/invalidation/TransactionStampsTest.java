@@ -1,8 +1,5 @@
 package dev.stampede.behaviour.invalidation;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
@@ -16,7 +13,9 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
