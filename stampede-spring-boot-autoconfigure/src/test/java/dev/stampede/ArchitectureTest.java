@@ -24,6 +24,7 @@ class ArchitectureTest {
                     ".autoconfigure",
                     ".metrics",
                     ".spring.proxy",
+                    ".spring.cache",
                     ".spring.handle",
                     ".spring.intercept",
                     ".spring.operation",

@@ -3,6 +3,7 @@ package dev.stampede.autoconfigure;
 import dev.stampede.CacheHandle;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
 import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.support.RegisteredBean;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
@@ -17,6 +22,9 @@ import org.springframework.util.ReflectionUtils;
 
 /** Tells AOT processing of the keys and values of a bean's annotated methods, and of the handles in its fields. */
 final class BeanHints implements BeanRegistrationAotProcessor {
+
+    private static final List<Class<? extends Annotation>> CACHING = List.of(
+            Coalesced.class, CoalescedEvict.class, Cacheable.class, CachePut.class, CacheEvict.class, Caching.class);
 
     @Override
     public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
@@ -29,10 +37,12 @@ final class BeanHints implements BeanRegistrationAotProcessor {
 
     private static List<ResolvableType> dataOf(Class<?> bean) {
         List<ResolvableType> types = new ArrayList<>();
+        MergedAnnotations onClass = MergedAnnotations.from(bean, SearchStrategy.TYPE_HIERARCHY);
         try {
             for (Method method : ReflectionUtils.getAllDeclaredMethods(bean)) {
                 MergedAnnotations annotations = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY);
-                if (annotations.isPresent(Coalesced.class) || annotations.isPresent(CoalescedEvict.class)) {
+                if (CACHING.stream().anyMatch(annotations::isPresent)
+                        || CACHING.stream().anyMatch(onClass::isPresent)) {
                     types.add(ResolvableType.forMethodReturnType(method, bean));
                     for (int i = 0; i < method.getParameterCount(); i++) {
                         types.add(ResolvableType.forMethodParameter(method, i, bean));

@@ -20,6 +20,20 @@ final class Enabled implements Condition {
         return isOn(environment, "stampede.redis.enabled", false) && isOn(environment, "stampede.enabled", true);
     }
 
+    /** Returns whether the application asks Stampede to serve Spring's cache annotations. */
+    static boolean forSpringCache(Environment environment) {
+        return isOn(environment, "stampede.spring-cache.enabled", false);
+    }
+
+    /** Matches {@link #forSpringCache}. */
+    static final class ForSpringCache implements Condition {
+
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            return forSpringCache(context.getEnvironment());
+        }
+    }
+
     private static boolean isOn(Environment environment, String property, boolean byDefault) {
         String text = Binder.get(environment).bind(property, String.class).orElse(null);
         return text == null ? byDefault : Amounts.flag(property, text);

@@ -7,6 +7,7 @@ import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
+import org.springframework.cache.interceptor.SimpleKey;
 
 /** Tells AOT processing of the resources and the reflection that Stampede needs in any application. */
 final class LibraryHints implements RuntimeHintsRegistrar {
@@ -17,6 +18,7 @@ final class LibraryHints implements RuntimeHintsRegistrar {
         // SettingsReader takes the known keys from the components of the records in it.
         new DataHints(hints.reflection()).register(StampedeProperties.class);
         hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
+        hints.reflection().registerType(SimpleKey.class, type -> type.withField("params"));
         hints.reflection()
                 .registerTypeIfPresent(
                         loader,

@@ -4,7 +4,9 @@ import dev.stampede.spring.settings.Layer;
 import dev.stampede.spring.settings.Setting;
 import dev.stampede.spring.settings.Settings;
 import dev.stampede.spring.settings.SetupException;
+import dev.stampede.spring.settings.SpringCacheSettings;
 import java.lang.reflect.RecordComponent;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,6 +17,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -44,7 +48,8 @@ final class SettingsReader {
     private static final List<String> SECTIONS = keysOf(StampedeProperties.class);
 
     /** What an error suggests under a section, where that is not ttl. */
-    private static final Map<String, String> EXAMPLES = Map.of("redis", "enabled", "caches", "products.ttl");
+    private static final Map<String, String> EXAMPLES =
+            Map.of("redis", "enabled", "spring-cache", "enabled", "caches", "products.ttl");
 
     /** A name as it was typed, and its values by key. */
     private record Named(String name, Map<String, String> values) {}
@@ -77,7 +82,23 @@ final class SettingsReader {
         for (Named named : caches.values()) {
             byName.put(named.name, layer("stampede.caches." + named.name, named.values));
         }
-        return new Settings(enabled, layer("stampede.defaults", defaults), byName);
+        return new Settings(enabled, layer("stampede.defaults", defaults), byName, springCache());
+    }
+
+    /** Spring Boot's own properties are read as Boot reads them. To it, a lifetime of zero is none. */
+    private SpringCacheSettings springCache() {
+        Binder binder = Binder.get(environment);
+        if (!Enabled.forSpringCache(environment)
+                || binder.bind("spring.cache.type", String.class).orElse("").equalsIgnoreCase("none")) {
+            return SpringCacheSettings.OFF;
+        }
+        Duration ttl =
+                binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(Duration.ZERO);
+        return new SpringCacheSettings(
+                true,
+                ttl.isZero() || ttl.isNegative() ? null : ttl,
+                binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
+                        .orElse(List.of()));
     }
 
     private static Layer layer(String section, Map<String, String> values) {
@@ -117,6 +138,8 @@ final class SettingsReader {
             requireSection("stampede." + known, value, EXAMPLES.getOrDefault(known, "ttl"));
         } else if (known.equals("redis")) {
             checkRedis(path, value);
+        } else if (known.equals("spring-cache")) {
+            require("stampede.spring-cache", path, keysOf(StampedeProperties.SpringCache.class));
         } else if (known.equals("defaults")) {
             defaults.putIfAbsent(require("stampede.defaults", path, DEFAULTS), value);
         } else {

@@ -16,6 +16,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param defaults Settings for whatever an annotation leaves unset.
  * @param caches Settings by cache name, which override the annotations.
  * @param redis Sharing across instances.
+ * @param springCache Serving Spring's own cache annotations.
  */
 @ConfigurationProperties(value = "stampede", ignoreInvalidFields = true)
 record StampedeProperties(
@@ -23,7 +24,15 @@ record StampedeProperties(
         @DefaultValue("20%") String maxMemory,
         @DefaultValue @NestedConfigurationProperty Options defaults,
         @DefaultValue Map<String, Options> caches,
-        @DefaultValue Redis redis) {
+        @DefaultValue Redis redis,
+        @DefaultValue SpringCache springCache) {
+
+    /**
+     * Serving Spring's own cache annotations.
+     *
+     * @param enabled Whether Stampede runs Cacheable, CachePut and CacheEvict methods, and is the CacheManager.
+     */
+    record SpringCache(@DefaultValue("false") boolean enabled) {}
 
     /**
      * Sharing across instances.

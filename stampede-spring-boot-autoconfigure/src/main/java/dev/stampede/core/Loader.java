@@ -19,7 +19,6 @@ import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
-import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -276,18 +275,7 @@ final class Loader implements Job {
             return null;
         }
         claim.knownVersion = stored.version();
-        CacheKey key = claim.lookup.key;
-        Snapshot decoded = remoteEvictions().isValid(key, stored.origin())
-                ? stored.decoder().get()
-                : null;
-        if (decoded == null) {
-            return null;
-        }
-        Snapshot snapshot = region.policy().copy() ? decoded : decoded.shared();
-        Dependencies dependencies = key.dependencies().and(stored.origin().dependencies());
-        Entry entry = new Entry(key, snapshot, stored.deadlines(), dependencies, stamp, claim.order, stored.version());
-        region.store.put(key.local(), entry);
-        return entry;
+        return region.keep(claim.lookup.key, stored, stamp, claim.order);
     }
 
     private @Nullable Suspension awaitPermit() {

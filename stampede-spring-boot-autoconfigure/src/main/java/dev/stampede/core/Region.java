@@ -9,6 +9,7 @@ import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
@@ -29,6 +30,7 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -318,6 +320,22 @@ public final class Region {
 
     AsyncDriver newAsyncDriver(Job job, Caller caller, Consumer<@Nullable Throwable> onEnd) {
         return new AsyncDriver(job, engine.scheduler(), counts, caller::carry, onEnd);
+    }
+
+    /** Stores a value of the remote tier here. Returns null if it is evicted or cannot be read. */
+    @Nullable
+    Entry keep(CacheKey key, RemoteRegion.Stored stored, Stamp stamp, long order) {
+        Snapshot decoded = Objects.requireNonNull(engine.remoteEvictions).isValid(key, stored.origin())
+                ? stored.decoder().get()
+                : null;
+        if (decoded == null) {
+            return null;
+        }
+        Snapshot snapshot = policy.copy() ? decoded : decoded.shared();
+        Dependencies dependencies = key.dependencies().and(stored.origin().dependencies());
+        Entry entry = new Entry(key, snapshot, stored.deadlines(), dependencies, stamp, order, stored.version());
+        store.put(key.local(), entry);
+        return entry;
     }
 
     /** Returns null, with a warning, for a value that cannot be shared. */

@@ -113,6 +113,16 @@ public final class EvictionLog {
         return item != null && item.local > local;
     }
 
+    /** Returns whether the dependencies are known to have been evicted exactly once after a local position. */
+    public boolean evictedOnceAfter(long local, Dependencies dependencies) {
+        long end = position;
+        int evictions = 0;
+        for (long next = Math.max(local, floor.local) + 1; next <= end; next++) {
+            evictions += dependencies.isEvictedBy(itemAt(next).dependency) ? 1 : 0;
+        }
+        return evictions == 1 && floor.local <= local;
+    }
+
     /** Returns whether the log holds an eviction of any of the dependencies after a remote position. */
     public boolean evictedAfterRemote(long remote, Dependencies dependencies) {
         for (long id : dependencies.ids) {

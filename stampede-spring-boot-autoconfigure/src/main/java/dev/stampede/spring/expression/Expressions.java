@@ -66,6 +66,12 @@ public final class Expressions {
         return asKey(attribute, compile(attribute, mayUseResult));
     }
 
+    /** Compiles an expression that may give anything. */
+    public Evaluator value(String attribute, String source, boolean mayUseResult) {
+        Compiled compiled = compile(parameters.attribute(attribute, source), mayUseResult);
+        return new Converting(compiled.step(), compiled.checker.inputs(), value -> value);
+    }
+
     /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
     public KeyExpression readerKey(String source) {
         if (parameters.each < 0 || source.isBlank()) {

@@ -5,8 +5,8 @@ import dev.stampede.core.Variant;
 import dev.stampede.value.key.Keys;
 import org.jspecify.annotations.Nullable;
 
-/** Computes the key of a call. {@link #evaluate} gives the value that the key is made of. Thread-safe. */
-public final class KeyExpression implements Evaluator {
+/** The checked key of one of Stampede's own annotations, or of a handle. */
+public final class KeyExpression implements KeyEvaluator {
 
     private final Attribute attribute;
     private final Step step;
@@ -39,7 +39,7 @@ public final class KeyExpression implements Evaluator {
         return keyOf(evaluate(target, args, result));
     }
 
-    /** Returns the key of a value that {@link #evaluate} gave. */
+    @Override
     public Object keyOf(@Nullable Object value) {
         try {
             return Keys.of(mayHaveBoxes ? ValueClasses.unboxParts(value) : value);
@@ -49,6 +49,7 @@ public final class KeyExpression implements Evaluator {
     }
 
     /** Returns the key of a reader's entry: a {@link Variant} if a different call could give the same {@link #key}. */
+    @Override
     public Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
         Object value = evaluate(target, args, null);
         Object key = scope == null ? keyOf(value) : Keys.scoped(scope, keyOf(value));

@@ -3,7 +3,7 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.operation.AfterCall;
-import dev.stampede.spring.operation.EvictOperation;
+import dev.stampede.spring.operation.WriteOperation;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.spring.transaction.RunningEvictor;
 import java.util.List;
@@ -14,8 +14,8 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
-/** The advice of one method that evicts. */
-public record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Surroundings surroundings)
+/** The advice of one method that evicts or puts. */
+public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> operations, Surroundings surroundings)
         implements MethodInterceptor {
 
     @Override
@@ -23,9 +23,13 @@ public record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Sur
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
         AtomicReference<@Nullable Thread> caller = new AtomicReference<>(Thread.currentThread());
-        List<AfterCall> endings = evictions.stream()
-                .map(eviction -> eviction.prepare(target, args, () -> caller.get() == Thread.currentThread()))
+        List<AfterCall> endings = operations.stream()
+                .map(operation -> operation.prepare(target, args, () -> caller.get() == Thread.currentThread()))
+                .filter(Objects::nonNull)
                 .toList();
+        if (endings.isEmpty()) {
+            return invocation.proceed();
+        }
         AfterCall ending = new All(endings);
         ThreadLocal<@Nullable RunningEvictor> onThread = surroundings.transactions().evictors;
         RunningEvictor running = RunningEvictor.start(ending::noteEvictions, onThread.get());
@@ -40,7 +44,7 @@ public record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Sur
         }
     }
 
-    /** The evictions of all of a method's annotations. */
+    /** The endings of all of a method's annotations. */
     private record All(List<AfterCall> endings) implements AfterCall {
 
         @Override
@@ -49,6 +53,11 @@ public record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Sur
             return CompletableFuture.allOf(endings.stream()
                     .map(ending -> ending.ended(transaction, hasResult, result))
                     .toArray(CompletableFuture<?>[]::new));
+        }
+
+        @Override
+        public boolean needsElements() {
+            return endings.stream().anyMatch(AfterCall::needsElements);
         }
 
         @Override
@@ -65,6 +74,6 @@ public record EvictAdvice(ReturnShape shape, List<EvictOperation> evictions, Sur
 
     /** Returns the same for a method whose own transaction begins inside this advice. */
     public EvictAdvice around(@Nullable OwnTransaction own) {
-        return new EvictAdvice(shape, evictions, surroundings.around(own));
+        return new EvictAdvice(shape, operations, surroundings.around(own));
     }
 }

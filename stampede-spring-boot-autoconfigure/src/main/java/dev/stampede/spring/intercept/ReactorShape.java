@@ -89,7 +89,11 @@ enum ReactorShape implements ReturnShape {
 
     @Override
     public Publisher<?> wrap(@Nullable Object value) {
-        return this == FLUX && value != null ? Flux.fromIterable((List<?>) value) : Mono.justOrEmpty(value);
+        if (this != FLUX) {
+            return Mono.justOrEmpty(value);
+        }
+        // In one of Spring's caches, a method of another shape may have stored the value.
+        return value instanceof Iterable<?> elements ? Flux.fromIterable(elements) : Flux.from(Mono.justOrEmpty(value));
     }
 
     @Override
@@ -159,7 +163,9 @@ enum ReactorShape implements ReturnShape {
         RunningEvictor running =
                 RunningEvictor.start(ending::noteEvictions, context.getOrDefault(RunningEvictor.class, null));
         Context inside = Context.of(RunningEvictor.class, running);
-        AtomicReference<@Nullable Object> result = new AtomicReference<>();
+        List<Object> elements = new ArrayList<>();
+        boolean collects = this == FLUX && ending.needsElements();
+        AtomicReference<@Nullable Object> result = new AtomicReference<>(collects ? elements : null);
         Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
                 () -> {
                     running.end();
@@ -169,8 +175,8 @@ enum ReactorShape implements ReturnShape {
         return this == FLUX
                 ? Flux.usingWhen(
                         Mono.just(false),
-                        no -> Flux.from(source).contextWrite(inside),
-                        end,
+                        no -> Flux.from(source).contextWrite(inside).doOnNext(collects ? elements::add : element -> {}),
+                        no -> end.apply(true),
                         (no, failure) -> end.apply(no),
                         end)
                 : Mono.usingWhen(

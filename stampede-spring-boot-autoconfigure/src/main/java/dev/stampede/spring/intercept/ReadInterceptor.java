@@ -78,7 +78,7 @@ public record ReadInterceptor(
         try {
             if (hit != null) {
                 Object value = region().serve(hit, LoadContext.current());
-                return blocks() ? value : shape.wrap(value);
+                return shape == ValueShape.INSTANCE ? value : shape.wrap(value);
             }
         } catch (CopyFailedException e) {
             // The engine drops the entry, and loads the key again.
@@ -91,9 +91,9 @@ public record ReadInterceptor(
         return batch == null && (blocks() || !(shape.startsOnSubscription() || takesSubscribersUser()));
     }
 
-    /** Returns whether the method returns its value itself. Such a hit needs no call through the shapes' interface. */
+    /** Returns whether the method has its value when it returns. */
     boolean blocks() {
-        return shape == ValueShape.INSTANCE;
+        return shape instanceof ValueShape;
     }
 
     /** Takes an invocation to the engine, or its arguments straight to the method if it bypasses Stampede. */

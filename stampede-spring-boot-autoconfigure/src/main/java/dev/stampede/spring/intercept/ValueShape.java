@@ -3,13 +3,18 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.operation.AfterCall;
+import dev.stampede.spring.operation.DeclaredTypes;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /** A method that blocks and returns its value. */
 public enum ValueShape implements ReturnShape {
-    INSTANCE;
+    INSTANCE,
+
+    /** One whose {@code Optional} is stored as its content, as in Spring's caches. */
+    OPTIONAL;
 
     @Override
     public ResolvableType outcomeType(ResolvableType returnType) {
@@ -18,17 +23,17 @@ public enum ValueShape implements ReturnShape {
 
     @Override
     public @Nullable Object wrap(@Nullable Object value) {
-        return value;
+        return this == OPTIONAL && !(value instanceof Optional) ? Optional.ofNullable(value) : value;
     }
 
     @Override
     public @Nullable Object call(Invocation invocation) throws Throwable {
-        return invocation.onThisThread().call();
+        return wrap(invocation.onThisThread().call());
     }
 
     @Override
     public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
-        return CompletableFuture.completedFuture(returned);
+        return CompletableFuture.completedFuture(this == OPTIONAL ? DeclaredTypes.content(returned) : returned);
     }
 
     @Override

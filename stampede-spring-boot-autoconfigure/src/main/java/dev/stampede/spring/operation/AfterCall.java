@@ -10,6 +10,11 @@ public interface AfterCall {
     /** Applies it, or leaves that to the end of the transaction. The future never fails. */
     CompletableFuture<?> ended(@Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result);
 
+    /** Returns whether the result of a {@code Flux} has to be the list of its elements, rather than null. */
+    default boolean needsElements() {
+        return false;
+    }
+
     /** Returns whether an expression of it mentions the current user. */
     boolean usesUser();
 

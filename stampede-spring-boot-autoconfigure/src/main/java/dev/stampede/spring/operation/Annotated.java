@@ -46,7 +46,7 @@ public record Annotated(
         }
         List<Annotated> found = BY_CLASS.get(own);
         if (found == null) {
-            found = search(own);
+            found = select(own, method -> of(method, own));
             BY_CLASS.put(own, found);
         }
         return found;
@@ -54,6 +54,12 @@ public record Annotated(
 
     public static boolean isFramework(Class<?> type) {
         return FRAMEWORK.matcher(type.getName()).lookingAt();
+    }
+
+    /** An annotation hashes by reflection, and seldom tells two methods apart. */
+    @Override
+    public int hashCode() {
+        return method.hashCode();
     }
 
     /** Returns where a mistake in it is reported: at {@code @Coalesced}, if it has that. */
@@ -72,11 +78,10 @@ public record Annotated(
         return Arrays.equals(other.getParameterTypes(), method.getParameterTypes());
     }
 
-    private static List<Annotated> search(Class<?> type) {
+    /** Returns what a lookup finds on the methods of a class. */
+    public static <T> List<T> select(Class<?> type, MethodIntrospector.MetadataLookup<T> lookup) {
         try {
-            return List.copyOf(MethodIntrospector.selectMethods(
-                            type, (MethodIntrospector.MetadataLookup<Annotated>) method -> of(method, type))
-                    .values());
+            return List.copyOf(MethodIntrospector.selectMethods(type, lookup).values());
         } catch (IllegalStateException e) {
             if (e.getCause() instanceof LinkageError) {
                 return List.of(); // Its methods mention an optional library that is absent, so it cannot be proxied.
@@ -85,9 +90,18 @@ public record Annotated(
         }
     }
 
-    private static @Nullable Annotated of(Method found, Class<?> type) {
-        Method method = BridgeMethodResolver.getMostSpecificMethod(
+    /** Returns a class's method without Stampede's annotations, for advice that comes from Spring's. */
+    public static Annotated bare(Method found, Class<?> type) {
+        return with(mostSpecific(found, type), null, List.of());
+    }
+
+    private static Method mostSpecific(Method found, Class<?> type) {
+        return BridgeMethodResolver.getMostSpecificMethod(
                 found, type.isInterface() || Proxy.isProxyClass(type) ? null : type);
+    }
+
+    private static @Nullable Annotated of(Method found, Class<?> type) {
+        Method method = mostSpecific(found, type);
         MergedAnnotations annotations = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY);
         if (!annotations.isPresent(Coalesced.class) && !annotations.isPresent(CoalescedEvict.class)) {
             // A class can implement an interface's method with one that it inherits from elsewhere.
@@ -102,9 +116,10 @@ public record Annotated(
                 .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
                 .map(MergedAnnotation::synthesize)
                 .toList();
-        if (coalesced == null && evictions.isEmpty()) {
-            return null;
-        }
+        return coalesced == null && evictions.isEmpty() ? null : with(method, coalesced, evictions);
+    }
+
+    private static Annotated with(Method method, @Nullable Coalesced coalesced, List<CoalescedEvict> evictions) {
         String label = ClassUtils.getShortName(method.getDeclaringClass()) + "."
                 + describe(method, Class::getSimpleName, ", ");
         return new Annotated(method, describe(method, Class::getTypeName, ","), label, coalesced, evictions);

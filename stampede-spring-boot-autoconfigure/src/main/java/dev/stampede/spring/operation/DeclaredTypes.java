@@ -1,5 +1,6 @@
 package dev.stampede.spring.operation;
 
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
@@ -32,6 +33,11 @@ public final class DeclaredTypes {
     /** Returns true for the common types whose values plainly cannot change. */
     public static boolean isImmutable(Class<?> type) {
         return ClassUtils.isPrimitiveOrWrapper(type) || type == String.class || type == UUID.class || type.isEnum();
+    }
+
+    /** Returns whether the first {@code count} parameters of a method are all {@link #isImmutable}. */
+    public static boolean hasImmutableArguments(Method method, int count) {
+        return Arrays.stream(method.getParameterTypes()).limit(count).allMatch(DeclaredTypes::isImmutable);
     }
 
     private static ResolvableType concrete(ResolvableType type, int depth) {

@@ -4,7 +4,7 @@ import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
-import dev.stampede.spring.expression.KeyExpression;
+import dev.stampede.spring.expression.KeyEvaluator;
 import dev.stampede.spring.expression.KeyShape;
 import dev.stampede.spring.expression.TagsExpression;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The eviction of a key, a name or tags that an annotation declares. Whatever goes wrong, it evicts more rather than less, and never throws.
  *
- * @param key a {@link KeyExpression} or {@link TagsExpression}; null for all entries
+ * @param key a {@link KeyEvaluator} or {@link TagsExpression}; null for all entries
  * @param each the position of the {@code @Each} parameter, or -1
  */
 public record EvictOperation(
@@ -33,7 +33,8 @@ public record EvictOperation(
         @Nullable Evaluator key,
         @Nullable Evaluator condition,
         int each,
-        AtomicBoolean warned) {
+        AtomicBoolean warned)
+        implements WriteOperation {
 
     private static final Log LOG = LogFactory.getLog(EvictOperation.class);
 
@@ -43,15 +44,12 @@ public record EvictOperation(
             @Nullable Object[] args, boolean held, @Nullable List<Object> keys) {}
 
     /** Fails unless the name has a reader that the key fits. */
+    @Override
     public void check() {
         Objects.requireNonNull(name.get());
     }
 
-    /**
-     * Notes what a call is going to evict, before the method can change its arguments or leave its thread.
-     *
-     * @param inCall tells whether the current thread is still in the call, and so has the call's context
-     */
+    @Override
     public AfterCall prepare(Object target, @Nullable Object[] args, BooleanSupplier inCall) {
         CurrentUser user = Inputs.NONE.and(key).and(condition).user();
         List<?> ids = each < 0 ? null : Batch.elements(args, each);
@@ -177,7 +175,7 @@ public record EvictOperation(
             if (expression instanceof TagsExpression tags) {
                 return tags.evaluate(target, args, result);
             }
-            KeyExpression key = (KeyExpression) expression;
+            KeyEvaluator key = (KeyEvaluator) expression;
             Object value = key.evaluate(target, args, result);
             if (name.misfit(KeyShape.ofValue(value)) == null) {
                 return List.of(key.keyOf(value));

@@ -100,6 +100,11 @@ public final class Name {
                 + ".";
     }
 
+    /** Returns whether it has a reader, here or in another application, whose region is not this one. */
+    public boolean hasReaderBeside(@Nullable Region region) {
+        return external || readers.stream().anyMatch(reader -> !reader.region.equals(region));
+    }
+
     /** Returns the current scope as a key, or null if there is none or no reader needs it. */
     public @Nullable Object scope() {
         Object current = hasScoped ? scope.current() : null;
@@ -109,8 +114,13 @@ public final class Name {
     /** Evicts keys in a scope. Without a scope that a reader needs, it evicts everything. */
     public CompletableFuture<?> evict(
             Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
+        return apply(evictionsOf(keys, in), transaction);
+    }
+
+    /** Returns what {@link #evict} would apply. */
+    public List<Eviction> evictionsOf(Collection<Object> keys, @Nullable Object in) {
         if (hasScoped && in == null && !keys.isEmpty()) {
-            return evictAll(transaction);
+            return List.of(Eviction.ofName(name));
         }
         List<Eviction> evictions = new ArrayList<>(keys.size());
         for (Object key : keys) {
@@ -121,7 +131,7 @@ public final class Name {
                 evictions.add(engine.evictionOf(name, Keys.scoped(in, key)));
             }
         }
-        return apply(evictions, transaction);
+        return evictions;
     }
 
     public CompletableFuture<?> evictAll(@Nullable TransactionScope transaction) {

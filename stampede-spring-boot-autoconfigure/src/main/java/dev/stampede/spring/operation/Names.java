@@ -30,6 +30,9 @@ public final class Names {
         /** Creates the lazy beans whose declared types could hide a reader. This is the last resort before an error. */
         void addHidden();
 
+        /** Adds Spring's cache of a name. */
+        void addSpringCache(String name);
+
         /** Returns whether this is a test's context that may lack a reader which the application has. */
         boolean mayBeMissing();
     }
@@ -87,8 +90,12 @@ public final class Names {
         return new ReadOperation(region, inForce, enabled, scoped ? surroundings.scope() : null);
     }
 
-    /** Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. */
+    /**
+     * Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. While
+     * Stampede is the {@code CacheManager}, another instance may have made any name at run time.
+     */
     public Name require(String name) {
+        addSpringCacheIfUnknown(name);
         Name found = search(name);
         if (found == null) {
             throw new IllegalArgumentException(unknown(name));
@@ -98,6 +105,9 @@ public final class Names {
 
     /** Returns the name that an annotation evicts keys of this shape from, or all entries. */
     public Name evictedBy(String place, String name, @Nullable KeyShape keys) {
+        if (settings.hasSection(name) && !settings.isEvictOnly(name)) {
+            addSpringCacheIfUnknown(name);
+        }
         // An environment variable cannot spell every name, so the annotation's spelling counts.
         Name found = settings.isEvictOnly(name) ? open(name) : search(name);
         if (found == null) {
@@ -152,8 +162,11 @@ public final class Names {
         return name.misfit(keys);
     }
 
-    /** Fails on a name in the configuration that nothing uses. */
+    /** Fails on a name in the configuration that nothing uses, unless the {@code CacheManager} may yet make it. */
     public void checkConfigured() {
+        if (settings.springCache().enabled()) {
+            return;
+        }
         for (String name : settings.names()) {
             if (!isKnown(name) && !readers.mayBeMissing()) {
                 readers.addHidden();
@@ -161,6 +174,12 @@ public final class Names {
                     throw unknownName(name).at("stampede.caches." + name);
                 }
             }
+        }
+    }
+
+    private void addSpringCacheIfUnknown(String name) {
+        if (settings.springCache().enabled() && find(name) == null) {
+            readers.addSpringCache(name);
         }
     }
 
@@ -181,7 +200,8 @@ public final class Names {
         return find(name);
     }
 
-    private @Nullable Name find(String name) {
+    /** Returns a name that is read here or evict-only, as far as the declared types of the beans show. */
+    public @Nullable Name find(String name) {
         readers.addDeclared();
         Name own = names.get(name);
         return own != null || parent == null ? own : parent.find(name);
@@ -203,7 +223,8 @@ public final class Names {
                 "Correct the name. If another application reads it, set stampede.caches." + name + ".evict-only=true.");
     }
 
-    private Name open(String name) {
+    /** Returns a name of this context, whether or not it has a reader yet. */
+    public Name open(String name) {
         return names.computeIfAbsent(name, absent -> {
             Name opened = new Name(
                     cache(name).name(), surroundings.engine(), surroundings.scope(), settings.isEvictOnly(name));

@@ -9,7 +9,7 @@ import dev.stampede.spring.context.Scope;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
-import dev.stampede.spring.expression.KeyExpression;
+import dev.stampede.spring.expression.KeyEvaluator;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.value.key.Keys;
 import java.time.Duration;
@@ -35,7 +35,7 @@ public record ReadOperation(
      * @param user null unless one of them mentions the current user
      */
     public record Rules(
-            KeyExpression key,
+            KeyEvaluator key,
             @Nullable Evaluator condition,
             @Nullable Evaluator unless,
             @Nullable Evaluator lifetime,
@@ -43,7 +43,7 @@ public record ReadOperation(
             @Nullable CurrentUser user) {
 
         public Rules(
-                KeyExpression key,
+                KeyEvaluator key,
                 @Nullable Evaluator condition,
                 @Nullable Evaluator unless,
                 @Nullable Evaluator lifetime,
@@ -122,7 +122,7 @@ public record ReadOperation(
     }
 
     /** Describes the failure of an expression without its data: only Stampede's own messages are known to hold none. */
-    static String describe(RuntimeException failure) {
+    public static String describe(RuntimeException failure) {
         return failure instanceof StampedeException
                 ? String.valueOf(failure.getMessage())
                 : "an expression called code that threw " + failure.getClass().getName();

@@ -2,21 +2,22 @@ package dev.stampede.spring.proxy;
 
 import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
+import dev.stampede.spring.cache.SpringCaching;
 import dev.stampede.spring.context.Contexts;
 import dev.stampede.spring.context.Scope;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.handle.DefaultStampede;
 import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.operation.Annotated;
-import dev.stampede.spring.operation.EvictOperation;
 import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.Names;
-import dev.stampede.spring.proxy.Resolver.Resolved;
+import dev.stampede.spring.operation.WriteOperation;
 import dev.stampede.spring.settings.Settings;
 import dev.stampede.spring.transaction.Transactions;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.cache.CacheManager;
 import org.springframework.core.task.TaskDecorator;
 
 /** Every annotated method of an application. By the end of start-up all are checked, those of lazy beans too. */
@@ -52,7 +54,8 @@ public final class Catalog implements SmartInitializingSingleton {
     private final ConfigurableListableBeanFactory beans;
     private final Names names;
     private final Stampede stampede;
-    private final Map<Place, Resolved> resolved = new ConcurrentHashMap<>();
+    private final SpringCaching springCaching;
+    private final Map<Place, MethodAdvice> resolved = new ConcurrentHashMap<>();
     private final Map<Method, EvictAdvice> evictors = new ConcurrentHashMap<>();
     private final Set<Class<?>> inspected = ConcurrentHashMap.newKeySet();
     private volatile boolean discovered;
@@ -70,10 +73,20 @@ public final class Catalog implements SmartInitializingSingleton {
         Surroundings surroundings = new Surroundings(new Scope(beans), contexts, engine, transactions, null);
         names = new Names(surroundings, settings, new Beans(), parent == null ? null : parent.names);
         stampede = new DefaultStampede(names, beans);
+        springCaching = new SpringCaching(names, beans, parent == null ? null : parent.springCaching);
     }
 
     Transactions transactions() {
         return names.surroundings.transactions();
+    }
+
+    SpringCaching springCaching() {
+        return springCaching;
+    }
+
+    /** Returns the manager of the caches that Spring's annotations use. */
+    public CacheManager cacheManager() {
+        return springCaching.manager();
     }
 
     /** Returns the application's {@link Stampede} bean. */
@@ -111,13 +124,12 @@ public final class Catalog implements SmartInitializingSingleton {
                 warnIfUnadvised(bean, beanName);
             }
         }
-        for (Resolved method : resolved.values()) {
-            if (method.evictor() != null) {
-                method.evictor().evictions().forEach(EvictOperation::check);
-            }
+        for (MethodAdvice method : resolved.values()) {
+            method.evictors().forEach(evictor -> evictor.operations().forEach(WriteOperation::check));
         }
         names.allEvictorsAdded();
         names.checkConfigured();
+        springCaching.check();
         names.surroundings.scope().check();
         Engine engine = names.surroundings.engine();
         int methods = engine.caches().stream()
@@ -146,19 +158,17 @@ public final class Catalog implements SmartInitializingSingleton {
         return evictors.get(method.method());
     }
 
-    /** Returns the advice of each annotated method of a bean, in the order of {@link Annotated#in}. */
-    List<Resolved> resolve(String beanName, Class<?> type) {
+    /** Returns the advice of each annotated method of a bean. */
+    Map<Annotated, MethodAdvice> resolve(String beanName, Class<?> type) {
         List<Annotated> methods = Annotated.in(type);
-        List<Resolved> all = new ArrayList<>(methods.size());
+        Map<Annotated, MethodAdvice> all = new LinkedHashMap<>();
         for (Annotated method : methods) {
             Place place = new Place(beanName, method.signature(), method.coalesced(), method.evictions());
             Resolver resolver = new Resolver(names, beans, beanName, type, method);
             resolver.requireKeyForInstances();
-            Resolved advice = resolved.computeIfAbsent(place, p -> resolver.resolve());
-            if (advice.evictor() != null) {
-                evictors.putIfAbsent(method.method(), advice.evictor());
-            }
-            all.add(advice);
+            MethodAdvice advice = resolved.computeIfAbsent(place, p -> resolver.resolve());
+            advice.evictors().forEach(evictor -> evictors.putIfAbsent(method.method(), evictor));
+            all.put(method, advice);
         }
         if (!methods.isEmpty() && inspected.add(type)) {
             SelfInvocations.find(type, methods.stream().map(Annotated::method).toList())
@@ -177,8 +187,10 @@ public final class Catalog implements SmartInitializingSingleton {
             Class<?> type = standsIn || beans.getBeanDefinition(beanName).isAbstract() ? null : typeOf(beanName);
             if (type != null) {
                 resolve(beanName, type);
+                springCaching.discover(type);
             }
         }
+        names.settings.springCache().cacheNames().forEach(cacheManager()::getCache);
         discovered = true;
     }
 
@@ -218,6 +230,11 @@ public final class Catalog implements SmartInitializingSingleton {
                     LOG.debug("Could not search the lazy bean '" + beanName + "' for annotations", e);
                 }
             }
+        }
+
+        @Override
+        public void addSpringCache(String name) {
+            cacheManager().getCache(name);
         }
 
         @Override

@@ -2,14 +2,13 @@ package dev.stampede.spring.proxy;
 
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.spring.intercept.BoxedResultAdvice;
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.intercept.ReadAdvice;
 import dev.stampede.spring.intercept.ReadInterceptor;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.proxy.ProxyChain.Link;
-import dev.stampede.spring.proxy.Resolver.Resolved;
 import dev.stampede.spring.transaction.OwnTransaction;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -32,11 +31,10 @@ import org.springframework.validation.beanvalidation.MethodValidationInterceptor
  */
 record Placement(ProxyChain chain, Annotated annotated) {
 
-    void place(Resolved resolved) {
-        ReadInterceptor reader = resolved.reader();
-        EvictAdvice evictor = resolved.evictor();
+    void place(MethodAdvice advice) {
+        List<ReadInterceptor> readers = advice.readers();
         List<Link> links = chain.links().stream().filter(this::applies).toList();
-        int position = reader == null ? links.size() : readerPosition(links);
+        int position = readers.isEmpty() ? links.size() : readerPosition(links);
         List<Link> outside = links.subList(0, position);
         List<Link> inside = links.subList(position, links.size());
 
@@ -46,16 +44,17 @@ record Placement(ProxyChain chain, Annotated annotated) {
                 : proxy.indexOf(inside.get(0).advisor());
         OwnTransaction own =
                 inside.isEmpty() ? OwnTransaction.inTargetOf(proxy, annotated.method()) : transaction(inside.get(0));
-        if (reader != null) {
-            boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
+        boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
+        // Each piece goes in before those that have been added.
+        for (int i = readers.size() - 1; i >= 0; i--) {
+            ReadInterceptor reader = readers.get(i);
+            boolean innermost = inside.isEmpty() && i == readers.size() - 1;
             if (inOwnTransaction) {
                 warnOfOwnTransaction(reader, outside);
             }
-            add(proxy, index, new ReadAdvice(reader.around(own), proxy, inside.isEmpty(), inOwnTransaction));
+            add(proxy, index, new ReadAdvice(reader.around(own), proxy, innermost, inOwnTransaction));
         }
-        if (evictor != null) {
-            add(proxy, index, evictor.around(own));
-        }
+        advice.evictors().forEach(evictor -> add(proxy, index, evictor.around(own)));
         // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.
         inside.stream()
                 .filter(Placement::isValidation)

@@ -1,5 +1,6 @@
 package dev.stampede.spring.proxy;
 
+import dev.stampede.spring.cache.SpringCaching;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +29,8 @@ record ProxyChain(List<Advised> proxies, Class<?> targetClass) {
         ProxyChain chain = new ProxyChain(List.of(), bean.getClass());
         for (Object next = bean; next instanceof Advised proxy; next = AopProxyUtils.getSingletonTarget(proxy)) {
             all.add(proxy);
-            if (Arrays.stream(proxy.getAdvisors()).anyMatch(ProxyChain::isStampedes) || delegatesEverything(proxy)) {
+            if (Arrays.stream(proxy.getAdvisors()).anyMatch(each -> isStampedes(each) || SpringCaching.isSprings(each))
+                    || delegatesEverything(proxy)) {
                 chain = new ProxyChain(List.copyOf(all), Objects.requireNonNull(proxy.getTargetClass()));
             }
         }
@@ -39,6 +41,13 @@ record ProxyChain(List<Advised> proxies, Class<?> targetClass) {
     List<Link> links() {
         return proxies.stream()
                 .flatMap(proxy -> Arrays.stream(proxy.getAdvisors()).map(advisor -> new Link(proxy, advisor)))
+                .toList();
+    }
+
+    /** Returns the advisors with which Spring applies its own cache annotations. */
+    List<Link> springCaching() {
+        return links().stream()
+                .filter(link -> SpringCaching.isSprings(link.advisor))
                 .toList();
     }
 

@@ -8,6 +8,7 @@ import dev.stampede.spring.expression.Expressions;
 import dev.stampede.spring.expression.KeyExpression;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.ReadInterceptor;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.operation.Batch;
@@ -37,10 +38,6 @@ import org.springframework.util.function.SingletonSupplier;
 /** Checks the annotations of one bean's method, and turns them into advice. */
 final class Resolver {
 
-    /** The advice of a method. */
-    record Resolved(
-            @Nullable ReadInterceptor reader, @Nullable EvictAdvice evictor) {}
-
     /** The scopes in which a bean's name stands for one state. */
     private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
 
@@ -63,16 +60,18 @@ final class Resolver {
         this.annotated = annotated;
     }
 
-    Resolved resolve() {
+    MethodAdvice resolve() {
         Coalesced coalesced = annotated.coalesced();
         try {
             Signature signature = new Signature(annotated.method(), targetClass);
             List<EvictOperation> evictions = annotated.evictions().stream()
                     .flatMap(evict -> evictions(evict, signature).stream())
                     .toList();
-            return new Resolved(
-                    coalesced == null ? null : reader(coalesced, signature),
-                    evictions.isEmpty() ? null : new EvictAdvice(signature.shape, evictions, names.surroundings));
+            return new MethodAdvice(
+                    coalesced == null ? List.of() : List.of(reader(coalesced, signature)),
+                    evictions.isEmpty()
+                            ? List.of()
+                            : List.of(new EvictAdvice(signature.shape, evictions, names.surroundings)));
         } catch (SetupException e) {
             throw e.at(annotated.place());
         }
@@ -88,8 +87,9 @@ final class Resolver {
         Batch batch = signature.batch();
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();
+        KeyExpression key = expressions.readerKey(coalesced.key());
         ReadOperation.Rules rules = new ReadOperation.Rules(
-                expressions.readerKey(coalesced.key()),
+                key,
                 coalesced.condition().isEmpty()
                         ? null
                         : expressions.condition("condition", coalesced.condition(), false),
@@ -106,8 +106,7 @@ final class Resolver {
                 Arrays.toString(coalesced.tags()));
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);
-        ReadOperation operation =
-                names.add(name, owner, declared, rules, rules.key().shape());
+        ReadOperation operation = names.add(name, owner, declared, rules, key.shape());
         return new ReadInterceptor(
                 operation, signature.shape, batch, signature.hasImmutableArguments(), names.surroundings);
     }

@@ -91,8 +91,7 @@ final class Signature {
     }
 
     boolean hasImmutableArguments() {
-        int count = shape.declaredParameters(method.getParameterCount());
-        return Arrays.stream(method.getParameterTypes()).limit(count).allMatch(DeclaredTypes::isImmutable);
+        return DeclaredTypes.hasImmutableArguments(method, shape.declaredParameters(method.getParameterCount()));
     }
 
     private ResolvableType mapValue() {

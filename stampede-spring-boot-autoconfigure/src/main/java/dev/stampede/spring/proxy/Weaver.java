@@ -1,14 +1,22 @@
 package dev.stampede.spring.proxy;
 
+import dev.stampede.spring.cache.SpringCaching;
+import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.operation.Annotated;
-import dev.stampede.spring.proxy.Resolver.Resolved;
 import dev.stampede.spring.transaction.Transactions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.MergedBeanDefinitionPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
@@ -18,9 +26,18 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
  * that advice, since unordered aspects would tie with it. This has to run after every post-processor that adds an
  * advisor, and Spring runs a {@link MergedBeanDefinitionPostProcessor} after all ordinary ones.
  */
-public final class Weaver implements SmartInstantiationAwareBeanPostProcessor, MergedBeanDefinitionPostProcessor {
+public final class Weaver
+        implements SmartInstantiationAwareBeanPostProcessor,
+                MergedBeanDefinitionPostProcessor,
+                SmartInitializingSingleton {
 
     private final Supplier<Catalog> catalog;
+
+    /**
+     * The weaving of beans that have only Spring's cache annotations. Those do nothing until all singletons exist, and
+     * the catalog may depend on such a bean. The monitor guards this, and it is null from then on.
+     */
+    private @Nullable List<Runnable> postponed = new ArrayList<>();
 
     /** Creates the post-processor, which fetches the catalog only when it meets an annotation. */
     public Weaver(Supplier<Catalog> catalog) {
@@ -47,8 +64,28 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor, M
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        weave(bean, beanName, catalog);
+        ProxyChain chain = ProxyChain.of(bean);
+        boolean onlySprings = !chain.springCaching().isEmpty()
+                && Annotated.in(chain.targetClass()).isEmpty();
+        Runnable weaving = () -> weave(bean, beanName, catalog);
+        if (!onlySprings || !postpone(weaving)) {
+            weaving.run();
+        }
         return bean;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        List<Runnable> due;
+        synchronized (this) {
+            due = Objects.requireNonNullElse(postponed, List.of());
+            postponed = null;
+        }
+        due.forEach(Runnable::run);
+    }
+
+    private synchronized boolean postpone(Runnable weaving) {
+        return postponed != null && postponed.add(weaving);
     }
 
     /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
@@ -58,18 +95,38 @@ public final class Weaver implements SmartInstantiationAwareBeanPostProcessor, M
         if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
             return;
         }
-        List<Annotated> methods = Annotated.in(chain.targetClass());
-        if (!methods.isEmpty() && !chain.has(MethodAdvisor.class)) {
-            List<Resolved> advice = catalog.get().resolve(beanName, chain.targetClass());
-            for (int i = 0; i < methods.size(); i++) {
-                new Placement(chain, methods.get(i)).place(advice.get(i));
-            }
+        if (!chain.has(MethodAdvisor.class)) {
+            addAdvice(chain, beanName, catalog);
         }
         for (ProxyChain.Link link : chain.links()) {
             if (link.advisor() instanceof Marker) {
                 link.proxy().removeAdvisor(link.advisor());
             }
         }
+    }
+
+    private static void addAdvice(ProxyChain chain, String beanName, Supplier<Catalog> catalog) {
+        Class<?> targetClass = chain.targetClass();
+        Map<Annotated, MethodAdvice> advice = new LinkedHashMap<>();
+        if (!Annotated.in(targetClass).isEmpty()) {
+            advice.putAll(catalog.get().resolve(beanName, targetClass));
+        }
+        List<ProxyChain.Link> springs = chain.springCaching();
+        if (!springs.isEmpty()) {
+            SpringCaching caching = catalog.get().springCaching();
+            caching.advise(springs.get(0).advisor(), targetClass)
+                    .forEach((method, more) -> advice.merge(sameAs(method, advice.keySet()), more, MethodAdvice::and));
+            springs.forEach(link -> caching.narrow(link.proxy(), link.advisor(), targetClass));
+        }
+        advice.forEach((method, ofMethod) -> new Placement(chain, method).place(ofMethod));
+    }
+
+    /** A method may have annotations of both kinds. */
+    private static Annotated sameAs(Annotated method, Set<Annotated> known) {
+        return known.stream()
+                .filter(other -> other.signature().equals(method.signature()))
+                .findFirst()
+                .orElse(method);
     }
 
     private static Object ultimateTarget(Object bean) {

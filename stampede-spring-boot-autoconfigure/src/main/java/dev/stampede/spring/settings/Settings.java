@@ -37,11 +37,13 @@ public final class Settings {
 
     private final boolean enabled;
     private final Layer defaults;
+    private final SpringCacheSettings springCache;
     private final List<String> names;
     private final Map<String, Layer> byRelaxedName = new HashMap<>();
 
     /** Takes each name's section by the name as it was typed. */
-    public Settings(boolean enabled, Layer defaults, Map<String, Layer> caches) {
+    public Settings(boolean enabled, Layer defaults, Map<String, Layer> caches, SpringCacheSettings springCache) {
+        this.springCache = enabled ? springCache : SpringCacheSettings.OFF;
         this.enabled = enabled;
         this.defaults = defaults;
         this.names = List.copyOf(caches.keySet());
@@ -61,6 +63,21 @@ public final class Settings {
     /** Returns the names that have a section, as they were typed. */
     public List<String> names() {
         return names;
+    }
+
+    /** Returns what applies to Spring's own cache annotations. */
+    public SpringCacheSettings springCache() {
+        return springCache;
+    }
+
+    /** Returns whether a name has a section. */
+    public boolean hasSection(String name) {
+        return byRelaxedName.containsKey(relaxed(name));
+    }
+
+    /** Returns whether the configuration gives a name a ttl. */
+    public boolean hasTtl(String name) {
+        return Layer.first(TTL, of(name), defaults) != null;
     }
 
     /** Returns whether the methods of a name are coalesced at all. */

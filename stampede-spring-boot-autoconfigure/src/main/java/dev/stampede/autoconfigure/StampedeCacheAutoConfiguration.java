@@ -1,0 +1,37 @@
+package dev.stampede.autoconfigure;
+
+import dev.stampede.spring.cache.StampedeCacheManager;
+import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.settings.Settings;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.support.NoOpCacheManager;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Primary;
+import org.springframework.context.annotation.Role;
+
+/** Makes Stampede the {@link CacheManager} under {@code stampede.spring-cache.enabled=true}, in place of Boot's. */
+@AutoConfiguration(
+        after = StampedeAutoConfiguration.class,
+        beforeName = {
+            "org.springframework.boot.autoconfigure.cache.CacheAutoConfiguration",
+            "org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration"
+        })
+@Conditional(Enabled.ForSpringCache.class)
+public final class StampedeCacheAutoConfiguration {
+
+    StampedeCacheAutoConfiguration() {}
+
+    /** A manager that has this name already is reported by the catalog, which can say what the choices are. */
+    @Bean(StampedeCacheManager.BEAN_NAME)
+    @Primary
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnMissingBean(name = StampedeCacheManager.BEAN_NAME, search = SearchStrategy.CURRENT)
+    CacheManager cacheManager(Settings settings, Catalog catalog) {
+        return settings.springCache().enabled() ? catalog.cacheManager() : new NoOpCacheManager();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.stampede.core;
+
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.Stored;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Entry;
+import dev.stampede.value.copy.Snapshot;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for a key's fresh value in both tiers, for a caller that has no method to run. It neither leads a flight nor
+ * waits for one.
+ *
+ * @param transaction what the caller runs in
+ * @param parent the load that the caller is part of
+ */
+public record Peek(
+        Region region,
+        @Nullable TransactionScope transaction,
+        @Nullable LoadContext parent) {
+
+    /** Gives the value, or null if there is none. The future never fails, and a local hit completes it at once. */
+    public CompletableFuture<@Nullable Snapshot> find(Object key) {
+        RemoteEvictions evictions = region.engine.remoteEvictions;
+        return evictions != null && evictions.isOverdue(region.now())
+                ? evictions.catchUpForCaller().thenComposeAsync(read -> search(key), this::onWorker)
+                : search(key);
+    }
+
+    private CompletableFuture<@Nullable Snapshot> search(Object key) {
+        Entry local = region.store.get(key);
+        RemoteRegion remote = region.remote;
+        if (remote == null || (local != null && local.isFresh(region.now()))) {
+            return CompletableFuture.completedFuture(serve(key, local, CallOutcome.HIT_LOCAL));
+        }
+        CacheKey cacheKey = region.cacheKey(key);
+        Stamp stamp = region.engine.log.stamp();
+        long order = region.nextOrder();
+        return remote.acquire(List.of(new Ask(cacheKey.digest(), cacheKey.variant(), 0, Accepts.FRESH, false)))
+                .thenApplyAsync(
+                        answers -> {
+                            Stored stored = found(remote, answers.get(0));
+                            Entry entry = stored == null ? null : region.keep(cacheKey, stored, stamp, order);
+                            return serve(key, entry, CallOutcome.HIT_REDIS);
+                        },
+                        this::onWorker);
+    }
+
+    private static @Nullable Stored found(RemoteRegion remote, AcquireResult answer) {
+        if (answer instanceof AcquireResult.Leased leased) {
+            remote.release(List.of(leased.lease()), Release.ABANDONED);
+        }
+        return answer instanceof AcquireResult.Found found ? found.value() : null;
+    }
+
+    /** Counts the call. Whatever its caller builds on a miss is evicted with the key too. */
+    private @Nullable Snapshot serve(Object key, @Nullable Entry entry, CallOutcome hit) {
+        if (entry == null
+                || !entry.isFresh(region.now())
+                || (transaction != null && !transaction.accepts(entry.snapshot, entry.dependencies))) {
+            CacheKey missing = region.cacheKey(key);
+            region.counts.counter(CallOutcome.MISS).increment();
+            region.counts.countMisses(region.whyMissing(missing, region.now()), 1);
+            addPart(missing.dependencies());
+            return null;
+        }
+        region.counts.counter(hit).increment();
+        addPart(entry.dependencies);
+        return entry.snapshot;
+    }
+
+    private void addPart(Dependencies dependencies) {
+        if (parent != null) {
+            parent.addPart(dependencies);
+        }
+    }
+
+    /** Decoding, and whatever the caller does next, must stay off the I/O thread. */
+    private void onWorker(Runnable task) {
+        region.engine.scheduler().execute(task);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.stampede.core;
+
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.Invalidator;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
+import dev.stampede.core.remote.RemoteRegion.Origin;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.LoadResult;
+import dev.stampede.value.copy.Snapshot;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces a key's value with the result of a write. A put takes a stamp before its method runs, evicts the key, and
+ * stores only if that eviction is the key's only one since the stamp.
+ *
+ * <p>Of two racing puts, nobody can tell which wrote last. The one that wrote first, though, took its stamp before the
+ * other evicted. So it either finds that eviction and stores nothing, or stores a value that the eviction then reaches.
+ */
+public final class Put {
+
+    private static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(true);
+
+    private final Region region;
+    private final Engine engine;
+    private final Stamp began;
+
+    /** Begins a put. The write must not have begun yet, unless it is in a transaction. */
+    public Put(Region region) {
+        this.region = region;
+        engine = region.engine;
+        began = engine.log.stamp();
+    }
+
+    /**
+     * Evicts and stores, now or when the transaction has committed. The value is copied before this returns.
+     *
+     * @param evictions the eviction of the key, and any others that go with it
+     * @return a future that never fails, and that does not wait for an open transaction
+     */
+    public CompletableFuture<?> complete(
+            Object key, LoadResult result, List<Eviction> evictions, @Nullable TransactionScope transaction) {
+        Deadlines deadlines = region.policy().deadlines(result, region.now(), 0);
+        Snapshot snapshot = deadlines == null ? null : region.snapshot(result.value());
+        if (deadlines == null || snapshot == null || !canVouchFor(snapshot, transaction)) {
+            return transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
+        }
+        Stamp inTransaction = transaction == null ? began : transaction.stampIn(engine.log);
+        Value value =
+                new Value(region.cacheKey(key), snapshot, deadlines, Math.min(began.local(), inTransaction.local()));
+        if (transaction == null) {
+            return evictAndStore(evictions, value);
+        }
+        CompletableFuture<Boolean> committed = new CompletableFuture<>();
+        transaction.whenComplete(1, committed::complete);
+        return transaction.evict(committed.getNow(true) ? new AtCommit(value, committed) : engine, evictions);
+    }
+
+    /** An entity may still change when its transaction flushes, and each of several transactions evicts for itself. */
+    private static boolean canVouchFor(Snapshot snapshot, @Nullable TransactionScope transaction) {
+        return transaction == null || (transaction.transactions().size() == 1 && !snapshot.holdsEntity());
+    }
+
+    private CompletableFuture<?> evictAndStore(Collection<Eviction> evictions, Value value) {
+        return engine.evict(evictions).thenCompose(evicted -> store(value));
+    }
+
+    private CompletableFuture<?> store(Value value) {
+        RemoteRegion remote = region.remote;
+        if (remote == null) {
+            storeLocally(value, 0);
+            return DONE;
+        }
+        Ask ask = new Ask(value.key.digest(), value.key.variant(), 0, Accepts.NOTHING, false);
+        // Encoding may run the application's code, which has no place on an I/O thread.
+        return remote.acquire(List.of(ask))
+                .thenComposeAsync(answers -> publish(remote, answers.get(0), value), engine.scheduler()::execute);
+    }
+
+    private CompletableFuture<?> publish(RemoteRegion remote, AcquireResult answer, Value value) {
+        if (!(answer instanceof AcquireResult.Leased leased)) {
+            storeLocally(value, 0);
+            return DONE;
+        }
+        Lease lease = leased.lease();
+        Stamp stamp = storeLocally(value, lease.version());
+        if (stamp == null) {
+            remote.release(List.of(lease), Release.ABANDONED);
+            return DONE;
+        }
+        // A rival may have deleted the key before the lease was given, so only the log can judge this value.
+        Origin origin = new Origin(stamp.remote(), value.key.dependencies());
+        return remote.complete(List.of(new Loaded(lease, value.snapshot, origin, value.deadlines)));
+    }
+
+    /** Returns the stamp after which any eviction reaches the new entry, or null if nothing was stored. */
+    private @Nullable Stamp storeLocally(Value value, long version) {
+        CacheKey key = value.key;
+        Stamp stamp = engine.log.stamp();
+        if (!engine.log.evictedOnceAfter(value.since, key.dependencies())) {
+            return null;
+        }
+        Entry entry =
+                new Entry(key, value.snapshot, value.deadlines, key.dependencies(), stamp, region.nextOrder(), version);
+        if (!region.hasRoomFor(entry)) {
+            return null;
+        }
+        region.store.put(key.local(), entry);
+        return stamp;
+    }
+
+    /** A value to store, with the position of the eviction log when its write, or its transaction, began. */
+    private record Value(CacheKey key, Snapshot snapshot, Deadlines deadlines, long since) {}
+
+    /**
+     * Applies the put's evictions at the end of a transaction, which then waits for the store too. They are kept apart
+     * from the transaction's other evictions, so that one of the same key counts as a rival.
+     */
+    private final class AtCommit implements Invalidator {
+
+        private final Value value;
+        private final CompletableFuture<Boolean> committed;
+
+        AtCommit(Value value, CompletableFuture<Boolean> committed) {
+            this.value = value;
+            this.committed = committed;
+        }
+
+        @Override
+        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
+            return engine.evict(evictions)
+                    .thenCompose(evicted -> committed)
+                    .thenCompose(stores -> stores ? store(value).thenApply(stored -> true) : committed);
+        }
+
+        @Override
+        public void evictWithoutWaiting(Collection<Eviction> evictions) {
+            engine.evictWithoutWaiting(evictions);
+        }
+
+        @Override
+        public void countDeferring(int change) {
+            engine.countDeferring(change);
+        }
+    }
+}

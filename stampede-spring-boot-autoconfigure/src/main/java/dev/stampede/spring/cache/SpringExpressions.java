@@ -1,0 +1,220 @@
+package dev.stampede.spring.cache;
+
+import dev.stampede.StampedeException;
+import dev.stampede.spring.expression.Evaluator;
+import dev.stampede.spring.expression.Expressions;
+import dev.stampede.spring.expression.Inputs;
+import dev.stampede.spring.operation.DeclaredTypes;
+import dev.stampede.spring.settings.SetupException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.KeyGenerator;
+import org.springframework.cache.interceptor.SimpleKeyGenerator;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.context.expression.MethodBasedEvaluationContext;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.ParameterNameDiscoverer;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.Expression;
+import org.springframework.expression.ExpressionException;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
+import org.springframework.util.ObjectUtils;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * The expressions and key generators of one method with Spring's annotations. Stampede's compiler takes what it can.
+ * Its checks are stricter than Spring's, so whatever it refuses is interpreted as Spring would.
+ */
+final class SpringExpressions {
+
+    private static final SpelExpressionParser PARSER = new SpelExpressionParser();
+    private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
+    private static final Inputs CONTEXT = new Inputs(false, true, null);
+
+    private final Method method;
+    private final Class<?> targetClass;
+    private final BeanFactory beans;
+    private final Expressions compiler;
+    private final Supplier<KeyGenerator> defaultGenerator;
+    private final Function<String, @Nullable Cache> caches;
+
+    SpringExpressions(
+            Method method,
+            Class<?> targetClass,
+            ResolvableType result,
+            BeanFactory beans,
+            Supplier<KeyGenerator> defaultGenerator,
+            Function<String, @Nullable Cache> caches) {
+        this.method = method;
+        this.targetClass = targetClass;
+        this.beans = beans;
+        this.defaultGenerator = defaultGenerator;
+        this.caches = caches;
+        Class<?> owner = Proxy.isProxyClass(targetClass) ? method.getDeclaringClass() : targetClass;
+        compiler = new Expressions(method, owner, -1, DeclaredTypes.content(result), beans);
+    }
+
+    SpringKey key(CacheOperation operation, boolean mayUseResult) {
+        String source = operation.getKey();
+        if (StringUtils.hasText(source)) {
+            return new SpringKey(
+                    compile(() -> compiler.value("key", source, mayUseResult), operation, source, Object.class));
+        }
+        String name = operation.getKeyGenerator();
+        return new SpringKey(new Generated(SingletonSupplier.of(
+                name.isEmpty()
+                        ? defaultGenerator
+                        : () -> BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, KeyGenerator.class, name))));
+    }
+
+    /** Returns null if the attribute is not set. */
+    @Nullable
+    Evaluator condition(CacheOperation operation, String attribute, @Nullable String source, boolean mayUseResult) {
+        return source == null || source.isBlank()
+                ? null
+                : compile(() -> compiler.condition(attribute, source, mayUseResult), operation, source, Boolean.class);
+    }
+
+    private Evaluator compile(Supplier<Evaluator> compiled, CacheOperation operation, String source, Class<?> type) {
+        try {
+            return method.isVarArgs() ? new Interpreted(operation, source, type) : compiled.get();
+        } catch (SetupException refused) {
+            return new Interpreted(operation, source, type);
+        }
+    }
+
+    /** Spring shows variable arguments as if each were a parameter. */
+    private @Nullable Object[] spread(@Nullable Object[] args) {
+        if (!method.isVarArgs()) {
+            return args;
+        }
+        Object[] rest = ObjectUtils.toObjectArray(args[args.length - 1]);
+        @Nullable Object[] all = Arrays.copyOf(args, args.length - 1 + rest.length);
+        System.arraycopy(rest, 0, all, args.length - 1, rest.length);
+        return all;
+    }
+
+    /** A key from a generator. It is fetched at the first call, since it may depend on the bean that it serves. */
+    private final class Generated implements Evaluator {
+
+        private final SingletonSupplier<KeyGenerator> generator;
+        private final boolean suspends = KotlinDetector.isSuspendingFunction(method);
+
+        Generated(SingletonSupplier<KeyGenerator> generator) {
+            this.generator = generator;
+        }
+
+        @Override
+        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+            // This spares a hit the generator's own look at the method.
+            return isSimple() && !suspends
+                    ? SimpleKeyGenerator.generateKey(spread(args))
+                    : generator.obtain().generate(target, method, spread(args));
+        }
+
+        @Override
+        public Inputs inputs() {
+            return isSimple() ? Inputs.NONE : CONTEXT;
+        }
+
+        private boolean isSimple() {
+            return generator.obtain().getClass() == SimpleKeyGenerator.class;
+        }
+    }
+
+    private final class Interpreted implements Evaluator {
+
+        private final Collection<String> cacheNames;
+        private final String source;
+        private final Expression expression;
+        private final Class<?> type;
+        private final StandardEvaluationContext shared = new StandardEvaluationContext();
+
+        Interpreted(CacheOperation operation, String source, Class<?> type) {
+            this.cacheNames = operation.getCacheNames();
+            this.source = source;
+            this.type = type;
+            try {
+                expression = PARSER.parseExpression(source);
+            } catch (ExpressionException e) {
+                throw new SetupException(
+                        "\"" + source + "\" is not valid SpEL: " + e.getSimpleMessage() + ".", "Correct the syntax.");
+            }
+            shared.setBeanResolver(new BeanFactoryResolver(beans));
+            shared.setTypeLocator(new StandardTypeLocator(targetClass.getClassLoader()));
+        }
+
+        @Override
+        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+            @Nullable Object[] all = spread(args);
+            StandardEvaluationContext context =
+                    new MethodBasedEvaluationContext(new Root(cacheNames, target, all), method, all, NAMES);
+            shared.applyDelegatesTo(context);
+            context.setVariable("result", result);
+            try {
+                return expression.getValue(context, type);
+            } catch (EvaluationException e) {
+                // SpEL's messages quote values.
+                throw new StampedeException("Cannot evaluate \"" + source + "\".");
+            }
+        }
+
+        @Override
+        public Inputs inputs() {
+            return new Inputs(source.contains("#result"), true, null);
+        }
+    }
+
+    /** What an interpreted expression knows as {@code #root}. Its getters are read by reflection. */
+    final class Root {
+
+        private final Collection<String> cacheNames;
+        private final Object target;
+        private final @Nullable Object[] args;
+
+        Root(Collection<String> cacheNames, Object target, @Nullable Object[] args) {
+            this.cacheNames = cacheNames;
+            this.target = target;
+            this.args = args;
+        }
+
+        public List<@Nullable Cache> getCaches() {
+            return cacheNames.stream().map(caches).toList();
+        }
+
+        public Method getMethod() {
+            return method;
+        }
+
+        public String getMethodName() {
+            return method.getName();
+        }
+
+        public @Nullable Object[] getArgs() {
+            return args;
+        }
+
+        public Object getTarget() {
+            return target;
+        }
+
+        public Class<?> getTargetClass() {
+            return targetClass;
+        }
+    }
+}

@@ -1,0 +1,265 @@
+package dev.stampede.spring.cache;
+
+import dev.stampede.StampedeException;
+import dev.stampede.StampedeTimeoutException;
+import dev.stampede.core.LoadContext;
+import dev.stampede.core.Peek;
+import dev.stampede.core.Put;
+import dev.stampede.core.Region;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.core.store.LoadResult;
+import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.expression.Evaluator;
+import dev.stampede.spring.expression.Inputs;
+import dev.stampede.spring.intercept.FutureShape;
+import dev.stampede.spring.intercept.Invocation;
+import dev.stampede.spring.intercept.Joinpoint;
+import dev.stampede.spring.intercept.ReadInterceptor;
+import dev.stampede.spring.intercept.ValueShape;
+import dev.stampede.spring.operation.Name;
+import dev.stampede.spring.operation.ReadOperation;
+import dev.stampede.value.copy.CopyFailedException;
+import dev.stampede.value.copy.Snapshot;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+import org.springframework.cache.support.SimpleValueWrapper;
+
+/** One of Spring's caches: the region that all methods of its name share, and that code can use directly. */
+@SuppressWarnings("unchecked") // Spring's interface leaves the types of the values to its callers.
+final class StampedeCache implements Cache {
+
+    /** To the interceptors, a call that brings its loader is a method whose only argument is the key. */
+    static final ReadOperation.Rules BY_ARGUMENT = rules(new SpringKey(new FirstArgument()), null, null);
+
+    final Name name;
+
+    private final String text;
+    private final ReadOperation operation;
+    private final Surroundings surroundings;
+    private final ReadInterceptor blocking;
+    private final ReadInterceptor async;
+
+    StampedeCache(String text, Name name, ReadOperation operation, Surroundings surroundings) {
+        this.text = text;
+        this.name = name;
+        this.operation = operation;
+        this.surroundings = surroundings;
+        blocking = new ReadInterceptor(operation, ValueShape.INSTANCE, null, false, surroundings);
+        async = new ReadInterceptor(operation, FutureShape.INSTANCE, null, false, surroundings);
+    }
+
+    static ReadOperation.Rules rules(SpringKey key, @Nullable Evaluator condition, @Nullable Evaluator unless) {
+        return new ReadOperation.Rules(key, condition, unless, null, null, null);
+    }
+
+    Region region() {
+        return operation.region();
+    }
+
+    /** Returns the operation of a method that reads this cache. */
+    ReadOperation readBy(ReadOperation.Rules rules) {
+        return new ReadOperation(region(), rules, operation.enabled(), operation.keyScope());
+    }
+
+    @Override
+    public String getName() {
+        return text;
+    }
+
+    @Override
+    public Object getNativeCache() {
+        return this;
+    }
+
+    @Override
+    public @Nullable ValueWrapper get(Object key) {
+        return find(key).join();
+    }
+
+    @Override
+    public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
+        ValueWrapper found = get(key);
+        Object value = found == null ? null : found.get();
+        if (value != null && type != null && !type.isInstance(value)) {
+            throw new IllegalStateException(
+                    "The cached value is a " + value.getClass().getName() + ", not a " + type.getName() + ".");
+        }
+        return (T) value;
+    }
+
+    @Override
+    public <T> @Nullable T get(Object key, Callable<T> loader) {
+        try {
+            return (T) call(blocking, key, args -> loader.call());
+        } catch (Error | StampedeTimeoutException e) {
+            throw e;
+        } catch (Throwable failure) {
+            throw new LoadFailedException(key, loader, failure);
+        }
+    }
+
+    @Override
+    public @Nullable CompletableFuture<?> retrieve(Object key) {
+        CompletableFuture<@Nullable ValueWrapper> found = find(key);
+        return found.isDone() && found.join() == null ? null : found;
+    }
+
+    @Override
+    public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
+        try {
+            return (CompletableFuture<T>) Objects.requireNonNull(call(async, key, args -> loader.get()));
+        } catch (Throwable failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+    }
+
+    @Override
+    public void put(Object key, @Nullable Object value) {
+        if (hasContent(key)) {
+            complete(new Put(region()), key, value, name.scope(), transaction()).join();
+        }
+    }
+
+    /** The value is offered as a load, so that of all callers on all instances only one is told that it was absent. */
+    @Override
+    public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
+        ValueWrapper present = get(key);
+        if (present != null) {
+            return present;
+        }
+        AtomicBoolean offered = new AtomicBoolean();
+        Object winner = get(key, () -> {
+            offered.set(true);
+            return value;
+        });
+        return offered.get() ? null : new SimpleValueWrapper(winner);
+    }
+
+    @Override
+    public void evict(Object key) {
+        evict(key, transaction()).join();
+    }
+
+    @Override
+    public boolean evictIfPresent(Object key) {
+        nowAndAtCommit(transaction -> evict(key, transaction));
+        return false;
+    }
+
+    @Override
+    public void clear() {
+        name.evictAll(transaction()).join();
+    }
+
+    @Override
+    public boolean invalidate() {
+        nowAndAtCommit(name::evictAll);
+        return false;
+    }
+
+    /** Completes a put in a scope. If that is null although the cache needs one, the whole name is evicted. */
+    CompletableFuture<?> complete(
+            Put put,
+            Object key,
+            @Nullable Object value,
+            @Nullable Object scope,
+            @Nullable TransactionScope transaction) {
+        List<Eviction> evictions = name.evictionsOf(List.of(SpringKey.evictionKeyOf(key)), scope);
+        boolean keep = operation.enabled() && (scope != null || !operation.scoped());
+        LoadResult result = new LoadResult(value, value == null, keep, null, List.of());
+        return put.complete(
+                SpringKey.entryKeyOf(operation.scoped() ? scope : null, key), result, evictions, transaction);
+    }
+
+    private CompletableFuture<@Nullable ValueWrapper> find(Object springKey) {
+        Object scope = operation.scope();
+        Object key = operation.key(scope, this, new Object[] {springKey});
+        if (key == null) {
+            region().bypassed(1, operation.whyNoKey(scope), LoadContext.current());
+            return CompletableFuture.completedFuture(null);
+        }
+        return new Peek(region(), surroundings.hitTransaction(null), LoadContext.current())
+                .find(key)
+                .thenApply(StampedeCache::copy);
+    }
+
+    private static @Nullable ValueWrapper copy(@Nullable Snapshot snapshot) {
+        try {
+            return snapshot == null ? null : new SimpleValueWrapper(snapshot.get());
+        } catch (CopyFailedException e) {
+            return null;
+        }
+    }
+
+    private @Nullable Object call(ReadInterceptor reader, Object key, Joinpoint loader) throws Throwable {
+        Object[] args = {key};
+        Object found = reader.find(this, args);
+        return found instanceof Invocation invocation ? reader.proceed(invocation, args, loader) : found;
+    }
+
+    private CompletableFuture<?> evict(Object key, @Nullable TransactionScope transaction) {
+        List<Object> keys = hasContent(key) ? List.of(SpringKey.evictionKeyOf(key)) : List.of();
+        return name.evict(keys, name.scope(), transaction);
+    }
+
+    /** Spring asks for these evictions to hold at once. A load may still read the old data until the commit. */
+    private void nowAndAtCommit(Function<@Nullable TransactionScope, CompletableFuture<?>> eviction) {
+        TransactionScope transaction = transaction();
+        eviction.apply(null).join();
+        if (transaction != null) {
+            eviction.apply(transaction).join();
+        }
+    }
+
+    /** A key without content never has an entry. */
+    private boolean hasContent(Object key) {
+        try {
+            SpringKey.evictionKeyOf(key);
+            return true;
+        } catch (StampedeException e) {
+            region().warnings().warn(Warnings.Kind.NO_KEY, "nothing is stored for a key: " + e.getMessage());
+            return false;
+        }
+    }
+
+    private @Nullable TransactionScope transaction() {
+        return surroundings.evictionTransaction(null);
+    }
+
+    private static final class FirstArgument implements Evaluator {
+
+        @Override
+        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+            return args[0];
+        }
+
+        @Override
+        public Inputs inputs() {
+            return Inputs.NONE;
+        }
+    }
+
+    /** Spring's own message would quote the key. */
+    private static final class LoadFailedException extends ValueRetrievalException {
+
+        private static final long serialVersionUID = 1L;
+
+        LoadFailedException(Object key, Callable<?> loader, Throwable failure) {
+            super(key, loader, failure);
+        }
+
+        @Override
+        public String getMessage() {
+            return "The loader of a cached value has failed.";
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package dev.stampede.spring.expression;
+
+import org.jspecify.annotations.Nullable;
+
+/** Computes the key of a call. {@link #evaluate} gives the value that the key is made of. Thread-safe. */
+public interface KeyEvaluator extends Evaluator {
+
+    /** Returns the key that an eviction names, for a value that {@link #evaluate} gave. */
+    Object keyOf(@Nullable Object value);
+
+    /** Returns the key of a reader's entry, which may be a variant of the key that evicts it. */
+    Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args);
+}
