@@ -3,9 +3,12 @@ package dev.stampede.benchmarks;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One thing to measure, described once for all its libraries. Cases with one id share a row: the best figure shows. */
+/** One thing to measure, described once for all its libraries. */
 record Case(String id, String title, List<Library> libraries, Measure measure, List<Target> targets) {
+
+    static final String BEST_PEER = "the best peer";
 
     interface Measure {
         /** Throws if a result or the number of loads is wrong. */
@@ -16,18 +19,18 @@ record Case(String id, String title, List<Library> libraries, Measure measure, L
         this(id, title, libraries, measure, List.of());
     }
 
+    /** Aims to be so many times better than the best peer. */
+    Case target(Metric metric, double times) {
+        return with(new Target(metric, times, BEST_PEER, Library::isPeer));
+    }
+
+    /** Aims to be so many times better than this rival, with the better of its codecs. */
     Case target(Metric metric, double times, Library rival) {
-        return with(new Target(metric, times, List.of(rival)));
+        return with(new Target(metric, times, rival.title, library -> library.family() == rival));
     }
 
     Case limit(Metric metric, double amount) {
-        return with(new Target(metric, amount, List.of()));
-    }
-
-    /** Aims for twice the speed of the best peer. */
-    Case twice(Metric metric) {
-        return with(
-                new Target(metric, 2, libraries.stream().filter(Library::isPeer).toList()));
+        return with(new Target(metric, amount, "", library -> false));
     }
 
     private Case with(Target target) {
@@ -39,7 +42,7 @@ record Case(String id, String title, List<Library> libraries, Measure measure, L
                 Stream.concat(targets.stream(), Stream.of(target)).toList());
     }
 
-    static void expect(String what, Object expected, Object actual) {
+    static void expect(String what, Object expected, @Nullable Object actual) {
         if (!Objects.equals(expected, actual)) {
             throw new AssertionError("%s: expected %.300s but got %.300s".formatted(what, expected, actual));
         }

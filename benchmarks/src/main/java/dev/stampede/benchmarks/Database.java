@@ -18,6 +18,11 @@ final class Database {
         return value;
     }
 
+    /** Takes as long as a load, and is not counted as one. */
+    static void write() {
+        work.run();
+    }
+
     static long loads() {
         return LOADS.sum();
     }

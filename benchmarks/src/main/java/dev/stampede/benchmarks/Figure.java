@@ -42,8 +42,15 @@ record Figure(Metric metric, double value, double spread, boolean capped) {
 
     String text() {
         long percent = value == 0 ? 0 : Math.round(100 * spread / Math.abs(value));
-        return ((capped ? "> " : "") + number(value) + " " + metric.unit).strip()
-                + (spread == 0 ? "" : " ±" + Math.max(1, percent) + "%");
+        return amount() + (spread == 0 ? "" : " ±" + Math.max(1, percent) + "%");
+    }
+
+    String amount() {
+        return ((capped ? "> " : "") + number(value) + " " + metric.unit).strip();
+    }
+
+    static String ratio(double advantage) {
+        return Double.isFinite(advantage) && advantage > 0 ? number(advantage) + "x" : "n/a";
     }
 
     /** Returns three significant digits, or all of a whole number. */

@@ -3,13 +3,11 @@ package dev.stampede.benchmarks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Four instances of 50 threads, which all call at once for keys that nobody has. */
+/** 200 threads on several instances, which all call at once for keys that nobody has. */
 final class Herd {
 
-    private static final int INSTANCES = 4;
     private static final int CALLERS = 200;
     private static final int LOAD_MILLIS = 50;
 
@@ -17,19 +15,22 @@ final class Herd {
     private record Round(double[] overheads, long loads, long commands) {}
 
     private final Library library;
-    private final List<Orders> instances;
+    private final List<RedisMethods> instances;
 
-    Herd(Library library, IntFunction<Orders> instance) {
+    Herd(Library library, int instances) {
         this.library = library;
-        this.instances = IntStream.range(0, INSTANCES).mapToObj(instance).toList();
+        this.instances = IntStream.range(0, instances)
+                .mapToObj(number -> RedisMethods.on(library, number))
+                .toList();
     }
 
-    static Herd of(Library library) {
-        return new Herd(library, instance -> RedisCases.orders(library, instance));
+    Figure loadsForOneKey() {
+        Database.takes(LOAD_MILLIS);
+        return Metric.LOADS.of((double) round(1).loads);
     }
 
     List<Figure> on(int keys) {
-        Redis.empty();
+        Redis.empty(library);
         Database.takes(2);
         Jvm.compile(() -> call(keys));
         Redis.settle();
@@ -37,9 +38,9 @@ final class Herd {
         System.gc();
         Database.takes(LOAD_MILLIS);
         // With loads of the real length, for the paths that only a longer wait takes.
-        Jvm.compile(() -> round(keys));
+        Crowd.repeat(1, Jvm.scaled(1000), () -> round(keys));
         List<Round> rounds = new ArrayList<>();
-        long end = System.nanoTime() + Jvm.scaled(5000) * 1_000_000L;
+        long end = System.nanoTime() + Jvm.scaled(4000) * 1_000_000L;
         do {
             rounds.add(round(keys));
         } while (rounds.size() < 30 && System.nanoTime() < end);
@@ -75,9 +76,9 @@ final class Herd {
         Crowd.run(CALLERS, caller -> {
             long id = first + caller % keys;
             long start = System.nanoTime();
-            Order order = instances.get(caller % INSTANCES).order(id, 0);
+            Order order = instances.get(caller % instances.size()).order(id);
             overheads[caller] = (System.nanoTime() - start) / 1e6 - LOAD_MILLIS;
-            order.check(id, 0);
+            order.check(id);
         });
         return overheads;
     }

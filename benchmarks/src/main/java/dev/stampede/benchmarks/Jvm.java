@@ -1,5 +1,6 @@
 package dev.stampede.benchmarks;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
@@ -11,6 +12,7 @@ import java.util.List;
 final class Jvm {
 
     static final String CLASS_PATH = System.getProperty("java.class.path");
+    static final Path JAR = Path.of(CLASS_PATH.split(File.pathSeparator, -1)[0]).toAbsolutePath();
     private static final double SCALE = Double.parseDouble(System.getProperty("benchmarks.scale", "1"));
 
     private static final int QUIET_MILLIS = 20;
@@ -37,17 +39,35 @@ final class Jvm {
     }
 
     /**
-     * Repeats some work until the JIT has left it alone for a second, or for ten seconds. A new path makes it compile
+     * Repeats some work until the JIT has left it alone for a second, or for four seconds. A new path makes it compile
      * again, and with few cores that takes the time of the threads that are measured.
      */
     static void compile(Runnable work) {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-        long end = System.nanoTime() + scaled(10_000) * 1_000_000L;
+        long end = System.nanoTime() + scaled(4000) * 1_000_000L;
         long before;
         do {
             before = compiler.getTotalCompilationTime();
             Crowd.repeat(1, scaled(1000), work);
         } while (compiler.getTotalCompilationTime() - before > QUIET_MILLIS && System.nanoTime() - end < 0);
+    }
+
+    /** Takes turns through some steps for so long. One that fails is left out, so that only its own case is lost. */
+    static void warmUp(List<Runnable> steps, int millis) {
+        List<Runnable> working = new ArrayList<>(steps);
+        // The first turn starts the applications, and is not counted.
+        working.removeIf(Jvm::fails);
+        Crowd.repeat(1, scaled(millis), () -> working.removeIf(Jvm::fails));
+    }
+
+    private static boolean fails(Runnable step) {
+        try {
+            step.run();
+            return false;
+        } catch (RuntimeException | AssertionError e) {
+            System.err.println("The warm-up leaves out a step that failed: " + e);
+            return true;
+        }
     }
 
     /** Returns the megabytes of heap in use after a full collection. */

@@ -1,20 +1,39 @@
 package dev.stampede.benchmarks;
 
-/** A column of the table. */
+import java.util.List;
+
+/** A column of the tables: a library and, for a peer with Redis, its codec. */
 enum Library {
     STAMPEDE("Stampede"),
-    /** On Caffeine in the local cases, and on Redis in the others. */
+    /** Spring's own managers: Caffeine in the local cases, and Redis in the others. */
     CACHEABLE("`@Cacheable`"),
-    LOCKING("Locking writer"),
+    CACHEABLE_JACKSON("`@Cacheable` with Jackson"),
     REDISSON("Redisson"),
+    REDISSON_FORY("Redisson with Fory"),
     JETCACHE("JetCache"),
+    JETCACHE_KRYO("JetCache with Kryo"),
     /** Code written for the one case. It is not counted as a peer. */
     REFERENCE("Reference");
+
+    static final List<Library> LOCAL = List.of(STAMPEDE, CACHEABLE, JETCACHE);
+    static final List<Library> FASTEST_CODECS = List.of(STAMPEDE, CACHEABLE_JACKSON, REDISSON_FORY, JETCACHE_KRYO);
+    static final List<Library> ALL_CODECS =
+            List.of(STAMPEDE, CACHEABLE, CACHEABLE_JACKSON, REDISSON, REDISSON_FORY, JETCACHE, JETCACHE_KRYO);
 
     final String title;
 
     Library(String title) {
         this.title = title;
+    }
+
+    /** Returns the same library with its default codec. */
+    Library family() {
+        return switch (this) {
+            case CACHEABLE_JACKSON -> CACHEABLE;
+            case REDISSON_FORY -> REDISSON;
+            case JETCACHE_KRYO -> JETCACHE;
+            default -> this;
+        };
     }
 
     boolean isPeer() {
@@ -23,6 +42,6 @@ enum Library {
 
     /** Returns whether concurrent calls for a key are meant to load once, across all instances. */
     boolean loadsOnce() {
-        return this != CACHEABLE && this != JETCACHE;
+        return this == STAMPEDE || family() == REDISSON;
     }
 }

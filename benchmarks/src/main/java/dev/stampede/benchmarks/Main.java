@@ -1,31 +1,42 @@
 package dev.stampede.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.CompilerHints;
+import org.springframework.util.FileSystemUtils;
 
-/** Runs the chosen cases in JVMs of their own. The table goes to standard output, and all else to standard error. */
+/** Runs the chosen cases in JVMs of their own. The report goes to standard output, and all else to standard error. */
 public final class Main {
 
     private static final String USAGE = """
             Usage: java -jar benchmarks.jar [option...] [regular expression for the ids of the cases]
               --list          print the cases
               --stampede      measure Stampede alone
+              --keep          keep the earlier figures of whatever does not run again
+              --write=FILE    replace the results in this Markdown file, and put the chart beside it
               --scale=0.2     multiply the durations and the numbers of calls
               --prof=stack    add a JMH profiler that works without a fork
               -X..., -D...    pass an option to the measuring JVMs""";
 
     private final List<String> jvmOptions = new ArrayList<>();
-    private final Table table = new Table();
     private Predicate<String> chosen = id -> !id.equals("soak");
+    private @Nullable Path page;
     private boolean alone;
+    private boolean keep;
     private boolean list;
 
     private Main(String[] arguments) {
@@ -35,6 +46,10 @@ public final class Main {
                 list = true;
             } else if (argument.equals("--stampede")) {
                 alone = true;
+            } else if (argument.equals("--keep")) {
+                keep = true;
+            } else if (argument.startsWith("--write=")) {
+                page = Path.of(argument.substring("--write=".length()));
             } else if (argument.matches("--(scale|prof)=.+")) {
                 jvmOptions.add("-Dbenchmarks." + argument.substring(2));
             } else if (argument.matches("-[XD].+")) {
@@ -53,45 +68,62 @@ public final class Main {
         if (main.list) {
             Group.ALL.stream()
                     .flatMap(group -> group.cases().stream())
-                    .map(each -> "%-24s %s".formatted(each.id(), each.title()))
-                    .distinct()
-                    .forEach(System.out::println);
+                    .forEach(each -> System.out.printf("%-24s %s%n", each.id(), each.title()));
             return;
         }
-        for (Group group : Group.ALL) {
-            main.run(group);
+        main.runAll(String.join(" ", arguments));
+        Report report = new Report();
+        new PrintStream(System.out, true, UTF_8).print(report.markdown());
+        if (main.page != null) {
+            report.writeInto(main.page);
         }
-        if (main.table.isEmpty()) {
-            exit("No case matches. Try --list.");
-        }
-        main.table.print(arguments);
-        if (main.table.hasFailures()) {
-            exit("Some cases FAILED; the reasons are above the table.");
+        if (report.hasFailures()) {
+            exit("Some cases FAILED; the reasons are above the report.");
         }
     }
 
-    private void run(Group group) throws IOException, InterruptedException {
-        Map<String, List<Run>> jvms = new LinkedHashMap<>();
-        for (Case each : group.cases()) {
-            for (Library library : each.libraries()) {
-                if (chosen.test(each.id()) && (!alone || library == Library.STAMPEDE)) {
-                    jvms.computeIfAbsent(group.jvm().apply(each, library), name -> new ArrayList<>())
-                            .add(new Run(group, each, library));
-                }
+    private void runAll(String arguments) throws IOException, InterruptedException {
+        Map<List<String>, List<Run>> jvms = Group.ALL.stream()
+                .flatMap(group -> group.runs().stream())
+                .filter(run -> chosen.test(run.measured().id()) && (!alone || run.library() == Library.STAMPEDE))
+                .collect(groupingBy(Main::jvmOf, LinkedHashMap::new, toList()));
+        if (!keep) {
+            if (jvms.isEmpty()) {
+                exit("No case matches. Try --list.");
             }
+            FileSystemUtils.deleteRecursively(Run.DIRECTORY);
         }
-        List<String> options = new ArrayList<>(
-                List.of("-Xms" + group.heap(), "-Xmx" + group.heap(), "-XX:+UseG1GC", "-XX:+AlwaysPreTouch"));
-        options.addAll(jvmOptions);
+        Files.createDirectories(Run.DIRECTORY);
+        long start = System.nanoTime();
         for (List<Run> runs : jvms.values()) {
-            Path results = Files.createTempDirectory("benchmarks");
-            List<String> arguments = new ArrayList<>(List.of(results.toString()));
-            runs.forEach(run -> arguments.add(run.name()));
-            Jvm.run(options, Jvm.CLASS_PATH, Run.class, arguments);
             for (Run run : runs) {
-                table.add(run.measured(), run.library(), run.collect(results));
+                Files.deleteIfExists(run.file());
             }
-            Files.delete(results);
+            runInNewJvm(runs);
+        }
+        String command = ("benchmarks.jar " + arguments).strip();
+        String note = "`%s` took %d s.%n".formatted(command, (System.nanoTime() - start) / 1_000_000_000);
+        Files.writeString(Report.COMMANDS, note, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    private static List<String> jvmOf(Run run) {
+        return List.of(run.group().title(), run.group().jvm().apply(run.measured(), run.library()));
+    }
+
+    /** If a run ends the JVM, the runs after it get another. If none begins, the warm-up failed, and so have all. */
+    private void runInNewJvm(List<Run> runs) throws IOException, InterruptedException {
+        String heap = runs.get(0).group().heap();
+        List<String> options =
+                new ArrayList<>(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+UseG1GC", "-XX:+AlwaysPreTouch"));
+        options.addAll(jvmOptions);
+        Jvm.run(options, Jvm.CLASS_PATH, Run.class, runs.stream().map(Run::name).toList());
+        List<Run> left = runs.stream().filter(run -> !run.hasBegun()).toList();
+        if (left.size() == runs.size()) {
+            for (Run run : left) {
+                Files.createFile(run.file());
+            }
+        } else if (!left.isEmpty()) {
+            runInNewJvm(left);
         }
     }
 

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The value that goes to Redis. As JSON it takes about 100 bytes, and as many again for each line. */
+/** A value that goes to Redis. As JSON it takes about 100 bytes, and as many again for each line. */
 public record Order(long id, String customer, Status status, Instant placed, List<Line> lines) implements Serializable {
 
     public enum Status {
@@ -29,9 +29,9 @@ public record Order(long id, String customer, Status status, Instant placed, Lis
                 List.copyOf(LINES.subList(0, lines)));
     }
 
-    /** Fails unless this answers a call with these arguments. It is cheap enough for every measured call. */
-    void check(long expectedId, int expectedLines) {
-        if (id != expectedId || lines.size() != expectedLines) {
+    /** Fails unless this answers a call for this id. It is cheap enough for every measured call. */
+    void check(long expectedId) {
+        if (id != expectedId) {
             throw new AssertionError("Order " + id + " answered a call for " + expectedId);
         }
     }

@@ -17,13 +17,13 @@ final class Outage {
     private Outage() {}
 
     static List<Figure> measure(Library library) {
-        Orders orders = App.orders(library, 0);
+        RedisMethods methods = RedisMethods.on(library, 0);
         long loads = Database.loads();
         List<CompletableFuture<Call>> started = new ArrayList<>();
         Redis.server().pause();
         try {
             for (int i = 0; i < CALLS; i++) {
-                started.add(CompletableFuture.supplyAsync(() -> call(orders), Crowd.THREADS)
+                started.add(CompletableFuture.supplyAsync(() -> call(methods), Crowd.THREADS)
                         .completeOnTimeout(new Call(CAP_MILLIS, false), CAP_MILLIS, TimeUnit.MILLISECONDS));
                 Crowd.sleep(100);
             }
@@ -39,12 +39,12 @@ final class Outage {
         }
     }
 
-    private static Call call(Orders orders) {
+    private static Call call(RedisMethods methods) {
         long id = Database.newIds(1);
         long start = System.nanoTime();
         boolean answered = true;
         try {
-            orders.order(id, 0).check(id, 0);
+            methods.order(id).check(id);
         } catch (RuntimeException failed) {
             answered = false;
         }

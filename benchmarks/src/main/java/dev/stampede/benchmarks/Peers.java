@@ -1,5 +1,10 @@
 package dev.stampede.benchmarks;
 
+import static dev.stampede.benchmarks.Library.CACHEABLE;
+import static dev.stampede.benchmarks.Library.JETCACHE;
+import static dev.stampede.benchmarks.Library.REDISSON;
+import static java.util.stream.Collectors.toMap;
+
 import com.alicp.jetcache.CacheBuilder;
 import com.alicp.jetcache.anno.CacheConsts;
 import com.alicp.jetcache.anno.config.EnableMethodCache;
@@ -9,17 +14,21 @@ import com.alicp.jetcache.embedded.CaffeineCacheBuilder;
 import com.alicp.jetcache.redis.lettuce.JetCacheCodec;
 import com.alicp.jetcache.redis.lettuce.RedisLettuceCacheBuilder;
 import com.alicp.jetcache.support.Fastjson2KeyConvertor;
+import com.alicp.jetcache.support.Kryo5ValueDecoder;
+import com.alicp.jetcache.support.Kryo5ValueEncoder;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
+import org.redisson.codec.ForyCodec;
 import org.redisson.config.Config;
 import org.redisson.spring.cache.CacheConfig;
 import org.redisson.spring.cache.RedissonCacheMeterBinderProviderV4;
@@ -35,41 +44,52 @@ import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.serializer.JacksonJsonRedisSerializer;
+import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
+import tools.jackson.databind.json.JsonMapper;
 
-/** How each peer is configured: with one lifetime, with its statistics on, and otherwise with its defaults. */
+/** How each peer is configured: with one lifetime, its statistics on, its column's codec, and otherwise its defaults. */
 final class Peers {
 
     private static final int LOCAL_ENTRIES = 10_000;
     private static final int NEAR_ENTRIES = 100_000;
 
-    private Peers() {}
+    /** What an application was started with. */
+    record Setup(Library library, List<Class<?>> beans, boolean redis) {
 
-    static Class<?> configuration(Library library, boolean redis) {
-        return switch (library) {
-            case STAMPEDE, REFERENCE -> App.Boot.class;
-            case CACHEABLE -> redis ? OnRedis.class : OnCaffeine.class;
-            case LOCKING -> WithLockingWriter.class;
-            case REDISSON -> OnRedisson.class;
-            case JETCACHE -> OnJetCache.class;
-        };
+        Class<?> configuration() {
+            return switch (library.family()) {
+                case CACHEABLE -> redis ? OnRedis.class : OnCaffeine.class;
+                case REDISSON -> OnRedisson.class;
+                case JETCACHE -> OnJetCache.class;
+                default -> App.Boot.class;
+            };
+        }
+
+        /** Returns the beans' Spring caches, each with its type. Boot binds meters to those that exist at start-up. */
+        Map<String, Type> caches() {
+            return beans.stream()
+                    .flatMap(bean -> Arrays.stream(bean.getMethods()))
+                    .filter(method -> method.isAnnotationPresent(Cacheable.class))
+                    .collect(toMap(
+                            method -> method.getAnnotation(Cacheable.class).cacheNames()[0],
+                            Method::getGenericReturnType));
+        }
     }
+
+    private Peers() {}
 
     @EnableCaching
     static class OnCaffeine {
         @Bean
-        CacheManager cacheManager() {
+        CacheManager cacheManager(Setup setup) {
             Caffeine<Object, Object> caffeine = Caffeine.newBuilder()
                     .maximumSize(LOCAL_ENTRIES)
                     .expireAfterWrite(App.TTL)
                     .recordStats();
             CaffeineCacheManager manager = new CaffeineCacheManager();
             manager.setCaffeine(caffeine);
-            // Boot binds meters to the caches that exist at start-up.
-            manager.setCacheNames(Arrays.stream(Shop.class.getMethods())
-                    .filter(method -> method.isAnnotationPresent(Cacheable.class))
-                    .map(method -> method.getAnnotation(Cacheable.class).cacheNames()[0])
-                    .toList());
-            manager.registerCustomCache("handle", caffeine.build());
+            manager.setCacheNames(setup.caches().keySet());
             List.of("future", "mono").forEach(name -> manager.registerCustomCache(name, caffeine.buildAsync()));
             return manager;
         }
@@ -78,16 +98,24 @@ final class Peers {
     @EnableCaching
     static class OnRedis {
         @Bean
-        CacheManager cacheManager(RedisConnectionFactory connections) {
-            return redisCaches(RedisCacheWriter.nonLockingRedisCacheWriter(connections));
+        CacheManager cacheManager(Setup setup, RedisConnectionFactory connections) {
+            // By default an eviction is sent in the background, and the shop would show old values meanwhile.
+            boolean immediate = setup.beans.contains(Shop.class);
+            var manager = RedisCacheManager.builder(
+                    RedisCacheWriter.create(connections, writer -> writer.immediateWrites(immediate)));
+            setup.caches().forEach((name, type) -> manager.withCacheConfiguration(name, cache(setup.library, type)));
+            return manager.enableStatistics().build();
         }
-    }
 
-    @EnableCaching
-    static class WithLockingWriter {
-        @Bean
-        CacheManager cacheManager(RedisConnectionFactory connections) {
-            return redisCaches(RedisCacheWriter.lockingRedisCacheWriter(connections));
+        private static RedisCacheConfiguration cache(Library library, Type type) {
+            RedisCacheConfiguration cache =
+                    RedisCacheConfiguration.defaultCacheConfig().entryTtl(App.TTL);
+            if (library == Library.CACHEABLE) {
+                return cache;
+            }
+            var jackson =
+                    new JacksonJsonRedisSerializer<Object>(JsonMapper.shared().constructType(type));
+            return cache.serializeValuesWith(SerializationPair.fromSerializer(jackson));
         }
     }
 
@@ -95,16 +123,20 @@ final class Peers {
     @Import(RedissonCacheMeterBinderProviderV4.class)
     static class OnRedisson {
         @Bean(destroyMethod = "shutdown")
-        RedissonClient redisson(Environment environment) {
+        RedissonClient redisson(Setup setup, Environment environment) {
             Config config = new Config();
             config.useSingleServer().setAddress(address(environment));
+            if (setup.library == Library.REDISSON_FORY) {
+                config.setCodec(new ForyCodec());
+            }
             return Redisson.create(config);
         }
 
         @Bean
-        CacheManager cacheManager(RedissonClient redisson) {
-            CacheConfig config = new CacheConfig(App.TTL.toMillis(), 0);
-            return new RedissonSpringCacheManager(redisson, Map.of("orders", config));
+        CacheManager cacheManager(Setup setup, RedissonClient redisson) {
+            Map<String, CacheConfig> caches = new HashMap<>();
+            setup.caches().keySet().forEach(name -> caches.put(name, new CacheConfig(App.TTL.toMillis(), 0)));
+            return new RedissonSpringCacheManager(redisson, caches);
         }
     }
 
@@ -112,43 +144,37 @@ final class Peers {
     @Import(JetCacheBaseBeans.class)
     static class OnJetCache {
         @Bean
-        GlobalCacheConfig jetCache(Environment environment) {
-            boolean redis = environment.containsProperty("spring.data.redis.port");
+        GlobalCacheConfig jetCache(Setup setup, Environment environment) {
             GlobalCacheConfig config = new GlobalCacheConfig();
             config.setStatIntervalMinutes(15);
             config.setLocalCacheBuilders(area(CaffeineCacheBuilder.createCaffeineCacheBuilder()
-                    .limit(redis ? NEAR_ENTRIES : LOCAL_ENTRIES)
+                    .limit(setup.redis ? NEAR_ENTRIES : LOCAL_ENTRIES)
                     .keyConvertor(Fastjson2KeyConvertor.INSTANCE)
                     .expireAfterWrite(App.TTL.toSeconds(), TimeUnit.SECONDS)));
-            config.setRemoteCacheBuilders(redis ? area(remote(environment)) : new HashMap<>());
+            config.setRemoteCacheBuilders(setup.redis ? area(remote(setup.library, environment)) : new HashMap<>());
             return config;
         }
 
         @SuppressWarnings("unchecked") // JetCacheCodec implements a raw type.
-        private static CacheBuilder remote(Environment environment) {
+        private static CacheBuilder remote(Library library, Environment environment) {
             RedisClient client = RedisClient.create(address(environment));
             client.setOptions(ClientOptions.builder()
                     .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                     .build());
-            return RedisLettuceCacheBuilder.createRedisLettuceCacheBuilder()
+            var builder = RedisLettuceCacheBuilder.createRedisLettuceCacheBuilder()
                     .redisClient(client)
                     .pubSubConnection(client.connectPubSub(new JetCacheCodec()))
-                    .broadcastChannel("benchmarks")
+                    .broadcastChannel(library.name())
                     .keyConvertor(Fastjson2KeyConvertor.INSTANCE)
                     .expireAfterWrite(App.TTL.toSeconds(), TimeUnit.SECONDS);
+            return library == Library.JETCACHE
+                    ? builder
+                    : builder.valueEncoder(Kryo5ValueEncoder.INSTANCE).valueDecoder(Kryo5ValueDecoder.INSTANCE);
         }
 
         private static Map<String, CacheBuilder> area(CacheBuilder builder) {
             return Map.of(CacheConsts.DEFAULT_AREA, builder);
         }
-    }
-
-    private static CacheManager redisCaches(RedisCacheWriter writer) {
-        return RedisCacheManager.builder(writer)
-                .cacheDefaults(RedisCacheConfiguration.defaultCacheConfig().entryTtl(App.TTL))
-                .initialCacheNames(Set.of("orders"))
-                .enableStatistics()
-                .build();
     }
 
     private static String address(Environment environment) {

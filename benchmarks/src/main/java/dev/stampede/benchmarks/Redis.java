@@ -23,17 +23,35 @@ final class Redis {
                 .sum();
     }
 
-    /** Waits for the writes that libraries send without waiting for them. */
+    /** Waits for the writes that libraries send without waiting for them. Many instances are never all silent. */
     static void settle() {
-        for (long before = -1, now = commands(); now != before; now = commands()) {
+        long now = commands();
+        long before = -1;
+        for (int round = 0; round < 30 && now != before; round++) {
             before = now;
             Crowd.sleep(30);
+            now = commands();
         }
     }
 
-    static void empty() {
+    static void empty(Library library) {
         settle();
         server().command("FLUSHALL");
+        if (library == Library.STAMPEDE) {
+            // Stampede drops its local entries when it finds its log gone, for which it looks once a second.
+            Crowd.sleep(1200);
+        }
+    }
+
+    /** Returns the sum of {@code MEMORY USAGE} over all keys. */
+    static long bytes() {
+        String sum = """
+                local bytes = 0
+                for _, key in ipairs(redis.call('KEYS', '*')) do
+                  bytes = bytes + redis.call('MEMORY', 'USAGE', key, 'SAMPLES', 0)
+                end
+                return tostring(bytes)""";
+        return Long.parseLong((String) server().command("EVAL", sum, "0"));
     }
 
     static Stream<String> info(RedisServer redis, String section, String pattern) {

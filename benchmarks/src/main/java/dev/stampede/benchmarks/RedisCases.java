@@ -1,8 +1,10 @@
 package dev.stampede.benchmarks;
 
 import static dev.stampede.benchmarks.Library.CACHEABLE;
+import static dev.stampede.benchmarks.Library.CACHEABLE_JACKSON;
+import static dev.stampede.benchmarks.Library.FASTEST_CODECS;
 import static dev.stampede.benchmarks.Library.JETCACHE;
-import static dev.stampede.benchmarks.Library.LOCKING;
+import static dev.stampede.benchmarks.Library.JETCACHE_KRYO;
 import static dev.stampede.benchmarks.Library.REDISSON;
 import static dev.stampede.benchmarks.Library.REFERENCE;
 import static dev.stampede.benchmarks.Library.STAMPEDE;
@@ -11,198 +13,198 @@ import static dev.stampede.benchmarks.Metric.LOADS;
 import static dev.stampede.benchmarks.Metric.MICROS;
 import static dev.stampede.benchmarks.Metric.OVERHEAD;
 import static dev.stampede.benchmarks.Metric.RATE;
+import static dev.stampede.benchmarks.Metric.REDIS_MEMORY;
 
+import dev.stampede.Stampede;
+import dev.stampede.benchmarks.Values.Article;
+import dev.stampede.benchmarks.Values.Offer;
+import dev.stampede.benchmarks.Values.Statement;
+import dev.stampede.testing.RedisEndpoint;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
-import java.util.function.LongSupplier;
+import java.util.function.LongFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
-/** The cases with Redis. A library has one JVM and one Redis for all of them. */
+/** The cases with Redis. A library has one JVM and one Redis for all of them, and for both of its codecs. */
 final class RedisCases {
 
-    private static final List<Library> LIBRARIES = List.of(STAMPEDE, CACHEABLE, REDISSON, JETCACHE);
-    private static final List<Library> ALL_LIBRARIES = List.of(Library.values());
-    private static final int SLICES = 5;
+    private static final int SAMPLES = 5;
+
+    private static final Transfer SMALL = new Transfer(1000, RedisMethods::order, id -> Order.of(id, 0));
+    private static final Transfer ORDER = new Transfer(250, RedisMethods::mediumOrder, id -> Order.of(id, 100));
+    private static final Transfer LARGE_ORDER = new Transfer(8, RedisMethods::largeOrder, id -> Order.of(id, 10_000));
+    private static final Transfer DECIMALS = new Transfer(250, RedisMethods::statement, id -> Statement.of(id, 100));
+    private static final Transfer LARGE_DECIMALS =
+            new Transfer(6, RedisMethods::largeStatement, id -> Statement.of(id, 10_000));
+    private static final Transfer MAPS = new Transfer(200, RedisMethods::offer, Offer::of);
+    private static final Transfer TEXT = new Transfer(400, RedisMethods::article, Article::of);
 
     static final List<Case> ALL = List.of(
+            new Case("redis.round-trip", "Floor: one `GET` on bare Lettuce", List.of(REFERENCE), library -> bareGet()),
+            value("100B", "An order of 100 B", SMALL, 1.2, 1).target(REDIS_MEMORY, 1 / 1.5, CACHEABLE),
+            value("10KB", "An order of 10 KB", ORDER, 1.5, 1.5).target(REDIS_MEMORY, 2, CACHEABLE),
+            value("1MB", "An order of 1 MB", LARGE_ORDER, 2, 2),
+            value("decimals-10KB", "Decimals, instants and enums, 10 KB", DECIMALS, 1.5, 1.5),
+            value("decimals-1MB", "Decimals, instants and enums, 1 MB", LARGE_DECIMALS, 2, 2),
+            value("maps", "Maps and dates, 10 KB", MAPS, 1.5, 1.5),
+            value("text", "Long text, 10 KB", TEXT, 1.5, 1.5),
             new Case(
-                    "redis.round-trip",
-                    "Floor: one `GET` on bare Lettuce",
-                    List.of(REFERENCE),
-                    library -> roundTrips()),
-            hit("100B", 0, 2000),
-            hit("10KB", 100, 500),
-            hit("1MB", 10_000, 8),
-            miss("100B", 0),
-            miss("10KB", 100),
-            miss("1MB", 10_000),
-            new Case("redis.evict", "Eviction", LIBRARIES, RedisCases::evictions).twice(MICROS),
-            new Case("redis.zipf", "Zipf over a million keys", LIBRARIES, Zipf::direct).twice(RATE),
-            new Case("redis.zipf-delay", "The same, 1 ms from Redis", LIBRARIES, Zipf::delayed).twice(RATE),
+                            "redis.evict",
+                            "An eviction",
+                            List.of(STAMPEDE, CACHEABLE, REDISSON, JETCACHE, JETCACHE_KRYO),
+                            library -> List.of(evictions(library)))
+                    .target(MICROS, 1.5, JETCACHE),
             new Case(
-                            "redis.herd-one",
-                            "Herd on one key",
-                            ALL_LIBRARIES,
-                            library -> Herd.of(library).on(1))
+                            "redis.evict-tag",
+                            "Evicting a tag of 100,000 entries",
+                            List.of(STAMPEDE),
+                            library -> tagEviction())
+                    .limit(Metric.TAG_OVER_KEY, 2),
+            new Case("redis.zipf", "Zipf over a million keys", FASTEST_CODECS, Zipf::direct).target(RATE, 2),
+            new Case("redis.zipf-delay", "Zipf, 1 ms from Redis", FASTEST_CODECS, Zipf::delayed).target(RATE, 2),
+            new Case("redis.herd-one", "A herd on one key", FASTEST_CODECS, library -> new Herd(library, 4).on(1))
                     .limit(LOADS, 1)
-                    .target(OVERHEAD, 20, REDISSON)
-                    .target(OVERHEAD, 10, REFERENCE)
-                    .target(COMMANDS, 50, REDISSON),
+                    .target(OVERHEAD, 30, REDISSON),
+            new Case("redis.herd-many", "A herd on 200 keys", FASTEST_CODECS, library -> new Herd(library, 4).on(200))
+                    .target(OVERHEAD, 1)
+                    .limit(COMMANDS, 8 * 200),
+            new Case("redis.hot", "A hot key", FASTEST_CODECS, library -> hotKey(RedisMethods.on(library, 0)::order))
+                    .target(RATE, 15),
             new Case(
-                    "redis.herd-floor",
-                    "Floor: the reference woken by a message",
-                    List.of(REFERENCE),
-                    library -> new Herd(library, instance -> new Leased(true)).on(1)),
-            new Case(
-                            "redis.herd-many",
-                            "Herd on 200 keys",
-                            ALL_LIBRARIES,
-                            library -> Herd.of(library).on(200))
-                    .target(OVERHEAD, 2, REDISSON),
-            new Case("redis.hot", "A hot key on 32 threads", LIBRARIES, RedisCases::hotKey)
-                    .target(RATE, 100, CACHEABLE)
-                    .target(RATE, 6, JETCACHE),
-            new Case("redis.paused", "Redis paused", LIBRARIES, Outage::measure)
+                            "redis.unchanged",
+                            "Unchanged `@Cacheable` code, a hot key",
+                            List.of(STAMPEDE, CACHEABLE, CACHEABLE_JACKSON),
+                            library -> hotKey(
+                                    App.instance(library, 0, Unchanged.class).bean(Unchanged.class)::order))
+                    .target(RATE, 100),
+            new Case("redis.paused", "Redis paused", FASTEST_CODECS, Outage::measure)
                     .limit(Metric.FAILURES, 0)
-                    .limit(Metric.SLOWEST_EARLY, 600)
+                    .limit(Metric.SLOWEST_EARLY, 265)
                     .limit(Metric.SLOWEST_LATE, 5));
 
     private RedisCases() {}
 
-    static Orders orders(Library library, int instance) {
-        return library == REFERENCE ? new Leased(false) : App.orders(library, instance);
+    /** Runs misses, first reads and evictions with each codec. Redisson's code takes much longer to compile. */
+    static void warmUp(List<Library> libraries) {
+        if (libraries.contains(REFERENCE)) {
+            return;
+        }
+        List<Runnable> steps = new ArrayList<>();
+        for (Library library : libraries) {
+            for (Transfer medium : List.of(ORDER, DECIMALS, MAPS, TEXT)) {
+                steps.add(() -> medium.rehearse(library));
+                steps.addAll(Collections.nCopies(3, () -> SMALL.rehearse(library)));
+                steps.add(() -> RedisMethods.on(library, 0).evict(Database.newIds(1)));
+            }
+        }
+        Jvm.warmUp(steps, libraries.get(0).family() == REDISSON ? 35_000 : 15_000);
     }
 
-    /** Runs misses, hits and evictions until the library's code is compiled, which takes Redisson much longer. */
-    static void warmUp(Library library) {
-        Orders one = orders(library, 0);
-        Orders other = orders(library, 1);
-        int seconds = library == REDISSON ? 50 : LIBRARIES.contains(library) ? 15 : 4;
-        Crowd.repeat(library == LOCKING ? 1 : 4, Jvm.scaled(seconds * 1000), () -> {
-            long id = Database.newIds(1);
-            int lines = id % 8 == 0 ? 100 : 0;
-            one.order(id, lines).check(id, lines);
-            one.order(id, lines).check(id, lines);
-            other.order(id, lines).check(id, lines);
-            one.evict(id);
-        });
-    }
-
-    private static List<Figure> roundTrips() {
-        RedisCommands<String, byte[]> redis = Leased.connect(Leased.client());
-        redis.set("floor", new byte[100]);
-        return List.of(microsPerCall(() -> Case.expect("The length", 100, redis.get("floor").length)));
-    }
-
-    /** One instance loads new keys, and another is timed as it reads each for the first time. */
-    private static Case hit(String size, int lines, int keysPerSlice) {
-        int keys = Jvm.scaled(keysPerSlice);
-        Case.Measure measure = library -> {
-            Redis.empty();
-            Orders reader = App.orders(library, 0);
-            return List.of(timePerKey(keys, () -> {
-                long first = Database.newIds(keys);
-                load(App.orders(library, 1), first, keys, lines);
-                long loads = Database.loads();
-                long nanos = time(first, keys, id -> reader.order(id, lines).check(id, lines));
-                Case.expect("The result", Order.of(first, lines), reader.order(first, lines));
-                Case.expect("Loads", 0L, Database.loads() - loads);
-                return nanos;
-            }));
-        };
-        return new Case("redis.hit-" + size, "Hit in Redis, " + spaced(size), LIBRARIES, measure).twice(MICROS);
-    }
-
-    private static Case miss(String size, int lines) {
-        Case.Measure measure = library -> {
-            Redis.empty();
-            Orders orders = App.orders(library, 0);
-            long first = Database.newIds(1L << 32);
-            AtomicLong next = new AtomicLong(first);
-            long loads = Database.loads();
-            Runnable call = () -> {
-                long id = next.getAndIncrement();
-                orders.order(id, lines).check(id, lines);
-            };
-            Figure time = microsPerCall(call);
-            Orders other = App.orders(library, 1);
-            Redis.settle();
-            long last = next.get() - 1;
-            Case.expect("What another instance reads", Order.of(last, lines), other.order(last, lines));
-            Case.expect("Loads", next.get() - first, Database.loads() - loads);
-            return List.of(time);
-        };
-        return new Case("redis.miss-" + size, "Miss, stored in Redis, " + spaced(size), LIBRARIES, measure)
-                .twice(MICROS);
-    }
-
-    private static List<Figure> evictions(Library library) {
-        Redis.empty();
-        Orders orders = App.orders(library, 0);
-        int keys = Jvm.scaled(2000);
+    /** Times the evictions of stored keys, which must then load again. */
+    static Figure evictions(Library library) {
+        Redis.empty(library);
+        RedisMethods methods = RedisMethods.on(library, 0);
+        int keys = Jvm.scaled(1000);
         long first = Database.newIds(keys);
-        load(orders, first, keys, 0);
-        return List.of(timePerKey(keys, () -> {
-            long nanos = time(first, keys, orders::evict);
-            load(orders, first, keys, 0);
-            return nanos;
+        load(first, keys, methods::order);
+        return MICROS.of(samples(() -> {
+            long start = System.nanoTime();
+            LongStream.range(first, first + keys).forEach(methods::evict);
+            double micros = (System.nanoTime() - start) / 1e3 / keys;
+            load(first, keys, methods::order);
+            return micros;
         }));
     }
 
-    private static List<Figure> hotKey(Library library) {
-        Orders orders = App.orders(library, 0);
-        long id = Database.newIds(1);
-        long loads = Database.loads();
-        Runnable call = () -> orders.order(id, 0).check(id, 0);
-        call.run();
-        Redis.settle();
-        // One thread leaves the compiler a core, which it would hardly get beside 32.
-        Crowd.repeat(1, Jvm.scaled(1500), call);
-        double[] rates = rates(32, 500, call).toArray();
-        Case.expect("Loads", 1L, Database.loads() - loads);
-        return List.of(RATE.of(rates));
+    /** Returns the microseconds of a call that one thread repeats. */
+    static Figure microsPerCall(Runnable call) {
+        return MICROS.of(
+                samples(() -> 1e6 / Crowd.repeat(1, Jvm.scaled(250), call).rate()));
     }
 
-    private static String spaced(String size) {
-        return size.replaceFirst("\\d+", "$0 ");
-    }
-
-    /** Calls for keys that must all be missing. */
-    private static void load(Orders orders, long first, int keys, int lines) {
+    /** Calls, on four threads, for keys that must all be missing. */
+    static void load(long first, int keys, LongConsumer call) {
         long loads = Database.loads();
-        time(first, keys, id -> orders.order(id, lines).check(id, lines));
+        Crowd.run(4, thread -> {
+            for (long id = first + thread; id < first + keys; id += 4) {
+                call.accept(id);
+            }
+        });
         Case.expect("Loads", (long) keys, Database.loads() - loads);
         Redis.settle();
     }
 
-    private static long time(long first, int keys, LongConsumer call) {
+    private static Case value(String id, String title, Transfer transfer, double firstRead, double miss) {
+        return new Case("redis.value-" + id, title, Library.ALL_CODECS, transfer::measure)
+                .target(Metric.FIRST_READ, firstRead)
+                .target(Metric.MISS, miss);
+    }
+
+    private static List<Figure> bareGet() {
+        RedisClient client = RedisClient.create(
+                RedisURI.create(RedisEndpoint.HOST, Redis.server().port()));
+        RedisCommands<String, String> redis = client.connect().sync();
+        redis.set("floor", "x".repeat(100));
+        return List.of(microsPerCall(
+                () -> Case.expect("The length", 100, redis.get("floor").length())));
+    }
+
+    /** A tag can be evicted only once for each filling, so it is compared with single evictions just before it. */
+    private static List<Figure> tagEviction() {
+        Redis.empty(STAMPEDE);
+        App app = App.instance(STAMPEDE, 0, RedisMethods.class);
+        Stampede stampede = app.bean(Stampede.class);
+        RedisMethods methods = app.bean(RedisMethods.class);
+        int entries = Jvm.scaled(100_000);
+        int spare = 200;
+        double[] keys = new double[3];
+        double[] tags = new double[keys.length];
+        Jvm.compile(() -> stampede.evictTags("unused"));
+        for (int round = 0; round < keys.length; round++) {
+            long first = Database.newIds(entries + spare);
+            load(first, entries + spare, methods::crowded);
+            double[] single = new double[spare];
+            Arrays.setAll(single, i -> micros(() -> stampede.evict("crowded", first + entries + i)));
+            tags[round] = micros(() -> stampede.evictTags("crowd"));
+            keys[round] = Metric.quantile(single, 0.5);
+            load(first, 100, methods::crowded);
+        }
+        Figure key = Metric.KEY_EVICTION.of(keys);
+        Figure tag = Metric.TAG_EVICTION.of(tags);
+        return List.of(key, tag, Metric.TAG_OVER_KEY.of(tag.value() / key.value()));
+    }
+
+    private static List<Figure> hotKey(LongFunction<Order> order) {
+        long id = Database.newIds(1);
+        long loads = Database.loads();
+        Runnable call = () -> order.apply(id).check(id);
+        call.run();
+        Redis.settle();
+        // One thread leaves the compiler a core, which it would hardly get beside 32.
+        Crowd.repeat(1, Jvm.scaled(1500), call);
+        double[] rates = samples(() -> Crowd.repeat(32, Jvm.scaled(300), call).rate());
+        Case.expect("Loads", 1L, Database.loads() - loads);
+        return List.of(RATE.of(rates));
+    }
+
+    private static double micros(Runnable call) {
         long start = System.nanoTime();
-        LongStream.range(first, first + keys).forEach(call);
-        return System.nanoTime() - start;
+        call.run();
+        return (System.nanoTime() - start) / 1e3;
     }
 
-    /** Repeats a slice that returns its nanoseconds. */
-    private static Figure timePerKey(int keys, LongSupplier slice) {
+    private static double[] samples(DoubleSupplier sample) {
         Jvm.compile(() -> {
-            long unused = slice.getAsLong();
+            double unused = sample.getAsDouble();
         });
-        return MICROS.of(LongStream.generate(slice)
-                .limit(SLICES)
-                .mapToDouble(nanos -> nanos / 1e3 / keys)
-                .toArray());
-    }
-
-    private static Figure microsPerCall(Runnable call) {
-        return MICROS.of(rates(1, 300, call).map(rate -> 1e6 / rate).toArray());
-    }
-
-    private static DoubleStream rates(int threads, int millis, Runnable call) {
-        Jvm.compile(() -> Crowd.repeat(threads, Jvm.scaled(250), call));
-        return DoubleStream.generate(
-                        () -> Crowd.repeat(threads, Jvm.scaled(millis), call).rate())
-                .limit(SLICES);
+        return DoubleStream.generate(sample).limit(SAMPLES).toArray();
     }
 }

@@ -20,22 +20,26 @@ final class ScaleCases {
                     .limit(Metric.WAITED, 0),
             new Case("scale.waiters", "10,000 waiters on one flight", ALONE, library -> waiters())
                     .limit(Metric.LOADS, 1),
-            new Case("scale.memory", "Ten million keys in a 256 MB heap", ALONE, library -> memory())
+            new Case("scale.memory", "Two million keys through 64 MB", ALONE, library -> memory())
                     .limit(Metric.ESTIMATE, 64)
                     .limit(Metric.MISJUDGED, 2),
+            new Case("scale.capacity", "Small records in 64 MB, with Redis on", ALONE, library -> capacity())
+                    .limit(Metric.ENTRIES, 150_000),
+            new Case("scale.idle", "10,000 local entries, each read every 10 s", ALONE, library -> idle())
+                    .limit(Metric.COMMAND_RATE, 20),
             new Case("scale.startup", "500 annotated methods", ALONE, library -> Startup.measure())
-                    .limit(Metric.ADDED_START, 1000),
+                    .limit(Metric.ADDED_START, 300),
             new Case("soak", "Soak", ALONE, library -> new Soak().measure()));
 
     private ScaleCases() {}
 
     /** Offers 200,000 calls a second to one key that lives for 2 s and takes 50 ms to load, with Redis on. */
     private static List<Figure> expiries() {
-        App app = App.on(Redis.server(), STAMPEDE);
-        Orders orders = app.bean(Orders.class);
+        App app = App.instance(STAMPEDE, 0, RedisMethods.class);
+        RedisMethods methods = app.bean(RedisMethods.class);
         Database.takes(50);
-        Crowd.repeat(1, Jvm.scaled(3000), () -> orders.expiring(0).check(0, 0));
-        orders.expiring(1);
+        Crowd.repeat(1, Jvm.scaled(3000), () -> methods.expiring(0).check(0));
+        methods.expiring(1);
         long loadsBefore = Database.loads();
         int seconds = 7;
         AtomicLongArray calls = new AtomicLongArray(seconds + 1);
@@ -45,7 +49,7 @@ final class ScaleCases {
             for (long tick = 0, second = 0; second < seconds; tick++) {
                 Crowd.sleepUntil(start + tick * 1_000_000);
                 for (int i = 0; i < 25; i++) {
-                    orders.expiring(1).check(1, 0);
+                    methods.expiring(1).check(1);
                 }
                 second = Math.min(seconds, (System.nanoTime() - start) / 1_000_000_000);
                 calls.addAndGet((int) second, 25);
@@ -64,8 +68,8 @@ final class ScaleCases {
 
     /** The load ends once every other thread waits for it. */
     private static List<Figure> waiters() {
-        App app = App.local(STAMPEDE);
-        Shop shop = app.bean(Shop.class);
+        App app = App.local(STAMPEDE, LocalMethods.class);
+        LocalMethods methods = app.bean(LocalMethods.class);
         int waiters = Jvm.scaled(10_000);
         AtomicLong loaded = new AtomicLong();
         Database.does(() -> {
@@ -75,20 +79,52 @@ final class ScaleCases {
         double[] millis = new double[3];
         for (int round = 0; round < millis.length; round++) {
             long id = round;
-            Crowd.run(waiters + 1, thread -> Case.expect("The result", Product.of(id), shop.byId(id)));
+            Crowd.run(waiters + 1, thread -> Case.expect("The result", Product.of(id), methods.byId(id)));
             millis[round] = (System.nanoTime() - loaded.get()) / 1e6;
         }
         Case.expect("Loads", (long) millis.length, Database.loads());
         return List.of(Metric.LOADS.of((double) Database.loads() / millis.length), Metric.RELEASE.of(millis));
     }
 
+    /** Loads until the name drops entries. The heap shows whether they really fit. */
+    private static List<Figure> capacity() {
+        App app = App.instance(STAMPEDE, 0, RedisMethods.class);
+        RedisMethods methods = app.bean(RedisMethods.class);
+        int step = Jvm.scaled(20_000);
+        double before = Jvm.liveHeap();
+        double entries;
+        do {
+            RedisCases.load(Database.newIds(step), step, methods::small);
+            entries = app.meter("stampede.entries", "name", "small");
+        } while (entries > Database.loads() - step / 2.0);
+        return List.of(Metric.ENTRIES.of(entries), Metric.HEAP.of(Jvm.liveHeap() - before));
+    }
+
+    /** Reads one entry each millisecond, once the instance has been idle for longer than {@code recheck}. */
+    private static List<Figure> idle() {
+        RedisMethods methods = RedisMethods.on(STAMPEDE, 0);
+        int entries = Jvm.scaled(10_000);
+        long first = Database.newIds(entries);
+        RedisCases.load(first, entries, methods::small);
+        Crowd.sleep(2500);
+        long commands = Redis.commands();
+        long start = System.nanoTime();
+        for (int i = 0; i < entries; i++) {
+            Crowd.sleepUntil(start + i * 1_000_000L);
+            Case.expect("The result", Product.of(first + i), methods.small(first + i));
+        }
+        double seconds = (System.nanoTime() - start) / 1e9;
+        Case.expect("Loads", (long) entries, Database.loads());
+        return List.of(Metric.COMMAND_RATE.of((double) (Redis.commands() - commands) / seconds));
+    }
+
     private static List<Figure> memory() {
-        App app = App.local(STAMPEDE);
-        Shop shop = app.bean(Shop.class);
-        long keys = Jvm.scaled(10_000_000);
+        App app = App.local(STAMPEDE, LocalMethods.class);
+        LocalMethods methods = app.bean(LocalMethods.class);
+        long keys = Jvm.scaled(2_000_000);
         double before = Jvm.liveHeap();
         for (long id = 0; id < keys; id++) {
-            Case.expect("The result", id, shop.customer(id).id);
+            Case.expect("The result", id, methods.customer(id).id);
         }
         Case.expect("Loads", keys, Database.loads());
         double heap = Jvm.liveHeap() - before;

@@ -1,142 +1,132 @@
 package dev.stampede.benchmarks;
 
-import static com.alicp.jetcache.anno.CacheType.LOCAL;
+import static com.alicp.jetcache.anno.CacheType.BOTH;
 
 import com.alicp.jetcache.anno.CacheInvalidate;
 import com.alicp.jetcache.anno.CachePenetrationProtect;
 import com.alicp.jetcache.anno.Cached;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.Each;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.Cacheable;
-import reactor.core.publisher.Mono;
+import org.springframework.cache.annotation.Caching;
+import org.springframework.stereotype.Component;
 
-/** The methods of the local cases. Each has every library's annotations, and an {@link App} enables one library. */
+/**
+ * Products, listings of twenty products from one query, and a page that is built from a product and a listing.
+ *
+ * <p>A write does not know which listings show its product. Stampede evicts them by a tag, and the pages with their
+ * parts. {@code @Cacheable} and Redisson clear both caches. JetCache cannot clear one, so it has a {@link Generation}
+ * in those keys.
+ */
 public class Shop {
 
-    public record Query(long id, String language, int page) {}
+    static final int PRODUCTS = 5000;
+    static final int LISTINGS = 250;
 
-    @Coalesced(name = "id", key = "#id")
-    @Cacheable(cacheNames = "id", key = "#id", sync = true)
-    @Cached(name = "id", key = "#id", cacheType = LOCAL)
+    private static final String WITH_GENERATION = "#id + ':' + bean('generation').current()";
+
+    /** The database's version of each product, which all instances share. */
+    private static final AtomicLongArray VERSIONS = new AtomicLongArray(PRODUCTS);
+
+    public record Item(int id, long version, String name, BigDecimal price) implements Serializable {}
+
+    public record Listing(List<Item> items) implements Serializable {}
+
+    public record Page(Item item, Listing related) implements Serializable {}
+
+    /** A number that is new after every write. It is read locally, and the write tells the other instances. */
+    @Component("generation")
+    public static class Generation {
+        @Cached(name = "generation", key = "'current'", cacheType = BOTH, syncLocal = true)
+        @CachePenetrationProtect
+        public long current() {
+            return Database.newIds(1);
+        }
+    }
+
+    /** Builds a page through the proxy of the {@link Shop}. */
+    public static class Pages {
+        private final Shop shop;
+
+        Pages(Shop shop) {
+            this.shop = shop;
+        }
+
+        @Coalesced(name = "pages", key = "#id")
+        @Cacheable(cacheNames = "pages", key = "#id", sync = true)
+        @Cached(name = "pages", key = WITH_GENERATION, cacheType = BOTH, localLimit = PRODUCTS)
+        @CachePenetrationProtect
+        public Page page(int id) {
+            return new Page(shop.item(id), shop.listing(id % LISTINGS));
+        }
+    }
+
+    @Coalesced(name = "items", key = "#id")
+    @Cacheable(cacheNames = "items", key = "#id", sync = true)
+    @Cached(name = "items", key = "#id", cacheType = BOTH, syncLocal = true)
     @CachePenetrationProtect
-    public Product byId(long id) {
-        return Database.load(Product.of(id));
+    public Item item(int id) {
+        return Database.load(row(id));
     }
 
-    @Coalesced(name = "default")
-    @Cacheable(cacheNames = "default")
-    @Cached(name = "default", cacheType = LOCAL)
-    public Product byDefaultKey(long id) {
-        return Database.load(Product.of(id));
-    }
-
-    @Coalesced(name = "text", key = "'p:' + #id + ':' + #lang")
-    @Cacheable(cacheNames = "text", key = "'p:' + #id + ':' + #lang")
-    @Cached(name = "text", key = "'p:' + #id + ':' + #lang", cacheType = LOCAL)
-    public Product byText(long id, String lang) {
-        return Database.load(Product.of(id));
-    }
-
-    @Coalesced(name = "customer", key = "#id")
-    @Cacheable(cacheNames = "customer", key = "#id", sync = true)
-    @Cached(name = "customer", key = "#id", cacheType = LOCAL)
+    @Coalesced(name = "listings", key = "#id", tags = "#result.items.!['item:' + id]")
+    @Cacheable(cacheNames = "listings", key = "#id", sync = true)
+    @Cached(name = "listings", key = WITH_GENERATION, cacheType = BOTH, localLimit = PRODUCTS)
     @CachePenetrationProtect
-    public Customer customer(long id) {
-        return Database.load(Customer.of(id));
+    public Listing listing(int id) {
+        return Database.load(new Listing(members(id).mapToObj(Shop::row).toList()));
     }
 
-    @Coalesced(name = "customers", key = "#id")
-    @Cacheable(cacheNames = "customers", key = "#id", sync = true)
-    @Cached(name = "customers", key = "#id", cacheType = LOCAL)
+    @CoalescedEvict(name = "items", key = "#id")
+    @CoalescedEvict(tags = "'item:' + #id")
+    @Caching(
+            evict = {
+                @CacheEvict(cacheNames = "items", key = "#id"),
+                @CacheEvict(
+                        cacheNames = {"listings", "pages"},
+                        allEntries = true)
+            })
+    @CacheInvalidate(name = "items", key = "#id")
+    @CacheInvalidate(name = "generation", key = "'current'")
+    public long reprice(int id) {
+        return update(id);
+    }
+
+    /** Serves the rewritten shop, which caches only a listing's ids and fetches each product for every call. */
+    @Coalesced(name = "ids", key = "#id")
+    @Cacheable(cacheNames = "ids", key = "#id", sync = true)
+    @Cached(name = "ids", key = "#id", cacheType = BOTH)
     @CachePenetrationProtect
-    public List<Customer> customers(long id) {
-        return Database.load(Customer.hundredFrom(id));
+    public List<Integer> ids(int id) {
+        return Database.load(members(id).boxed().toList());
     }
 
-    @Coalesced(name = "record")
-    @Cacheable(cacheNames = "record", sync = true)
-    @Cached(name = "record", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product byRecord(Query query) {
-        return Database.load(Product.of(query.id()));
+    /** Serves the rewritten shop, in which nothing else that is cached holds the product. */
+    @CoalescedEvict(name = "items", key = "#id")
+    @CacheEvict(cacheNames = "items", key = "#id")
+    @CacheInvalidate(name = "items", key = "#id")
+    public long repriceItemOnly(int id) {
+        return update(id);
     }
 
-    @Coalesced(name = "bean")
-    @Cacheable(cacheNames = "bean", sync = true)
-    @Cached(name = "bean", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product byBean(Customer.Address address) {
-        return Database.load(Product.of(address.id));
+    private static IntStream members(int listing) {
+        return new Random(listing).ints(0, PRODUCTS).distinct().limit(20);
     }
 
-    @Coalesced(name = "list")
-    @Cacheable(cacheNames = "list", sync = true)
-    @Cached(name = "list", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product byList(List<Long> ids) {
-        return Database.load(Product.of(ids.get(0)));
+    private static Item row(int id) {
+        long version = VERSIONS.get(id);
+        return new Item(id, version, "Steel bottle, model " + id, BigDecimal.valueOf(1999 + version, 2));
     }
 
-    @Coalesced(name = "property", key = "#query.id")
-    @Cacheable(cacheNames = "property", key = "#query.id", sync = true)
-    @Cached(name = "property", key = "#query.id", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product byProperty(Query query) {
-        return Database.load(Product.of(query.id()));
-    }
-
-    @Coalesced(name = "tenant")
-    @Cacheable(cacheNames = "tenant", keyGenerator = "tenant", sync = true)
-    @Cached(name = "tenant", key = "T(dev.stampede.benchmarks.Tenant).name() + ':' + #id", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product ofTenant(long id) {
-        return Database.load(Product.of(id));
-    }
-
-    @Coalesced(name = "future")
-    @Cacheable(cacheNames = "future", sync = true)
-    public CompletableFuture<Product> future(long id) {
-        return CompletableFuture.completedFuture(Database.load(Product.of(id)));
-    }
-
-    @Coalesced(name = "mono")
-    @Cacheable(cacheNames = "mono", sync = true)
-    public Mono<Product> mono(long id) {
-        return Mono.fromSupplier(() -> Database.load(Product.of(id)));
-    }
-
-    @Coalesced(name = "missed")
-    @Cacheable(cacheNames = "missed", sync = true)
-    @Cached(name = "missed", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product missed(long id) {
-        return Database.load(Product.of(id));
-    }
-
-    @Coalesced(name = "evicted")
-    @Cacheable(cacheNames = "evicted", sync = true)
-    @Cached(name = "evicted", key = "#id", cacheType = LOCAL)
-    @CachePenetrationProtect
-    public Product evicted(long id) {
-        return Database.load(Product.of(id));
-    }
-
-    @CoalescedEvict(name = "evicted")
-    @CacheEvict("evicted")
-    @CacheInvalidate(name = "evicted", key = "#id")
-    public void evict(long id) {}
-
-    @Coalesced(name = "batch")
-    public Map<Long, Product> batch(@Each Collection<Long> ids) {
-        Map<Long, Product> products = new LinkedHashMap<>();
-        ids.forEach(id -> products.put(id, Database.load(Product.of(id))));
-        return products;
+    private static long update(int id) {
+        Database.write();
+        return VERSIONS.incrementAndGet(id);
     }
 }

@@ -44,23 +44,23 @@ final class Soak {
         System.setProperty("stampede.defaults.jitter", "20%");
         System.setProperty("stampede.defaults.stale-while-revalidate", "5s");
         System.setProperty("stampede.defaults.max-memory", "4MB");
-        return App.on(Redis.server(), Library.STAMPEDE, Shop.class);
+        return App.on(Redis.server(), Library.STAMPEDE, LocalMethods.class);
     }
 
     private void call() {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         App app = instances.get(random.nextInt(instances.size()));
-        Shop shop = app.bean(Shop.class);
+        LocalMethods methods = app.bean(LocalMethods.class);
         long id = random.nextInt(20) == 0 ? newId() : random.nextInt(500);
         Object product = switch (random.nextInt(8)) {
-            case 0 -> shop.byRecord(new Shop.Query(id, "en", 1));
-            case 1 -> shop.future(id).join();
-            case 2 -> shop.mono(id).block();
-            case 3 -> shop.batch(Set.of(id, id + 1)).get(id);
-            case 4 -> Product.of(shop.customer(id).id);
-            case 5 -> shop.evicted(id);
-            case 6 -> disturb(app.bean(Stampede.class), shop, id);
-            default -> shop.byId(id);
+            case 0 -> methods.byProperty(new LocalMethods.Query(id, "en", 1));
+            case 1 -> methods.future(id).join();
+            case 2 -> methods.mono(id, List.of()).block();
+            case 3 -> methods.batch(Set.of(id, id + 1)).get(id);
+            case 4 -> Product.of(methods.customer(id).id);
+            case 5 -> methods.evicted(id);
+            case 6 -> disturb(app.bean(Stampede.class), methods, id);
+            default -> methods.byId(id);
         };
         Case.expect("The result", Product.of(id), Objects.requireNonNull(product));
     }
@@ -70,11 +70,11 @@ final class Soak {
         return Database.newIds(2);
     }
 
-    private static Product disturb(Stampede stampede, Shop shop, long id) {
+    private static Product disturb(Stampede stampede, LocalMethods methods, long id) {
         if (ThreadLocalRandom.current().nextInt(2000) == 0) {
-            stampede.evictAll("record");
+            stampede.evictAll("property");
         }
-        shop.evict(id);
-        return stampede.refresh(() -> shop.byId(id));
+        methods.evict(id);
+        return stampede.refresh(() -> methods.byId(id));
     }
 }

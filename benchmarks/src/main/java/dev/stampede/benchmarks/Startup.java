@@ -25,7 +25,7 @@ final class Startup {
         Path directory = Files.createTempDirectory("startup");
         try {
             compile(directory);
-            double[] plain = new double[9];
+            double[] plain = new double[Jvm.scaled(7)];
             double[] added = new double[plain.length];
             for (int i = 0; i < plain.length; i++) {
                 plain[i] = start(directory, "Plain");

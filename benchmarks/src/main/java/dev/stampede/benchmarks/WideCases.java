@@ -2,176 +2,151 @@ package dev.stampede.benchmarks;
 
 import static dev.stampede.benchmarks.Library.CACHEABLE;
 import static dev.stampede.benchmarks.Library.JETCACHE;
+import static dev.stampede.benchmarks.Library.LOCAL;
 import static dev.stampede.benchmarks.Library.STAMPEDE;
-import static dev.stampede.benchmarks.LocalCases.LIBRARIES;
 import static dev.stampede.benchmarks.Workload.KEYS;
 import static dev.stampede.benchmarks.Workload.hits;
 import static java.util.Objects.requireNonNull;
 
+import com.alicp.jetcache.Cache;
+import com.alicp.jetcache.CacheManager;
 import com.alicp.jetcache.anno.CacheType;
 import com.alicp.jetcache.template.QuickConfig;
-import dev.stampede.CacheHandle;
-import dev.stampede.Stampede;
 import dev.stampede.benchmarks.Customer.Address;
-import dev.stampede.benchmarks.Shop.Query;
-import java.util.LinkedHashMap;
+import dev.stampede.benchmarks.LocalMethods.Query;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
-import org.springframework.cache.Cache;
-import org.springframework.cache.CacheManager;
+import java.util.stream.Stream;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Every shape of call, for every library, in one JVM: no call site sees only the types of the case at hand. */
 final class WideCases {
 
-    private record Shape(String id, String title, List<Library> libraries, Function<Library, Workload> workload) {}
+    private record Shape(String id, String title, List<Library> libraries, Function<Library, Workload> workload) {
+
+        Case toCase() {
+            return new Case("wide." + id, title, libraries, library -> Timed.measure(workload.apply(library), 1000));
+        }
+    }
 
     private static final List<Library> ASYNCHRONOUS = List.of(STAMPEDE, CACHEABLE);
     private static final int BATCHES = 16;
+    private static final int BATCH = 100;
 
-    private static final List<Shape> SHAPES = List.of(
-            keyed("id", "Hit, key `#id`", Long::valueOf, Shop::byId),
-            keyed("record-key", "Hit, a record as the key", id -> new Query(id, "en", 1), Shop::byRecord),
-            keyed("bean-key", "Hit, a bean as the key", id -> new Address(id, "Mill Lane", "Leeds"), Shop::byBean),
-            keyed("list-key", "Hit, a list of five as the key", id -> List.of(id, 2L, 3L, 5L, 7L), Shop::byList),
-            keyed("property-key", "Hit, key `#query.id`", id -> new Query(id, "en", 1), Shop::byProperty),
-            new Shape(
-                    "scope",
-                    "Hit, with the tenant in the key",
-                    LIBRARIES,
-                    library -> hits(App.local(library, Tenant.class).bean(Shop.class)::ofTenant)),
-            onShop(
+    private static final Shape LARGE_ARGUMENT =
+            shape("mono-large", "A `Mono` hit with 100 beans outside the key", ASYNCHRONOUS, WideCases::largeArgument);
+    private static final Shape MISS = shape(
+            "miss", "A miss in a full cache", LOCAL, methods -> new Workload(0, true, methods::missed, Product::of));
+    private static final List<Shape> WITHOUT_TARGET = List.of(
+            keyed(
+                    "text-key",
+                    "A hit, key `'p:' + #id + ':' + #lang`",
+                    Long::valueOf,
+                    (methods, id) -> methods.byText(id, "en")),
+            keyed(
+                    "bean-key",
+                    "A hit, a bean as the key",
+                    id -> new Address(id, "Mill Lane", "Leeds"),
+                    LocalMethods::byBean),
+            keyed("property-key", "A hit, key `#query.id`", id -> new Query(id, "en", 1), LocalMethods::byProperty),
+            new Shape("scope", "A hit, with the tenant in the key", LOCAL, WideCases::ofTenant),
+            shape(
                     "future",
-                    "Hit, `CompletableFuture`",
+                    "A `CompletableFuture` hit",
                     ASYNCHRONOUS,
-                    shop -> hits(id -> shop.future(id).join())),
-            onShop(
-                    "mono",
-                    "Hit, `Mono`",
-                    ASYNCHRONOUS,
-                    shop -> hits(id -> requireNonNull(shop.mono(id).block()))),
-            batch(10),
-            getAll(10),
-            batch(1000),
-            getAll(1000),
-            new Shape("handle", "Hit, without annotations", LIBRARIES, library -> hits(handle(App.local(library)))),
-            onShop("miss", "Miss in a full cache", LIBRARIES, shop -> new Workload(0, true, shop::missed, Product::of)),
-            onShop("evict", "An eviction and the miss after it", LIBRARIES, WideCases::evictions));
+                    methods -> hits(id -> methods.future(id).join())),
+            new Shape("entity", "A hit on a JPA entity with lazy associations", LOCAL, Invoices::hits),
+            new Shape("batch", "A hit on a batch of " + BATCH, LOCAL, WideCases::batches),
+            shape("evict", "An eviction and the miss after it", LOCAL, WideCases::evictions));
 
-    static final List<Case> ALL = SHAPES.stream()
-            .map(shape -> new Case(
-                            "wide." + shape.id,
-                            shape.title,
-                            shape.libraries,
-                            library -> Timed.measure(shape.workload.apply(library), 1200))
-                    .twice(Metric.NANOS))
+    static final List<Case> ALL = Stream.concat(
+                    WITHOUT_TARGET.stream().map(Shape::toCase),
+                    // One copy of the argument would take 29 KB.
+                    Stream.of(
+                            LARGE_ARGUMENT.toCase().limit(Metric.ALLOCATED, 1000),
+                            MISS.toCase().target(Metric.NANOS, 1)))
             .toList();
 
     private WideCases() {}
 
     /** Takes turns through all shapes and libraries, whichever of them are to be measured. */
     static void warmUp() {
-        List<Workload> workloads = SHAPES.stream()
-                .flatMap(shape -> shape.libraries.stream().map(shape.workload))
-                .toList();
-        Crowd.repeat(1, Jvm.scaled(10_000), () -> workloads.forEach(Workload::verify));
+        List<Runnable> steps = new ArrayList<>();
+        for (Shape shape : Stream.concat(WITHOUT_TARGET.stream(), Stream.of(LARGE_ARGUMENT, MISS))
+                .toList()) {
+            for (Library library : shape.libraries) {
+                SingletonSupplier<Workload> workload = SingletonSupplier.of(() -> shape.workload.apply(library));
+                steps.add(() -> workload.obtain().verify());
+            }
+        }
+        Jvm.warmUp(steps, 10_000);
     }
 
-    private static Shape onShop(String id, String title, List<Library> libraries, Function<Shop, Workload> workload) {
-        return new Shape(
-                id,
-                title,
-                libraries,
-                library -> workload.apply(App.local(library).bean(Shop.class)));
+    private static Shape shape(
+            String id, String title, List<Library> libraries, Function<LocalMethods, Workload> workload) {
+        return new Shape(id, title, libraries, library -> workload.apply(LocalMethods.of(library)));
     }
 
     /** The arguments are equal to those that filled the cache, and not the same objects. */
-    private static <K> Shape keyed(String id, String title, LongFunction<K> key, BiFunction<Shop, K, Product> call) {
-        return onShop(id, title, LIBRARIES, shop -> {
-            LongStream.range(0, KEYS)
-                    .forEach(each -> Case.expect(title, Product.of(each), call.apply(shop, key.apply(each))));
+    private static <K> Shape keyed(
+            String id, String title, LongFunction<K> key, BiFunction<LocalMethods, K, Product> call) {
+        return shape(id, title, LOCAL, methods -> {
+            hits(each -> call.apply(methods, key.apply(each))).verify();
             List<K> keys = LongStream.range(0, KEYS).mapToObj(key).toList();
-            return hits(each -> call.apply(shop, keys.get((int) each)));
+            return hits(each -> call.apply(methods, keys.get((int) each)));
         });
     }
 
-    private static Workload evictions(Shop shop) {
+    private static Workload ofTenant(Library library) {
+        return hits(App.local(library, LocalMethods.class, Tenant.class).bean(LocalMethods.class)::ofTenant);
+    }
+
+    private static Workload largeArgument(LocalMethods methods) {
+        List<Customer> audience = Customer.hundredFrom(0);
+        return hits(id -> requireNonNull(methods.mono(id, audience).block()));
+    }
+
+    private static Workload evictions(LocalMethods methods) {
         LongFunction<Product> call = id -> {
-            shop.evict(id);
-            return shop.evicted(id);
+            methods.evict(id);
+            return methods.evicted(id);
         };
         return new Workload(KEYS, true, call, Product::of);
     }
 
-    private static Shape batch(int size) {
-        return new Shape("batch-" + size, "Hit, a batch of " + size, LIBRARIES, library -> {
-            Shop shop = App.local(library).bean(Shop.class);
-            return batches(
-                    size, List::copyOf, library == STAMPEDE ? shop::batch : ids -> each(ids, shop::byDefaultKey));
-        });
-    }
-
-    private static Shape getAll(int size) {
-        Shape perId = batch(size);
-        return new Shape(
-                perId.id,
-                perId.title,
-                List.of(JETCACHE),
-                library -> batches(size, LinkedHashSet::new, jetCache(App.local(library))::getAll));
-    }
-
-    private static <C> Workload batches(int size, Function<List<Long>, C> argument, Function<C, Object> call) {
-        LongFunction<List<Long>> ids = batch -> LongStream.range(0, size)
-                .mapToObj(i -> (batch * size + i) % KEYS)
-                .toList();
-        List<C> arguments =
-                LongStream.range(0, BATCHES).mapToObj(ids).map(argument).toList();
+    private static Workload batches(Library library) {
+        List<Set<Long>> batches = new ArrayList<>();
+        for (long batch = 0; batch < BATCHES; batch++) {
+            batches.add(new LinkedHashSet<>(
+                    LongStream.range(batch * BATCH, (batch + 1) * BATCH).boxed().toList()));
+        }
+        LocalMethods methods = LocalMethods.of(library);
+        Function<Set<Long>, Map<Long, Product>> call = switch (library) {
+            case STAMPEDE -> methods::batch;
+            case JETCACHE -> jetCache()::getAll;
+            default -> ids -> Product.byId(ids, methods::byDefaultKey);
+        };
         return new Workload(
                 BATCHES,
                 false,
-                batch -> call.apply(arguments.get((int) batch)),
-                batch -> each(ids.apply(batch), Product::of));
+                batch -> call.apply(batches.get((int) batch)),
+                batch -> Product.byId(batches.get((int) batch), Product::of));
     }
 
-    private static Map<Long, Product> each(List<Long> ids, LongFunction<Product> call) {
-        Map<Long, Product> products = new LinkedHashMap<>(2 * ids.size());
-        for (Long id : ids) {
-            products.put(id, call.apply(id));
-        }
-        return products;
-    }
-
-    private static LongFunction<Product> handle(App app) {
-        if (app.library() == STAMPEDE) {
-            CacheHandle<Long, Product> handle = app.bean(Stampede.class)
-                    .handle("handle", Long.class, Product.class)
-                    .build();
-            return id -> requireNonNull(handle.get(id, WideCases::load));
-        }
-        if (app.library() == CACHEABLE) {
-            Cache cache = requireNonNull(app.bean(CacheManager.class).getCache("handle"));
-            return id -> requireNonNull(cache.get(id, () -> load(id)));
-        }
-        var cache = jetCache(app, QuickConfig.newBuilder("handle"));
-        return id -> cache.computeIfAbsent(id, WideCases::load);
-    }
-
-    private static com.alicp.jetcache.Cache<Long, Product> jetCache(App app) {
-        return jetCache(app, QuickConfig.newBuilder("batch").<Long, Product>loader(WideCases::load));
-    }
-
-    private static com.alicp.jetcache.Cache<Long, Product> jetCache(App app, QuickConfig.Builder config) {
-        return app.bean(com.alicp.jetcache.CacheManager.class)
-                .getOrCreateCache(config.cacheType(CacheType.LOCAL)
+    private static Cache<Long, Product> jetCache() {
+        return App.local(JETCACHE, LocalMethods.class)
+                .bean(CacheManager.class)
+                .getOrCreateCache(QuickConfig.newBuilder("batch")
+                        .<Long, Product>loader(id -> Database.load(Product.of(id)))
+                        .cacheType(CacheType.LOCAL)
                         .penetrationProtect(true)
                         .build());
-    }
-
-    private static Product load(long id) {
-        return Database.load(Product.of(id));
     }
 }

@@ -17,22 +17,25 @@ final class Zipf {
 
     private static final int THREADS = 32;
     private static final int SLICES = 5;
+    private static final int SLICE = Jvm.scaled(8000);
+    private static final int[] DRAWS =
+            new ZipfDistribution(new Well19937c(1), 1_000_000, 0.99).sample(2 * SLICES * SLICE);
 
-    private final int slice = Jvm.scaled(8000);
-    private final int[] draws = new ZipfDistribution(new Well19937c(1), 1_000_000, 0.99).sample(2 * SLICES * slice);
     private final long first = Database.newIds(1_000_001);
 
     private Zipf() {}
 
     static List<Figure> direct(Library library) {
-        return List.of(new Zipf().measure(library, App.orders(library, 0), () -> {}));
+        RedisMethods methods = RedisMethods.on(library, 0);
+        Jvm.compile(() -> new Zipf().rate(methods, 0, SLICE));
+        return List.of(new Zipf().measure(library, methods, () -> {}));
     }
 
     static List<Figure> delayed(Library library) {
         // The proxy stays open, or the application would try to reconnect throughout the later cases.
         FaultProxy proxy = FaultProxy.to(Redis.server());
-        Orders orders = App.on(proxy, library).bean(Orders.class);
-        Figure rate = new Zipf().measure(library, orders, () -> proxy.delay(Direction.REQUESTS, Duration.ofMillis(1)));
+        RedisMethods methods = App.on(proxy, library, RedisMethods.class).bean(RedisMethods.class);
+        Figure rate = new Zipf().measure(library, methods, () -> proxy.delay(Direction.REQUESTS, Duration.ofMillis(1)));
         if (library != Library.STAMPEDE) {
             return List.of(rate);
         }
@@ -41,24 +44,24 @@ final class Zipf {
         return List.of(rate, Metric.DELAY.of(delayed - roundTrip(proxy)));
     }
 
-    private Figure measure(Library library, Orders orders, Runnable onceFilled) {
-        Redis.empty();
+    private Figure measure(Library library, RedisMethods methods, Runnable onceFilled) {
+        Redis.empty(library);
         long loads = Database.loads();
-        rate(orders, 0, SLICES * slice);
+        rate(methods, 0, SLICES * SLICE);
         onceFilled.run();
         double[] rates = new double[SLICES];
-        Arrays.setAll(rates, i -> rate(orders, (SLICES + i) * slice, slice));
-        long keys = Arrays.stream(draws).distinct().count();
+        Arrays.setAll(rates, i -> rate(methods, (SLICES + i) * SLICE, SLICE));
+        long keys = Arrays.stream(DRAWS).distinct().count();
         // Without a lock, only calls that overlap a key's first load can repeat it.
         Case.expectBetween("Loads", keys, library.loadsOnce() ? keys : keys + keys / 4, Database.loads() - loads);
         return Metric.RATE.of(rates);
     }
 
-    private double rate(Orders orders, int from, int calls) {
+    private double rate(RedisMethods methods, int from, int calls) {
         AtomicInteger next = new AtomicInteger(from);
         long nanos = Crowd.run(THREADS, thread -> {
             for (int i; (i = next.getAndIncrement()) < from + calls; ) {
-                orders.order(first + draws[i], 0).check(first + draws[i], 0);
+                methods.order(first + DRAWS[i]).check(first + DRAWS[i]);
             }
         });
         return calls * 1e9 / nanos;
