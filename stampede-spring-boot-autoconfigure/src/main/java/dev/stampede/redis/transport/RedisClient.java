@@ -77,7 +77,7 @@ public final class RedisClient {
         io.execute(router::start);
         io.tickEvery(Timing.tick(timeout), router::tick);
         try {
-            var inTime = attempted.await(START_LIMIT.toNanos(), NANOSECONDS);
+            attempted.await(START_LIMIT.toNanos(), NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -1,5 +1,6 @@
 package dev.stampede.behaviour.instances;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.instances.Instance.Prices;
@@ -68,7 +69,7 @@ class GoodNeighbourTest {
     void theSetUpOfTheReadmeLeavesTheApplicationHealthyWithoutRedis() throws IOException {
         String yaml = Files.readString(Path.of("../README.md"))
                 .replaceFirst("(?s).*?```yaml\n([^`]*redis\\.enabled: true[^`]*?)  caches:.*", "$1");
-        var readme = new YamlPropertySourceLoader().load("README", new ByteArrayResource(yaml.getBytes()));
+        var readme = new YamlPropertySourceLoader().load("README", new ByteArrayResource(yaml.getBytes(UTF_8)));
         shop.with("management.endpoints.web.exposure.include=health")
                 .application()
                 .customize(
