@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.Each;
 import dev.stampede.testing.App;
-import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
 import java.util.HashMap;
 import java.util.List;
@@ -83,7 +82,9 @@ class BurstTest {
             awaitRedis(a);
             awaitRedis(b);
 
-            Calls.results(Calls.herd(2, caller -> ask(caller == 0 ? a : b, 0, 100_000, 10, true)));
+            var other = CompletableFuture.supplyAsync(() -> ask(b, 0, 100_000, 10, true), task -> new Thread(task).start());
+            ask(a, 0, 100_000, 10, true);
+            other.join();
 
             assertThat(loads).hasValue(100_000);
         }

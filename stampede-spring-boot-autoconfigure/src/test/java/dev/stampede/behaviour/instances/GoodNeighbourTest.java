@@ -1,5 +1,6 @@
 package dev.stampede.behaviour.instances;
 
+import dev.stampede.testing.RedisEndpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,14 +67,15 @@ class GoodNeighbourTest {
     }
 
     @Test
-    void theSetUpOfTheReadmeLeavesTheApplicationHealthyWithoutRedis() throws IOException {
-        String yaml = Files.readString(Path.of("../README.md"))
-                .replaceFirst("(?s).*?```yaml\n([^`]*redis\\.enabled: true[^`]*?)  caches:.*", "$1");
-        var readme = new YamlPropertySourceLoader().load("README", new ByteArrayResource(yaml.getBytes(UTF_8)));
+    void theSetUpOfTheManualLeavesTheApplicationHealthyWithoutRedis() throws IOException {
+        String yaml = Files.readString(Path.of("../docs/redis.md"))
+.replaceFirst("(?s).*?```yaml\n(.*?)```.*", "$1")
+.replace("redis.internal", RedisEndpoint.HOST);
+        var manual = new YamlPropertySourceLoader().load("manual", new ByteArrayResource(yaml.getBytes(UTF_8)));
         shop.with("management.endpoints.web.exposure.include=health")
                 .application()
                 .customize(
-                        context -> context.getEnvironment().getPropertySources().addLast(readme.get(0)))
+                        context -> context.getEnvironment().getPropertySources().addLast(manual.get(0)))
                 .autoConfigure(
                         HealthEndpointAutoConfiguration.class,
                         HealthContributorAutoConfiguration.class,
