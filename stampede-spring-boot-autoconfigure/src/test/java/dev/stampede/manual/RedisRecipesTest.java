@@ -41,6 +41,19 @@ class RedisRecipesTest {
         }
     }
 
+    @EnableCaching
+    static class Unchanged {
+        @Cacheable(cacheNames = "names", key = "#id")
+        public String name(long id) {
+            return DATABASE.get(id);
+        }
+
+        @CacheEvict(cacheNames = "names", key = "#id")
+        public void rename(long id, String name) {
+            DATABASE.put(id, name);
+        }
+    }
+
     static class FirstRelease {
         private final Map<Long, String> database = DATABASE;
 
@@ -109,6 +122,27 @@ class RedisRecipesTest {
                     .until(() -> b.bean(PriceController.class).price(1).equals("90\n"));
         } finally {
             threads.shutdown();
+        }
+    }
+
+    @Test
+    void anInstanceThatServesSpringsAnnotationsMissesAnOldOnesWritesUntilItsNameIsEvicted() {
+        DATABASE.put(1L, "Mug");
+        try (App old = App.with(SpringCacheOnRedis.class, Unchanged.class)
+                        .redis(redis)
+                        .properties("stampede.redis.enabled=false")
+                        .start();
+                App served = App.with(Unchanged.class)
+                        .redis(redis)
+                        .customize(Yaml.settings("spring-cache"))
+                        .start()) {
+            Unchanged newer = served.bean(Unchanged.class);
+            newer.name(1);
+            old.bean(Unchanged.class).rename(1, "Cup");
+            assertThat(newer.name(1)).isEqualTo("Mug");
+
+            served.stampede().clear();
+            assertThat(newer.name(1)).isEqualTo("Cup");
         }
     }
 
