@@ -7,8 +7,8 @@ import java.util.List;
 final class Chart {
 
     private static final int WIDTH = 1000;
-    private static final int LABELS = 540;
-    private static final int PLOT = 390;
+    private static final int LABELS = 450;
+    private static final int PLOT = 460;
     private static final int TOP = 64;
     private static final int ROW = 20;
     private static final double LEAST = 0.1;
@@ -28,7 +28,7 @@ final class Chart {
     private static final String BAR = """
             <g transform="translate(0 %d)"><text x="%d" y="14" text-anchor="end">%s</text>\
             <path d="M%d 10 H%d" stroke="%s" stroke-width="12"/><path d="M%d 2 v16" stroke="black" stroke-width="2"/>\
-            <text x="%d" y="14">%s</text></g>
+            <text x="%d" y="14" text-anchor="end">%s</text></g>
             """;
 
     private Chart() {}
@@ -59,7 +59,7 @@ final class Chart {
                 x(verdict.reached()),
                 verdict.met() ? "#0b62a4" : "#c4500a",
                 x(target.amount()),
-                x(Math.max(1, Math.max(verdict.reached(), target.amount()))) + 6,
+                WIDTH - 12,
                 Figure.ratio(verdict.reached()));
     }
 

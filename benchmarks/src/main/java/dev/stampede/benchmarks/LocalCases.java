@@ -30,7 +30,7 @@ final class LocalCases {
             hit("bean", "A hit on a mutable bean", LOCAL, LocalCases::bean).target(NANOS, 3.2),
             hit("tags", "A hit with tags and nested parts", LOCAL, library -> hits(composed(library)::product))
                     .target(NANOS, 8.3),
-            new Case("local.evicting", "That hit beside 1,000 evictions a second", LOCAL, LocalCases::whileEvicting)
+            new Case("local.evicting", "A hit with tags, beside 1,000 evictions/s", LOCAL, LocalCases::whileEvicting)
                     .target(NANOS, 8.3),
             hit("list", "A hit on 100 mutable beans", List.of(STAMPEDE, REFERENCE), LocalCases::list)
                     .target(NANOS, 1 / 1.3, REFERENCE),
