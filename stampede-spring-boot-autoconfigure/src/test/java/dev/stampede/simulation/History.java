@@ -42,6 +42,7 @@ final class History {
     private final List<Shop> shops = new ArrayList<>();
     private final Map<Shop, Long> startTimes = new HashMap<>();
     private final boolean evictsWholeNames;
+    private final boolean steadyQueries;
     private boolean stormy = true;
     private int units;
 
@@ -52,6 +53,7 @@ final class History {
         server = new InMemoryServer(time, weather == Weather.SHORT_LOG ? 8 : 1000);
         slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
         evictsWholeNames = random.nextInt(3) == 0;
+        steadyQueries = weather == Weather.CALM && random.nextBoolean();
         promises = new Promises(this);
     }
 
@@ -65,6 +67,7 @@ final class History {
         atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
         atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
+        atRandom(2, this::readAnUnevictedWriteAndRollBack);
         atRandom(random.nextInt(1, 5), this::strike);
         time.runFor(LENGTH + 3 * SECOND);
 
@@ -81,6 +84,11 @@ final class History {
         shops.forEach(this::readEverything);
         time.runFor(30 * SECOND);
         promises.checkEnd(shops, !evictsWholeNames);
+    }
+
+    /** In half of the calm histories every query is as slow as can be, so that one load too many shows in a wait. */
+    long queryTime() {
+        return steadyQueries ? slowestQuery : random.nextLong(slowestQuery);
     }
 
     boolean failsLoads() {
@@ -162,6 +170,15 @@ final class History {
                         .thenRun(() -> end(shop, unit, random.nextInt(4) > 0)));
     }
 
+    /** Nothing but the missing commit keeps this result from others. */
+    private void readAnUnevictedWriteAndRollBack() {
+        Shop shop = anyShop();
+        Unit unit = begin(false);
+        int id = random.nextInt(Shop.PRODUCTS);
+        unit.written().add(id);
+        shop.call(Method.LOCAL, id, unit, false).whenComplete((result, failure) -> unit.transaction().complete(false));
+    }
+
     private void readQuietlyInTransaction() {
         Shop shop = anyShop();
         if (time.nanoTime() - startTimes.get(shop) < 100 * MILLISECOND) {
@@ -187,10 +204,18 @@ final class History {
                 .thenRun(() -> written.forEach((id, version) -> promises.evicted(shop.number, id, version)));
     }
 
+    private void callJustAfterALoadIsEvicted() {
+        Shop shop = anyShop();
+        write(shop, 1);
+        time.schedule(20 * MILLISECOND, () -> call(shop, Method.LOCAL, 1, null, false));
+        time.schedule(30 * MILLISECOND, () -> write(anyShop(), 1));
+        time.schedule(100 * MILLISECOND, () -> call(shop, Method.LOCAL, 1, null, false));
+    }
+
     /** Every load is evicted before it ends, while every instance keeps asking for the key. */
     private void evictAHotKeyAgainAndAgain() {
-        for (int round = 0; round < 12; round++) {
-            time.schedule(round * slowestQuery / 3, () -> {
+        for (int round = 0; round < 5; round++) {
+            time.schedule(round * (slowestQuery - slowestQuery / 20), () -> {
                 write(anyShop(), 0);
                 shops.forEach(shop -> call(shop, Method.PRODUCT, 0, null, false));
             });
@@ -217,7 +242,13 @@ final class History {
     private void strike() {
         long length = random.nextLong(3 * SECOND);
         switch (weather) {
-            case CALM -> evictAHotKeyAgainAndAgain();
+            case CALM -> {
+                if (random.nextBoolean()) {
+                    evictAHotKeyAgainAndAgain();
+                } else {
+                    callJustAfterALoadIsEvicted();
+                }
+            }
             case FAILING_LOADS -> server.dropKeys();
             case SHORT_LOG -> storeFromOldSnapshotAndOverrunTheLog();
             case OUTAGES -> {

@@ -187,7 +187,7 @@ final class Shop {
         Random random = history.random;
         boolean fails = history.failsLoads() && random.nextInt(6) == 0;
         CompletableFuture<Result> result = new CompletableFuture<>();
-        time.schedule(random.nextLong(history.slowestQuery), () -> {
+        time.schedule(history.queryTime(), () -> {
             if (fails) {
                 result.completeExceptionally(new QueryFailed());
             } else {
