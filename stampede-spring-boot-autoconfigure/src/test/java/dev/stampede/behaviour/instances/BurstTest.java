@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** An instance that asks for a great deal at once waits for Redis and does not load. */
+/** An instance that asks for a great deal at once waits for Redis, with the default timeout, and does not load. */
 class BurstTest {
 
     static class Texts {
@@ -77,15 +77,12 @@ class BurstTest {
 
     @Test
     void twoInstancesThatAskForTheSameIdsLoadEachOnce() {
-        // This is about leases, which keep their default. On a busy machine Redis itself can stall past the timeout.
-        application.properties("stampede.redis.timeout=30s");
         try (App a = application.start();
                 App b = application.start()) {
             awaitRedis(a);
             awaitRedis(b);
 
-            var other =
-                    CompletableFuture.supplyAsync(() -> ask(b, 0, 100_000, 10, true), task -> new Thread(task).start());
+            var other = CompletableFuture.supplyAsync(() -> ask(b, 0, 100_000, 10, true), task -> new Thread(task).start());
             ask(a, 0, 100_000, 10, true);
             other.join();
 
