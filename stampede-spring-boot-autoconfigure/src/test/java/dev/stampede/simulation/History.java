@@ -176,7 +176,8 @@ final class History {
         Unit unit = begin(false);
         int id = random.nextInt(Shop.PRODUCTS);
         unit.written().add(id);
-        shop.call(Method.LOCAL, id, unit, false).whenComplete((result, failure) -> unit.transaction().complete(false));
+        shop.call(Method.LOCAL, id, unit, false)
+                .whenComplete((result, failure) -> unit.transaction().complete(false));
     }
 
     private void readQuietlyInTransaction() {

@@ -82,7 +82,8 @@ class BurstTest {
             awaitRedis(a);
             awaitRedis(b);
 
-            var other = CompletableFuture.supplyAsync(() -> ask(b, 0, 100_000, 10, true), task -> new Thread(task).start());
+            var other =
+                    CompletableFuture.supplyAsync(() -> ask(b, 0, 100_000, 10, true), task -> new Thread(task).start());
             ask(a, 0, 100_000, 10, true);
             other.join();
 

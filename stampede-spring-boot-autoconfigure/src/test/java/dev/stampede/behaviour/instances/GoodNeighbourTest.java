@@ -1,12 +1,12 @@
 package dev.stampede.behaviour.instances;
 
-import dev.stampede.testing.RedisEndpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.RedisEndpoint;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,8 +69,8 @@ class GoodNeighbourTest {
     @Test
     void theSetUpOfTheManualLeavesTheApplicationHealthyWithoutRedis() throws IOException {
         String yaml = Files.readString(Path.of("../docs/redis.md"))
-.replaceFirst("(?s).*?```yaml\n(.*?)```.*", "$1")
-.replace("redis.internal", RedisEndpoint.HOST);
+                .replaceFirst("(?s).*?```yaml\n(.*?)```.*", "$1")
+                .replace("redis.internal", RedisEndpoint.HOST);
         var manual = new YamlPropertySourceLoader().load("manual", new ByteArrayResource(yaml.getBytes(UTF_8)));
         shop.with("management.endpoints.web.exposure.include=health")
                 .application()

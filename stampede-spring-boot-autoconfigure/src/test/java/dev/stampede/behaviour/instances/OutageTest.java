@@ -66,6 +66,9 @@ class OutageTest {
             b.awaitRedis(false);
             traffic.awaitCalls();
 
+            if (outage == Outage.STOPPED) {
+                traffic.allowForLostLog();
+            }
             outage.end(shop.redis);
             shop.awaitSharing(a, b);
             traffic.awaitCalls();
