@@ -206,7 +206,7 @@ class LostContextTest {
         try (App app = start(tenant, false)) {
             tenant.name.set("t1");
             CompletableFuture<Object> gate = new CompletableFuture<>();
-            app.bean(Orders.class).gated(gate);
+            var unused = app.bean(Orders.class).gated(gate);
             CompletableFuture<String> second = app.bean(Orders.class).gated(CompletableFuture.completedFuture(""));
 
             gate.cancel(false);
@@ -227,7 +227,7 @@ class LostContextTest {
                             load -> flags.mono(load).toFuture())) {
                 tenant.version.set(0);
                 CompletableFuture<String> gate = new CompletableFuture<>();
-                method.apply(gate);
+                var unused = method.apply(gate);
                 CompletableFuture<String> second = method.apply(CompletableFuture.completedFuture("own"));
                 assertThat(second).isNotDone();
 

@@ -352,6 +352,7 @@ class ValuesTest {
     }
 
     @Test
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes the time.
     void aRecordWhoseConstructorNoLongerAcceptsItIsLoadedAgain() {
         for (Function<Source, Offer> call : List.<Function<Source, Offer>>of(
                 Source::offer, source -> source.offerLater().block())) {
@@ -364,7 +365,7 @@ class ValuesTest {
                 app.awaitIdle();
             }
             int loads = LOADS.get();
-            List.of(a, b).forEach(app -> call.apply(app.bean(Source.class)));
+            assertThat(List.of(a, b)).allMatch(app -> call.apply(app.bean(Source.class)).validUntil == Offer.now);
             assertThat(LOADS).hasValue(loads);
         }
     }

@@ -48,7 +48,7 @@ final class History {
 
     History(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
-        weather = Weather.values()[Math.floorMod(seed, Weather.values().length)];
+        weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
         server = new InMemoryServer(time, weather == Weather.SHORT_LOG ? 8 : 1000);
         slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
@@ -123,7 +123,7 @@ final class History {
     }
 
     private CompletableFuture<?> read(Shop shop, Unit unit, boolean reloads) {
-        Method method = Method.values()[random.nextInt(Method.values().length)];
+        Method method = List.of(Method.values()).get(random.nextInt(Method.values().length));
         return call(shop, method, random.nextInt(Shop.PRODUCTS), unit, reloads);
     }
 

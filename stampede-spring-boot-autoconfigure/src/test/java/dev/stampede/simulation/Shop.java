@@ -82,6 +82,7 @@ final class Shop {
     record Result(Method method, int id, Map<Integer, Integer> versions, long loadedAt, int uncommittedIn) {}
 
     /** A database transaction, which reads from the snapshot that it began with. */
+    @SuppressWarnings("ArrayRecordComponent") // The number tells units apart.
     record Unit(int number, Transaction transaction, long start, int[] snapshot, Set<Integer> written) {}
 
     static final class QueryFailed extends RuntimeException {

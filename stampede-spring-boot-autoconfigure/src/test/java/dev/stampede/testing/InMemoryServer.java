@@ -27,6 +27,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** What Redis holds, in memory and on a scheduler's clock. {@link InMemoryTier} is one instance's client of it. */
+@SuppressWarnings("ReferenceEquality") // Each grant is a lease of its own, whatever it holds.
 public final class InMemoryServer {
 
     /** A stored value. Its deadlines are on the server's clock. */

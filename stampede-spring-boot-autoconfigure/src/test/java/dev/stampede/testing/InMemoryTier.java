@@ -14,7 +14,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -60,7 +59,7 @@ public final class InMemoryTier implements RemoteTier {
     private final Duration leaseTime;
 
     /** The leases that are held, each with what turns a local time into the server's. That errs early. */
-    private final Map<RemoteRegion.Lease, Long> leases = new IdentityHashMap<>();
+    private final IdentityHashMap<RemoteRegion.Lease, Long> leases = new IdentityHashMap<>();
 
     private Listener listener;
 

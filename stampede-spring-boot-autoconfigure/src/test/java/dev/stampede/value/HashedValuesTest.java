@@ -132,7 +132,10 @@ class HashedValuesTest {
     @ParameterizedTest
     @EnumSource
     void guavasSetFindsTheCopiesOfKeysWithoutAHashCode(Trips trip) throws Exception {
-        Set<Post> copy = trip.of(ImmutableSet.of(new Post(), new Post()));
+        Post first = new Post();
+        Post second = new Post();
+
+        Set<Post> copy = trip.of(ImmutableSet.of(first, second));
 
         assertThat(copy).hasSize(2).allMatch(copy::contains);
     }

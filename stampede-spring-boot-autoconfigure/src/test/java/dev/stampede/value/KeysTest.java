@@ -440,6 +440,7 @@ class KeysTest {
     }
 
     @Test
+    @SuppressWarnings("UnnecessaryStringBuilder") // A StringBuilder is one of the keys.
     void theDigestsOfBeansLibraryTypesAndRarerJdkTypesNeverChange() throws Exception {
         List<Object> rarer = List.of(
                 new File("a"),

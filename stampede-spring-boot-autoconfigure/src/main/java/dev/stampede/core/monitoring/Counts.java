@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What has happened under one name, and what is happening now. */
+@SuppressWarnings("EnumOrdinal") // The ordinal indexes an array in memory, and is never stored.
 public final class Counts {
 
     private final String name;

@@ -12,7 +12,6 @@ import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +22,8 @@ final class Encoder {
     private final Snapshot.Parts value;
     private final Trust trust;
     private final Output out;
-    private final Map<Plan, Integer> planNumbers = new IdentityHashMap<>(8);
-    private final Map<Object, Integer> objectNumbers = new IdentityHashMap<>(2);
+    private final IdentityHashMap<Plan, Integer> planNumbers = new IdentityHashMap<>(8);
+    private final IdentityHashMap<Object, Integer> objectNumbers = new IdentityHashMap<>(2);
 
     /** A copy of the value, made only if a cached hash code has to be told from data. */
     private @Nullable Function<Node, Object> copy;

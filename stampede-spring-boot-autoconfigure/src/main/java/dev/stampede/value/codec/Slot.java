@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Slot {
 
+    @SuppressWarnings("ArrayRecordComponent") // Parts are never compared.
     private record Parts(Plan plan, Slot[] slots) {}
 
     private final Class<?> raw;

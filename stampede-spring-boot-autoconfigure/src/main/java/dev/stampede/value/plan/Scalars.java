@@ -222,6 +222,7 @@ public final class Scalars {
                 : new BigDecimal(new BigInteger(in.readBytes()), scale);
     }
 
+    @SuppressWarnings("JavaLocalDateTimeGetNano") // The epoch second holds the rest of the time.
     private static Output writeLocal(Output out, LocalDateTime time) {
         return out.writeLong(time.toEpochSecond(ZoneOffset.UTC)).writeLong(time.getNano());
     }

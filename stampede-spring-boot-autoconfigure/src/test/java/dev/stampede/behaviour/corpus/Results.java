@@ -340,7 +340,7 @@ final class Results {
 
     private void libraries() {
         mutable("JsonNode", () -> (ObjectNode) JsonMapper.shared().readTree(JSON), ObjectNode::removeAll);
-        mutable("parsed JSON", () -> JsonMapper.shared().readValue(JSON, Map.class), Map::clear);
+        mutable("parsed JSON", () -> (Map<?, ?>) JsonMapper.shared().readValue(JSON, Object.class), Map::clear);
         fixed("Kotlin Pair", () -> new kotlin.Pair<>("a", TEA));
         fixed(
                 "protobuf with a map",

@@ -126,7 +126,7 @@ class CachedEntitiesTest {
             for (Runnable touch : List.<Runnable>of(
                     () -> title.getPublisher().getName(),
                     () -> Hibernate.initialize(title.getPublisher()),
-                    () -> title.getChapters().size(),
+                    () -> assertThat(title.getChapters().size()).isPositive(),
                     () -> title.getGenres().add("crime"),
                     () -> title.getLinks().get("home"))) {
                 assertThatExceptionOfType(LazyInitializationException.class).isThrownBy(touch::run);

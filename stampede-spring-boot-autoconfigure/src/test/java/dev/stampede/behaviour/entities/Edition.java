@@ -18,6 +18,7 @@ import java.util.TreeSet;
 
 /** The rarer mappings: a composite id, a subclass, and collections that are indexed, sorted or embedded. */
 @Entity(name = "CachedEdition")
+@SuppressWarnings("UnusedVariable") // Hibernate reads the fields.
 public class Edition {
 
     @Embeddable

@@ -118,7 +118,7 @@ final class Checker {
                 .filter(outage -> outage.instances().contains(read.instance())
                         || outage.instances().contains(eviction.instance()))
                 .toList();
-        long delay = timeOutside(outages, eviction.end(), read.start());
+        long delay = timeOutside(outages, /* start= */ eviction.end(), /* end= */ read.start());
         if (delay > Fleet.RECHECK.toNanos()) {
             long roundTrip = history.pings.stream()
                     .filter(ping -> ping.end() >= eviction.end() && ping.start() <= read.end())

@@ -77,7 +77,7 @@ final class Episode {
         fleet.use(database);
         Calls.herd(dormantIds.size(), this::loadDormant).forEach(CompletableFuture::join);
 
-        long[] seeds = random.longs(Fleet.SIZE * CALLERS_PER_INSTANCE).toArray();
+        long[] seeds = random.longs((long) Fleet.SIZE * CALLERS_PER_INSTANCE).toArray();
         List<CompletableFuture<Void>> threads = new ArrayList<>(Calls.herd(Fleet.SIZE, this::ping));
         threads.addAll(Calls.herd(seeds.length, caller -> call(caller, new Random(seeds[caller]))));
         threads.add(Calls.async(this::evictDormant));

@@ -90,7 +90,7 @@ class TransactionStampsTest {
         try (App app = builder.start()) {
             Supplier<Integer> version =
                     () -> app.bean(Pages.class).page(1, Way.TAGGED).version();
-            version.get();
+            assertThat(version.get()).isZero();
 
             new TransactionTemplate(manager).executeWithoutResult(status -> {
                 app.bean(Products.class).save(1);

@@ -18,6 +18,7 @@ import reactor.core.publisher.Mono;
 
 /** Evictors whose keys only a call can show to be wrong. */
 @ExtendWith(OutputCaptureExtension.class)
+@SuppressWarnings("FutureReturnValueIgnored") // A test completes the future that it passes to a write.
 class EvictorKeysTest {
 
     private static final String TENANTS = "T(dev.stampede.behaviour.keys.EvictorKeysTest.Tenants)";

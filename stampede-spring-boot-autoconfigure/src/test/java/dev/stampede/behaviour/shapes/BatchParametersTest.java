@@ -66,6 +66,7 @@ class BatchParametersTest {
     }
 
     @Test
+    @SuppressWarnings("StreamToIterable") // An iterable that can be read only once is the subject.
     void anIterableIsReadOnlyOnce() {
         names.iterable(Stream.of(1L, 2L)::iterator);
         names.deleteAllById(Stream.of(2L)::iterator);
