@@ -43,10 +43,17 @@ final class History {
     private final Map<Shop, Long> startTimes = new HashMap<>();
     private final boolean evictsWholeNames;
     private final boolean steadyQueries;
+    private final boolean puts;
+
+    /** In a history with puts, the server is either flushed or restored, but not both. */
+    private final boolean flushes;
+
     private boolean stormy = true;
     private int units;
 
-    History(long seed) {
+    History(long seed, boolean puts) {
+        this.puts = puts;
+        flushes = seed / Weather.values().length % 5 == 0;
         random = new Random(new SplittableRandom(seed).nextLong());
         weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
@@ -64,6 +71,10 @@ final class History {
         atRandom(1, this::startShop);
         atRandom(random.nextInt(50, 200), () -> read(anyShop(), null, random.nextInt(20) == 0));
         atRandom(random.nextInt(2, 40), () -> write(anyShop(), random.nextInt(Shop.PRODUCTS)));
+        if (puts) {
+            atRandom(random.nextInt(1, 12), this::racePuts);
+            atRandom(random.nextInt(4), this::putInTransaction);
+        }
         atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
         atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
@@ -145,6 +156,44 @@ final class History {
                     promises.evicted(shop.number, id, version);
                     time.execute(() -> read(shop, null, false));
                 });
+    }
+
+    /** One to three puts of a product begin close together, on any instances. */
+    private void racePuts() {
+        int id = random.nextInt(Shop.PRODUCTS);
+        for (int left = random.nextInt(1, 4); left > 0; left--) {
+            time.schedule(random.nextLong(30 * MILLISECOND), () -> put(anyShop(), id));
+        }
+    }
+
+    /** A put writes first and then takes its time, so that later ones overtake it. */
+    private void put(Shop shop, int id) {
+        var put = shop.beginPut(id);
+        int version = ++versions[id];
+        time.schedule(random.nextLong(30 * MILLISECOND), () -> {
+            promises.noteWrite();
+            put.apply(product(id, version, 0), null).thenRun(() -> {
+                promises.evicted(shop.number, id, version);
+                time.execute(() -> call(shop, Method.PRODUCT, id, null, false));
+            });
+        });
+    }
+
+    private void putInTransaction() {
+        Shop shop = anyShop();
+        int id = random.nextInt(Shop.PRODUCTS);
+        Unit unit = begin(false);
+        var put = shop.beginPut(id);
+        boolean commit = random.nextBoolean();
+        time.schedule(random.nextLong(SECOND), () -> {
+            unit.written().add(id);
+            put.apply(product(id, versions[id] + 1, commit ? 0 : unit.number()), unit);
+            end(shop, unit, commit);
+        });
+    }
+
+    private Shop.Result product(int id, int version, int uncommittedIn) {
+        return new Shop.Result(Method.PRODUCT, id, new TreeMap<>(Map.of(id, version)), time.nanoTime(), uncommittedIn);
     }
 
     private Unit begin(boolean readOnly) {
@@ -259,7 +308,8 @@ final class History {
             }
             case ROLLBACKS -> {
                 InMemoryServer.Backup backup = server.backUp();
-                time.schedule(length, random.nextInt(5) == 0 ? server::flush : () -> server.restore(backup));
+                boolean flush = puts ? flushes : random.nextInt(5) == 0;
+                time.schedule(length, flush ? server::flush : () -> server.restore(backup));
             }
             default -> {}
         }

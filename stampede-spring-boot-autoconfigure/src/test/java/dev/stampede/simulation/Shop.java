@@ -1,5 +1,8 @@
 package dev.stampede.simulation;
 
+import java.util.function.BiFunction;
+import dev.stampede.core.Put;
+
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 
 import dev.stampede.core.Caller;
@@ -126,6 +129,16 @@ final class Shop {
         return List.of(
                 wholeName ? Eviction.ofName("products") : engine.evictionOf("products", (long) id),
                 engine.evictionOf(Eviction.TAGS, "product:" + id));
+    }
+
+    /** Begins a put of a product, and returns what completes it with the result and its transaction. */
+    BiFunction<Result, Unit, CompletableFuture<?>> beginPut(int id) {
+        Put put = new Put(regions.get(Method.PRODUCT));
+        return (written, unit) -> put.complete(
+                Keys.of(id),
+                new LoadResult(written, false, true, null, List.of()),
+                evictions(id, false),
+                unit == null ? null : TransactionScope.of(unit.transaction));
     }
 
     /** Calls a method, as the proxy would. */

@@ -1,5 +1,8 @@
 package dev.stampede.simulation;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -13,11 +16,12 @@ class SimulationTest {
     private final long firstSeed = Long.getLong("simulation.seed", 1);
     private final int histories = Integer.getInteger("simulation.histories", 3000);
 
-    @Test
-    void everyHistoryKeepsThePromises() {
+    @ParameterizedTest(name = "with puts: {0}")
+    @ValueSource(booleans = {false, true})
+    void everyHistoryKeepsThePromises(boolean puts) {
         long checked = 0;
         for (long seed = firstSeed; seed < firstSeed + histories; seed++) {
-            checked += run(seed).checked;
+            checked += run(seed, puts).checked;
         }
         System.out.printf("Checked %d results in %d histories%n", checked, histories);
         assertThat(checked).isGreaterThan(100L * histories);
@@ -26,12 +30,12 @@ class SimulationTest {
     @Test
     void aSeedGivesTheSameHistoryEachTime() {
         for (long seed = 1; seed <= 30; seed++) {
-            assertThat(run(seed).digest).isEqualTo(run(seed).digest).isNotEqualTo(run(seed + 1).digest);
+            assertThat(run(seed, true).digest).isEqualTo(run(seed, true).digest).isNotEqualTo(run(seed + 1, true).digest);
         }
     }
 
-    private static Promises run(long seed) {
-        History history = new History(seed);
+    private static Promises run(long seed, boolean puts) {
+        History history = new History(seed, puts);
         try {
             history.run();
         } catch (AssertionError | RuntimeException e) {

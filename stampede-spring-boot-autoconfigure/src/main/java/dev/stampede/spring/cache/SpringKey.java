@@ -1,5 +1,7 @@
 package dev.stampede.spring.cache;
 
+import dev.stampede.spring.operation.UncacheableException;
+
 import dev.stampede.StampedeException;
 import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.Evaluator;
@@ -34,7 +36,7 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
 
     @Override
     public Object keyOf(@Nullable Object value) {
-        return Keys.of(value);
+        return evictionKeyOfContent(value);
     }
 
     @Override
@@ -56,16 +58,30 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
         return key;
     }
 
-    /** Returns the key that evicts one of Spring's. */
+    /**
+     * Returns the key that evicts one of Spring's.
+     *
+     * @throws UncacheableException if no one key reaches the entries of all the keys that are equal to it
+     */
     static Object evictionKeyOf(Object springKey) {
-        return Keys.of(content(springKey));
+        return evictionKeyOfContent(content(springKey));
     }
 
     /** Returns the key of the entry for one of Spring's. */
     static Object entryKeyOf(@Nullable Object scope, Object springKey) {
-        Object key = scope == null ? evictionKeyOf(springKey) : Keys.scoped(scope, evictionKeyOf(springKey));
+        Object plain = Keys.of(content(springKey));
+        Object key = scope == null ? plain : Keys.scoped(scope, plain);
         String types = types(springKey);
         return types.isEmpty() ? key : new Variant(key, types);
+    }
+
+    private static Object evictionKeyOfContent(@Nullable Object value) {
+        Object key = Keys.of(value);
+        if (PartialEquals.isIn(value)) {
+            throw new UncacheableException("its key has a class whose equals leaves a field out, so an equal key may"
+                    + " have other content. Use the key's id, as in key = \"#user.id\", for all methods of the name.");
+        }
+        return key;
     }
 
     private static @Nullable Object content(Object springKey) {

@@ -1,5 +1,7 @@
 package dev.stampede.spring.cache;
 
+import dev.stampede.spring.operation.UncacheableException;
+
 import dev.stampede.StampedeException;
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.core.LoadContext;
@@ -124,9 +126,7 @@ final class StampedeCache implements Cache {
 
     @Override
     public void put(Object key, @Nullable Object value) {
-        if (hasContent(key)) {
-            complete(new Put(region()), key, value, name.scope(), transaction()).join();
-        }
+        complete(new Put(region()), key, value, name.scope(), transaction()).join();
     }
 
     /** The value is offered as a load, so that of all callers on all instances only one is told that it was absent. */
@@ -173,7 +173,12 @@ final class StampedeCache implements Cache {
             @Nullable Object value,
             @Nullable Object scope,
             @Nullable TransactionScope transaction) {
-        List<Eviction> evictions = name.evictionsOf(List.of(SpringKey.evictionKeyOf(key)), scope);
+        List<Eviction> evictions;
+        try {
+            evictions = name.evictionsOf(List.of(SpringKey.evictionKeyOf(key)), scope);
+        } catch (StampedeException e) {
+            return withoutKey(e, transaction);
+        }
         boolean keep = operation.enabled() && (scope != null || !operation.scoped());
         LoadResult result = new LoadResult(value, value == null, keep, null, List.of());
         return put.complete(
@@ -207,8 +212,11 @@ final class StampedeCache implements Cache {
     }
 
     private CompletableFuture<?> evict(Object key, @Nullable TransactionScope transaction) {
-        List<Object> keys = hasContent(key) ? List.of(SpringKey.evictionKeyOf(key)) : List.of();
-        return name.evict(keys, name.scope(), transaction);
+        try {
+            return name.evict(List.of(SpringKey.evictionKeyOf(key)), name.scope(), transaction);
+        } catch (StampedeException e) {
+            return withoutKey(e, transaction);
+        }
     }
 
     /** Spring asks for these evictions to hold at once. A load may still read the old data until the commit. */
@@ -220,15 +228,14 @@ final class StampedeCache implements Cache {
         }
     }
 
-    /** A key without content never has an entry. */
-    private boolean hasContent(Object key) {
-        try {
-            SpringKey.evictionKeyOf(key);
-            return true;
-        } catch (StampedeException e) {
-            region().warnings().warn(Warnings.Kind.NO_KEY, "nothing is stored for a key: " + e.getMessage());
-            return false;
+    /** A key without content never has an entry. One with a {@link PartialEquals} may be equal to that of any. */
+    private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable TransactionScope transaction) {
+        if (reason instanceof UncacheableException) {
+            region().warnings().warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
+            return name.evictAll(transaction);
         }
+        region().warnings().warn(Warnings.Kind.NO_KEY, "nothing is stored for a key: " + reason.getMessage());
+        return CompletableFuture.completedFuture(null);
     }
 
     private @Nullable TransactionScope transaction() {

@@ -160,6 +160,9 @@ public record EvictOperation(
                     keys.addAll(after);
                 }
                 return keys;
+            } catch (UncacheableException e) {
+                eviction.warn(String.valueOf(e.getMessage()));
+                return null;
             } catch (RuntimeException e) {
                 if (hasResult) {
                     eviction.warn((key instanceof TagsExpression ? "a tag" : "its key") + " failed with "

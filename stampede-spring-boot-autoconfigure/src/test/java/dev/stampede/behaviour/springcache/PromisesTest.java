@@ -1,0 +1,284 @@
+package dev.stampede.behaviour.springcache;
+
+import org.springframework.data.domain.PageRequest;
+
+import dev.stampede.testing.App;
+import java.util.concurrent.atomic.AtomicReference;
+import dev.stampede.testing.Calls;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import dev.stampede.core.Engine;
+import org.h2.jdbcx.JdbcDataSource;
+import dev.stampede.KeyScope;
+import java.util.List;
+import org.springframework.transaction.PlatformTransactionManager;
+import dev.stampede.testing.RedisServer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.transaction.support.TransactionTemplate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.behaviour.springcache.Prices.Database;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+
+/** Stampede's promises hold for Spring's annotations. */
+class PromisesTest {
+
+    private static final Runnable NOTHING = () -> {};
+
+    private final Database database = new Database();
+    private final JdbcDataSource connections = new JdbcDataSource();
+    private final PlatformTransactionManager manager = new DataSourceTransactionManager(connections);
+    private final TransactionTemplate transaction = new TransactionTemplate(manager);
+    private final App.Builder builder = Prices.served(database)
+            .properties("stampede.redis.timeout=30s", "stampede.redis.lease=10s")
+            .customize(context -> context.registerBean(PlatformTransactionManager.class, () -> manager));
+
+    static final class Customer {
+
+        final long id;
+        final String name;
+
+        Customer(long id, String name) {
+            this.id = id;
+            this.name = name;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Customer customer && customer.id == id;
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(id);
+        }
+    }
+
+    static final class Sku {
+
+        final String code;
+
+        Sku(String code) {
+            this.code = code;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Sku sku && sku.code.equals(code);
+        }
+
+        @Override
+        public int hashCode() {
+            return code.hashCode();
+        }
+    }
+
+    PromisesTest() {
+        connections.setURL("jdbc:h2:mem:");
+    }
+
+    @Test
+    void aHerdWithoutSyncLoadsOnceAcrossFourInstances() {
+        try (RedisServer redis = RedisServer.start();
+                App a = instance(redis);
+                App b = instance(redis);
+                App c = instance(redis);
+                App d = instance(redis)) {
+            List<App> apps = List.of(a, b, c, d);
+            database.afterRead = () -> App.eventually(() -> assertThat(apps.stream()
+                            .mapToLong(app -> app.counts("prices").waiters())
+                            .sum())
+                    .isEqualTo(39));
+
+            var herd = Calls.herd(40, caller -> apps.get(caller % 4).bean(Prices.class).price(1));
+
+            assertThat(Calls.results(herd)).containsOnly(List.of(0));
+            assertThat(database.loads).hasValue(1);
+        }
+    }
+
+    @Test
+    void aPutReachesAnotherInstanceWithoutALoadAndTheOlderOfTwoNeverStays() {
+        try (RedisServer redis = RedisServer.start();
+                App a = instance(redis);
+                App b = instance(redis)) {
+            a.bean(Prices.class).set(1, 5, NOTHING);
+            a.bean(Prices.class).set(2, 6, NOTHING);
+            assertThat(b.bean(Prices.class).price(1)).containsExactly(5);
+            assertThat(cache(b).get(2L).get()).isEqualTo(List.of(6));
+            assertThat(database.loads).hasValue(0);
+
+            redis.command("ACL", "SETUSER", "default", "resetchannels");
+            a.bean(Prices.class).set(3, 7, () -> b.bean(Prices.class).set(3, 8, NOTHING));
+
+            assertThat(a.bean(Prices.class).price(3)).containsExactly(8);
+            assertThat(b.bean(Prices.class).price(3)).containsExactly(8);
+        }
+    }
+
+    @Test
+    void theOlderOfTwoRacingPutsNeverStaysInOneJvm() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+
+            prices.set(1, 1, () -> Calls.async(() -> prices.set(1, 2, NOTHING)).join());
+
+            assertThat(prices.price(1)).containsExactly(2);
+        }
+    }
+
+    @Test
+    void aPutBeatsAnOlderLoad() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+            database.afterRead = () -> Calls.async(() -> prices.set(1, 5, NOTHING)).join();
+
+            assertThat(prices.price(1)).containsExactly(0);
+
+            assertThat(prices.price(1)).containsExactly(5);
+            assertThat(database.loads).hasValue(1);
+        }
+    }
+
+    @Test
+    void nobodyCanChangeWhatWasLoadedOrPut() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+            prices.price(1).clear();
+            prices.set(2, 5, NOTHING).clear();
+            cache(app).get(2L, List.class).clear();
+
+            assertThat(List.of(prices.price(1), prices.price(2))).containsExactly(List.of(0), List.of(5));
+            assertThat(database.loads).hasValue(1);
+        }
+    }
+
+    @Test
+    void aPutWaitsForTheCommitAndARollbackDiscardsIt() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+            prices.price(1);
+
+            transaction.executeWithoutResult(status -> {
+                prices.set(1, 5, NOTHING);
+                assertThat(Calls.async(() -> prices.price(1)).join()).containsExactly(0);
+                assertThat(prices.price(1)).containsExactly(5);
+            });
+            assertThat(cache(app).get(1L).get()).isEqualTo(List.of(5));
+
+            transaction.executeWithoutResult(status -> {
+                prices.set(1, 6, NOTHING);
+                status.setRollbackOnly();
+            });
+            assertThat(cache(app).get(1L)).isNull();
+        }
+    }
+
+    @Test
+    void aLaterWriteInTheSameTransactionBeatsAPut() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+            List<Runnable> writes = List.of(() -> prices.change(1, 2), () -> prices.set(1, 2, NOTHING), () -> {
+                database.price.set(2);
+                cache(app).clear();
+            });
+            for (Runnable write : writes) {
+                transaction.executeWithoutResult(status -> {
+                    prices.set(1, 1, NOTHING);
+                    write.run();
+                });
+
+                assertThat(prices.price(1)).containsExactly(2);
+            }
+        }
+    }
+
+    @Test
+    void anEvictionWaitsForTheCommitAndAnEarlyOneIsRepeatedThen() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+            List.of(1L, 2L).forEach(prices::price);
+
+            transaction.executeWithoutResult(status -> {
+                prices.change(1, 5);
+                prices.changeEarly(2, 5);
+                assertThat(Calls.async(() -> cache(app).get(1L)).join()).isNotNull();
+                assertThat(Calls.async(() -> cache(app).get(2L)).join()).isNull();
+                Calls.async(() -> prices.price(2)).join();
+            });
+
+            assertThat(cache(app).get(1L)).isNull();
+            assertThat(cache(app).get(2L)).isNull();
+        }
+    }
+
+    @Test
+    void aCallWhoseKeyHasNoContentStillWorks() {
+        try (App app = builder.start()) {
+            Object identity = new Object();
+
+            assertThat(app.bean(Prices.class).priceFor(identity)).containsExactly(0);
+            cache(app).put(identity, "value");
+            cache(app).evict(identity);
+
+            assertThat(cache(app).get(identity)).isNull();
+            assertThat(cache(app).get(identity, () -> "loaded")).isEqualTo("loaded");
+        }
+    }
+
+    @Test
+    void anEvictionReachesAnEqualKeyThatHasOtherContent() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+            Customer renamed = new Customer(1, "new");
+            List<Runnable> writes = List.of(
+                    () -> prices.forget(renamed), () -> cache(app).evict(renamed), () -> cache(app).put(renamed, null));
+            for (Runnable write : writes) {
+                prices.priceFor(new Customer(1, "old"));
+                write.run();
+                assertThat(cache(app).get(new Customer(1, "old"))).isNull();
+            }
+
+            prices.price(1);
+            prices.forget(List.of(PageRequest.of(1, 10), new Sku("a")));
+            assertThat(cache(app).get(1L)).as("after a key that compares all its fields").isNotNull();
+        }
+    }
+
+    @Test
+    void keysThatSpringTellsApartHaveTheirOwnEntries() {
+        try (App app = builder.start()) {
+            Prices prices = app.bean(Prices.class);
+
+            Stream.of(5, 5L, List.of(5L, "de"), List.of(5, "de"), null).forEach(prices::priceFor);
+            prices.price(5, "de");
+            prices.price(5);
+
+            assertThat(database.loads).hasValue(6);
+        }
+    }
+
+    @Test
+    void eachTenantHasItsOwnEntries() {
+        AtomicReference<String> tenant = new AtomicReference<>("a");
+        try (App app = builder.customize(context -> context.registerBean(KeyScope.class, () -> tenant::get)).start()) {
+            app.bean(Prices.class).set(1, 5, NOTHING);
+            assertThat(cache(app).get(1L)).isNotNull();
+
+            tenant.set("b");
+            assertThat(cache(app).get(1L)).isNull();
+        }
+    }
+
+    private App instance(RedisServer redis) {
+        App app = builder.redis(redis).start();
+        App.eventually(() -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
+        return app;
+    }
+
+    private static Cache cache(App app) {
+        return app.bean(CacheManager.class).getCache("prices");
+    }
+}
