@@ -1,14 +1,12 @@
 package dev.stampede.simulation;
 
-import java.util.function.BiFunction;
-import dev.stampede.core.Put;
-
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 
 import dev.stampede.core.Caller;
 import dev.stampede.core.Engine;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.NamedCache;
+import dev.stampede.core.Put;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
@@ -30,6 +28,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**

@@ -1,11 +1,10 @@
 package dev.stampede.simulation;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the engine on simulated time, several instances at once, and holds every result to the promises. A failure names
@@ -30,7 +29,9 @@ class SimulationTest {
     @Test
     void aSeedGivesTheSameHistoryEachTime() {
         for (long seed = 1; seed <= 30; seed++) {
-            assertThat(run(seed, true).digest).isEqualTo(run(seed, true).digest).isNotEqualTo(run(seed + 1, true).digest);
+            assertThat(run(seed, true).digest)
+                    .isEqualTo(run(seed, true).digest)
+                    .isNotEqualTo(run(seed + 1, true).digest);
         }
     }
 

@@ -1,29 +1,27 @@
 package dev.stampede.spring.cache;
 
 import dev.stampede.spring.operation.Annotated;
-
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.springframework.util.ClassUtils;
-import java.util.Collection;
-import org.springframework.util.ConcurrentReferenceHashMap;
-import java.util.HashSet;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
-import org.springframework.util.ReflectionUtils;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import org.springframework.util.StringUtils;
-
-import java.lang.reflect.Field;
+import org.jspecify.annotations.Nullable;
 import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.SpringAsmInfo;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ConcurrentReferenceHashMap;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * Finds the classes whose {@code equals} leaves a field out, as an entity's does that compares only its id. To Spring
@@ -59,7 +57,8 @@ final class PartialEquals {
             return false;
         }
         Set<String> read = namesInEquals(type);
-        return fields.stream().anyMatch(field -> !(type.isRecord() || isRead(field, read)) || isIn(field.getType(), seen));
+        return fields.stream()
+                .anyMatch(field -> !(type.isRecord() || isRead(field, read)) || isIn(field.getType(), seen));
     }
 
     private static boolean isRead(Field field, Set<String> read) {

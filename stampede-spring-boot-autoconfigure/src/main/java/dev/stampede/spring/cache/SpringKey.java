@@ -1,12 +1,11 @@
 package dev.stampede.spring.cache;
 
-import dev.stampede.spring.operation.UncacheableException;
-
 import dev.stampede.StampedeException;
 import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.KeyEvaluator;
+import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Field;
 import java.math.BigInteger;

@@ -1,7 +1,5 @@
 package dev.stampede.spring.cache;
 
-import dev.stampede.spring.operation.UncacheableException;
-
 import dev.stampede.StampedeException;
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.core.LoadContext;
@@ -22,6 +20,7 @@ import dev.stampede.spring.intercept.ReadInterceptor;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.ReadOperation;
+import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import java.util.List;
@@ -231,7 +230,8 @@ final class StampedeCache implements Cache {
     /** A key without content never has an entry. One with a {@link PartialEquals} may be equal to that of any. */
     private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable TransactionScope transaction) {
         if (reason instanceof UncacheableException) {
-            region().warnings().warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
+            region().warnings()
+                    .warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
             return name.evictAll(transaction);
         }
         region().warnings().warn(Warnings.Kind.NO_KEY, "nothing is stored for a key: " + reason.getMessage());

@@ -1,17 +1,16 @@
 package dev.stampede.behaviour.springcache;
 
-import dev.stampede.testing.App;
-import dev.stampede.Coalesced;
-import dev.stampede.CoalescedEvict;
-import dev.stampede.core.Engine;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.Coalesced;
+import dev.stampede.CoalescedEvict;
 import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.core.Engine;
+import dev.stampede.testing.App;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.Cacheable;
@@ -79,7 +78,8 @@ class MixedStylesTest {
         App.Builder builder = served
                 ? Prices.served(database, Moved.class)
                 : Prices.with(database, Moved.class)
-                        .customize(context -> context.registerBean(CacheManager.class, () -> new ConcurrentMapCacheManager()));
+                        .customize(context ->
+                                context.registerBean(CacheManager.class, () -> new ConcurrentMapCacheManager()));
         try (App app = builder.start()) {
             Moved moved = app.bean(Moved.class);
             Prices prices = app.bean(Prices.class);
@@ -123,7 +123,8 @@ class MixedStylesTest {
             app.stampede().evict("prices", 2, "de");
             app.bean(Moved.class).change(2, "fr");
 
-            assertThat(List.of(prices.priceFor(1), prices.price(2, "de"), prices.price(2, "fr"))).containsOnly(List.of(5));
+            assertThat(List.of(prices.priceFor(1), prices.price(2, "de"), prices.price(2, "fr")))
+                    .containsOnly(List.of(5));
             assertThat(prices.price(2, "it")).containsExactly(0);
         }
     }

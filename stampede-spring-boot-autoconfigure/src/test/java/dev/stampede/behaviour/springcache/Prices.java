@@ -2,9 +2,8 @@ package dev.stampede.behaviour.springcache;
 
 import dev.stampede.testing.App;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.List;
-
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;

@@ -1,26 +1,24 @@
 package dev.stampede.behaviour.springcache;
 
-import org.springframework.data.domain.PageRequest;
-
-import dev.stampede.testing.App;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.stampede.testing.Calls;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import dev.stampede.core.Engine;
-import org.h2.jdbcx.JdbcDataSource;
-import dev.stampede.KeyScope;
-import java.util.List;
-import org.springframework.transaction.PlatformTransactionManager;
-import dev.stampede.testing.RedisServer;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.springframework.transaction.support.TransactionTemplate;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.KeyScope;
 import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.core.Engine;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.RedisServer;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.Test;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Stampede's promises hold for Spring's annotations. */
 class PromisesTest {
@@ -92,7 +90,8 @@ class PromisesTest {
                             .sum())
                     .isEqualTo(39));
 
-            var herd = Calls.herd(40, caller -> apps.get(caller % 4).bean(Prices.class).price(1));
+            var herd = Calls.herd(
+                    40, caller -> apps.get(caller % 4).bean(Prices.class).price(1));
 
             assertThat(Calls.results(herd)).containsOnly(List.of(0));
             assertThat(database.loads).hasValue(1);
@@ -133,7 +132,8 @@ class PromisesTest {
     void aPutBeatsAnOlderLoad() {
         try (App app = builder.start()) {
             Prices prices = app.bean(Prices.class);
-            database.afterRead = () -> Calls.async(() -> prices.set(1, 5, NOTHING)).join();
+            database.afterRead =
+                    () -> Calls.async(() -> prices.set(1, 5, NOTHING)).join();
 
             assertThat(prices.price(1)).containsExactly(0);
 
@@ -234,7 +234,9 @@ class PromisesTest {
             Prices prices = app.bean(Prices.class);
             Customer renamed = new Customer(1, "new");
             List<Runnable> writes = List.of(
-                    () -> prices.forget(renamed), () -> cache(app).evict(renamed), () -> cache(app).put(renamed, null));
+                    () -> prices.forget(renamed),
+                    () -> cache(app).evict(renamed),
+                    () -> cache(app).put(renamed, null));
             for (Runnable write : writes) {
                 prices.priceFor(new Customer(1, "old"));
                 write.run();
@@ -243,7 +245,9 @@ class PromisesTest {
 
             prices.price(1);
             prices.forget(List.of(PageRequest.of(1, 10), new Sku("a")));
-            assertThat(cache(app).get(1L)).as("after a key that compares all its fields").isNotNull();
+            assertThat(cache(app).get(1L))
+                    .as("after a key that compares all its fields")
+                    .isNotNull();
         }
     }
 
@@ -263,7 +267,8 @@ class PromisesTest {
     @Test
     void eachTenantHasItsOwnEntries() {
         AtomicReference<String> tenant = new AtomicReference<>("a");
-        try (App app = builder.customize(context -> context.registerBean(KeyScope.class, () -> tenant::get)).start()) {
+        try (App app = builder.customize(context -> context.registerBean(KeyScope.class, () -> tenant::get))
+                .start()) {
             app.bean(Prices.class).set(1, 5, NOTHING);
             assertThat(cache(app).get(1L)).isNotNull();
 

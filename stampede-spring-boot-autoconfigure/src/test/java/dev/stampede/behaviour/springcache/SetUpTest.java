@@ -1,20 +1,19 @@
 package dev.stampede.behaviour.springcache;
 
-import dev.stampede.testing.App;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.stampede.testing.FakeTime;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FakeTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.Caching;
@@ -62,7 +61,10 @@ class SetUpTest {
     })
     void theMostSpecificLifetimeApplies(String one, String other) {
         FakeTime time = new FakeTime();
-        try (App app = Prices.with(database).bean("time", time).properties(ON, one, other).start()) {
+        try (App app = Prices.with(database)
+                .bean("time", time)
+                .properties(ON, one, other)
+                .start()) {
             for (int seconds : new int[] {0, 50}) {
                 time.advance(Duration.ofSeconds(seconds));
                 app.bean(Prices.class).price(1);
@@ -118,7 +120,10 @@ class SetUpTest {
     void aManagerOfTheApplicationsStopsStartUpWithTheChoices(String name, boolean primary) {
         App.Builder builder = Prices.served(database)
                 .customize(context -> context.registerBean(
-                        name, CacheManager.class, () -> new ConcurrentMapCacheManager(), bean -> bean.setPrimary(primary)));
+                        name,
+                        CacheManager.class,
+                        () -> new ConcurrentMapCacheManager(),
+                        bean -> bean.setPrimary(primary)));
 
         assertThatThrownBy(builder::start)
                 .hasStackTraceContaining("declares its own, '" + name + "'. Remove it")
@@ -139,7 +144,8 @@ class SetUpTest {
                 .start()) {
             Elsewhere bean = app.bean(Elsewhere.class);
 
-            assertThat(bean.session(1)).isSameAs(other.getCache("sessions").get(1L).get());
+            assertThat(bean.session(1))
+                    .isSameAs(other.getCache("sessions").get(1L).get());
             assertThat(bean.draft(1)).isEqualTo(bean.draft(1));
             assertThat(app.calls("drafts", "miss")).isOne();
             bean.both("x");
