@@ -20,9 +20,12 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /** Sets Stampede up. With {@code stampede.enabled=false} the {@link Stampede} bean remains, and does nothing. */
-@AutoConfiguration
+@AutoConfiguration(beforeName = {
+            "org.springframework.boot.autoconfigure.cache.CacheAutoConfiguration",
+            "org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration"
+        })
 @EnableConfigurationProperties(StampedeProperties.class)
-@Import(AdviceConfiguration.class)
+@Import({AdviceConfiguration.class, CacheManagerConfiguration.class})
 public final class StampedeAutoConfiguration {
 
     StampedeAutoConfiguration() {}

@@ -1,5 +1,8 @@
 package dev.stampede.behaviour.springcache;
 
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import dev.stampede.autoconfigure.StampedeAutoConfiguration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.Caching;
@@ -75,6 +79,20 @@ class SetUpTest {
             app.bean(Prices.class).price(1);
             assertThat(database.loads).hasValue(2);
         }
+    }
+
+    @Test
+    void aSliceThatImportsOnlyTheMainConfigurationIsServed() {
+        new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(StampedeAutoConfiguration.class))
+                .withUserConfiguration(Prices.class, Prices.CachingOn.class)
+                .withBean(Database.class, () -> database)
+                .withPropertyValues(ON, "stampede.defaults.ttl=1h")
+                .run(context -> {
+                    Prices prices = context.getBean(Prices.class);
+                    assertThat(prices.price(1)).isNotSameAs(prices.price(1));
+                    assertThat(database.loads).hasValue(1);
+                });
     }
 
     @Test

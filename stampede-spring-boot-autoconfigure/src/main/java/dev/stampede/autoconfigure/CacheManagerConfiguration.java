@@ -1,5 +1,7 @@
 package dev.stampede.autoconfigure;
 
+import org.springframework.context.annotation.Configuration;
+
 import dev.stampede.spring.cache.StampedeCacheManager;
 import dev.stampede.spring.proxy.Catalog;
 import dev.stampede.spring.settings.Settings;
@@ -15,16 +17,9 @@ import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Role;
 
 /** Makes Stampede the {@link CacheManager} under {@code stampede.spring-cache.enabled=true}, in place of Boot's. */
-@AutoConfiguration(
-        after = StampedeAutoConfiguration.class,
-        beforeName = {
-            "org.springframework.boot.autoconfigure.cache.CacheAutoConfiguration",
-            "org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration"
-        })
+@Configuration(proxyBeanMethods = false)
 @Conditional(Enabled.ForSpringCache.class)
-public final class StampedeCacheAutoConfiguration {
-
-    StampedeCacheAutoConfiguration() {}
+final class CacheManagerConfiguration {
 
     /** A manager that has this name already is reported by the catalog, which can say what the choices are. */
     @Bean(StampedeCacheManager.BEAN_NAME)
