@@ -52,12 +52,18 @@ record SpringCacheCheck(Legacy legacy, CacheManager manager) implements Check {
         Check.equal("loads of a herd", 1, ProductRepository.takeLoads());
 
         legacy.tag(70, "de");
-        Check.equal("tags after a put", List.of("put"), legacy.product(70, "de").orElseThrow().getTags());
+        Check.equal(
+                "tags after a put",
+                List.of("put"),
+                legacy.product(70, "de").orElseThrow().getTags());
         Check.equal("loads after a put", 0, ProductRepository.takeLoads());
 
         Cache cache = manager.getCache("legacy");
         SimpleKey key = new SimpleKey(70L, "de");
-        Check.equal("tags in the cache", List.of("put"), cache.get(key, Product.class).getTags());
+        Check.equal(
+                "tags in the cache",
+                List.of("put"),
+                cache.get(key, Product.class).getTags());
         legacy.remove(70, "de");
         Check.equal("the entry after an eviction", null, cache.get(key));
     }

@@ -1,18 +1,16 @@
 package dev.stampede.autoconfigure;
 
-import org.springframework.context.annotation.Configuration;
-
 import dev.stampede.spring.cache.StampedeCacheManager;
 import dev.stampede.spring.proxy.Catalog;
 import dev.stampede.spring.settings.Settings;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.support.NoOpCacheManager;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Role;
 

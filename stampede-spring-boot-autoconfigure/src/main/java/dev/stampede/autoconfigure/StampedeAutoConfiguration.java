@@ -20,7 +20,8 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /** Sets Stampede up. With {@code stampede.enabled=false} the {@link Stampede} bean remains, and does nothing. */
-@AutoConfiguration(beforeName = {
+@AutoConfiguration(
+        beforeName = {
             "org.springframework.boot.autoconfigure.cache.CacheAutoConfiguration",
             "org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration"
         })

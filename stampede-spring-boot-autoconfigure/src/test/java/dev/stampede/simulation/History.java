@@ -75,7 +75,9 @@ final class History {
             atRandom(random.nextInt(1, 12), this::racePuts);
             atRandom(random.nextInt(4), this::putInTransaction);
         }
-        atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
+        // Where waits are timed, the histories with puts leave loads that a transaction leads to the other histories.
+        boolean writesOnly = puts && weather == Weather.CALM;
+        atRandom(random.nextInt(20), () -> transaction(random.nextBoolean() && !writesOnly));
         atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
         atRandom(2, this::readAnUnevictedWriteAndRollBack);

@@ -1,11 +1,9 @@
 package dev.stampede.behaviour.springcache;
 
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import dev.stampede.autoconfigure.StampedeAutoConfiguration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stampede.autoconfigure.StampedeAutoConfiguration;
 import dev.stampede.behaviour.springcache.Prices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
@@ -17,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
