@@ -23,8 +23,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Stampede's promises hold for Spring's annotations. */
 class PromisesTest {
 
-    private static final Runnable NOTHING = () -> {};
-
     private final Database database = new Database();
     private final JdbcDataSource connections = new JdbcDataSource();
     private final PlatformTransactionManager manager = new DataSourceTransactionManager(connections);
@@ -103,14 +101,14 @@ class PromisesTest {
         try (RedisServer redis = RedisServer.start();
                 App a = instance(redis);
                 App b = instance(redis)) {
-            a.bean(Prices.class).set(1, 5, NOTHING);
-            a.bean(Prices.class).set(2, 6, NOTHING);
+            a.bean(Prices.class).set(1, 5, () -> {});
+            a.bean(Prices.class).set(2, 6, () -> {});
             assertThat(b.bean(Prices.class).price(1)).containsExactly(5);
             assertThat(cache(b).get(2L).get()).isEqualTo(List.of(6));
             assertThat(database.loads).hasValue(0);
 
             redis.command("ACL", "SETUSER", "default", "resetchannels");
-            a.bean(Prices.class).set(3, 7, () -> b.bean(Prices.class).set(3, 8, NOTHING));
+            a.bean(Prices.class).set(3, 7, () -> b.bean(Prices.class).set(3, 8, () -> {}));
 
             assertThat(a.bean(Prices.class).price(3)).containsExactly(8);
             assertThat(b.bean(Prices.class).price(3)).containsExactly(8);
@@ -122,7 +120,7 @@ class PromisesTest {
         try (App app = builder.start()) {
             Prices prices = app.bean(Prices.class);
 
-            prices.set(1, 1, () -> Calls.async(() -> prices.set(1, 2, NOTHING)).join());
+            prices.set(1, 1, () -> Calls.async(() -> prices.set(1, 2, () -> {})).join());
 
             assertThat(prices.price(1)).containsExactly(2);
         }
@@ -133,7 +131,7 @@ class PromisesTest {
         try (App app = builder.start()) {
             Prices prices = app.bean(Prices.class);
             database.afterRead =
-                    () -> Calls.async(() -> prices.set(1, 5, NOTHING)).join();
+                    () -> Calls.async(() -> prices.set(1, 5, () -> {})).join();
 
             assertThat(prices.price(1)).containsExactly(0);
 
@@ -147,7 +145,7 @@ class PromisesTest {
         try (App app = builder.start()) {
             Prices prices = app.bean(Prices.class);
             prices.price(1).clear();
-            prices.set(2, 5, NOTHING).clear();
+            prices.set(2, 5, () -> {}).clear();
             cache(app).get(2L, List.class).clear();
 
             assertThat(List.of(prices.price(1), prices.price(2))).containsExactly(List.of(0), List.of(5));
@@ -162,14 +160,14 @@ class PromisesTest {
             prices.price(1);
 
             transaction.executeWithoutResult(status -> {
-                prices.set(1, 5, NOTHING);
+                prices.set(1, 5, () -> {});
                 assertThat(Calls.async(() -> prices.price(1)).join()).containsExactly(0);
                 assertThat(prices.price(1)).containsExactly(5);
             });
             assertThat(cache(app).get(1L).get()).isEqualTo(List.of(5));
 
             transaction.executeWithoutResult(status -> {
-                prices.set(1, 6, NOTHING);
+                prices.set(1, 6, () -> {});
                 status.setRollbackOnly();
             });
             assertThat(cache(app).get(1L)).isNull();
@@ -180,13 +178,13 @@ class PromisesTest {
     void aLaterWriteInTheSameTransactionBeatsAPut() {
         try (App app = builder.start()) {
             Prices prices = app.bean(Prices.class);
-            List<Runnable> writes = List.of(() -> prices.change(1, 2), () -> prices.set(1, 2, NOTHING), () -> {
+            List<Runnable> writes = List.of(() -> prices.change(1, 2), () -> prices.set(1, 2, () -> {}), () -> {
                 database.price.set(2);
                 cache(app).clear();
             });
             for (Runnable write : writes) {
                 transaction.executeWithoutResult(status -> {
-                    prices.set(1, 1, NOTHING);
+                    prices.set(1, 1, () -> {});
                     write.run();
                 });
 
@@ -269,7 +267,7 @@ class PromisesTest {
         AtomicReference<String> tenant = new AtomicReference<>("a");
         try (App app = builder.customize(context -> context.registerBean(KeyScope.class, () -> tenant::get))
                 .start()) {
-            app.bean(Prices.class).set(1, 5, NOTHING);
+            app.bean(Prices.class).set(1, 5, () -> {});
             assertThat(cache(app).get(1L)).isNotNull();
 
             tenant.set("b");
