@@ -189,7 +189,7 @@ final class History {
         boolean commit = random.nextBoolean();
         time.schedule(random.nextLong(SECOND), () -> {
             unit.written().add(id);
-            put.apply(product(id, versions[id] + 1, commit ? 0 : unit.number()), unit);
+            var unused = put.apply(product(id, versions[id] + 1, commit ? 0 : unit.number()), unit);
             end(shop, unit, commit);
         });
     }
