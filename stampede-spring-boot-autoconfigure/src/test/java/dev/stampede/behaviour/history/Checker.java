@@ -120,11 +120,7 @@ final class Checker {
                 .toList();
         long delay = timeOutside(outages, /* start= */ eviction.end(), /* end= */ read.start());
         if (delay > Fleet.RECHECK.toNanos()) {
-            long roundTrip = history.pings.stream()
-                    .filter(ping -> ping.end() >= eviction.end() && ping.start() <= read.end())
-                    .mapToLong(ping -> timeOutside(outages, ping.start(), ping.end()))
-                    .max()
-                    .orElse(stall);
+            long roundTrip = longestRoundTrip(outages, eviction.end(), read.end());
             require(
                     delay <= Fleet.RECHECK.toNanos() + ROUND_TRIPS * roundTrip,
                     "An eviction took too long",
@@ -133,6 +129,14 @@ final class Checker {
                     load,
                     eviction);
         }
+    }
+
+    private long longestRoundTrip(List<Outage> outages, long start, long end) {
+        return history.pings.stream()
+                .filter(ping -> ping.end() >= start && ping.start() <= end)
+                .mapToLong(ping -> timeOutside(outages, ping.start(), ping.end()))
+                .max()
+                .orElse(stall);
     }
 
     private static long timeOutside(List<Outage> outages, long start, long end) {
@@ -198,12 +202,27 @@ final class Checker {
         long failures = loads.stream().filter(Load::failed).count();
         // A reload may come a tenth of the ttl early, and a deadline that crosses Redis loses the time on its way.
         long expiries = span / Math.max(1, reader.ttl * 9 / 10 - stall);
-        long allowed = 1 + evictions + refreshes + Fleet.SIZE * failures + expiries;
+        long allowed = 1 + evictions + evictionsThatOvertook(loads, id) + refreshes + Fleet.SIZE * failures + expiries;
         if (!expectsSharing() || reader == Reader.LOCAL) {
             // An eviction may be heard of twice, and each read of the log may find that it has been lost.
             allowed = Fleet.SIZE * (allowed + evictions + span / Fleet.RECHECK.toNanos());
         }
-        require(loads.size() <= allowed, "Too many loads", reader, loads.size() + " > " + allowed, loads);
+        require(loads.size() <= allowed, "Too many loads", reader, loads.size() + " > " + allowed, loads, history.evictions);
+    }
+
+    /**
+     * Counts the evictions during whose delivery a load of the new version began. The instance cannot tell that this load
+     * has seen the write, so it gives the result up when the eviction arrives.
+     */
+    private long evictionsThatOvertook(List<Load> loads, long id) {
+        return history.evictions.stream()
+                .filter(eviction -> eviction.id() == id)
+                .filter(eviction -> {
+                    long delivered = eviction.end() + longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
+                    return loads.stream()
+                            .anyMatch(load -> load.versions().get(id) == eviction.version() && load.start() <= delivered);
+                })
+                .count();
     }
 
     private void require(boolean holds, String breach, Object... evidence) {
