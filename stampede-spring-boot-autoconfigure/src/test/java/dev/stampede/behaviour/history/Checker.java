@@ -207,7 +207,13 @@ final class Checker {
             // An eviction may be heard of twice, and each read of the log may find that it has been lost.
             allowed = Fleet.SIZE * (allowed + evictions + span / Fleet.RECHECK.toNanos());
         }
-        require(loads.size() <= allowed, "Too many loads", reader, loads.size() + " > " + allowed, loads, history.evictions);
+        require(
+                loads.size() <= allowed,
+                "Too many loads",
+                reader,
+                loads.size() + " > " + allowed,
+                loads,
+                history.evictions);
     }
 
     /**
@@ -218,9 +224,11 @@ final class Checker {
         return history.evictions.stream()
                 .filter(eviction -> eviction.id() == id)
                 .filter(eviction -> {
-                    long delivered = eviction.end() + longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
+                    long delivered =
+                            eviction.end() + longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
                     return loads.stream()
-                            .anyMatch(load -> load.versions().get(id) == eviction.version() && load.start() <= delivered);
+                            .anyMatch(
+                                    load -> load.versions().get(id) == eviction.version() && load.start() <= delivered);
                 })
                 .count();
     }

@@ -105,7 +105,7 @@ final class Episode {
     private Void evictDormant() {
         for (int index = 0; index < dormantIds.size(); index++) {
             LockSupport.parkNanos(AFTERMATH / dormantIds.size());
-            write(index / 2, dormantIds.get(index));
+            write(writerFor(index / 2), dormantIds.get(index));
         }
         return null;
     }
@@ -129,22 +129,27 @@ final class Episode {
             LockSupport.parkNanos(choices.nextInt(10_000_000));
             int choice = choices.nextInt(1000);
             if (operations == evictAllAt) {
-                writeAll(instance);
+                writeAll(writerFor(instance));
             } else if (choice < 25) {
-                writeAndRead(instance, pick(WRITES, choices));
+                writeAndRead(writerFor(instance), pick(WRITES, choices));
             } else {
                 Reader reader = READERS.get(choices.nextInt(READERS.size()));
                 List<Long> asked = Stream.generate(() -> pick(READS, choices))
                         .limit(reader.isBatch() ? 3 : 1)
                         .distinct()
                         .toList();
-                read(instance, reader, asked, choice < 30 && reader.part() == null);
+                read(instance, reader, asked, choice < 30 && reader.part() == null && instance == writerFor(instance));
             }
             long now = history.now();
             history.longestTurn.accumulateAndGet(now - last, Math::max);
             last = now;
         }
         return null;
+    }
+
+    /** An instance that appends to the log catches up on it, which would make up for its lost messages. */
+    private int writerFor(int instance) {
+        return fault == Fault.LOST_MESSAGES ? 0 : instance;
     }
 
     private long pick(int[] shares, Random choices) {
