@@ -224,8 +224,8 @@ final class Checker {
         return history.evictions.stream()
                 .filter(eviction -> eviction.id() == id)
                 .filter(eviction -> {
-                    long delivered =
-                            eviction.end() + longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
+                    long delivered = eviction.end()
+                            + ROUND_TRIPS * longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
                     return loads.stream()
                             .anyMatch(
                                     load -> load.versions().get(id) == eviction.version() && load.start() <= delivered);
