@@ -1,7 +1,6 @@
 package dev.stampede.spring.expression;
 
 import dev.stampede.spring.settings.SetupException;
-import dev.stampede.value.key.Keys;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.time.Instant;
@@ -97,8 +96,7 @@ public final class Expressions {
 
     private Step allArguments() {
         if (parameters.types.isEmpty()) {
-            Object none = Keys.ofAll();
-            return (target, args, result) -> none;
+            return (target, args, result) -> KeyShape.NO_ARGUMENTS;
         }
         return parameters.types.size() == 1
                 ? (target, args, result) -> args[0]

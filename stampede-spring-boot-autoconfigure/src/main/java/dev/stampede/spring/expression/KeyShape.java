@@ -28,6 +28,9 @@ public final class KeyShape {
     /** How far element types are followed, since a type may contain itself. */
     static final int MAX_NESTING = 4;
 
+    /** Stands for the arguments of a method that has none. It is a key already, so a hit need not build one. */
+    static final Object NO_ARGUMENTS = Keys.ofAll();
+
     private static final KeyShape UNKNOWN = new KeyShape(Object.class, null, null);
     private static final Set<Class<?>> INTEGERS = Set.of(Integer.class, Short.class, Byte.class, BigInteger.class);
     private static final Set<Class<?>> CONTAINERS = Set.of(ArrayList.class, HashSet.class, HashMap.class);
@@ -67,7 +70,7 @@ public final class KeyShape {
 
     /** The shape of one value's key. The elements of a list or an array are its parts. */
     public static KeyShape ofValue(@Nullable Object value) {
-        List<?> parts = KeyDetails.parts(value);
+        List<?> parts = NO_ARGUMENTS.equals(value) ? List.of() : KeyDetails.parts(value);
         return parts == null
                 ? ofPart(value)
                 : new KeyShape(

@@ -54,6 +54,14 @@ class EvictorKeysTest {
         @CoalescedEvict("seats")
         public void free(long id) {}
 
+        @Coalesced(name = "plan", ttl = "1m")
+        public int plan() {
+            return loads.incrementAndGet();
+        }
+
+        @CoalescedEvict("plan")
+        public void changePlan() {}
+
         @CoalescedEvict("seats")
         public CompletableFuture<Void> freeWithoutFuture(long id) {
             return null;
@@ -102,6 +110,16 @@ class EvictorKeysTest {
         }
 
         assertThat(log.getAll()).containsOnlyOnce("evicts all of 'seats'").contains("fits no reader", "@Each");
+    }
+
+    @Test
+    void anEvictorWithoutParametersFitsAReaderWithoutParameters(CapturedOutput log) {
+        seats.plan();
+
+        seats.changePlan();
+
+        assertThat(seats.plan()).isEqualTo(2);
+        assertThat(log.getAll()).doesNotContain("evicts all");
     }
 
     @Test
