@@ -45,15 +45,11 @@ final class History {
     private final boolean steadyQueries;
     private final boolean puts;
 
-    /** In a history with puts, the server is either flushed or restored, but not both. */
-    private final boolean flushes;
-
     private boolean stormy = true;
     private int units;
 
     History(long seed, boolean puts) {
         this.puts = puts;
-        flushes = seed / Weather.values().length % 5 == 0;
         random = new Random(new SplittableRandom(seed).nextLong());
         weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
@@ -75,9 +71,7 @@ final class History {
             atRandom(random.nextInt(1, 12), this::racePuts);
             atRandom(random.nextInt(4), this::putInTransaction);
         }
-        // Where waits are timed, the histories with puts leave loads that a transaction leads to the other histories.
-        boolean writesOnly = puts && weather == Weather.CALM;
-        atRandom(random.nextInt(20), () -> transaction(random.nextBoolean() && !writesOnly));
+        atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
         atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
         atRandom(2, this::readAnUnevictedWriteAndRollBack);
@@ -310,7 +304,7 @@ final class History {
             }
             case ROLLBACKS -> {
                 InMemoryServer.Backup backup = server.backUp();
-                boolean flush = puts ? flushes : random.nextInt(5) == 0;
+                boolean flush = random.nextInt(5) == 0;
                 time.schedule(length, flush ? server::flush : () -> server.restore(backup));
             }
             default -> {}

@@ -113,6 +113,11 @@ public final class KeyShape {
         return new KeyShape(List.class, parts, null);
     }
 
+    /** Returns whether the declared type tells nothing about the keys. */
+    public boolean isUnknown() {
+        return type == Object.class;
+    }
+
     /** Returns the number of parts that the declared types give every key. */
     public int length() {
         return parts == null ? 1 : parts.size();
@@ -121,10 +126,13 @@ public final class KeyShape {
     /** Returns whether keys of this shape are longer than the other's, and may begin with one of those. */
     public boolean startsWith(KeyShape shorter) {
         int length = shorter.length();
-        if (parts == null || length == 0 || length >= parts.size()) {
-            return false;
-        }
-        return shorter.fits(length == 1 ? parts.get(0) : ofParts(parts.subList(0, length)));
+        return length > 0 && length < length() && shorter.fits(prefix(length));
+    }
+
+    /** Returns the shape of the first parts, for a shape that has more parts than that. */
+    public KeyShape prefix(int length) {
+        List<KeyShape> first = Objects.requireNonNull(parts).subList(0, length);
+        return length == 1 ? first.get(0) : ofParts(first);
     }
 
     /** False only if no key of this shape, null aside, can equal one of the other. Symmetric. */

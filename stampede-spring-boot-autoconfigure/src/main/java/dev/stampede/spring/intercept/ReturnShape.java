@@ -21,15 +21,21 @@ import org.springframework.core.SpringVersion;
 /** How a method delivers its outcome. The engine sees only the outcome, never the wrapper. */
 public interface ReturnShape {
 
-    /** Starts an asynchronous evictor. What that throws ends it, and is passed on so that a transaction sees it. */
+    /**
+     * Starts an asynchronous evictor. It has ended if it returns null or throws, and what it throws is passed on so that
+     * a transaction sees it.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
     static @Nullable Object start(
             Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+        Object returned = null;
         try {
-            return method.proceed(args);
-        } catch (Throwable failure) {
-            ending.ended(surroundings.evictionTransaction(null), false, null);
-            throw failure;
+            returned = method.proceed(args);
+            return returned;
+        } finally {
+            if (returned == null) {
+                ending.ended(surroundings.evictionTransaction(null), false, null);
+            }
         }
     }
 

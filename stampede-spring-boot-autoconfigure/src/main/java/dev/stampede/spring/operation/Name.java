@@ -63,10 +63,13 @@ public final class Name {
 
     /** Notes an evictor's key, which reaches the readers whose keys begin with it. */
     synchronized void addEvictor(KeyShape shape) {
-        if (readers.stream().anyMatch(reader -> reader.shape.startsWith(shape))) {
-            shorterKeys.add(shape);
-            updateShorterKeys();
+        for (KeyedRegion reader : readers) {
+            if (reader.shape.startsWith(shape)) {
+                // The reader's types count. An evictor's may be as wide as Object, which every wrong key would fit.
+                shorterKeys.add(reader.shape.prefix(shape.length()));
+            }
         }
+        updateShorterKeys();
     }
 
     synchronized void allEvictorsAdded() {
@@ -90,7 +93,10 @@ public final class Name {
     /** Returns why a key of this shape would evict nothing, or null if it may reach a reader. */
     @Nullable
     String misfit(KeyShape shape) {
-        if (external || knownKeys().anyMatch(known -> known.fits(shape))) {
+        // A list is taken for a whole key, unless the shorter key is known to be a list itself.
+        boolean fitsShorterKey = shorterKeys.stream()
+                .anyMatch(shorter -> shorter.fits(shape) && (shape.length() == 1 || !shorter.isUnknown()));
+        if (external || fitsShorterKey || readers.stream().anyMatch(reader -> reader.shape.fits(shape))) {
             return null;
         }
         return "A key of " + shape + " fits no reader of '" + name + "': "
