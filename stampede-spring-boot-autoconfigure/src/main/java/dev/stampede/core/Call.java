@@ -311,6 +311,8 @@ final class Call implements Job {
         } else if (result instanceof FlightResult.Failed failed) {
             boolean covered = region.policy().covers(failed.failure());
             lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);
+        } else if (result == FlightResult.None.WAITED_IN_VAIN) {
+            lookup.refuse(lookup.dependencies());
         } else if (result == FlightResult.None.UNSHAREABLE) {
             lookup.goAlone(MissReason.NOT_SHAREABLE);
         } else if (result != null) {

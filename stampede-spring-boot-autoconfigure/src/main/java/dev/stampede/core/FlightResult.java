@@ -31,6 +31,8 @@ sealed interface FlightResult {
     enum None implements FlightResult {
         /** Decide again: there is a new entry, or a waiter has to take over. */
         RETRY,
+        /** Decide again, and count one load as waited for: another instance's, which left no value. */
+        WAITED_IN_VAIN,
         /** The value cannot be copied, so each waiter runs the method for itself. */
         UNSHAREABLE
     }

@@ -84,6 +84,7 @@ final class Loader implements Job {
 
     private final List<CompletableFuture<?>> alarms = new ArrayList<>(0);
     private long poll = FIRST_POLL;
+    private boolean hasWaited;
     private @Nullable CompletableFuture<Void> permit;
     private @Nullable LoadContext parent;
 
@@ -224,6 +225,11 @@ final class Loader implements Job {
                     asking.add(claim);
                     askAgainNow = true;
                 }
+            } else if (transaction != null && hasWaitedInVain(claim, answer)) {
+                // A transaction's own load may be too old for its waiters, so they must know of every load that is over.
+                claim.lookup.refuse(claim.lookup.dependencies());
+                release(List.of(claim), Release.ABANDONED);
+                claim.endFlight(region, FlightResult.None.WAITED_IN_VAIN);
             } else if (answer instanceof AcquireResult.Busy busy) {
                 waitFor(claim, busy);
                 alarms.add(set.get(i));
@@ -234,6 +240,12 @@ final class Loader implements Job {
             }
         }
         phase = askAgainNow ? Phase.ACQUIRE : Phase.AWAIT_PERMIT;
+    }
+
+    /** Returns whether the load that a key waited for is over, given an answer that has no value. */
+    private boolean hasWaitedInVain(Claim claim, AcquireResult answer) {
+        return hasWaited
+                && !(answer instanceof AcquireResult.Busy busy && busy.holder().equals(claim.awaitedHolder));
     }
 
     /** Ends a key's flight with a value of the remote tier, if this call can use it. */
@@ -377,6 +389,7 @@ final class Loader implements Job {
             if (left > 0) {
                 long nap = Math.min(poll, left);
                 poll = Math.min(2 * poll, LONGEST_POLL);
+                hasWaited = true;
                 phase = Phase.ACQUIRE;
                 return Suspension.forOthers(CompletableFuture.anyOf(alarms.toArray(CompletableFuture<?>[]::new)), nap);
             }
