@@ -226,7 +226,8 @@ final class Loader implements Job {
                     askAgainNow = true;
                 }
             } else if (transaction != null && hasWaitedInVain(claim, answer)) {
-                // A transaction's own load may be too old for its waiters, so they must know of every load that is over.
+                // A transaction's own load may be too old for its waiters, so they must know of every load that is
+                // over.
                 claim.lookup.refuse(claim.lookup.dependencies());
                 release(List.of(claim), Release.ABANDONED);
                 claim.endFlight(region, FlightResult.None.WAITED_IN_VAIN);
