@@ -1,5 +1,7 @@
 package dev.stampede.behaviour.instances;
 
+import dev.stampede.testing.Calls;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -57,7 +59,12 @@ class ServerConditionsTest {
         redis.command("FLUSHALL");
         Held newer = shop.hold(b, "a");
         old.finish();
-        CompletableFuture<Integer> later = a.waitFor("a");
+        // A has heard of no eviction. Only Redis's refusal tells it, and the old load's caller does not wait for that.
+        CompletableFuture<Integer> later = Calls.async(() -> {
+            a.awaitPrice("a", 12);
+            return a.price("a");
+        });
+        a.app().awaitWaiters("prices", 1);
 
         assertThat(List.of(newer.finish(), later.join())).containsOnly(12);
         assertThat(shop.database.loads("a")).isEqualTo(2);
