@@ -37,6 +37,8 @@ public final class RedisCluster implements RedisEndpoint {
                 node.command("CLUSTER", "MEET", HOST, String.valueOf(earlier.port()));
             }
         }
+        // A node that does not require full coverage says ok before it knows the slots of the others.
+        nodes.forEach(node -> node.awaitReply("cluster_slots_assigned:" + SLOTS, "CLUSTER", "INFO"));
         nodes.forEach(node -> node.awaitReply("cluster_state:ok", "CLUSTER", "INFO"));
         return cluster;
     }

@@ -1,11 +1,10 @@
 package dev.stampede.behaviour.instances;
 
-import dev.stampede.testing.Calls;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
