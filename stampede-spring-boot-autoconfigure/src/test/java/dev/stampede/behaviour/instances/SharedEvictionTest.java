@@ -168,7 +168,8 @@ class SharedEvictionTest {
         CompletableFuture<Integer> later = Calls.async(() -> a.price("a"));
         proxy.heal();
 
-        assertThat(delayed.join()).isEqualTo(10);
+        // The first call began before the eviction, so it may have either price.
+        assertThat(delayed.join()).isIn(10, 12);
         assertThat(later.join()).isEqualTo(12);
     }
 
