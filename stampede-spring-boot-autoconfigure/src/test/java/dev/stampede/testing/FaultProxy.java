@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.awaitility.Awaitility;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 
 /** A TCP proxy in front of a {@link RedisServer}. Its faults last until {@link #heal}. */
@@ -120,6 +121,12 @@ public final class FaultProxy implements RedisEndpoint {
     /** Returns how often a reply has followed a request, on connections that have not subscribed. */
     public int roundTrips() {
         return roundTrips.get();
+    }
+
+    /** Waits until no request has been answered for a tenth of a second. */
+    public void awaitLull() {
+        AtomicInteger last = new AtomicInteger(-1);
+        Awaitility.await().pollInterval(Duration.ofMillis(100)).until(() -> last.getAndSet(roundTrips()) == last.get());
     }
 
     /** Returns the number of open connections. */

@@ -131,6 +131,8 @@ class SharedEvictionTest {
         Instance b = shop.start(proxy);
         b.store("a");
         proxy.dropSubscriptions();
+        // An instance reads the log when it has subscribed, and that read must not find the eviction.
+        proxy.awaitLull();
 
         way.change(a, b);
         assertThat(b.price("a")).as("the message is lost").isEqualTo(10);
