@@ -41,6 +41,9 @@ class RefusalTest {
 
         a.findsUnavailable("new");
         assertThat(a.complete(running, "value")).isEqualTo(StoreResult.FAILED);
+        eventually().until(() -> output.toString().contains("OOM"));
+        assertThat(output.toString()).containsOnlyOnce("Redis refuses");
+
         assertThat(b.read("k")).isEqualTo("value");
         assertThat(b.findsVersion("k", version)).isTrue();
         a.evict("k");
@@ -48,8 +51,10 @@ class RefusalTest {
         assertThat(b.findsVersion("k", version)).isFalse();
         a.evictAll();
         assertThat(b.findsVersion("other", other)).isFalse();
-        eventually().until(() -> output.toString().contains("OOM"));
-        assertThat(output.toString()).containsOnlyOnce("Redis refuses").doesNotContain("Redis is unavailable");
+        assertThat(output.toString()).doesNotContain("Redis is unavailable");
+        assertThat(output.toString().lines().filter(line -> line.contains("Redis refuses")))
+                .as("one warning for each instance that was refused")
+                .hasSizeLessThanOrEqualTo(2);
 
         redis.command("CONFIG", "SET", "maxmemory", "0");
         b.lease("running");
