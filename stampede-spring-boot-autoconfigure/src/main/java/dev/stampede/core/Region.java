@@ -325,14 +325,13 @@ public final class Region {
     /** Stores a value of the remote tier here. Returns null if it is evicted or cannot be read. */
     @Nullable
     Entry keep(CacheKey key, RemoteRegion.Stored stored, Stamp stamp, long order) {
-        Snapshot decoded = Objects.requireNonNull(engine.remoteEvictions).isValid(key, stored.origin())
-                ? stored.decoder().get()
-                : null;
-        if (decoded == null) {
+        Dependencies dependencies =
+                Objects.requireNonNull(engine.remoteEvictions).dependenciesIfValid(key, stored.origin());
+        Snapshot decoded = dependencies == null ? null : stored.decoder().get();
+        if (dependencies == null || decoded == null) {
             return null;
         }
         Snapshot snapshot = policy.copy() ? decoded : decoded.shared();
-        Dependencies dependencies = key.dependencies().and(stored.origin().dependencies());
         Entry entry = new Entry(key, snapshot, stored.deadlines(), dependencies, stamp, order, stored.version());
         store.put(key.local(), entry);
         return entry;

@@ -1,5 +1,7 @@
 package dev.stampede.metrics;
 
+import dev.stampede.spring.operation.Name;
+
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import java.util.Map;

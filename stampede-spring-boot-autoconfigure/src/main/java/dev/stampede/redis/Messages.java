@@ -27,7 +27,7 @@ final class Messages {
     private static final int DIGESTS_PER_MESSAGE = 1000;
 
     private static final Map<Eviction.Kind, String> WORDS =
-            Map.of(Eviction.Kind.KEY, "evicted", Eviction.Kind.NAME, "evicted-all", Eviction.Kind.REFRESH, "refreshed");
+            Map.of(Eviction.Kind.KEY, "evicted", Eviction.Kind.NAME, "evicted-all", Eviction.Kind.REFRESH, "refreshed", Eviction.Kind.LOST_DELETIONS, "lost");
 
     private Messages() {}
 

@@ -1,5 +1,7 @@
 package dev.stampede.redis;
 
+import dev.stampede.core.time.Scheduler;
+
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogCursor;
 import dev.stampede.core.remote.LogPage;
@@ -25,24 +27,30 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisLog {
 
-    /** A log to which nothing is appended expires after this, which costs each instance its local entries once. */
+    /** A log that no instance reads expires after this. Every value that is older than the next log is then a miss. */
     private static final long KEEP_MILLIS = TimeUnit.DAYS.toMillis(90);
 
-    private static final Pattern HEAD = Pattern.compile("(\\d{1,16}) (\\d{1,16}) (\\d{1,16}) (\\d{1,16})");
+    private static final long EXTEND_EVERY_NANOS = TimeUnit.DAYS.toNanos(1);
+
+    private static final Pattern HEAD = Pattern.compile("(\\d{1,16}) (\\d{1,16}) (\\d{1,16}) (\\d{1,16}) (\\d{1,16})");
     private static final Pattern RECORD =
             Pattern.compile("(\\d{1,16}) (\\S+) ((?:[^%\\s]|%\\p{XDigit}{2})++) ((?:[^%\\s]|%\\p{XDigit}{2})*+)");
 
     private final BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender;
     private final Namespace namespace;
     private final int capacity;
+    private final Scheduler scheduler;
+    private volatile long extendAt;
 
     RedisLog(
             BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender,
             Namespace namespace,
-            int capacity) {
+            int capacity, Scheduler scheduler) {
         this.sender = sender;
         this.namespace = namespace;
         this.capacity = capacity;
+        this.scheduler = scheduler;
+        extendAt = scheduler.nanoTime();
     }
 
     /** As {@link RemoteTier#append}. */
@@ -71,7 +79,7 @@ final class RedisLog {
                         LongStream.rangeClosed(sequence, sequence + limit).mapToObj(Long::toString))
                 .toArray();
         Command read = Command.of("HMGET", namespace.logKey(), fields);
-        return sender.apply(List.of(read), urgency).thenCompose(replies -> {
+        return sender.apply(withExtensionIfDue(read), urgency).thenCompose(replies -> {
             Reply reply = replies.get(0);
             LogView view = parse(reply, sequence);
             if (view != null || (reply.failed() && !reply.refused())) {
@@ -88,6 +96,15 @@ final class RedisLog {
         });
     }
 
+    private List<Command> withExtensionIfDue(Command read) {
+        long now = scheduler.nanoTime();
+        if (now - extendAt < 0) {
+            return List.of(read);
+        }
+        extendAt = now + EXTEND_EVERY_NANOS;
+        return List.of(read, Command.of("PEXPIRE", namespace.logKey(), KEEP_MILLIS));
+    }
+
     private Command appendCommand(long after, List<String> words) {
         List<Object> arguments = new ArrayList<>(List.of(namespace.channel(), capacity, after, KEEP_MILLIS));
         arguments.addAll(words);
@@ -102,11 +119,12 @@ final class RedisLog {
         }
         LogCursor floor = new LogCursor(Long.parseLong(head.group(1)), Long.parseLong(head.group(2)));
         LogCursor end = new LogCursor(Long.parseLong(head.group(3)), Long.parseLong(head.group(4)));
+        long intactSince = Long.parseLong(head.group(5));
         if (floor.sequence() > end.sequence()) {
             return null;
         }
         if (sequence < floor.sequence() || sequence > end.sequence()) {
-            return new LogView(floor, end, null);
+            return new LogView(floor, end, intactSince, null);
         }
         // The field at the floor has been removed, and the head holds its position.
         boolean atFloor = sequence == floor.sequence();
@@ -120,7 +138,7 @@ final class RedisLog {
             items.add(item);
         }
         LogCursor after = atFloor ? floor : items.remove(0).cursor();
-        return new LogView(floor, end, new LogPage(after, items));
+        return new LogView(floor, end, intactSince, new LogPage(after, items));
     }
 
     private static LogPage.@Nullable Item parseRecord(long sequence, String text) {

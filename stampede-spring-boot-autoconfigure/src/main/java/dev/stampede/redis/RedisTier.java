@@ -44,7 +44,7 @@ public final class RedisTier implements RemoteTier {
         this.time = time;
         this.scheduler = scheduler;
         namespace = new Namespace(settings.namespace());
-        log = new RedisLog(this::send, namespace, settings.logSize());
+        log = new RedisLog(this::send, namespace, settings.logSize(), scheduler);
     }
 
     /**
@@ -56,11 +56,7 @@ public final class RedisTier implements RemoteTier {
         if (!started) {
             started = true;
             namespace.renewIdentity();
-            client.start(
-                    namespace.channel(),
-                    message -> tell(heard -> Messages.deliver(message, namespace.instance(), heard)),
-                    Scripts.ALL,
-                    () -> tell(Listener::connected));
+            client.start(namespace.channel(), Scripts.ALL, new News());
         }
     }
 
@@ -125,13 +121,10 @@ public final class RedisTier implements RemoteTier {
         return new RedisRegion(client, generation, steps, held, acquirer, values, time);
     }
 
-    /** Deletes a key's hash or a name's generation. Tags and refreshes exist only in the log. */
+    /** Deletes a key's hash or a name's generation. */
     @Override
     public CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions, Urgency urgency) {
-        List<Eviction> sent = evictions.stream()
-                .filter(each ->
-                        each.kind() != Eviction.Kind.REFRESH && !each.name().equals(Eviction.TAGS))
-                .toList();
+        List<Eviction> sent = evictions.stream().filter(Eviction::deletes).toList();
         return send(sent.stream().map(this::deleteCommand).toList(), urgency)
                 .thenApply(replies -> IntStream.range(0, sent.size())
                         .filter(index -> replies.get(index).failed())
@@ -176,6 +169,28 @@ public final class RedisTier implements RemoteTier {
         Listener current = listener;
         if (current != null) {
             news.accept(current);
+        }
+    }
+
+    /** Passes on what the client hears. */
+    private final class News implements RedisClient.Listener {
+
+        @Override
+        public void message(String message) {
+            tell(heard -> Messages.deliver(message, namespace.instance(), heard));
+        }
+
+        @Override
+        public void connected() {
+            tell(Listener::connected);
+        }
+
+        /** Outside a Cluster the log shares its server with the values, so it shows whether they have gone back. */
+        @Override
+        public void masterChanged() {
+            if (!client.hasOneMaster()) {
+                tell(Listener::mayHaveLostDeletions);
+            }
         }
     }
 }

@@ -9,36 +9,46 @@ local time = redis.call('TIME')
 local now = math.max(time[1] * 1000000 + time[2], after + 1)
 local fields = redis.pcall('HMGET', key, 'head')
 if fields.err and not fields.err:find('WRONGTYPE') then error(fields) end
-local floor, floorPosition, last, lastPosition = (fields[1] or ''):match('^(%d+) (%d+) (%d+) (%d+)$')
+local floor, floorPosition, last, lastPosition, intactSince = (fields[1] or ''):match('^(%d+) (%d+) (%d+) (%d+) (%d+)$')
+local isNew = not (floor and tonumber(floor) <= tonumber(last) and math.max(last, lastPosition) < 2 ^ 52)
 
 -- Each branch removes something first, because a script that has done so may pass maxmemory.
-if floor and tonumber(floor) <= tonumber(last) and tonumber(last) < 2 ^ 52 and tonumber(lastPosition) < 2 ^ 52 then
-  floor, last = tonumber(floor), tonumber(last)
-  redis.call('HDEL', key, text(floor))
-else
+if isNew then
   -- A new log's numbers start from the clock, so every instance finds that it has fallen behind it.
   redis.call('DEL', key)
-  floor, floorPosition, last, lastPosition = now, text(now), now, text(now)
+  local start = text(now)
+  floor, floorPosition, last, lastPosition, intactSince = start, start, start, start, start
+else
+  redis.call('HDEL', key, floor)
 end
 
 local first = math.max(now, lastPosition + 1)
+local writes, newLast, newPosition = {'head', ''}, last, lastPosition
 for i = 1, count do
-  redis.call('HSET', key, text(last + i), table.concat({text(first + i - 1), kind, name, ARGV[6 + i]}, ' '))
+  newLast, newPosition = text(last + i), text(first + i - 1)
+  writes[2 * i + 1], writes[2 * i + 2] = newLast, newPosition .. ' ' .. kind .. ' ' .. name .. ' ' .. ARGV[6 + i]
 end
+if kind == 'lost' then intactSince = newPosition end
 
 -- A log whose capacity has been lowered shrinks a little with each append.
-for _ = 1, math.min(last + count - floor - capacity, 2 * count) do
-  floor = floor + 1
-  floorPosition = (redis.call('HMGET', key, text(floor))[1] or ''):match('^%d+') or text(now)
-  redis.call('HDEL', key, text(floor))
+local excess = math.min(newLast - floor - capacity, 2 * count)
+local dropped = {}
+for i = 1, excess do dropped[i] = text(floor + i) end
+if excess > 0 then
+  floor = dropped[excess]
+  local record = writes[2 * (floor - last) + 2]
+  if tonumber(floor) <= tonumber(last) then record = redis.call('HMGET', key, floor)[1] end
+  floorPosition = (record or ''):match('^%d+') or text(now)
 end
 
-local endPosition = count > 0 and text(first + count - 1) or lastPosition
-redis.call('HSET', key, 'head', table.concat({text(floor), floorPosition, text(last + count), endPosition}, ' '))
-redis.call('PEXPIRE', key, keepMillis)
+writes[2] = floor .. ' ' .. floorPosition .. ' ' .. newLast .. ' ' .. newPosition .. ' ' .. intactSince
+redis.call('HSET', key, unpack(writes))
+if excess > 0 then redis.call('HDEL', key, unpack(dropped)) end
+if isNew then redis.call('PEXPIRE', key, keepMillis) end
+
 if count > 0 then
-  local place = table.concat({text(last), lastPosition, text(first)}, ':')
+  local place = last .. ':' .. lastPosition .. ':' .. writes[4]:match('^%d+')
   -- An ACL may forbid the channel.
-  redis.pcall('PUBLISH', channel, table.concat({kind, place, name, table.concat(ARGV, ' ', 7)}, ' '))
+  redis.pcall('PUBLISH', channel, kind .. ' ' .. place .. ' ' .. name .. ' ' .. table.concat(ARGV, ' ', 7))
 end
-return {last, tonumber(lastPosition), first}
+return {tonumber(last), tonumber(lastPosition), first}

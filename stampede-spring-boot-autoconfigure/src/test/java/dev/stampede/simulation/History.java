@@ -53,7 +53,7 @@ final class History {
         random = new Random(new SplittableRandom(seed).nextLong());
         weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
-        server = new InMemoryServer(time, weather == Weather.SHORT_LOG ? 8 : 1000);
+        server = new InMemoryServer(time, weather == Weather.SHORT_LOG || weather == Weather.LOST_DELETIONS ? 8 : 1000);
         slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
         evictsWholeNames = random.nextInt(3) == 0;
         steadyQueries = weather == Weather.CALM && random.nextBoolean();
@@ -82,10 +82,11 @@ final class History {
         shops.forEach(shop -> shop.network.requestLoss = 0);
         time.runFor(RECOVERY);
         promises.holdEverywhereFromNow();
-        // A new instance reads first, while Redis still has whatever nobody has replaced. It may not reach the log.
+        // A new instance reads first, while Redis still has whatever nobody has replaced. It may not reach the log,
+        // unless the log is all that tells of an eviction.
         startShop();
         Shop latest = shops.get(shops.size() - 1);
-        latest.tier.logInReach = random.nextBoolean();
+        latest.tier.logInReach = random.nextBoolean() || weather == Weather.LOST_DELETIONS;
         readEverything(latest);
         time.runFor(SECOND);
         shops.forEach(this::readEverything);
@@ -306,6 +307,14 @@ final class History {
                 InMemoryServer.Backup backup = server.backUp();
                 boolean flush = random.nextInt(5) == 0;
                 time.schedule(length, flush ? server::flush : () -> server.restore(backup));
+            }
+            case LOST_DELETIONS -> {
+                boolean withoutLog = random.nextBoolean();
+                if (withoutLog) {
+                    server.dropLog();
+                }
+                InMemoryServer.Backup backup = server.backUp();
+                time.schedule(length, withoutLog ? () -> server.restore(backup) : () -> server.restoreValues(backup));
             }
             default -> {}
         }

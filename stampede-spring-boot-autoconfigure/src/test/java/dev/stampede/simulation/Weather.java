@@ -13,10 +13,12 @@ enum Weather {
     /** Messages are bad, instances are cut off, and single requests fail before or after the server has run them. */
     OUTAGES,
     /** Messages are bad, and the server goes back to an earlier state or is flushed. */
-    ROLLBACKS;
+    ROLLBACKS,
+    /** Messages are bad, the logs are short, and deleted values come back although the log has not gone back. */
+    LOST_DELETIONS;
 
     /** Returns whether every request is answered and no write is lost, so that evictions arrive in a bounded time. */
     boolean keepsServerInReach() {
-        return this != OUTAGES && this != ROLLBACKS;
+        return this != OUTAGES && this != ROLLBACKS && this != LOST_DELETIONS;
     }
 }

@@ -48,7 +48,7 @@ public final class InMemoryServer {
     }
 
     /** A copy of the data, as a replica or a snapshot on disk has it. */
-    public record Backup(Map<List<String>, Map<String, Value>> values, LogCursor floor, List<LogPage.Item> log) {}
+    public record Backup(Map<List<String>, Map<String, Value>> values, LogCursor floor, long intactSince, List<LogPage.Item> log) {}
 
     private static final long HANDOVER = TimeUnit.SECONDS.toNanos(1);
 
@@ -59,6 +59,7 @@ public final class InMemoryServer {
     private final Map<List<String>, Map<String, Slot>> hashes = new LinkedHashMap<>();
     private final List<LogPage.Item> log = new ArrayList<>();
     private LogCursor floor;
+    private long intactSince;
     private long versions;
 
     public InMemoryServer(Scheduler scheduler, int logCapacity) {
@@ -68,7 +69,12 @@ public final class InMemoryServer {
 
     /** Drops everything, as FLUSHALL does. */
     public synchronized void flush() {
-        hashes.clear();
+        dropKeys();
+        dropLog();
+    }
+
+    /** Drops the log alone. */
+    public synchronized void dropLog() {
         log.clear();
         floor = null;
     }
@@ -82,17 +88,29 @@ public final class InMemoryServer {
         Map<List<String>, Map<String, Value>> values = new LinkedHashMap<>();
         hashes.forEach((key, hash) -> hash.forEach((method, slot) ->
                 values.computeIfAbsent(key, first -> new LinkedHashMap<>()).put(method, slot.value)));
-        return new Backup(values, floor, List.copyOf(log));
+        return new Backup(values, floor, intactSince, List.copyOf(log));
     }
 
     /** Goes back in time, as a failover does. Every client connects anew. */
     public synchronized void restore(Backup backup) {
         flush();
-        backup.values.forEach((key, values) ->
-                values.forEach((method, value) -> slot(hash(key), method).value = value));
+        bringBackValues(backup);
         floor = backup.floor;
+        intactSince = backup.intactSince;
         log.addAll(backup.log);
         subscribers.forEach(InMemoryTier::reconnect);
+    }
+
+    /** Takes only the values back in time, as the failover of a Cluster master that does not have the log does. */
+    public synchronized void restoreValues(Backup backup) {
+        hashes.clear();
+        bringBackValues(backup);
+        subscribers.forEach(InMemoryTier::reconnectToOtherMaster);
+    }
+
+    private void bringBackValues(Backup backup) {
+        backup.values.forEach((key, values) ->
+                values.forEach((method, value) -> slot(hash(key), method).value = value));
     }
 
     synchronized void subscribe(InMemoryTier tier) {
@@ -177,7 +195,7 @@ public final class InMemoryServer {
         switch (eviction.kind()) {
             case KEY -> hashes.remove(List.of(eviction.name(), eviction.digest()));
             case NAME -> hashes.keySet().removeIf(key -> key.get(0).equals(eviction.name()));
-            case REFRESH -> {}
+            default -> {}
         }
     }
 
@@ -188,6 +206,9 @@ public final class InMemoryServer {
         for (Eviction eviction : evictions) {
             int index = items.size();
             items.add(new LogPage.Item(new LogCursor(before.sequence() + 1 + index, position + index), eviction));
+        }
+        if (evictions.contains(Eviction.LOST_DELETIONS)) {
+            intactSince = position + List.copyOf(evictions).indexOf(Eviction.LOST_DELETIONS);
         }
         log.addAll(items);
         while (log.size() > logCapacity) {
@@ -201,17 +222,18 @@ public final class InMemoryServer {
     synchronized LogView read(long sequence, int limit) {
         LogCursor end = end();
         if (sequence < floor.sequence() || sequence > end.sequence()) {
-            return new LogView(floor, end, null);
+            return new LogView(floor, end, intactSince, null);
         }
         int from = (int) (sequence - floor.sequence());
         List<LogPage.Item> items = List.copyOf(log.subList(from, Math.min(log.size(), from + limit)));
         return new LogView(
-                floor, end, new LogPage(from == 0 ? floor : log.get(from - 1).cursor(), items));
+                floor, end, intactSince, new LogPage(from == 0 ? floor : log.get(from - 1).cursor(), items));
     }
 
     private LogCursor end() {
         if (floor == null) {
             floor = new LogCursor(micros(), micros());
+            intactSince = micros();
         }
         return log.isEmpty() ? floor : log.get(log.size() - 1).cursor();
     }

@@ -83,6 +83,12 @@ public final class InMemoryTier implements RemoteTier {
         network.reconnect(listener::connected);
     }
 
+    /** The client tells of the change before any reply of the new master. */
+    void reconnectToOtherMaster() {
+        listener.mayHaveLostDeletions();
+        reconnect();
+    }
+
     void deliver(Consumer<Listener> message) {
         network.deliver(() -> message.accept(listener));
     }

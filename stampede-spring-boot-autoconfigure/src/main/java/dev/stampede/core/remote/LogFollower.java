@@ -51,6 +51,7 @@ final class LogFollower {
 
     private volatile long highestPosition;
     private volatile long floorPosition;
+    private volatile long intactSince;
     private volatile boolean upToDate;
 
     private boolean readingInBackground;
@@ -75,6 +76,11 @@ final class LogFollower {
     /** Returns the position before the remote log's oldest record, or 0 if it has not been read. */
     long floorPosition() {
         return floorPosition;
+    }
+
+    /** Returns the position before which the tier may have lost deletions that its log no longer tells of. */
+    long intactSince() {
+        return intactSince;
     }
 
     /** Applies the records that follow the cursor, and returns false if the page shows that some are missing. */
@@ -133,6 +139,7 @@ final class LogFollower {
     /** Takes the answer to a read from {@code from}, and returns whether the cursor has reached the end of the log. */
     private synchronized boolean accept(LogCursor from, LogView view) {
         floorPosition = view.floor().position();
+        intactSince = Math.max(intactSince, view.intactSince());
         LogPage page = view.page();
         if (page != null && page.after().equals(from)) {
             accept(page);
@@ -160,6 +167,9 @@ final class LogFollower {
         missing.remove(item);
         cursor = item.cursor();
         highestPosition = Math.max(highestPosition, cursor.position());
+        if (item.eviction().equals(Eviction.LOST_DELETIONS)) {
+            intactSince = Math.max(intactSince, cursor.position());
+        }
         remembered.add(item);
         if (remembered.size() > REMEMBERED) {
             rememberedAfter = remembered.remove().cursor();

@@ -1,5 +1,7 @@
 package dev.stampede.core.remote;
 
+import io.micrometer.core.instrument.Timer;
+
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
@@ -28,6 +30,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long SHORTEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final Dependencies ON_DELETIONS = Dependencies.of(Eviction.LOST_DELETIONS.dependency());
 
     private final RemoteTier tier;
     private final EvictionLog log;
@@ -152,15 +155,27 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         follower.catchUpInBackground(() -> trustFrom(sent));
     }
 
-    /** Returns whether a value of the tier is valid, as far as this JVM can know. */
-    public boolean isValid(CacheKey key, RemoteRegion.Origin origin) {
+    /** Returns what a value of the tier is evicted with from now on, or null if it has been evicted or may have been. */
+    public @Nullable Dependencies dependenciesIfValid(CacheKey key, RemoteRegion.Origin origin) {
         Dependencies all = key.dependencies().and(origin.dependencies());
-        // The backlogs are asked first, because an eviction leaves them only after it has entered the log.
-        if (undeleted.reaches(all) || unlogged.reaches(all) || log.evictedAfterRemote(origin.stamp(), all)) {
-            return false;
+        if (isEvicted(origin, all)) {
+            return null;
         }
-        boolean outlivesLog = origin.dependencies().size() == 0 && all.size() == CacheKey.OWN_DEPENDENCIES;
-        return outlivesLog || (follower.isUpToDate() && log.reachesBackTo(origin.stamp()));
+        if (origin.dependencies().size() > 0 || all.size() > CacheKey.OWN_DEPENDENCIES) {
+            return follower.isUpToDate() && log.reachesBackTo(origin.stamp()) ? all : null;
+        }
+        if (log.reachesBackTo(origin.stamp())) {
+            return all;
+        }
+        // Any eviction of this value would have deleted it, so it outlives the log unless the tier has lost deletions.
+        return isEvicted(origin, ON_DELETIONS) || origin.stamp() < follower.intactSince() ? null : all.and(ON_DELETIONS);
+    }
+
+    /** The backlogs are asked first, because an eviction leaves them only after it has entered the log. */
+    private boolean isEvicted(RemoteRegion.Origin origin, Dependencies dependencies) {
+        return undeleted.reaches(dependencies)
+                || unlogged.reaches(dependencies)
+                || log.evictedAfterRemote(origin.stamp(), dependencies);
     }
 
     @Override
@@ -195,6 +210,11 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     public void connected() {
         trustedUntil = time.nanoTime();
         catchUpInBackground();
+    }
+
+    @Override
+    public void mayHaveLostDeletions() {
+        appendInBackground(List.of(Eviction.LOST_DELETIONS));
     }
 
     /** Appends evictions, and gives those that failed. The others are in the local log when the future completes. */

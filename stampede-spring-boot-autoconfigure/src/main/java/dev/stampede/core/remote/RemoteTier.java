@@ -107,5 +107,8 @@ public interface RemoteTier {
 
         /** A connection has been established, perhaps to another server than before. */
         void connected();
+
+        /** A server that holds values may have gone back in time, without the log going back too. */
+        void mayHaveLostDeletions();
     }
 }

@@ -233,7 +233,7 @@ final class Master {
             if (candidate.equals(connection)) {
                 admitted = true;
                 judge();
-                session.onConnected().run();
+                session.listener().connected();
             }
         });
     }

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What lasts from one {@link RedisClient#start} to the next stop. The last four are that method's arguments. */
+/** What lasts from one {@link RedisClient#start} to the next stop. The last three are that method's arguments. */
 record Session(
         Endpoint endpoint,
         Duration timeout,
@@ -12,9 +12,8 @@ record Session(
         Connector connector,
         Health health,
         String channel,
-        Consumer<String> messages,
-        List<Script> scripts,
-        Runnable onConnected) {
+                List<Script> scripts,
+        RedisClient.Listener listener) {
 
     /** Returns the start of keys that never exist. */
     String probePrefix() {

@@ -33,7 +33,18 @@ class RedisClientTest {
 
     @BeforeEach
     void start() {
-        client.start("channel", message -> {}, List.of(), connections::incrementAndGet);
+        client.start("channel", List.of(), new RedisClient.Listener() {
+            @Override
+            public void message(String message) {}
+
+            @Override
+            public void connected() {
+                connections.incrementAndGet();
+            }
+
+            @Override
+            public void masterChanged() {}
+        });
         await().until(() -> client.isUp() && connections.get() == 1);
     }
 

@@ -1,0 +1,100 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.stampede.testing.RedisCluster;
+import dev.stampede.testing.RedisServer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Redis brings back a value that was deleted, and the log no longer holds the record of its eviction. */
+class LostDeletionTest {
+
+    private static final String LOG = "stampede:test:#log";
+    private static final String GENERATION = "stampede:test:prices";
+    private static final int LOG_SIZE = 100;
+
+    @AutoClose
+    private final Shop shop = new Shop().with("stampede.redis.log-size=" + LOG_SIZE);
+
+    @Test
+    void aSnapshotWithoutTheLogBringsNoEvictedValueBack() {
+        Instance a = shop.start();
+        a.store("evicted");
+        shop.redis.command("DEL", LOG);
+        shop.redis.command("SAVE");
+        a.prices().change("evicted", 11);
+
+        shop.redis.restartFromSnapshot();
+
+        shop.redis.awaitReply("1", "EXISTS", LOG);
+        a.awaitRedis(true);
+        assertThat(List.of(shop.start().price("evicted"), a.price("evicted"))).containsOnly(11);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aClusterMasterBringsNoEvictedValueBack(boolean recordLeavesTheLogFirst) {
+        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        Instance a = shop.start(cluster);
+        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
+        ids.forEach(a::store);
+        RedisServer master = masterOfValuesAlone(cluster);
+        assertThat(master.strings("KEYS", "*")).isNotEmpty();
+        master.command("SAVE");
+        ids.forEach(id -> a.prices().change(id, 11));
+        if (recordLeavesTheLogFirst) {
+            overrunTheLog(a);
+        }
+
+        restart(master, a);
+        overrunTheLog(a);
+
+        assertThat(ids).map(shop.start(cluster)::price).containsOnly(11);
+        assertThat(ids).map(a::price).containsOnly(11);
+    }
+
+    @Test
+    void theRestartOfAClusterMasterCostsNoValueThatTheLogVouchesForOrThatIsStoredLater() {
+        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        Instance a = shop.start(cluster);
+        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
+        ids.forEach(a::store);
+        RedisServer master = masterOfValuesAlone(cluster);
+        master.command("SAVE");
+
+        restart(master, a);
+
+        ids.forEach(shop.start(cluster)::price);
+        a.store("later");
+        overrunTheLog(a);
+        shop.start(cluster).price("later");
+        assertThat(ids).map(shop.database::loads).containsOnly(1);
+        assertThat(shop.database.loads("later")).isOne();
+    }
+
+    private static RedisServer masterOfValuesAlone(RedisCluster cluster) {
+        return cluster.nodes().stream()
+                .filter(node -> catchThrowable(() -> node.command("EXISTS", LOG)) != null)
+                .filter(node -> catchThrowable(() -> node.command("EXISTS", GENERATION)) != null)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static void restart(RedisServer master, Instance witness) {
+        master.kill();
+        witness.awaitRedis(false);
+        master.restartFromSnapshot();
+        master.awaitReply("cluster_state:ok", "CLUSTER", "INFO");
+        witness.awaitRedis(true);
+    }
+
+    private static void overrunTheLog(Instance instance) {
+        IntStream.range(0, 2 * LOG_SIZE).forEach(i -> instance.prices().change("other " + i, 1));
+    }
+}
