@@ -38,7 +38,7 @@ final class Herd {
         System.gc();
         Database.takes(LOAD_MILLIS);
         // With loads of the real length, for the paths that only a longer wait takes.
-        Crowd.repeat(1, Jvm.scaled(1000), () -> round(keys));
+        Jvm.compile(() -> round(keys));
         List<Round> rounds = new ArrayList<>();
         long end = System.nanoTime() + Jvm.scaled(4000) * 1_000_000L;
         do {

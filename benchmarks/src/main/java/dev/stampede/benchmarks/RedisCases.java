@@ -24,7 +24,6 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.DoubleSupplier;
@@ -172,7 +171,12 @@ final class RedisCases {
             long first = Database.newIds(entries + spare);
             load(first, entries + spare, methods::crowded);
             double[] single = new double[spare];
-            Arrays.setAll(single, i -> micros(() -> stampede.evict("crowded", first + entries + i)));
+            for (int i = 0; i < spare; i++) {
+                long key = first + entries + i;
+                // This keeps the code for tags as warm in the processor's caches as that for keys.
+                stampede.evictTags("unused");
+                single[i] = micros(() -> stampede.evict("crowded", key));
+            }
             tags[round] = micros(() -> stampede.evictTags("crowd"));
             keys[round] = Metric.quantile(single, 0.5);
             load(first, 100, methods::crowded);
