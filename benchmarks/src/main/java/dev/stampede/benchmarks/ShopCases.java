@@ -72,7 +72,7 @@ final class ShopCases {
 
     /** Loads every product, has the code compiled over a database that takes no time, and then runs the real load. */
     private void warmUp() {
-        for (int id = 0; id < Jvm.scaled(Shop.PRODUCTS); id++) {
+        for (int id = 0; id < Shop.PRODUCTS; id++) {
             Case.expect("The product", id, instances.get(0).shop.item(id).id());
         }
         int seconds = rewritten ? 3 : library.family() == Library.REDISSON ? 20 : 12;

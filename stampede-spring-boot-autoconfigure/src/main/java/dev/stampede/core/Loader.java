@@ -192,7 +192,13 @@ final class Loader implements Job {
         for (Claim claim : asking) {
             CacheKey key = claim.lookup.key;
             boolean exclusive = !waitedEnough && mayWaitForAnotherInstance(claim);
-            asks.add(new Ask(key.digest(), key.variant(), claim.knownVersion, claim.accepts, exclusive));
+            asks.add(new Ask(
+                    key.digest(),
+                    key.variant(),
+                    claim.knownVersion,
+                    region.lastRemoteEviction(key),
+                    claim.accepts,
+                    exclusive));
             // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
             alarms.add(remoteEvictions().alarms().set(key.id()));
         }
@@ -220,14 +226,18 @@ final class Loader implements Job {
         for (int i = 0; i < asked.size(); i++) {
             Claim claim = asked.get(i);
             AcquireResult answer = answers.get(i);
-            if (answer instanceof AcquireResult.Found found) {
-                if (!take(claim, found.value())) {
-                    asking.add(claim);
-                    askAgainNow = true;
-                }
+            Entry entry = keep(claim, answer.value());
+            boolean found = answer instanceof AcquireResult.Found;
+            if (entry != null
+                    && (found || claim.accepts.takes(entry.deadlines, region.now()))
+                    && caller.accepts(entry)) {
+                release(List.of(claim), Release.ABANDONED);
+                take(claim, entry);
+            } else if (found) {
+                asking.add(claim);
+                askAgainNow = true;
             } else if (transaction != null && hasWaitedInVain(claim, answer)) {
-                // A transaction's own load may be too old for its waiters, so they must know of every load that is
-                // over.
+                // A transaction's own load may be too old for its waiters, so they hear of every load that is over.
                 claim.lookup.refuse(claim.lookup.dependencies());
                 release(List.of(claim), Release.ABANDONED);
                 claim.endFlight(region, FlightResult.None.WAITED_IN_VAIN);
@@ -236,7 +246,6 @@ final class Loader implements Job {
                 alarms.add(set.get(i));
                 askAgainNow |= !mayWaitForAnotherInstance(claim);
             } else {
-                keep(claim, answer instanceof AcquireResult.Leased leased ? leased.old() : null);
                 loading.add(claim);
             }
         }
@@ -249,12 +258,8 @@ final class Loader implements Job {
                 && !(answer instanceof AcquireResult.Busy busy && busy.holder().equals(claim.awaitedHolder));
     }
 
-    /** Ends a key's flight with a value of the remote tier, if this call can use it. */
-    private boolean take(Claim claim, Stored stored) {
-        Entry entry = keep(claim, stored);
-        if (entry == null || !caller.accepts(entry)) {
-            return false;
-        }
+    /** Ends a key's flight with a value of the remote tier. */
+    private void take(Claim claim, Entry entry) {
         Lookup lookup = claim.lookup;
         boolean found = claim.awaitedLoads == 0;
         lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
@@ -268,11 +273,9 @@ final class Loader implements Job {
             lookup.retry();
             claim.endFlight(region, FlightResult.None.RETRY);
         }
-        return true;
     }
 
     private void waitFor(Claim claim, AcquireResult.Busy busy) {
-        keep(claim, busy.old());
         if (!busy.holder().equals(claim.awaitedHolder)) {
             claim.awaitedHolder = busy.holder();
             claim.awaitedLoads++;

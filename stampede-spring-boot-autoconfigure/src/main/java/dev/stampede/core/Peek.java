@@ -47,7 +47,7 @@ public record Peek(
         CacheKey cacheKey = region.cacheKey(key);
         Stamp stamp = region.engine.log.stamp();
         long order = region.nextOrder();
-        return remote.acquire(List.of(new Ask(cacheKey.digest(), cacheKey.variant(), 0, Accepts.FRESH, false)))
+        return remote.acquire(List.of(new Ask(cacheKey.digest(), cacheKey.variant(), Accepts.FRESH, false)))
                 .thenApplyAsync(
                         answers -> {
                             Stored stored = found(remote, answers.get(0));

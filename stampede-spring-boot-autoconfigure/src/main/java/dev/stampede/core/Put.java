@@ -83,7 +83,7 @@ public final class Put {
             storeLocally(value, 0);
             return DONE;
         }
-        Ask ask = new Ask(value.key.digest(), value.key.variant(), 0, Accepts.NOTHING, false);
+        Ask ask = new Ask(value.key.digest(), value.key.variant(), Accepts.NOTHING, false);
         // Encoding may run the application's code, which has no place on an I/O thread.
         return remote.acquire(List.of(ask))
                 .thenComposeAsync(answers -> publish(remote, answers.get(0), value), engine.scheduler()::execute);

@@ -283,6 +283,12 @@ public final class Region {
         return log.evictedAfter(since, entry.dependencies.tags()) ? MissReason.EVICTED_TAG : MissReason.EVICTED_PART;
     }
 
+    /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
+    long lastRemoteEviction(CacheKey key) {
+        Entry entry = store.getEvenIfEvicted(key.local());
+        return entry == null ? 0 : engine.log.lastRemoteEviction(entry.dependencies);
+    }
+
     @Nullable
     Flight flight(CacheKey key) {
         return flights.get(key.local());

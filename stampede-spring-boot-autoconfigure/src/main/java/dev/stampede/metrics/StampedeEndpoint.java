@@ -1,7 +1,5 @@
 package dev.stampede.metrics;
 
-import dev.stampede.spring.operation.Name;
-
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import java.util.Map;

@@ -1,15 +1,12 @@
 package dev.stampede.redis;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteRegion.Stored;
-import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.RedisClient;
@@ -19,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** The acquire step of one method. It takes one round trip, and more only when the name's generation is in doubt. */
 record Acquirer(
@@ -41,41 +37,41 @@ record Acquirer(
     /**
      * An ask that has no answer yet.
      *
-     * @param condemned the stamp that its hash had in the last round, if that was not the caller's generation
+     * @param condemned the generation that its hash had in the last round, if that was not the caller's
      */
-    private record Open(int index, Ask ask, String condemned) {}
+    private record Open(int index, Ask ask, long condemned) {}
 
     /** What is fixed before a round is sent. */
-    private record Round(String generation, String token, long sent, long sentRealTime) {}
+    private record Round(long generation, String token, long sent, long sentRealTime) {}
 
     CompletableFuture<List<AcquireResult>> acquire(List<Ask> asks) {
         List<AcquireResult> answers = new ArrayList<>(Collections.nCopies(asks.size(), UNAVAILABLE));
         List<Open> open = new ArrayList<>(asks.size());
         for (int i = 0; i < asks.size(); i++) {
-            open.add(new Open(i, asks.get(i), ""));
+            open.add(new Open(i, asks.get(i), Generation.NONE));
         }
         // The masters of a Cluster each have a clock of their own, so one reading would not serve them all.
-        PlainReads.Reading reading = client.hasOneMaster() ? plainReads.currentReading() : null;
-        return reading == null || asks.stream().anyMatch(ask -> ask.accepts() == Accepts.NOTHING)
+        ClockReading reading = client.hasOneMaster() ? plainReads.currentReading() : null;
+        return reading == null || !asks.stream().allMatch(Ask::takesAnyFreshValue)
                 ? settle(open, answers, MAX_ROUNDS)
                 : readFirst(open, reading, answers);
     }
 
     /** Looks for the values with plain reads, and leaves the keys that have none to the script. */
     private CompletableFuture<List<AcquireResult>> readFirst(
-            List<Open> open, PlainReads.Reading reading, List<AcquireResult> answers) {
+            List<Open> open, ClockReading reading, List<AcquireResult> answers) {
         List<Command> reads = new ArrayList<>(open.size() + 1);
         open.forEach(each -> reads.add(steps.read(each.ask())));
         reads.add(generation.read());
         return client.send(reads).thenCompose(replies -> {
             Reply read = replies.get(open.size());
-            String current = read.failed() ? null : generation.observe(read);
+            long current = read.failed() ? Generation.NONE : generation.observe(read);
             List<Open> left = new ArrayList<>(0);
             for (Open each : open) {
                 Reply reply = replies.get(each.index());
-                Stored value = reply.failed() || current == null
+                Stored value = reply.failed() || current == Generation.NONE
                         ? null
-                        : plainReads.freshValue(each.ask(), reply, current, reading);
+                        : plainReads.freshValue(reply, current, reading);
                 if (value != null) {
                     answers.set(each.index(), new AcquireResult.Found(value));
                 } else if (!reply.failed() || reply.refused()) {
@@ -91,22 +87,24 @@ record Acquirer(
         if (open.isEmpty() || roundsLeft == 0) {
             return completedFuture(answers);
         }
-        // A stamp is dead for certain only if a read that was sent after it was seen finds another generation.
-        String assumed = open.stream().allMatch(each -> each.condemned().isEmpty()) ? generation.assumed() : null;
-        CompletableFuture<List<Open>> left = assumed != null
+        // A generation is over for certain only if a read that was sent after it was seen finds another.
+        long assumed = open.stream().allMatch(each -> each.condemned() == Generation.NONE)
+                ? generation.assumed()
+                : Generation.NONE;
+        CompletableFuture<List<Open>> left = assumed != Generation.NONE
                 ? ask(open, assumed, answers)
                 : client.send(List.of(generation.readAndKeep(0))).thenCompose(replies -> {
                     if (replies.get(0).failed()) {
                         return completedFuture(List.of());
                     }
-                    String current = generation.observe(replies.get(0));
-                    return current == null ? completedFuture(open) : ask(open, current, answers);
+                    long current = generation.observe(replies.get(0));
+                    return current == Generation.NONE ? completedFuture(open) : ask(open, current, answers);
                 });
         return left.thenCompose(again -> settle(again, answers, roundsLeft - 1));
     }
 
     /** Fills in the answers of one round, and gives the asks that need another. */
-    private CompletableFuture<List<Open>> ask(List<Open> open, String assumed, List<AcquireResult> answers) {
+    private CompletableFuture<List<Open>> ask(List<Open> open, long assumed, List<AcquireResult> answers) {
         Round round = new Round(assumed, namespace.newToken(), time.nanoTime(), scheduler.nanoTime());
         List<Command> requests = new ArrayList<>(open.size() + 1);
         open.forEach(
@@ -114,10 +112,10 @@ record Acquirer(
         requests.add(generation.readAndKeep(0));
         return client.send(requests).thenApply(replies -> {
             Reply read = replies.get(open.size());
-            if (!read.failed() && !assumed.equals(generation.observe(read))) {
+            if (!read.failed() && assumed != generation.observe(read)) {
                 // A lease of this round needs no release: the next acquire wipes its hash.
                 return open.stream()
-                        .map(each -> new Open(each.index(), each.ask(), ""))
+                        .map(each -> new Open(each.index(), each.ask(), Generation.NONE))
                         .toList();
             }
             List<Open> again = new ArrayList<>();
@@ -127,7 +125,7 @@ record Acquirer(
                 Reply reply = replies.get(i);
                 boolean usable = !read.failed() && !reply.failed();
                 if (usable && reply.text(0).equals("outdated")) {
-                    again.add(new Open(each.index(), each.ask(), reply.text(1)));
+                    again.add(new Open(each.index(), each.ask(), reply.number(1)));
                     continue;
                 }
                 AcquireResult answer = usable ? answer(each.ask(), round, reply) : UNAVAILABLE;
@@ -142,9 +140,9 @@ record Acquirer(
     }
 
     private AcquireResult answer(Ask ask, Round round, Reply reply) {
-        PlainReads.Reading reading = new PlainReads.Reading(reply.number(1), round.sent(), round.sentRealTime());
+        ClockReading reading = new ClockReading(reply.number(1), round.sent(), round.sentRealTime());
         plainReads.noteAnswer(reading, reply.text(0).equals("found"));
-        Stored stored = stored(round, reply);
+        Stored stored = reply.items().size() > 4 ? values.read(reply.bytes(4), reply.bytes(5), reading) : null;
         return switch (reply.text(0)) {
             case "found" -> new AcquireResult.Found(Objects.requireNonNull(stored));
             case "busy" -> new AcquireResult.Busy(reply.text(3), stored);
@@ -153,25 +151,12 @@ record Acquirer(
                         ask,
                         round.token(),
                         round.generation(),
-                        reply.text(2),
+                        reply.number(2),
                         reply.number(3),
                         reply.number(1),
                         time.nanoTime());
                 yield leases.hold(lease, round.sentRealTime()) ? new AcquireResult.Leased(lease, stored) : UNAVAILABLE;
             }
         };
-    }
-
-    /** Counts what remains of the value's life from before the request was sent. */
-    private @Nullable Stored stored(Round round, Reply reply) {
-        if (reply.items().size() == 4) {
-            return null;
-        }
-        Deadlines deadlines = new Deadlines(
-                round.sent() + MICROSECONDS.toNanos(reply.number(5)),
-                round.sent() + MICROSECONDS.toNanos(reply.number(6)),
-                round.sent() + MICROSECONDS.toNanos(reply.number(7)),
-                round.sent() + MICROSECONDS.toNanos(reply.number(8)));
-        return values.stored(reply.number(4), reply.text(9), deadlines, reply.bytes(10));
     }
 }

@@ -13,8 +13,7 @@ import java.util.concurrent.TimeUnit;
  * @param grantedMicros Redis's time when it gave the lease
  * @param heardNanos the time source's when the reply had arrived, which is later
  */
-record RedisLease(
-        Ask ask, String token, String generation, String epoch, long version, long grantedMicros, long heardNanos)
+record RedisLease(Ask ask, String token, long generation, long epoch, long version, long grantedMicros, long heardNanos)
         implements Lease {
 
     /** Returns a deadline on Redis's clock. It errs early, by the time that the reply took. */

@@ -1,16 +1,14 @@
 package dev.stampede.redis;
 
-import dev.stampede.core.time.Scheduler;
-
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogCursor;
 import dev.stampede.core.remote.LogPage;
 import dev.stampede.core.remote.LogView;
 import dev.stampede.core.remote.RemoteTier.Urgency;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.Reply;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -45,7 +43,8 @@ final class RedisLog {
     RedisLog(
             BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender,
             Namespace namespace,
-            int capacity, Scheduler scheduler) {
+            int capacity,
+            Scheduler scheduler) {
         this.sender = sender;
         this.namespace = namespace;
         this.capacity = capacity;
@@ -53,23 +52,14 @@ final class RedisLog {
         extendAt = scheduler.nanoTime();
     }
 
-    /** As {@link RemoteTier#append}. */
-    CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency) {
-        List<List<Eviction>> runs = Messages.runs(evictions);
-        List<Command> commands = runs.stream()
-                .map(run -> appendCommand(after, Messages.words(run)))
-                .toList();
-        return sender.apply(commands, urgency).thenApply(replies -> {
-            List<LogPage> pages = new ArrayList<>(runs.size());
-            for (int i = 0; i < runs.size(); i++) {
-                Reply reply = replies.get(i);
-                if (!reply.failed()) {
-                    LogCursor before = new LogCursor(reply.number(0), reply.number(1));
-                    pages.add(Messages.page(before, reply.number(2), runs.get(i)));
-                }
-            }
-            return pages;
-        });
+    /** Returns the command that appends one of {@link Messages#runs}, after a position. */
+    Command append(List<Eviction> run, long after) {
+        return appendCommand(after, Messages.words(run));
+    }
+
+    /** Returns the records that a run has got, given the successful reply to its {@link #append}. */
+    static LogPage appended(List<Eviction> run, Reply reply) {
+        return Messages.page(new LogCursor(reply.number(0), reply.number(1)), reply.number(2), run);
     }
 
     /** As {@link RemoteTier#read}. A log that is garbled is replaced by a new one, as a missing one is. */

@@ -54,7 +54,7 @@ record RedisRegion(
     /** Reads a reply for each load and then that of the generation. Whatever its hash says, a past generation is void. */
     private List<StoreResult> endLeases(List<Loaded> loads, List<Reply> replies) {
         Reply read = replies.get(loads.size());
-        String current = read.failed() ? null : generation.observe(read);
+        long current = read.failed() ? Generation.NONE : generation.observe(read);
         List<StoreResult> results = new ArrayList<>(loads.size());
         List<RedisLease> unanswered = new ArrayList<>(0);
         for (int i = 0; i < loads.size(); i++) {
@@ -63,7 +63,7 @@ record RedisRegion(
             if (replies.get(i).failed()) {
                 unanswered.add(lease);
                 results.add(StoreResult.FAILED);
-            } else if (!read.failed() && !lease.generation().equals(current)) {
+            } else if (!read.failed() && lease.generation() != current) {
                 results.add(StoreResult.VOIDED);
             } else {
                 results.add(StoreResult.valueOf(replies.get(i).text(0)));

@@ -2,7 +2,6 @@ package dev.stampede.redis;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.remote.LogPage;
 import dev.stampede.core.remote.LogView;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
@@ -12,14 +11,15 @@ import dev.stampede.redis.transport.RedisClient;
 import dev.stampede.redis.transport.RedisStatus;
 import dev.stampede.redis.transport.Reply;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The remote tier on Redis: standalone, behind Sentinel or as a Cluster. */
@@ -121,20 +121,30 @@ public final class RedisTier implements RemoteTier {
         return new RedisRegion(client, generation, steps, held, acquirer, values, time);
     }
 
-    /** Deletes a key's hash or a name's generation. */
     @Override
-    public CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions, Urgency urgency) {
-        List<Eviction> sent = evictions.stream().filter(Eviction::deletes).toList();
-        return send(sent.stream().map(this::deleteCommand).toList(), urgency)
-                .thenApply(replies -> IntStream.range(0, sent.size())
-                        .filter(index -> replies.get(index).failed())
-                        .mapToObj(sent::get)
-                        .toList());
-    }
-
-    @Override
-    public CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency) {
-        return log.append(evictions, after, urgency);
+    public CompletableFuture<Evicted> evict(
+            Collection<Eviction> toDelete, Collection<Eviction> toAppend, long after, Urgency urgency) {
+        List<Eviction> deleting = toDelete.stream().filter(Eviction::deletes).toList();
+        List<List<Eviction>> runs = Messages.runs(toAppend);
+        List<Command> commands = new ArrayList<>(deleting.size() + runs.size());
+        deleting.forEach(eviction -> commands.add(deleteCommand(eviction)));
+        runs.forEach(run -> commands.add(log.append(run, after)));
+        return send(commands, urgency).thenApply(replies -> {
+            Iterator<Reply> next = replies.iterator();
+            Evicted evicted = new Evicted(new ArrayList<>(0), new ArrayList<>(runs.size()));
+            for (Eviction eviction : deleting) {
+                if (next.next().failed()) {
+                    evicted.undeleted().add(eviction);
+                }
+            }
+            for (List<Eviction> run : runs) {
+                Reply reply = next.next();
+                if (!reply.failed()) {
+                    evicted.records().add(RedisLog.appended(run, reply));
+                }
+            }
+            return evicted;
+        });
     }
 
     @Override
@@ -150,6 +160,7 @@ public final class RedisTier implements RemoteTier {
         return log.read(sequence, limit, urgency);
     }
 
+    /** Deletes a key's hash or a name's generation. */
     private Command deleteCommand(Eviction eviction) {
         if (eviction.kind() == Eviction.Kind.NAME) {
             return generation(eviction.name()).delete();

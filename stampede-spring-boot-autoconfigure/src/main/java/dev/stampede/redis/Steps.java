@@ -4,7 +4,6 @@ import dev.stampede.core.remote.RemoteRegion.Ask;
 import dev.stampede.core.remote.RemoteRegion.Loaded;
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteTier;
-import dev.stampede.core.store.Deadlines;
 import dev.stampede.redis.transport.Command;
 import dev.stampede.redis.transport.Script;
 import java.time.Duration;
@@ -48,11 +47,11 @@ final class Steps {
     /** Reads the fields that {@code hash.lua} calls HEAD, STORED and VALUE. */
     Command read(Ask ask) {
         String owner = method + ask.variant();
-        return Command.of("HMGET", hashKey(ask), "2", "2:s:" + owner, "2:v:" + owner);
+        return Command.of("HMGET", hashKey(ask), "2", "2s" + owner, "2v" + owner);
     }
 
     /** The script wipes a hash of an earlier generation, or of the condemned one. */
-    Command acquire(Ask ask, String generation, String condemned, String token, int together) {
+    Command acquire(Ask ask, long generation, long condemned, String token, int together) {
         return command(
                 Scripts.ACQUIRE,
                 ask,
@@ -62,25 +61,15 @@ final class Steps {
                 ask.accepts(),
                 ask.exclusive() ? "EXCLUSIVE" : "SHARED",
                 ask.knownVersion(),
+                ask.evictedAt(),
                 leaseMillis(together),
                 leaseMillis(together) + GRACE_MILLIS);
     }
 
     Command complete(Loaded load, long keepMillis, byte @Nullable [] value) {
         RedisLease lease = (RedisLease) load.lease();
-        Deadlines deadlines = load.deadlines();
         Command command = command(
-                Scripts.COMPLETE,
-                lease.ask(),
-                lease.epoch(),
-                lease.version(),
-                lease.token(),
-                keepMillis,
-                lease.toRedisMicros(deadlines.refreshAt()),
-                lease.toRedisMicros(deadlines.freshUntil()),
-                lease.toRedisMicros(deadlines.staleUntil()),
-                lease.toRedisMicros(deadlines.fallbackUntil()),
-                Origins.write(load.origin()));
+                Scripts.COMPLETE, lease.ask(), lease.epoch(), lease.token(), keepMillis, Values.storedField(load));
         if (value != null) {
             command.arguments().add(value);
         }

@@ -1,6 +1,7 @@
 package dev.stampede.redis;
 
 import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.remote.RemoteRegion.Loaded;
 import dev.stampede.core.remote.RemoteRegion.Origin;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.remote.RemoteTier.Source;
@@ -9,12 +10,20 @@ import dev.stampede.redis.transport.Script;
 import dev.stampede.value.codec.Codec;
 import dev.stampede.value.codec.CodecException;
 import dev.stampede.value.copy.Snapshot;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one method's values into bytes and back. */
+/**
+ * Turns one method's results into the fields that {@code hash.lua} calls STORED and VALUE, and back. STORED holds the load
+ * number, the four deadlines and the stamp as doubles, which are Lua's numbers, and then the ids of any dependencies.
+ */
 final class Values {
 
-    private static final int ID_LENGTH = 16;
+    private static final int ID_BYTES = 6;
+    private static final int NUMBERS_BYTES = 6 * Double.BYTES;
+    private static final Origin NO_ORIGIN = new Origin(0, Dependencies.NONE);
 
     private final Source source;
 
@@ -29,7 +38,8 @@ final class Values {
     /** Names the method's fields in a hash. Releases that declare its values differently do not share them. */
     String id() {
         String shape = source.type().getTypeName() + "\n" + codec.layout();
-        return Script.sha1(source.id() + "\n" + shape).substring(0, ID_LENGTH);
+        byte[] digest = HexFormat.of().parseHex(Script.sha1(source.id() + "\n" + shape), 0, 2 * ID_BYTES);
+        return Base64.getUrlEncoder().encodeToString(digest);
     }
 
     /** Returns null if the value is not to be published. */
@@ -42,12 +52,42 @@ final class Values {
         }
     }
 
-    /** Returns a value as Redis holds it. One whose origin is garbled cannot be decoded. */
-    Stored stored(long version, String originWord, Deadlines deadlines, byte[] bytes) {
-        Origin origin = Origins.read(originWord);
-        return origin == null
-                ? new Stored(version, new Origin(0, Dependencies.NONE), deadlines, () -> null)
-                : new Stored(version, origin, deadlines, () -> decode(bytes));
+    /** Returns the field STORED of a load. */
+    static byte[] storedField(Loaded load) {
+        RedisLease lease = (RedisLease) load.lease();
+        Deadlines deadlines = load.deadlines();
+        long[] ids = load.origin().dependencies().toArray();
+        ByteBuffer field = ByteBuffer.allocate(NUMBERS_BYTES + Long.BYTES * ids.length)
+                .putDouble((double) lease.version())
+                .putDouble((double) lease.toRedisMicros(deadlines.refreshAt()))
+                .putDouble((double) lease.toRedisMicros(deadlines.freshUntil()))
+                .putDouble((double) lease.toRedisMicros(deadlines.staleUntil()))
+                .putDouble((double) lease.toRedisMicros(deadlines.fallbackUntil()))
+                .putDouble((double) load.origin().stamp());
+        field.asLongBuffer().put(ids);
+        return field.array();
+    }
+
+    /** Returns the value in two fields, or null if STORED tells of none. One whose origin is garbled cannot be decoded. */
+    @Nullable
+    Stored read(byte[] stored, byte[] value, ClockReading clock) {
+        if (stored.length < NUMBERS_BYTES) {
+            return null;
+        }
+        ByteBuffer field = ByteBuffer.wrap(stored);
+        long version = (long) field.getDouble();
+        Deadlines deadlines = new Deadlines(
+                clock.toLocal((long) field.getDouble()),
+                clock.toLocal((long) field.getDouble()),
+                clock.toLocal((long) field.getDouble()),
+                clock.toLocal((long) field.getDouble()));
+        long stamp = (long) field.getDouble();
+        if (field.remaining() % Long.BYTES != 0) {
+            return new Stored(version, NO_ORIGIN, deadlines, () -> null);
+        }
+        long[] ids = new long[field.remaining() / Long.BYTES];
+        field.asLongBuffer().get(ids);
+        return new Stored(version, new Origin(stamp, Dependencies.of(ids)), deadlines, () -> decode(value));
     }
 
     /** Returns null if this instance cannot read the bytes exactly. */

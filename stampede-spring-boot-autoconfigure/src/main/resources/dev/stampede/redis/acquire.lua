@@ -1,39 +1,36 @@
 -- Answers {'outdated', generation} or {'found' | 'busy' | 'leased', now, epoch, the lease}.
--- The lease is its load number if the caller has got it, and its holder if it is busy. A living value follows: its load
--- number, the time to each of its four deadlines, its origin and its bytes.
-local generation, condemned, token, accepts, claim = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
-local knownVersion, leaseMillis, keepMillis = tonumber(ARGV[7]), ARGV[8], ARGV[9]
+-- The lease is its load number if the caller has got it, and its holder if it is busy. The fields STORED and VALUE follow
+-- if there is a living value.
+local generation, condemned, token, accepts, claim = tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4], ARGV[5], ARGV[6]
+local knownVersion, evictedAt, leaseMillis, keepMillis = tonumber(ARGV[7]), tonumber(ARGV[8]), ARGV[9], ARGV[10]
 
-local function birth(stamp) return tonumber(stamp:match('^%d+')) end
-
-local head, lease, fields = read(STORED, VALUE)
 if head and head.generation ~= generation then
   -- The caller may be the one that missed an evictAll, and must not wipe the lease of the herd that followed it.
-  if head.generation ~= condemned and birth(head.generation) >= birth(generation) then
-    return {'outdated', head.generation}
-  end
+  if head.generation ~= condemned and head.generation > generation then return {'outdated', head.generation} end
   head = nil
 end
 if not head then
-  if fields[1] or fields[2] or fields[3] or fields[4] then redis.call('DEL', key) end
-  head, lease, fields = {epoch = token, loads = 0}, nil, {}
+  if fields[1] or fields[2] or fields[3] then redis.call('DEL', key) end
+  head, lease, lastStored = {epoch = now, loads = 0}, nil, 0
 end
 
 local reply = {'found', now, head.epoch, 0}
-local published, rest = stored(head, fields[3])
-local refresh, fresh, stale, fallback, origin = rest:match('^(%d+) (%d+) (%d+) (%d+) (%S+)$')
-if refresh and fields[4] and published ~= knownVersion then
-  refresh, fresh, stale, fallback = refresh - now, fresh - now, stale - now, fallback - now
-  local life = math.max(stale, fallback)
-  if life > 0 and life < 2 ^ 53 and refresh <= fresh and fresh <= math.min(stale, fallback) then
-    reply = {'found', now, head.epoch, 0, published, refresh, fresh, stale, fallback, origin, fields[4]}
-    if (accepts == 'FRESH' and fresh > 0) or (accepts == 'STALE' and stale > 0) then return reply end
+if lastStored > 0 and lastStored ~= knownVersion and #fields[3] >= 48 then
+  local _, refresh, fresh, stale, fallback, stamp = struct.unpack('>dddddd', fields[3])
+  local last = math.max(stale, fallback)
+  if refresh >= 0 and refresh <= fresh and fresh <= math.min(stale, fallback) and last > now and last - now < 2 ^ 53 then
+    local value = redis.call('HMGET', key, VALUE)[1]
+    if value then
+      reply[5], reply[6] = fields[3], value
+      local accepted = (accepts == 'FRESH' and fresh > now) or (accepts == 'STALE' and stale > now)
+      if accepted and stamp >= evictedAt then return reply end
+    end
   end
 end
 
 if lease and lease.ends <= now then lease = nil end
 local exclusive = claim == 'EXCLUSIVE' and not (lease and lease.holder == OPEN)
--- The lease is the caller's own if Lettuce has replayed this step.
+-- The lease is the caller's own if it has asked twice in one request.
 if exclusive and lease and lease.holder ~= VACANT and lease.holder ~= token then
   -- A full Redis refuses the mark, and the waiter then polls.
   if not lease.awaited then
@@ -45,7 +42,7 @@ end
 
 -- Following the clock keeps a number from being given twice by a promoted replica that missed the last writes.
 local load = math.max(head.loads + 1, now)
-local headField = string.format('%s %s %.0f', generation, head.epoch, load)
+local headField = struct.pack('>ddd', generation, head.epoch, load)
 if exclusive then
   local held = leaseField(token, now + leaseMillis * 1000, false, lease and lease.failures or 0)
   redis.call('HSET', key, HEAD, headField, LEASE, held)

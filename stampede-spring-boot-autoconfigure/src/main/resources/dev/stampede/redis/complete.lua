@@ -1,19 +1,16 @@
 -- Stores a load and ends its lease. The value is absent if it cannot be published.
-local epoch, load, token, keepMillis = ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
-local deadlinesAndOrigin, value = table.concat(ARGV, ' ', 6, 10), ARGV[11]
-local fresh = tonumber(ARGV[7])
+local epoch, token, keepMillis, stored, value = tonumber(ARGV[2]), ARGV[3], ARGV[4], ARGV[5], ARGV[6]
+local load, _, fresh = struct.unpack('>ddd', stored)
 
-local head, lease, fields = read(STORED)
 if not head or head.epoch ~= epoch then return {'VOIDED'} end
 
-local last = stored(head, fields[3])
-local latest = load >= last
+local latest = load >= lastStored
 -- HSET comes first: after any other write, Redis would let the script pass maxmemory.
 if latest and value then
-  redis.call('HSET', key, STORED, ARGV[3] .. ' ' .. deadlinesAndOrigin, VALUE, value)
+  redis.call('HSET', key, STORED, stored, VALUE, value)
 elseif latest then
-  redis.call('HSET', key, STORED, ARGV[3] .. ' -')
-  if last > 0 then redis.call('HDEL', key, VALUE) end
+  redis.call('HSET', key, STORED, stored:sub(1, 8))
+  if lastStored > 0 then redis.call('HDEL', key, VALUE) end
 end
 keepFor(keepMillis)
 

@@ -4,7 +4,8 @@ if #ARGV == 0 then return {0} end
 local key, random, keepMillis = KEYS[1], ARGV[1], ARGV[2]
 
 local generation = redis.call('MGET', key)[1]
-if not (generation and #generation <= 64 and generation:match('^%d+%-%w+$')) then
+local created = generation and #generation <= 64 and generation:match('^([1-9]%d*)%-%w+$')
+if not (created and tonumber(created) < 2 ^ 53) then
   local time = redis.call('TIME')
   generation = string.format('%s%06d-%s', time[1], time[2], random)
   redis.call('SET', key, generation, 'PX', keepMillis)

@@ -2,7 +2,7 @@
 if #ARGV == 0 then return {0} end
 
 local key = KEYS[1]
-local HEAD, STORED, VALUE, LEASE = '2', '2:s:' .. ARGV[1], '2:v:' .. ARGV[1], '2:l:' .. ARGV[1]
+local HEAD, STORED, VALUE, LEASE = '2', '2s' .. ARGV[1], '2v' .. ARGV[1], '2l' .. ARGV[1]
 
 -- Stand in for a lease's holder. VACANT remembers a failure; under OPEN every instance loads.
 local VACANT, OPEN = '-', '*'
@@ -12,34 +12,35 @@ local HANDOVER = 1000000
 local time = redis.call('TIME')
 local now = time[1] * 1000000 + time[2]
 
+local function isTime(number) return number >= 0 and number < 2 ^ 53 end
+
 -- A key of another type reads as a garbled head, and any other garbled field as an absent one.
-local function read(...)
-  local fields = redis.pcall('HMGET', key, HEAD, LEASE, ...)
-  if fields.err then
-    if not fields.err:find('WRONGTYPE') then error(fields) end
-    fields = {''}
-  end
-  local head, lease
-  local generation, epoch, loads = (fields[1] or ''):match('^(%d+%-%w+) (%S+) (%d+)$')
-  if generation and tonumber(loads) < 2 ^ 52 then
-    head = {generation = generation, epoch = epoch, loads = tonumber(loads)}
-  end
-  local holder, ends, awaited, failures = (fields[2] or ''):match('^(%S+) (%d+) ([01]) ([01])$')
-  if holder then
-    lease = {holder = holder, ends = tonumber(ends), awaited = awaited == '1', failures = tonumber(failures)}
-  end
-  return head, lease, fields
+local fields = redis.pcall('HMGET', key, HEAD, LEASE, STORED)
+if fields.err then
+  if not fields.err:find('WRONGTYPE') then error(fields) end
+  fields = {''}
 end
 
--- Gives the last load that stored, and then the deadlines and the origin of its value.
-local function stored(head, field)
-  local last, rest = (field or ''):match('^(%d+) (.*)$')
-  if last and tonumber(last) <= head.loads then return tonumber(last), rest end
-  return 0, ''
+local head, lease
+if fields[1] and #fields[1] == 24 then
+  local generation, epoch, loads = struct.unpack('>ddd', fields[1])
+  if isTime(generation) and isTime(epoch) and isTime(loads) then
+    head = {generation = generation, epoch = epoch, loads = loads}
+  end
 end
+if fields[2] and #fields[2] > 10 then
+  local ends, awaited, failures = struct.unpack('>dBB', fields[2])
+  if ends >= 0 and awaited < 2 and failures < 2 then
+    lease = {holder = fields[2]:sub(11), ends = ends, awaited = awaited == 1, failures = failures}
+  end
+end
+
+-- The last load that stored, with or without a value.
+local lastStored = head and fields[3] and #fields[3] >= 8 and struct.unpack('>d', fields[3])
+if not (lastStored and lastStored >= 1 and lastStored <= head.loads) then lastStored = 0 end
 
 local function leaseField(holder, ends, awaited, failures)
-  return string.format('%s %.0f %d %d', holder, ends, awaited and 1 or 0, failures)
+  return struct.pack('>dBB', ends, awaited and 1 or 0, failures) .. holder
 end
 
 -- Never shortens the expiry, which also covers other methods and their running loads.

@@ -1,7 +1,6 @@
 -- Ends a lease without a result.
 local token, reason = ARGV[2], ARGV[3]
 
-local _, lease = read()
 if not lease or lease.holder ~= token then return {0} end
 
 -- HDEL comes first: it passes maxmemory, and takes the rest of the script with it.

@@ -1,7 +1,6 @@
 -- Keeps the hash for a running load, and its lease too unless leaseMillis is 0.
-local epoch, token, leaseMillis, keepMillis = ARGV[2], ARGV[3], tonumber(ARGV[4]), ARGV[5]
+local epoch, token, leaseMillis, keepMillis = tonumber(ARGV[2]), ARGV[3], tonumber(ARGV[4]), ARGV[5]
 
-local head, lease = read()
 if not head or head.epoch ~= epoch then return {0} end
 
 keepFor(keepMillis)

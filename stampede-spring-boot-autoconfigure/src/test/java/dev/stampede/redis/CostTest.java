@@ -131,7 +131,7 @@ class CostTest {
         }
         IntStream.range(0, 20).forEach(i -> a.find("warm"));
 
-        a.lease(new Ask("k", "", state.equals("known") ? version : 0, Accepts.FRESH, true));
+        a.lease(new Ask("k", "", state.equals("known") ? version : 0, 0, Accepts.FRESH, true));
     }
 
     @Test

@@ -36,7 +36,7 @@ abstract class EvictionContract extends LeaseContract {
         assertThat(b.findsVersion("k", stored)).isFalse();
         assertThat(b.complete(running, "old")).isEqualTo(StoreResult.VOIDED);
         AcquireResult.Leased next = (AcquireResult.Leased) a.acquire("k");
-        assertThat(next.old()).isNull();
+        assertThat(next.value()).isNull();
         assertThat(b.complete(outrun, "old")).isEqualTo(StoreResult.VOIDED);
         b.findsBusy("k");
         a.complete(next.lease(), "new");
@@ -138,8 +138,9 @@ abstract class EvictionContract extends LeaseContract {
     @Test
     void aRecordComesAfterAPositionThatTheLogHasLost() {
         long lost = a.readLog(0, 1).end().position() + 3_600_000_000L;
-        LogPage page = a.tier.append(List.of(Eviction.ofName("products")), lost, Urgency.BACKGROUND)
+        LogPage page = a.tier.evict(List.of(), List.of(Eviction.ofName("products")), lost, Urgency.BACKGROUND)
                 .join()
+                .records()
                 .get(0);
         assertThat(page.end().position()).isGreaterThan(lost);
         assertThat(b.evict(List.of("k")).get(0).end().position())

@@ -89,7 +89,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
     }
 
     static Ask ask(String digest) {
-        return new Ask(digest, "", 0, Accepts.FRESH, true);
+        return new Ask(digest, "", Accepts.FRESH, true);
     }
 
     /** Turns to another method of the same name. */
@@ -132,7 +132,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
 
     /** Takes a lease whatever is stored and whoever is loading. */
     Lease sharedLease(String digest) {
-        return lease(new Ask(digest, "", 0, Accepts.NOTHING, false));
+        return lease(new Ask(digest, "", Accepts.NOTHING, false));
     }
 
     Lease awaitLease(String digest) {
@@ -181,7 +181,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
 
     /** Returns whether the tier has this version of a key, and holds no lease afterwards. */
     boolean findsVersion(String digest, long version) {
-        AcquireResult answer = acquire(new Ask(digest, "", 0, Accepts.STALE, false));
+        AcquireResult answer = acquire(new Ask(digest, "", Accepts.STALE, false));
         if (answer instanceof AcquireResult.Leased leased) {
             release(leased.lease(), Release.ABANDONED);
         }
@@ -207,8 +207,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
 
     /** Takes both steps of an eviction, and returns its records. */
     List<LogPage> apply(List<Eviction> evictions) {
-        tier.delete(evictions, Urgency.CALLER).join();
-        return tier.append(evictions, 0, Urgency.CALLER).join();
+        return tier.evict(evictions, evictions, 0, Urgency.CALLER).join().records();
     }
 
     LogView readLog(long sequence, int limit) {

@@ -60,7 +60,7 @@ abstract class LeaseContract extends Contract {
 
         assertThat(a.complete(first, "first")).isEqualTo(StoreResult.PUBLISHED);
         assertThat(b.read("k")).isEqualTo("first");
-        assertThat(a.acquire(new Ask("k", "", 0, Accepts.NOTHING, true))).isInstanceOf(AcquireResult.Busy.class);
+        assertThat(a.acquire(new Ask("k", "", Accepts.NOTHING, true))).isInstanceOf(AcquireResult.Busy.class);
 
         assertThat(b.complete(third, "third")).isEqualTo(StoreResult.PUBLISHED);
         assertThat(a.complete(second, "second")).isEqualTo(StoreResult.WITHHELD);
@@ -81,11 +81,11 @@ abstract class LeaseContract extends Contract {
     @Test
     void aRejectedVersionIsNotSentAgainAndGetsOverwritten() {
         long rejected = a.store("k", "old");
-        Ask ask = new Ask("k", "", rejected, Accepts.FRESH, true);
+        Ask ask = new Ask("k", "", rejected, 0, Accepts.FRESH, true);
 
         AcquireResult.Leased leased = (AcquireResult.Leased) b.acquire(ask);
-        assertThat(leased.old()).isNull();
-        assertThat(((AcquireResult.Busy) a.acquire(ask)).old()).isNull();
+        assertThat(leased.value()).isNull();
+        assertThat(((AcquireResult.Busy) a.acquire(ask)).value()).isNull();
         b.complete(leased.lease(), "new");
 
         assertThat(a.acquire(ask)).isInstanceOf(AcquireResult.Found.class);
@@ -100,16 +100,16 @@ abstract class LeaseContract extends Contract {
         a.complete(a.sharedLease("fallback"), "old", new Deadlines(now, now, now, later));
         a.complete(a.sharedLease("dead"), "old", new Deadlines(now, now, now, now));
 
-        assertThat(b.acquire(new Ask("stale", "", 0, Accepts.STALE, true))).isInstanceOf(AcquireResult.Found.class);
+        assertThat(b.acquire(new Ask("stale", "", Accepts.STALE, true))).isInstanceOf(AcquireResult.Found.class);
         assertThat(((AcquireResult.Leased) b.acquire("stale"))
-                        .old()
+                        .value()
                         .decoder()
                         .get()
                         .get())
                 .isEqualTo("old");
-        assertThat(((AcquireResult.Leased) b.acquire(new Ask("fallback", "", 0, Accepts.STALE, true))).old())
+        assertThat(((AcquireResult.Leased) b.acquire(new Ask("fallback", "", Accepts.STALE, true))).value())
                 .isNotNull();
-        assertThat(((AcquireResult.Leased) b.acquire("dead")).old()).isNull();
+        assertThat(((AcquireResult.Leased) b.acquire("dead")).value()).isNull();
     }
 
     @ParameterizedTest
@@ -185,7 +185,7 @@ abstract class LeaseContract extends Contract {
     void anUnpublishableResultHidesTheOldValueAndLetsEveryInstanceLoad() {
         long published = a.store("k", "old");
         Lease late = b.sharedLease("k");
-        Lease first = a.lease(new Ask("k", "", published, Accepts.FRESH, true));
+        Lease first = a.lease(new Ask("k", "", published, 0, Accepts.FRESH, true));
 
         assertThat(a.complete(first, TOO_LARGE)).isEqualTo(StoreResult.WITHHELD);
         assertThat(b.complete(late, "older")).isEqualTo(StoreResult.WITHHELD);
@@ -198,7 +198,7 @@ abstract class LeaseContract extends Contract {
 
         a.complete(third, "small");
         assertThat(b.findsVersion("k", second.version())).isFalse();
-        Ask refresh = new Ask("k", "", 0, Accepts.NOTHING, true);
+        Ask refresh = new Ask("k", "", Accepts.NOTHING, true);
         a.lease(refresh);
         assertThat(b.acquire(refresh)).isInstanceOf(AcquireResult.Busy.class);
     }
@@ -215,7 +215,7 @@ abstract class LeaseContract extends Contract {
 
     @Test
     void variantsOfAKeyKeepTheirOwnValuesAndAreEvictedTogether() {
-        Ask variant = new Ask("k", "other", 0, Accepts.FRESH, true);
+        Ask variant = new Ask("k", "other", Accepts.FRESH, true);
         a.store("k", "plain");
         a.complete(a.lease(variant), "variant");
         assertThat(b.read("k")).isEqualTo("plain");

@@ -11,6 +11,7 @@ import dev.stampede.core.remote.RemoteRegion.Lease;
 import dev.stampede.core.remote.RemoteRegion.Loaded;
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteRegion.StoreResult;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
@@ -54,8 +55,8 @@ class OutageTest {
         assertThat(a.entries.acquire(List.of(Instance.ask("k"))))
                 .isCompletedWithValue(List.of(new AcquireResult.Unavailable()));
         List<Eviction> evictions = List.of(Eviction.ofKey("products", "other"));
-        assertThat(a.tier.delete(evictions, Urgency.CALLER)).isCompletedWithValue(evictions);
-        assertThat(a.tier.append(evictions, 0, Urgency.CALLER)).isCompletedWithValue(List.of());
+        assertThat(a.tier.evict(evictions, evictions, 0, Urgency.CALLER))
+                .isCompletedWithValue(new RemoteTier.Evicted(evictions, List.of()));
         assertThat(a.tier.read(0, 1, Urgency.CALLER)).isCompletedWithValue(null);
 
         redis.resume();

@@ -126,9 +126,14 @@ class RefusalTest {
                 "1 1 2 3 4",
                 huge + " " + huge + " 1 2 3 4",
                 "1 1" + (" " + huge).repeat(4),
-                "1-a b " + huge);
+                "1-a b " + huge,
+                "1".repeat(24),
+                "z".repeat(24),
+                "B".repeat(48),
+                "C".repeat(48),
+                "z".repeat(56));
         for (String junk : garbage) {
-            for (String kind : List.of("2", "2:s:.*")) {
+            for (String kind : List.of("2", "2s.*")) {
                 a.store("k", "old");
                 garble(kind, junk);
                 b.store("k", "new");
@@ -136,7 +141,7 @@ class RefusalTest {
                 a.evict("k");
             }
             a.lease("k");
-            garble("2:l:.*", junk);
+            garble("2l.*", junk);
             b.lease("k");
             a.evict("k");
         }
@@ -147,7 +152,7 @@ class RefusalTest {
     void aGarbledValueCannotBeDecoded() {
         a.store("k", "value");
 
-        garble("2:v:.*", "junk");
+        garble("2v.*", "junk");
 
         assertThat(b.find("k").decoder().get()).isNull();
     }

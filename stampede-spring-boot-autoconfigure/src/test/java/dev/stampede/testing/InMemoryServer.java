@@ -4,7 +4,6 @@ import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogCursor;
 import dev.stampede.core.remote.LogPage;
 import dev.stampede.core.remote.LogView;
-import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
 import dev.stampede.core.remote.RemoteRegion.Lease;
@@ -48,7 +47,8 @@ public final class InMemoryServer {
     }
 
     /** A copy of the data, as a replica or a snapshot on disk has it. */
-    public record Backup(Map<List<String>, Map<String, Value>> values, LogCursor floor, long intactSince, List<LogPage.Item> log) {}
+    public record Backup(
+            Map<List<String>, Map<String, Value>> values, LogCursor floor, long intactSince, List<LogPage.Item> log) {}
 
     private static final long HANDOVER = TimeUnit.SECONDS.toNanos(1);
 
@@ -130,8 +130,7 @@ public final class InMemoryServer {
         Stored old = null;
         if (value != null && value.version != ask.knownVersion() && value.deadlines.end() - now > 0) {
             old = reader.apply(value);
-            if ((ask.accepts() == Accepts.FRESH && value.deadlines.freshUntil() - now > 0)
-                    || (ask.accepts() == Accepts.STALE && value.deadlines.staleUntil() - now > 0)) {
+            if (ask.accepts().takes(value.deadlines, now) && value.origin.stamp() >= ask.evictedAt()) {
                 return new AcquireResult.Found(old);
             }
         }
@@ -227,7 +226,10 @@ public final class InMemoryServer {
         int from = (int) (sequence - floor.sequence());
         List<LogPage.Item> items = List.copyOf(log.subList(from, Math.min(log.size(), from + limit)));
         return new LogView(
-                floor, end, intactSince, new LogPage(from == 0 ? floor : log.get(from - 1).cursor(), items));
+                floor,
+                end,
+                intactSince,
+                new LogPage(from == 0 ? floor : log.get(from - 1).cursor(), items));
     }
 
     private LogCursor end() {

@@ -130,8 +130,14 @@ public final class InMemoryTier implements RemoteTier {
         return new Region(source);
     }
 
+    /** The two steps travel apart, as they do to two masters of a Cluster. */
     @Override
-    public CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions, Urgency urgency) {
+    public CompletableFuture<Evicted> evict(
+            Collection<Eviction> toDelete, Collection<Eviction> toAppend, long after, Urgency urgency) {
+        return delete(toDelete).thenCombine(append(toAppend, after), Evicted::new);
+    }
+
+    private CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions) {
         List<Eviction> sent = List.copyOf(evictions);
         return sent.isEmpty()
                 ? CompletableFuture.completedFuture(sent)
@@ -143,8 +149,7 @@ public final class InMemoryTier implements RemoteTier {
                         () -> sent);
     }
 
-    @Override
-    public CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency) {
+    private CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after) {
         List<Eviction> sent = List.copyOf(evictions);
         return sent.isEmpty()
                 ? CompletableFuture.completedFuture(List.of())

@@ -123,15 +123,14 @@ public final class EvictionLog {
         return evictions == 1 && floor.local <= local;
     }
 
-    /** Returns whether the log holds an eviction of any of the dependencies after a remote position. */
-    public boolean evictedAfterRemote(long remote, Dependencies dependencies) {
+    /** Returns the remote position of the last eviction of any of the dependencies that the log holds, or 0. */
+    public long lastRemoteEviction(Dependencies dependencies) {
+        long last = 0;
         for (long id : dependencies.ids) {
             Item item = latest.get(id);
-            if (item != null && item.remote > remote) {
-                return true;
-            }
+            last = item == null ? last : Math.max(last, item.remote);
         }
-        return false;
+        return last;
     }
 
     /** Returns whether the log has forgotten nothing after a remote position. Ask this after looking into the log. */

@@ -12,4 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param page the records that were asked for; null if their start lies outside the log
  */
 public record LogView(
-        LogCursor floor, LogCursor end, long intactSince, @Nullable LogPage page) {}
+        LogCursor floor,
+        LogCursor end,
+        long intactSince,
+        @Nullable LogPage page) {}

@@ -1,7 +1,5 @@
 package dev.stampede.core.remote;
 
-import io.micrometer.core.instrument.Timer;
-
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
@@ -107,10 +105,12 @@ public final class RemoteEvictions implements RemoteTier.Listener {
 
     /** Applies evictions here and in the tier, as {@link Invalidator#evict} describes. */
     public CompletableFuture<?> evict(Collection<Eviction> evictions) {
-        CompletableFuture<?> deleted =
-                tier.delete(evictions, Urgency.CALLER).thenAccept(failed -> owe(undeleted, failed));
-        CompletableFuture<?> logged = append(evictions, Urgency.CALLER).thenAccept(this::appendInBackground);
-        return CompletableFuture.allOf(deleted, logged);
+        return tier.evict(evictions, evictions, follower.highestPosition(), Urgency.CALLER)
+                .thenCompose(evicted -> {
+                    owe(undeleted, evicted.undeleted());
+                    return follow(evictions, evicted.records(), Urgency.CALLER);
+                })
+                .thenAccept(this::appendInBackground);
     }
 
     /** As {@link Invalidator#evictWithoutWaiting}. */
@@ -168,14 +168,16 @@ public final class RemoteEvictions implements RemoteTier.Listener {
             return all;
         }
         // Any eviction of this value would have deleted it, so it outlives the log unless the tier has lost deletions.
-        return isEvicted(origin, ON_DELETIONS) || origin.stamp() < follower.intactSince() ? null : all.and(ON_DELETIONS);
+        return isEvicted(origin, ON_DELETIONS) || origin.stamp() < follower.intactSince()
+                ? null
+                : all.and(ON_DELETIONS);
     }
 
     /** The backlogs are asked first, because an eviction leaves them only after it has entered the log. */
     private boolean isEvicted(RemoteRegion.Origin origin, Dependencies dependencies) {
         return undeleted.reaches(dependencies)
                 || unlogged.reaches(dependencies)
-                || log.evictedAfterRemote(origin.stamp(), dependencies);
+                || log.lastRemoteEviction(dependencies) > origin.stamp();
     }
 
     @Override
@@ -217,23 +219,22 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         appendInBackground(List.of(Eviction.LOST_DELETIONS));
     }
 
-    /** Appends evictions, and gives those that failed. The others are in the local log when the future completes. */
-    private CompletableFuture<List<Eviction>> append(Collection<Eviction> evictions, Urgency urgency) {
-        return tier.append(evictions, follower.highestPosition(), urgency).thenCompose(pages -> {
-            boolean inOrder = true;
-            for (LogPage page : pages) {
-                inOrder &= follower.accept(page);
+    /** Takes the records of an append, and gives the evictions without one. The others are then in the local log. */
+    private CompletableFuture<List<Eviction>> follow(
+            Collection<Eviction> evictions, List<LogPage> pages, Urgency urgency) {
+        boolean inOrder = true;
+        for (LogPage page : pages) {
+            inOrder &= follower.accept(page);
+        }
+        // Without the records before these, the next load would get a stamp that is older than this eviction.
+        CompletableFuture<Boolean> caughtUp =
+                inOrder ? CompletableFuture.completedFuture(true) : follower.catchUp(urgency);
+        return caughtUp.thenApply(reachedEnd -> {
+            if (!reachedEnd && urgency == Urgency.CALLER) {
+                // The follower has not seen these records, so it would not miss them after a rollback.
+                makeAgain(evictions);
             }
-            // Without the records before these, the next load would get a stamp that is older than this eviction.
-            CompletableFuture<Boolean> caughtUp =
-                    inOrder ? CompletableFuture.completedFuture(true) : follower.catchUp(urgency);
-            return caughtUp.thenApply(reachedEnd -> {
-                if (!reachedEnd && urgency == Urgency.CALLER) {
-                    // The follower has not seen these records, so it would not miss them after a rollback.
-                    makeAgain(evictions);
-                }
-                return recordAll(evictions, pages);
-            });
+            return recordAll(evictions, pages);
         });
     }
 
@@ -303,17 +304,23 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     }
 
     private CompletableFuture<?> retry() {
-        return CompletableFuture.allOf(
-                undeleted.retry(evictions -> tier.delete(evictions, Urgency.BACKGROUND)),
-                unannounced.retry(this::appendOrAnnounce));
+        return CompletableFuture.allOf(undeleted.retry(this::deleteAgain), unannounced.retry(this::appendOrAnnounce));
+    }
+
+    private CompletableFuture<List<Eviction>> deleteAgain(List<Eviction> evictions) {
+        return tier.evict(evictions, List.of(), 0, Urgency.BACKGROUND).thenApply(RemoteTier.Evicted::undeleted);
+    }
+
+    private CompletableFuture<List<Eviction>> appendAgain(List<Eviction> evictions) {
+        return tier.evict(List.of(), evictions, follower.highestPosition(), Urgency.BACKGROUND)
+                .thenCompose(evicted -> follow(evictions, evicted.records(), Urgency.BACKGROUND));
     }
 
     /** Retries the appends. If the log alone is out of reach, a plain message still gets to the other instances. */
     private CompletableFuture<List<Eviction>> appendOrAnnounce(List<Eviction> own) {
-        return unlogged.retry(evictions -> append(evictions, Urgency.BACKGROUND))
-                .thenApply(nothing -> {
-                    tier.announce(own.stream().filter(unlogged::contains).toList());
-                    return List.of();
-                });
+        return unlogged.retry(this::appendAgain).thenApply(nothing -> {
+            tier.announce(own.stream().filter(unlogged::contains).toList());
+            return List.of();
+        });
     }
 }

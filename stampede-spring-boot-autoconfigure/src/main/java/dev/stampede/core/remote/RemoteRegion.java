@@ -43,11 +43,24 @@ public interface RemoteRegion {
      *
      * @param variant tells apart the values that share a digest, and so their evictions
      * @param knownVersion a version that the caller has or cannot use, which is neither found nor sent again; or 0
+     * @param evictedAt a position of the log. A value with an earlier stamp has most likely been evicted, so it is not
+     *     found, and comes with the lease. That spares a second request. It is 0 if the caller knows of no eviction.
      * @param accepts which other value makes a load needless
      * @param exclusive whether the caller wants to be the only one that loads. If not, it is never told "busy", and
      *     gets a lease that keeps nobody waiting.
      */
-    record Ask(String digest, String variant, long knownVersion, Accepts accepts, boolean exclusive) {}
+    record Ask(String digest, String variant, long knownVersion, long evictedAt, Accepts accepts, boolean exclusive) {
+
+        /** Creates the ask of a caller that knows nothing of the key's values. */
+        public Ask(String digest, String variant, Accepts accepts, boolean exclusive) {
+            this(digest, variant, 0, 0, accepts, exclusive);
+        }
+
+        /** Returns whether a fresh value is sure to be found. */
+        public boolean takesAnyFreshValue() {
+            return accepts != Accepts.NOTHING && knownVersion == 0 && evictedAt == 0;
+        }
+    }
 
     /** Which stored value a caller takes in place of a load. */
     enum Accepts {
@@ -56,7 +69,12 @@ public interface RemoteRegion {
         /** One before its {@link Deadlines#freshUntil}. */
         FRESH,
         /** One before its {@link Deadlines#staleUntil}. */
-        STALE
+        STALE;
+
+        /** Returns whether a value with these deadlines is taken at this time. */
+        public boolean takes(Deadlines deadlines, long now) {
+            return this != NOTHING && now - (this == FRESH ? deadlines.freshUntil() : deadlines.staleUntil()) < 0;
+        }
     }
 
     /** Why a lease ends without a result. */
@@ -67,20 +85,30 @@ public interface RemoteRegion {
         ABANDONED
     }
 
-    /** The reply to an {@link Ask}. In a reply that finds nothing to accept, {@code old} is any other living value. */
+    /** The reply to an {@link Ask}. */
     sealed interface AcquireResult {
+
+        /** Returns the key's living value, whether or not the caller accepts it, unless that is its known version. */
+        @Nullable
+        Stored value();
 
         /** There is a value that the caller accepts. */
         record Found(Stored value) implements AcquireResult {}
 
         /** The caller is to load. */
-        record Leased(Lease lease, @Nullable Stored old) implements AcquireResult {}
+        record Leased(Lease lease, @Nullable Stored value) implements AcquireResult {}
 
         /** The load that {@code holder} names is running. Its end is announced, unless the message is lost. */
-        record Busy(String holder, @Nullable Stored old) implements AcquireResult {}
+        record Busy(String holder, @Nullable Stored value) implements AcquireResult {}
 
         /** The request failed or was skipped, so the caller loads without the tier. */
-        record Unavailable() implements AcquireResult {}
+        record Unavailable() implements AcquireResult {
+
+            @Override
+            public @Nullable Stored value() {
+                return null;
+            }
+        }
     }
 
     /**

@@ -51,20 +51,15 @@ public interface RemoteTier {
     RemoteRegion open(Source source);
 
     /**
-     * Removes the values of keys and names for every method, and voids their leases. This outlasts the log's record of
-     * an eviction.
+     * Takes both steps of evictions in one request. Either may fail alone.
      *
-     * @return the evictions for which that failed
-     */
-    CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions, Urgency urgency);
-
-    /**
-     * Appends evictions to the log, and tells every instance.
-     *
+     * @param toDelete those whose values are removed for every method, and whose leases are voided. This outlasts the
+     *     log's record of an eviction.
+     * @param toAppend those that are appended to the log, of which every instance is told
      * @param after a position that the new records must come after, even if the log has lost it
-     * @return the new records; an eviction that is in none of them has failed
      */
-    CompletableFuture<List<LogPage>> append(Collection<Eviction> evictions, long after, Urgency urgency);
+    CompletableFuture<Evicted> evict(
+            Collection<Eviction> toDelete, Collection<Eviction> toAppend, long after, Urgency urgency);
 
     /** Tells the other instances of evictions that could not be appended. The message may be lost. */
     void announce(Collection<Eviction> evictions);
@@ -75,6 +70,14 @@ public interface RemoteTier {
      * @return null if the request failed
      */
     CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency);
+
+    /**
+     * What became of evictions.
+     *
+     * @param undeleted those whose deletion failed
+     * @param records the new records; an eviction that is in none of them has not been appended
+     */
+    record Evicted(List<Eviction> undeleted, List<LogPage> records) {}
 
     /**
      * A method whose results are shared.

@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -72,15 +71,13 @@ public final class RedisClient {
      * @param channel the channel to subscribe to; keys that begin with it and {@code :#} are reserved for probes
      * @param scripts loaded on each new connection by a call without arguments, which must do nothing
      */
-    public synchronized void start(
-            String channel, List<Script> scripts, Listener listener) {
+    public synchronized void start(String channel, List<Script> scripts, Listener listener) {
         if (started != null) {
             return;
         }
         IoThread io = new IoThread(endpoint.client().getClientResources().orElse(null));
         Connector connector = new Connector(endpoint, io, timeout);
-        Router router = new Router(
-                new Session(endpoint, timeout, io, connector, health, channel, scripts, listener));
+        Router router = new Router(new Session(endpoint, timeout, io, connector, health, channel, scripts, listener));
         stopping = false;
         started = new Started(io, router);
         CountDownLatch attempted = new CountDownLatch(1);

@@ -2,7 +2,6 @@ package dev.stampede.redis.transport;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** What lasts from one {@link RedisClient#start} to the next stop. The last three are that method's arguments. */
 record Session(
@@ -12,7 +11,7 @@ record Session(
         Connector connector,
         Health health,
         String channel,
-                List<Script> scripts,
+        List<Script> scripts,
         RedisClient.Listener listener) {
 
     /** Returns the start of keys that never exist. */

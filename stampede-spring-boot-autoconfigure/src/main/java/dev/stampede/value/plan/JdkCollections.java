@@ -1,7 +1,5 @@
 package dev.stampede.value.plan;
 
-import dev.stampede.spring.settings.Setting;
-
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Method;
