@@ -93,6 +93,18 @@ abstract class LeaseContract extends Contract {
     }
 
     @Test
+    void aValueFromBeforeAKnownEvictionComesWithTheLease() {
+        long version = a.store("k", "old");
+        long stamp = Instance.ORIGIN.stamp();
+
+        assertThat(b.acquire(new Ask("k", "", 0, stamp, Accepts.FRESH, true))).isInstanceOf(AcquireResult.Found.class);
+        AcquireResult answer = b.acquire(new Ask("k", "", 0, stamp + 1, Accepts.FRESH, true));
+
+        assertThat(answer).isInstanceOf(AcquireResult.Leased.class);
+        assertThat(answer.value().version()).isEqualTo(version);
+    }
+
+    @Test
     void anExpiredValueIsTakenOrOfferedAsItsDeadlinesAllow() {
         long now = a.nanoTime();
         long later = now + MINUTE.toNanos();

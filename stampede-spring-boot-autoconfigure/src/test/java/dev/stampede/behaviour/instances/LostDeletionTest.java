@@ -37,6 +37,16 @@ class LostDeletionTest {
         assertThat(List.of(shop.start().price("evicted"), a.price("evicted"))).containsOnly(11);
     }
 
+    @Test
+    void anInstanceThatReadsTheLogKeepsItFromExpiring() {
+        shop.start().store("a");
+        shop.redis.command("EXPIRE", LOG, "3600");
+
+        shop.start().store("a");
+
+        assertThat((Long) shop.redis.command("TTL", LOG)).isGreaterThan(89 * 24 * 3600L);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aClusterMasterBringsNoEvictedValueBack(boolean recordLeavesTheLogFirst) {

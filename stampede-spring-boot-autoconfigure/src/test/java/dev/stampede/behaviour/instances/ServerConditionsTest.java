@@ -56,6 +56,8 @@ class ServerConditionsTest {
         b.prices().change("a", 12);
 
         redis.command("FLUSHALL");
+        // This starts the new log. A load that began before it would not be trusted by other instances.
+        b.prices().change("another", 12);
         Held newer = shop.hold(b, "a");
         old.finish();
         // A has heard of no eviction. Only Redis's refusal tells it, and the old load's caller does not wait for that.
