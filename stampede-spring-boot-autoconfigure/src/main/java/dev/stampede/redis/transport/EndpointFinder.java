@@ -1,5 +1,6 @@
 package dev.stampede.redis.transport;
 
+import io.lettuce.core.codec.RedisCodec;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -96,15 +97,16 @@ public final class EndpointFinder {
             return told;
         }
         RedisConfiguration declared = declaredServers();
-        if (told.nodes().contains(DEFAULT_ADDRESS) && declared instanceof RedisStaticMasterReplicaConfiguration) {
-            return new Endpoint(declared, told.client());
-        }
-        if (isUnset(told) && told.client().getReadFrom().isPresent() && isTheApplicationsOwn()) {
-            throw mistake.apply(
-                    "stampede.redis.enabled is true, but the LettuceConnectionFactory reads from replicas and does not"
-                            + " tell their addresses.",
-                    "Declare its RedisStaticMasterReplicaConfiguration as a bean. If Redis is at localhost:6379, set"
-                            + " spring.data.redis.host to localhost.");
+        if (told.nodes().contains(DEFAULT_ADDRESS)) {
+            if (declared instanceof RedisStaticMasterReplicaConfiguration) {
+                return new Endpoint(declared, told.client());
+            }
+            if (factory.isRunning() ? !hasOneServer(factory) : isUnset(told)) {
+                throw mistake.apply(
+                        "stampede.redis.enabled is true, but the LettuceConnectionFactory does not tell where Redis is.",
+                        "Declare its RedisStaticMasterReplicaConfiguration as a bean. If it has none, set"
+                                + " spring.data.redis.host to confirm that Redis is at localhost:6379.");
+            }
         }
         if (server.getUsername() == null
                 && server.getPassword().isPresent()
@@ -114,6 +116,24 @@ public final class EndpointFinder {
             server.setUsername(login.getUsername());
         }
         return told;
+    }
+
+    /**
+     * Spring gives the client of a static list no address of its own. Lettuce shows that only by which of two checks
+     * refuses this call, both of which come before it connects.
+     */
+    @SuppressWarnings("NullAway") // The missing codec is what keeps the call from connecting.
+    private static boolean hasOneServer(LettuceConnectionFactory factory) {
+        try {
+            ((io.lettuce.core.RedisClient) factory.getRequiredNativeClient())
+                    .connect((RedisCodec<?, ?>) null)
+                    .close();
+            return true;
+        } catch (IllegalStateException noAddress) {
+            return false;
+        } catch (IllegalArgumentException noCodec) {
+            return true;
+        }
     }
 
     private Endpoint ofJedis(JedisConnectionFactory factory, @Nullable SslBundle bundle) {
@@ -144,13 +164,5 @@ public final class EndpointFinder {
         return endpoint.nodes().equals(List.of(DEFAULT_ADDRESS))
                 && !environment.containsProperty("spring.data.redis.host")
                 && !environment.containsProperty("spring.data.redis.url");
-    }
-
-    /** Returns false for the factory that Boot makes, which has the address that Boot's details have. */
-    private boolean isTheApplicationsOwn() {
-        return Stream.of(beans.getBeanNamesForType(RedisConnectionFactory.class))
-                .filter(beans::containsBeanDefinition)
-                .map(name -> String.valueOf(beans.getBeanDefinition(name).getFactoryBeanName()))
-                .noneMatch(maker -> maker.startsWith("org.springframework.boot."));
     }
 }
