@@ -8,6 +8,7 @@ import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.ReadOperation;
+import dev.stampede.spring.settings.SetupException;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.value.copy.CopyFailedException;
 import java.util.ArrayList;
@@ -27,6 +28,16 @@ public record ReadInterceptor(
         boolean immutableArguments,
         Surroundings surroundings,
         ContextGuard guard) {
+
+    public ReadInterceptor {
+        ReadOperation.Rules rules = operation.rules();
+        if (shape.isReactive() && rules.user() != null && rules.key().inputs().and(rules.condition()).context()) {
+            throw new SetupException(
+                    "It uses the current user, so its key and condition are evaluated on a subscriber's thread, where a"
+                            + " bean, the target, a static member or a constructor may see another caller's context.",
+                    "Use only arguments and the user there, and take a tenant from a KeyScope bean.");
+        }
+    }
 
     public ReadInterceptor(
             ReadOperation operation,

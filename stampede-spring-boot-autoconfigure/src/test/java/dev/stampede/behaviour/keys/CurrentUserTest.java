@@ -1,11 +1,14 @@
 package dev.stampede.behaviour.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.security.core.context.ReactiveSecurityContextHolder.withAuthentication;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
+import dev.stampede.KeyScope;
+import dev.stampede.behaviour.keys.EvictorKeysTest.Tenants;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import java.util.List;
@@ -27,6 +30,8 @@ import reactor.core.scheduler.Schedulers;
 
 /** Expressions that mention {@code authentication} or {@code principal}. */
 class CurrentUserTest {
+
+    private static final String TENANT = "T(dev.stampede.behaviour.keys.EvictorKeysTest.Tenants).current";
 
     static class Inbox {
         private final AtomicInteger loads = new AtomicInteger();
@@ -85,9 +90,31 @@ class CurrentUserTest {
         }
     }
 
+    static class TenantInKey {
+        @Coalesced(key = "{authentication.name, " + TENANT + "}", ttl = "1m")
+        public Mono<String> inbox() {
+            return Mono.just(Tenants.getCurrent());
+        }
+    }
+
+    static class TenantInCondition {
+        @Coalesced(key = "authentication.name", condition = TENANT + " == 'default'", ttl = "1m")
+        public Flux<String> inbox() {
+            return Flux.just(Tenants.getCurrent());
+        }
+    }
+
+    static class TenantInScope {
+        @Coalesced(key = "authentication.name", ttl = "1m")
+        public Mono<String> inbox() {
+            return Mono.just(Tenants.getCurrent());
+        }
+    }
+
     @AfterEach
     void signOut() {
         SecurityContextHolder.clearContext();
+        Tenants.NAME.remove();
     }
 
     @Test
@@ -158,6 +185,29 @@ class CurrentUserTest {
             signIn("bob");
 
             assertThat(mono.subscribeOn(Schedulers.boundedElastic()).block()).startsWith("ann");
+        }
+    }
+
+    @Test
+    void aPublisherThatNeedsBothItsSubscribersUserAndItsCallersThreadStopsStartUp() {
+        for (Class<?> bean : List.of(TenantInKey.class, TenantInCondition.class)) {
+            assertThatThrownBy(() -> App.with(bean).start().close())
+                    .rootCause()
+                    .hasMessageContainingAll(bean.getSimpleName() + ".inbox", "subscriber", "KeyScope");
+        }
+    }
+
+    @Test
+    void aPublisherKeepsItsCallersScopeBesideItsSubscribersUser() {
+        try (App app = App.with(TenantInScope.class)
+                .bean("scope", (KeyScope) Tenants::getCurrent)
+                .start()) {
+            Tenants.NAME.set("t1");
+            Mono<String> first = app.bean(TenantInScope.class).inbox();
+            Tenants.NAME.set("t2");
+            Mono<String> second = app.bean(TenantInScope.class).inbox();
+
+            assertThat(List.of(as("ann", first), as("ann", second))).containsExactly("t1", "t2");
         }
     }
 
