@@ -93,10 +93,9 @@ public final class Name {
     /** Returns why a key of this shape would evict nothing, or null if it may reach a reader. */
     @Nullable
     String misfit(KeyShape shape) {
-        // A list is taken for a whole key, unless the shorter key is known to be a list itself.
-        boolean fitsShorterKey = shorterKeys.stream()
-                .anyMatch(shorter -> shorter.fits(shape) && (shape.length() == 1 || !shorter.isUnknown()));
-        if (external || fitsShorterKey || readers.stream().anyMatch(reader -> reader.shape.fits(shape))) {
+        if (external
+                || readers.stream().anyMatch(reader -> reader.shape.fits(shape))
+                || shorterKeys.stream().anyMatch(shorter -> shorter.length() == shape.length() && shorter.fits(shape))) {
             return null;
         }
         return "A key of " + shape + " fits no reader of '" + name + "': "
