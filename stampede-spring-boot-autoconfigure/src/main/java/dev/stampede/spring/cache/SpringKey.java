@@ -68,17 +68,19 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
 
     /** Returns the key of the entry for one of Spring's. */
     static Object entryKeyOf(@Nullable Object scope, Object springKey) {
-        Object plain = Keys.of(content(springKey));
+        Object content = content(springKey);
+        Object plain = Keys.of(content);
         Object key = scope == null ? plain : Keys.scoped(scope, plain);
         String types = types(springKey);
-        return types.isEmpty() ? key : new Variant(key, types);
+        boolean loose = LooseKeys.isLoose(content);
+        return types.isEmpty() && !loose ? key : new Variant(key, types, loose);
     }
 
     private static Object evictionKeyOfContent(@Nullable Object value) {
         Object key = Keys.of(value);
-        if (PartialEquals.isIn(value)) {
-            throw new UncacheableException("its key has a class whose equals leaves a field out, so an equal key may"
-                    + " have other content. Use the key's id, as in key = \"#user.id\", for all methods of the name.");
+        if (LooseKeys.isLoose(value)) {
+            throw new UncacheableException("its key may equal one with other content. For all methods of the name, use"
+                    + " an id, as in key = \"#user.id\", or a record without an equals of its own.");
         }
         return key;
     }

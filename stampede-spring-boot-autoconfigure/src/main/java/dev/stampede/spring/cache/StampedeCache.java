@@ -227,7 +227,7 @@ final class StampedeCache implements Cache {
         }
     }
 
-    /** A key without content never has an entry. One with a {@link PartialEquals} may be equal to that of any. */
+    /** A key without content never has an entry. A {@linkplain LooseKeys loose} one may be equal to that of any. */
     private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable TransactionScope transaction) {
         if (reason instanceof UncacheableException) {
             region().warnings()

@@ -14,9 +14,7 @@ public final class KeyExpression implements KeyEvaluator {
     private final KeyShape shape;
     private final Inputs inputs;
 
-    /** These spare most hits a second look at the value. */
-    private final boolean mayHaveDetails;
-
+    /** This spares most hits a second look at the value. */
     private final boolean mayHaveBoxes;
 
     KeyExpression(Attribute attribute, Step step, @Nullable Step joins, KeyShape shape, Inputs inputs) {
@@ -25,7 +23,6 @@ public final class KeyExpression implements KeyEvaluator {
         this.joins = joins;
         this.shape = shape;
         this.inputs = inputs;
-        mayHaveDetails = shape.mayHaveDetails();
         mayHaveBoxes = shape.mayHaveBoxes();
     }
 
@@ -52,10 +49,14 @@ public final class KeyExpression implements KeyEvaluator {
     @Override
     public Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
         Object value = evaluate(target, args, null);
-        Object key = scope == null ? keyOf(value) : Keys.scoped(scope, keyOf(value));
+        Object plain = keyOf(value);
+        Object key = scope == null ? plain : Keys.scoped(scope, plain);
         Object split = joins == null ? null : joins.get(target, args, null);
-        Object details = mayHaveDetails ? KeyDetails.of(value) : null;
-        return split == null && details == null ? key : new Variant(key, Keys.ofAll(split, details));
+        Object order = Keys.order(plain);
+        Object boxes = mayHaveBoxes ? ValueClasses.boxes(value) : null;
+        return split == null && order == null && boxes == null
+                ? key
+                : new Variant(key, Keys.ofAll(split, order, boxes), false);
     }
 
     @Override

@@ -70,13 +70,18 @@ public final class KeyShape {
 
     /** The shape of one value's key. The elements of a list or an array are its parts. */
     public static KeyShape ofValue(@Nullable Object value) {
-        List<?> parts = NO_ARGUMENTS.equals(value) ? List.of() : KeyDetails.parts(value);
+        List<?> parts = NO_ARGUMENTS.equals(value) ? List.of() : partsOf(value);
         return parts == null
                 ? ofPart(value)
                 : new KeyShape(
                         Objects.requireNonNull(value).getClass(),
                         parts.stream().map(KeyShape::ofPart).toList(),
                         null);
+    }
+
+    /** Returns the elements of a list or an array of objects, and null for any other value. */
+    static @Nullable List<?> partsOf(@Nullable Object value) {
+        return value instanceof Object[] array ? Arrays.asList(array) : value instanceof List<?> list ? list : null;
     }
 
     private static KeyShape ofPart(@Nullable Object value) {
@@ -90,32 +95,19 @@ public final class KeyShape {
                 : type.as(Iterable.class).getGeneric();
     }
 
-    /** Returns whether {@link KeyDetails} may find any in a value of this shape. */
-    boolean mayHaveDetails() {
-        if (parts != null) {
-            return parts.stream().anyMatch(KeyShape::mayHaveDetails);
-        } else if (element != null && family() == ArrayList.class) {
-            return element.mayHaveDetails();
-        }
-        return type.isInterface() || type == Object.class || CONTAINERS.contains(family());
-    }
-
     /** Returns whether a value of this shape, or one of its parts, may be a Kotlin value class in its box. */
     boolean mayHaveBoxes() {
         if (parts != null) {
             return parts.stream().anyMatch(KeyShape::mayHaveBoxes);
+        } else if (element != null && family() == ArrayList.class) {
+            return element.mayHaveBoxes();
         }
-        return KotlinDetector.isKotlinPresent()
-                && (mayHaveDetails() || ValueClasses.isValueClass(type) || (element != null && element.mayHaveBoxes()));
+        boolean open = type.isInterface() || type == Object.class || family() == ArrayList.class;
+        return KotlinDetector.isKotlinPresent() && (open || ValueClasses.isValueClass(type));
     }
 
     static KeyShape ofParts(List<KeyShape> parts) {
         return new KeyShape(List.class, parts, null);
-    }
-
-    /** Returns whether the declared type tells nothing about the keys. */
-    public boolean isUnknown() {
-        return type == Object.class;
     }
 
     /** Returns the number of parts that the declared types give every key. */

@@ -35,18 +35,31 @@ public final class ValueClasses {
 
     /** As {@link #unbox}, and also for the parts of a key that is a list or an array. */
     public static @Nullable Object unboxParts(@Nullable Object key) {
-        List<?> parts = KeyDetails.parts(key);
-        if (parts != null) {
-            for (Object part : parts) {
-                if (part != null && isBox(part)) {
-                    return parts.stream().map(ValueClasses::unbox).toList();
-                }
-            }
-        }
-        return unbox(key);
+        List<?> parts = KeyShape.partsOf(key);
+        return parts != null && hasBox(parts)
+                ? parts.stream().map(ValueClasses::unbox).toList()
+                : unbox(key);
     }
 
-    static boolean isBox(Object value) {
+    /** Returns the types that {@link #unboxParts} takes out of a key, by position, or null if it takes out none. */
+    static @Nullable Object boxes(@Nullable Object key) {
+        List<?> parts = KeyShape.partsOf(key);
+        if (parts == null) {
+            return key != null && isBox(key) ? key.getClass().getName() : null;
+        }
+        return hasBox(parts) ? parts.stream().map(ValueClasses::boxes).toList() : null;
+    }
+
+    private static boolean hasBox(List<?> parts) {
+        for (Object part : parts) {
+            if (part != null && isBox(part)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isBox(Object value) {
         return !(value instanceof Long || value instanceof String) && isValueClass(value.getClass());
     }
 

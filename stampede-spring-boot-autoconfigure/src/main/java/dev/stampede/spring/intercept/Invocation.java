@@ -3,6 +3,7 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
+import dev.stampede.core.Variant;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
@@ -338,9 +339,10 @@ public final class Invocation implements Caller {
 
     private boolean hasKey(int position) {
         Object here = subscribersUser ? target : CurrentUser.unbind(target);
-        return keys.get(position) == null
-                || Objects.equals(
-                        keys.get(position), reader.operation().evaluateKey(scope, here, argumentsAt(position)));
+        // The copy of a HashSet may have an order, and so give a variant of the caller's key.
+        Object key = Variant.plain(keys.get(position));
+        return key == null
+                || key.equals(Variant.plain(reader.operation().evaluateKey(scope, here, argumentsAt(position))));
     }
 
     /** Returns false if the method's keys need a scope, and the call has none. */

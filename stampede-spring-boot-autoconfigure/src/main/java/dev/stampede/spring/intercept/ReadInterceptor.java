@@ -31,7 +31,9 @@ public record ReadInterceptor(
 
     public ReadInterceptor {
         ReadOperation.Rules rules = operation.rules();
-        if (shape.isReactive() && rules.user() != null && rules.key().inputs().and(rules.condition()).context()) {
+        if (shape.isReactive()
+                && rules.user() != null
+                && rules.key().inputs().and(rules.condition()).context()) {
             throw new SetupException(
                     "It uses the current user, so its key and condition are evaluated on a subscriber's thread, where a"
                             + " bean, the target, a static member or a constructor may see another caller's context.",

@@ -95,7 +95,8 @@ public final class Name {
     String misfit(KeyShape shape) {
         if (external
                 || readers.stream().anyMatch(reader -> reader.shape.fits(shape))
-                || shorterKeys.stream().anyMatch(shorter -> shorter.length() == shape.length() && shorter.fits(shape))) {
+                || shorterKeys.stream()
+                        .anyMatch(shorter -> shorter.length() == shape.length() && shorter.fits(shape))) {
             return null;
         }
         return "A key of " + shape + " fits no reader of '" + name + "': "

@@ -4,6 +4,7 @@ import dev.stampede.StampedeException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every key but a {@code String}, {@code Long} or {@code UUID}: a tag and the keys of its parts. It is comparable so
@@ -24,19 +25,36 @@ final class KeyNode implements Comparable<KeyNode> {
     final int weight;
     private final int hash;
 
+    /** The same key with the members of each ordered set and map in their order; null if it holds none. */
+    final @Nullable KeyNode ordered;
+
     /** Takes ownership of {@code parts}, which must be keys. */
     KeyNode(String tag, Object... parts) {
+        this(tag, parts, null);
+    }
+
+    /** {@code members} are the same parts in the order of their set or map, if it has one. */
+    KeyNode(String tag, Object[] parts, Object @Nullable [] members) {
+        boolean holdsOrder = false;
         long mixed = tag.hashCode();
         int bytes = 48;
         for (Object part : parts) {
             mixed = (mixed ^ hash(part)) * GOLDEN_RATIO;
             mixed ^= mixed >>> 32;
             bytes = addWeight(bytes, part);
+            holdsOrder |= part instanceof KeyNode node && node.ordered != null;
         }
         this.tag = tag;
         this.parts = parts;
         this.weight = bytes;
         this.hash = (int) ((mixed * GOLDEN_RATIO) >>> 32);
+        this.ordered = members != null ? inOrder("/ordered", members) : holdsOrder ? inOrder(tag, parts) : null;
+    }
+
+    private static KeyNode inOrder(String tag, Object[] parts) {
+        Object[] ordered = new Object[parts.length];
+        Arrays.setAll(ordered, i -> parts[i] instanceof KeyNode node && node.ordered != null ? node.ordered : parts[i]);
+        return new KeyNode(tag, ordered);
     }
 
     /** Adds a part to a running weight. The limit also stops a small graph of shared parts from unfolding forever. */

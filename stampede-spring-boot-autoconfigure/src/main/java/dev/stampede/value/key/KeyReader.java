@@ -104,14 +104,14 @@ interface KeyReader {
                 return new KeyNode("/list", readInto(boxed, boxed, depth));
             };
         } else if (Set.class.isAssignableFrom(type)) {
-            return (value, depth) -> sorted("/set", elements((Set<?>) value, depth));
+            return (value, depth) -> sorted("/set", type, elements((Set<?>) value, depth));
         } else if (Collection.class.isAssignableFrom(type)) {
             return (value, depth) -> new KeyNode("/list", elements((Collection<?>) value, depth));
         } else if (Map.class.isAssignableFrom(type)) {
             return (value, depth) -> {
                 List<Map.Entry<?, ?>> entries = new ArrayList<>();
                 ((Map<?, ?>) value).forEach((key, mapped) -> entries.add(new AbstractMap.SimpleEntry<>(key, mapped)));
-                return sorted("/map", elements(entries, depth));
+                return sorted("/map", type, elements(entries, depth));
             };
         } else if (Map.Entry.class.isAssignableFrom(type)) {
             return (value, depth) -> {
@@ -124,9 +124,10 @@ interface KeyReader {
         return null;
     }
 
-    private static KeyNode sorted(String tag, Object[] keys) {
+    private static KeyNode sorted(String tag, Class<?> type, Object[] keys) {
+        Object[] members = keys.length < 2 || KeyTypes.UNORDERED.contains(type) ? null : keys.clone();
         Arrays.sort(keys, KeyNode.ORDER);
-        return new KeyNode(tag, keys);
+        return new KeyNode(tag, keys, members);
     }
 
     private static Object[] elements(Collection<?> collection, int depth) {

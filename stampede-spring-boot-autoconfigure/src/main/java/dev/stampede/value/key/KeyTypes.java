@@ -4,13 +4,16 @@ import dev.stampede.value.plan.AdaptedPlan;
 import dev.stampede.value.plan.Types;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Knows the types that have no content. They are matched by name, since most are optional dependencies. */
+/** Knows the types that have no content or no order. Those of optional dependencies are matched by name. */
 final class KeyTypes {
 
     private static final Map<String, Set<String>> WITHOUT_CONTENT = Map.of(
@@ -51,6 +54,16 @@ final class KeyTypes {
 
     private static final Set<String> FUNCTIONS =
             Set.of("java.lang.Runnable", "java.util.concurrent.Callable", "kotlin.Function");
+
+    /** The sets and maps whose order no method can rely on. */
+    static final Set<Class<?>> UNORDERED = Set.of(
+            HashSet.class,
+            HashMap.class,
+            ConcurrentHashMap.class,
+            ConcurrentHashMap.KeySetView.class,
+            Set.of(1, 2).getClass(),
+            Set.of(1, 2, 3).getClass(),
+            Map.of(1, 1, 2, 2).getClass());
 
     private KeyTypes() {}
 

@@ -55,6 +55,11 @@ public final class Keys {
         return parts == 1 ? node.parts[0] : new KeyNode(node.tag, Arrays.copyOf(node.parts, parts));
     }
 
+    /** Returns a key that also tells the order of the ordered sets and maps in a key, or null if it has none. */
+    public static @Nullable Object order(Object key) {
+        return key instanceof KeyNode node ? node.ordered : null;
+    }
+
     /** Returns 22 characters from {@code [A-Za-z0-9_-]} that identify a key, alike on every JVM and release. */
     public static String digest(Object key) {
         return KeyDigest.of(of(key));

@@ -9,14 +9,22 @@ import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import java.time.DayOfWeek;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
 
 /** Calls that differ, although the values of their keys are equal. */
 class SimilarKeysTest {
@@ -36,6 +44,8 @@ class SimilarKeysTest {
             return "s";
         }
     }
+
+    public record Search(Map<String, String> sort) {}
 
     static class Pairs {
         private final AtomicInteger loads;
@@ -84,6 +94,21 @@ class SimilarKeysTest {
         @Coalesced(name = "columns", ttl = "1m")
         public String columns(long id, Set<String> names) {
             return load(names.toString(), "");
+        }
+
+        @Coalesced(name = "searches", ttl = "1m")
+        public String search(Search search) {
+            return load(search.toString(), "");
+        }
+
+        @Coalesced(ttl = "1m")
+        public String describe(Object anything) {
+            return load(anything.toString(), "");
+        }
+
+        @Coalesced(ttl = "1m")
+        public Mono<String> describeLater(Object anything) {
+            return Mono.fromSupplier(() -> load(anything.toString(), ""));
         }
 
         @CoalescedEvict(name = "pairs", key = "#a + ':' + #b")
@@ -194,6 +219,42 @@ class SimilarKeysTest {
             app.stampede().evict("columns", 1, Set.of("a", "b"));
 
             assertThat(pairs.columns(1, new LinkedHashSet<>(List.of("b", "a")))).isEqualTo("[b, a]||3");
+        }
+    }
+
+    @Test
+    void anOrderCountsInsideOtherValuesToo() {
+        Map<String, String> byName = new TreeMap<>(Map.of("name", "asc", "price", "asc"));
+        Map<String, String> byPrice = new LinkedHashMap<>(new TreeMap<>(byName).descendingMap());
+        try (App app = application.start()) {
+            Pairs pairs = app.bean(Pairs.class);
+            String first = pairs.search(new Search(byName));
+            assertThat(pairs.search(new Search(byPrice))).startsWith("Search[sort={price");
+            assertThat(pairs.search(new Search(byName))).isEqualTo(first);
+
+            app.stampede().evict("searches", new Search(byPrice));
+            assertThat(pairs.search(new Search(byName))).isNotEqualTo(first);
+
+            for (Function<Search, Object> holder : List.<Function<Search, Object>>of(
+                    Optional::of, Set::of, search -> Map.of(1, search), search -> Map.of(search, 1))) {
+                for (Map<String, String> sort : List.of(byName, byPrice)) {
+                    Object argument = holder.apply(new Search(sort));
+                    assertThat(pairs.describe(argument)).startsWith(argument.toString());
+                }
+            }
+        }
+    }
+
+    @Test
+    void aHashSetKeepsItsKeyWhenItIsCopiedForALaterLoad() {
+        Set<DayOfWeek> days = new HashSet<>(List.of(DayOfWeek.values()));
+        try (App app = application.start()) {
+            Pairs pairs = app.bean(Pairs.class);
+            for (Object argument : List.of(days, Optional.of(days))) {
+                String first = pairs.describeLater(argument).block();
+
+                assertThat(pairs.describeLater(argument).block()).isEqualTo(first);
+            }
         }
     }
 
