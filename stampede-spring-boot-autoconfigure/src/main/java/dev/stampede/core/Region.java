@@ -117,13 +117,11 @@ public final class Region {
      * transactions are only looked up if they could make a difference.
      */
     public @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions) {
-        Entry entry = store.get(key);
-        if (entry == null) {
-            return null;
-        }
+        // The processor finishes all earlier work before it reads the clock, so the clock comes before the lookup.
         long now = time.nanoTime();
+        Entry entry = store.get(key);
         RemoteEvictions evictions = engine.remoteEvictions;
-        if (!entry.isPlainHit(now) || (evictions != null && evictions.isOverdue(now))) {
+        if (entry == null || !entry.isPlainHit(now) || (evictions != null && evictions.isOverdue(now))) {
             return null;
         }
         TransactionScope open =
@@ -140,13 +138,14 @@ public final class Region {
     /** Counts a {@link #plainHit}, adds it to the load that the call is part of, and returns the caller's copy. */
     public @Nullable Object serve(Entry entry, @Nullable LoadContext parent) {
         Object copy = entry.snapshot.get();
-        hits.increment();
         if (CallLog.isEnabled()) {
             new CallLog(owner.label).add(1, CallOutcome.HIT_LOCAL, null).write();
         }
         if (parent != null) {
             parent.addPart(entry.dependencies);
         }
+        // Volatile reads would have to wait for this write, so it comes last.
+        hits.increment();
         return copy;
     }
 

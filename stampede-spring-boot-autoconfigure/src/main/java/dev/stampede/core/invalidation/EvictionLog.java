@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
@@ -22,6 +23,11 @@ public final class EvictionLog {
 
     /** The number of evictions that a log holds by default. */
     public static final int DEFAULT_CAPACITY = 100_000;
+
+    private static final int BUCKET_BITS = 12;
+
+    /** Searching a result's dependencies for one eviction takes as long as looking up this many of them. */
+    private static final int LOOKUPS_PER_SEARCH = 16;
 
     /**
      * One eviction.
@@ -40,6 +46,9 @@ public final class EvictionLog {
 
     /** The last eviction of each dependency, wildcards included. */
     private final Map<Long, Item> latest = new ConcurrentHashMap<>();
+
+    /** The last position at which any id of each bucket was evicted. It spares most checks a look into the map. */
+    private final AtomicLongArray latestInBucket = new AtomicLongArray(1 << BUCKET_BITS);
 
     private volatile long position;
     private volatile Item floor = new Item(0, 0, 0, 0, 0, 0);
@@ -90,7 +99,7 @@ public final class EvictionLog {
     /** Returns whether any of the dependencies has been evicted after a local position, or may have been. */
     public boolean evictedAfter(long local, Dependencies dependencies) {
         long end = position;
-        if (end - local < dependencies.ids.length) {
+        if (end - local <= dependencies.ids.length / LOOKUPS_PER_SEARCH) {
             // A result with many dependencies is cheaper to check against the few evictions since.
             for (long next = Math.max(local, 0) + 1; next <= end; next++) {
                 if (dependencies.isEvictedBy(itemAt(next).dependency)) {
@@ -109,7 +118,7 @@ public final class EvictionLog {
 
     /** Returns whether the log holds an eviction of one dependency after a local position. */
     public boolean evictedAfter(long local, long dependency) {
-        Item item = latest.get(dependency);
+        Item item = latestInBucket.get(bucket(dependency)) > local ? latest.get(dependency) : null;
         return item != null && item.local > local;
     }
 
@@ -222,9 +231,19 @@ public final class EvictionLog {
         }
         Item item = new Item(dependency, local, remote, heardUpTo, time.nanoTime(), scheduler.nanoTime());
         ring.set(slot(local), item);
-        latest.merge(dependency, item, EvictionLog::withLaterRemote);
-        latest.merge(DependencyIds.wildcardOf(dependency), item, EvictionLog::withLaterRemote);
+        index(dependency, item);
+        index(DependencyIds.wildcardOf(dependency), item);
         position = local;
+    }
+
+    private void index(long dependency, Item item) {
+        latestInBucket.set(bucket(dependency), item.local);
+        latest.merge(dependency, item, EvictionLog::withLaterRemote);
+    }
+
+    /** The ids of a name share their upper bits, and a wildcard has no others, so both ends choose the bucket. */
+    private static int bucket(long id) {
+        return (int) ((id ^ (id << (Long.SIZE - BUCKET_BITS - 1))) >>> (Long.SIZE - BUCKET_BITS));
     }
 
     /** The floor rises before the record goes, so a reader that misses the record sees the floor. */

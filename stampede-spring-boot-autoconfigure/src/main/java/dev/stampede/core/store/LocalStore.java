@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.core.invalidation.EvictionLog;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalStore implements MemoryBudget.Member {
 
-    private final Cache<Object, Entry> entries;
+    private final Cache<Object, Entry> cache;
+    private final ConcurrentMap<Object, Entry> entries;
     private final EvictionLog log;
     private final MemoryBudget memory;
     private final LongSupplier calls;
@@ -30,24 +32,25 @@ public final class LocalStore implements MemoryBudget.Member {
         this.memory = memory;
         this.calls = calls;
         // Caffeine only bounds the memory. Its own expiry would double the cost of a hit.
-        entries = Caffeine.newBuilder()
+        cache = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(maxMemory)
                 .weigher((Object key, Entry entry) -> entry.weight)
                 .removalListener((key, entry, cause) -> memory.count(-Objects.requireNonNull(entry).weight))
                 .build();
+        entries = cache.asMap();
         memory.add(this);
     }
 
     /** Returns the entry of a key, unless there is none or it has been evicted. It may have expired. */
     public @Nullable Entry get(Object key) {
-        Entry entry = entries.getIfPresent(key);
+        Entry entry = entries.get(key);
         return entry == null || entry.isValid(log) ? entry : null;
     }
 
     /** Returns the entry of a key even if it has been evicted, which is only good for telling why it was. */
     public @Nullable Entry getEvenIfEvicted(Object key) {
-        return entries.policy().getIfPresentQuietly(key);
+        return cache.policy().getIfPresentQuietly(key);
     }
 
     /** Returns whether an entry is small enough to be stored. */
@@ -57,7 +60,7 @@ public final class LocalStore implements MemoryBudget.Member {
 
     /** Stores an entry, unless the key has one whose load began later. */
     public void put(Object key, Entry entry) {
-        entries.asMap().compute(key, (same, current) -> {
+        entries.compute(key, (same, current) -> {
             if (current != null && current.order > entry.order && current.isValid(log)) {
                 return current;
             }
@@ -69,13 +72,13 @@ public final class LocalStore implements MemoryBudget.Member {
 
     /** Removes the entry of a key, unless its load began later than the one with this order. */
     public void displace(Object key, long order) {
-        entries.asMap().computeIfPresent(key, (same, current) -> current.order > order ? current : null);
+        entries.computeIfPresent(key, (same, current) -> current.order > order ? current : null);
     }
 
     /** Drops the entries that can never be served again. */
     public void sweep(long now) {
         sweptAt = log.position();
-        entries.asMap().values().removeIf(entry -> entry.isDead(now) || !entry.isValid(log));
+        entries.values().removeIf(entry -> entry.isDead(now) || !entry.isValid(log));
     }
 
     /** Sweeps if anything has been evicted since the last sweep. */
@@ -87,7 +90,7 @@ public final class LocalStore implements MemoryBudget.Member {
 
     /** Returns the number of entries, with dead and evicted ones that are not yet swept. */
     public long size() {
-        return entries.estimatedSize();
+        return cache.estimatedSize();
     }
 
     /** Returns the bytes that one entry has to stay below. */
@@ -98,12 +101,12 @@ public final class LocalStore implements MemoryBudget.Member {
     /** Sets the most bytes that the entries may take. */
     public synchronized void resize(long bytes) {
         maxMemory = bytes;
-        entries.policy().eviction().orElseThrow().setMaximum(bytes);
+        cache.policy().eviction().orElseThrow().setMaximum(bytes);
     }
 
     @Override
     public long bytes() {
-        return entries.policy().eviction().orElseThrow().weightedSize().orElse(0);
+        return cache.policy().eviction().orElseThrow().weightedSize().orElse(0);
     }
 
     @Override
@@ -113,7 +116,7 @@ public final class LocalStore implements MemoryBudget.Member {
 
     @Override
     public synchronized void shrinkBy(long bytes) {
-        entries.policy().eviction().orElseThrow().setMaximum(Math.max(0, bytes() - bytes));
+        cache.policy().eviction().orElseThrow().setMaximum(Math.max(0, bytes() - bytes));
         resize(maxMemory);
     }
 }

@@ -98,9 +98,7 @@ public final class Expressions {
         if (parameters.types.isEmpty()) {
             return (target, args, result) -> KeyShape.NO_ARGUMENTS;
         }
-        return parameters.types.size() == 1
-                ? (target, args, result) -> args[0]
-                : (target, args, result) -> parameters.arguments(args);
+        return parameters.types.size() == 1 ? new Argument(0) : (target, args, result) -> parameters.arguments(args);
     }
 
     /** Compiles tags, or returns null if there are none. Plain text is a constant, unless it is a parameter's name. */

@@ -60,6 +60,11 @@ public final class KeyExpression implements KeyEvaluator {
     }
 
     @Override
+    public int argument() {
+        return step instanceof Argument argument ? argument.index() : -1;
+    }
+
+    @Override
     public Inputs inputs() {
         return inputs;
     }

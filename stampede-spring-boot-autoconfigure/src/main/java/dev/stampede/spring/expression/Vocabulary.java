@@ -58,7 +58,7 @@ final class Vocabulary {
         }
         int index = parameters.indexOf(name);
         if (index >= 0) {
-            variables.put(name, (target, args, result) -> args[index]);
+            variables.put(name, new Argument(index));
             return parameters.types.get(index);
         }
         if (name.equals("result")) {

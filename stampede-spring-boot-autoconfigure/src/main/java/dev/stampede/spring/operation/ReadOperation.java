@@ -22,12 +22,18 @@ import org.jspecify.annotations.Nullable;
  * in a {@link Region}.
  *
  * @param keyScope null unless the scope is part of the key
+ * @param keyArgument the position of the argument that alone decides a call's key, or -1
  */
 public record ReadOperation(
         Region region,
         Rules rules,
         boolean enabled,
-        @Nullable Scope keyScope) {
+        @Nullable Scope keyScope,
+        int keyArgument) {
+
+    public ReadOperation(Region region, Rules rules, boolean enabled, @Nullable Scope keyScope) {
+        this(region, rules, enabled, keyScope, enabled && keyScope == null ? rules.keyArgument() : -1);
+    }
 
     /**
      * A method's expressions.
@@ -68,6 +74,10 @@ public record ReadOperation(
             return inputs.context() || inputs.user() != null;
         }
 
+        private int keyArgument() {
+            return condition == null ? key.argument() : -1;
+        }
+
         Rules withoutLifetime() {
             return new Rules(key, condition, unless, null, tags);
         }
@@ -86,7 +96,9 @@ public record ReadOperation(
     /** Returns null if the call bypasses Stampede. In a batch, the arguments hold one id. */
     public @Nullable Object key(@Nullable Object scope, Object target, @Nullable Object[] args) {
         try {
-            return evaluateKey(scope, target, args);
+            Object id = keyArgument < 0 ? null : args[keyArgument];
+            // The commonest key is a plain id, which needs no expression.
+            return id instanceof Long || id instanceof String ? Keys.of(id) : evaluateKey(scope, target, args);
         } catch (RuntimeException e) {
             region.warnings().warn(Warnings.Kind.NO_KEY, "a call that gives no key bypasses Stampede: " + describe(e));
             return null;

@@ -1,0 +1,40 @@
+package dev.stampede.core.invalidation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.core.time.ThreadScheduler;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EvictionLogTest {
+
+    private final EvictionLog log = new EvictionLog(
+            EvictionLog.DEFAULT_CAPACITY, System::nanoTime, new ThreadScheduler(Thread::new, false), () -> {});
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 100, 20_000})
+    void onlyWhatWasEvictedAfterAPositionCountsHoweverManyEvictionsThereWere(int evictions) {
+        log.record(id(-1));
+        long position = log.position();
+        IntStream.range(0, evictions).forEach(key -> log.record(id(key)));
+
+        for (int others : new int[] {0, 5, 1_000}) {
+            Dependencies untouched = Dependencies.of(IntStream.rangeClosed(0, others)
+                    .mapToLong(key -> id(-1 - key))
+                    .toArray());
+            assertThat(log.evictedAfter(position, untouched)).isFalse();
+            assertThat(log.evictedAfter(position - 1, untouched)).isTrue();
+            assertThat(log.evictedAfter(position, untouched.and(Dependencies.of(id(0)))))
+                    .isTrue();
+            assertThat(log.evictedAfter(position, untouched.and(Dependencies.onAnyKeyOf("products"))))
+                    .isTrue();
+            assertThat(log.evictedAfter(position, untouched.and(Dependencies.onAnyKeyOf("prices"))))
+                    .isFalse();
+        }
+    }
+
+    private static long id(int key) {
+        return DependencyIds.of("products", "#" + key);
+    }
+}
