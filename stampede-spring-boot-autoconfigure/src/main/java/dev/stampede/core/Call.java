@@ -267,10 +267,14 @@ final class Call implements Job {
                 results.add(flight.result);
             }
         }
-        return results.isEmpty()
-                ? null
-                : Suspension.forOthers(
-                        CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)), budget.left());
+        if (results.isEmpty()) {
+            return null;
+        }
+        // Threads that wait on the flight's own future help to wake each other.
+        CompletableFuture<?> all = results.size() == 1
+                ? results.get(0)
+                : CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new));
+        return Suspension.forOthers(all, budget.left());
     }
 
     /** Notes that the load around this call waits for the flight, unless that flight is itself waiting for the load. */

@@ -37,9 +37,11 @@ record RedisRegion(
         List<Command> commands = new ArrayList<>(loads.size() + 1);
         long longestMillis = 0;
         for (Loaded load : loads) {
-            long life = load.deadlines().end() - time.nanoTime();
+            long now = time.nanoTime();
+            long life = load.deadlines().end() - now;
+            boolean fresh = Accepts.FRESH.takes(load.deadlines(), now);
             long keepMillis = Math.max(0, TimeUnit.NANOSECONDS.toMillis(life)) + 1;
-            commands.add(steps.complete(load, keepMillis, life > 0 ? values.encode(load.value()) : null));
+            commands.add(steps.complete(load, keepMillis, fresh, life > 0 ? values.encode(load.value()) : null));
             longestMillis = Math.max(longestMillis, keepMillis);
         }
         commands.add(generation.readAndKeep(longestMillis));

@@ -66,10 +66,16 @@ final class Steps {
                 leaseMillis(together) + GRACE_MILLIS);
     }
 
-    Command complete(Loaded load, long keepMillis, byte @Nullable [] value) {
+    Command complete(Loaded load, long keepMillis, boolean fresh, byte @Nullable [] value) {
         RedisLease lease = (RedisLease) load.lease();
         Command command = command(
-                Scripts.COMPLETE, lease.ask(), lease.epoch(), lease.token(), keepMillis, Values.storedField(load));
+                Scripts.COMPLETE,
+                lease.ask(),
+                lease.epoch(),
+                lease.token(),
+                keepMillis,
+                Values.storedField(load),
+                fresh ? "FRESH" : "STALE");
         if (value != null) {
             command.arguments().add(value);
         }

@@ -3,6 +3,7 @@
 -- if there is a living value.
 local generation, condemned, token, accepts, claim = tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4], ARGV[5], ARGV[6]
 local knownVersion, evictedAt, leaseMillis, keepMillis = tonumber(ARGV[7]), tonumber(ARGV[8]), ARGV[9], ARGV[10]
+local now = readClock()
 
 if head and head.generation ~= generation then
   -- The caller may be the one that missed an evictAll, and must not wipe the lease of the herd that followed it.
@@ -41,8 +42,8 @@ if exclusive and lease and lease.holder ~= VACANT and lease.holder ~= token then
 end
 
 -- Following the clock keeps a number from being given twice by a promoted replica that missed the last writes.
-local load = math.max(head.loads + 1, now)
-local headField = struct.pack('>ddd', generation, head.epoch, load)
+head.loads = math.max(head.loads + 1, now)
+local headField = struct.pack('>ddd', generation, head.epoch, head.loads)
 if exclusive then
   local held = leaseField(token, now + leaseMillis * 1000, false, lease and lease.failures or 0)
   redis.call('HSET', key, HEAD, headField, LEASE, held)
@@ -50,5 +51,5 @@ else
   redis.call('HSET', key, HEAD, headField)
 end
 keepFor(keepMillis)
-reply[1], reply[4] = 'leased', load
+reply[1], reply[4] = 'leased', head.loads
 return reply

@@ -1,5 +1,6 @@
 -- Stores a load and ends its lease. The value is absent if it cannot be published.
-local epoch, token, keepMillis, stored, value = tonumber(ARGV[2]), ARGV[3], ARGV[4], ARGV[5], ARGV[6]
+local epoch, token, keepMillis, stored, value = tonumber(ARGV[2]), ARGV[3], ARGV[4], ARGV[5], ARGV[7]
+local isFresh = value and ARGV[6] == 'FRESH'
 local load, _, fresh = struct.unpack('>ddd', stored)
 
 if not head or head.epoch ~= epoch then return {'VOIDED'} end
@@ -12,15 +13,16 @@ elseif latest then
   redis.call('HSET', key, STORED, stored:sub(1, 8))
   if lastStored > 0 then redis.call('HDEL', key, VALUE) end
 end
-keepFor(keepMillis)
 
 local mine = lease and lease.holder == token
-local anothers = lease and not mine and lease.ends > now and lease.holder ~= VACANT and lease.holder ~= OPEN
-if latest and not anothers and (not value or fresh <= now) then
+local anothers = lease and not mine and lease.holder ~= VACANT and lease.holder ~= OPEN and lease.ends > readClock()
+if latest and not anothers and not isFresh then
   -- There is nothing to take, so a queue for the lease would serve nobody.
-  redis.call('HSET', key, LEASE, leaseField(OPEN, math.max(fresh, now + HANDOVER), false, 0))
+  redis.call('HSET', key, LEASE, leaseField(OPEN, math.max(fresh, readClock() + HANDOVER), false, 0))
+  keepMillis = math.max(keepMillis, HANDOVER / 1000)
 elseif mine or (latest and lease and not anothers) then
   redis.call('HDEL', key, LEASE)
 end
+keepFor(keepMillis)
 if mine and lease.awaited then wakeWaiters() end
 return {latest and value and 'PUBLISHED' or 'WITHHELD'}

@@ -9,8 +9,10 @@ local VACANT, OPEN = '-', '*'
 -- Long enough for a waiter that hears no message to ask again.
 local HANDOVER = 1000000
 
-local time = redis.call('TIME')
-local now = time[1] * 1000000 + time[2]
+local function readClock()
+  local time = redis.call('TIME')
+  return time[1] * 1000000 + time[2]
+end
 
 local function isTime(number) return number >= 0 and number < 2 ^ 53 end
 
@@ -43,9 +45,10 @@ local function leaseField(holder, ends, awaited, failures)
   return struct.pack('>dBB', ends, awaited and 1 or 0, failures) .. holder
 end
 
--- Never shortens the expiry, which also covers other methods and their running loads.
+-- Does not shorten an expiry that covers other loads and their values. A hash's first load has the epoch as its number.
 local function keepFor(millis)
-  if redis.call('PTTL', key) < tonumber(millis) then redis.call('PEXPIRE', key, millis) end
+  local firstLoad = head and head.loads == head.epoch
+  if firstLoad or redis.call('PTTL', key) < tonumber(millis) then redis.call('PEXPIRE', key, millis) end
 end
 
 -- An ACL may forbid the channel.

@@ -7,6 +7,7 @@ if not lease or lease.holder ~= token then return {0} end
 redis.call('HDEL', key, LEASE)
 -- Only a herd needs a handover. A failure that was inherited shows that there is one.
 if lease.awaited or lease.failures > 0 then
+  local now = readClock()
   local failures = lease.failures + (reason == 'FAILED' and 1 or 0)
   if failures > 1 then
     redis.call('HSET', key, LEASE, leaseField(OPEN, now + HANDOVER, false, 0))

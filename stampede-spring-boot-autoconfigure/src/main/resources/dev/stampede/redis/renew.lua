@@ -5,6 +5,6 @@ if not head or head.epoch ~= epoch then return {0} end
 
 keepFor(keepMillis)
 if leaseMillis > 0 and lease and lease.holder == token then
-  redis.call('HSET', key, LEASE, leaseField(token, now + leaseMillis * 1000, lease.awaited, lease.failures))
+  redis.call('HSET', key, LEASE, leaseField(token, readClock() + leaseMillis * 1000, lease.awaited, lease.failures))
 end
 return {1}

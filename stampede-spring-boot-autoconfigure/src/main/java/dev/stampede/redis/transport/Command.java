@@ -35,6 +35,11 @@ public record Command(String name, @Nullable Script script, String key, List<Obj
         return new Command("EVAL", script, key, arguments);
     }
 
+    /** Returns whether this is the read of a string, which may be moved behind the commands that follow it. */
+    boolean mayRunLater() {
+        return name.equals("MGET");
+    }
+
     /** Returns the bytes of the arguments that may be large. */
     long size() {
         return Reply.sizeOf(arguments);

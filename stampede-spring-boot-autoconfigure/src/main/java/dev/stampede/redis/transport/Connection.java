@@ -2,32 +2,44 @@ package dev.stampede.redis.transport;
 
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.api.StatefulConnection;
-import java.util.Collections;
+import io.lettuce.core.protocol.AsyncCommand;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.ObjIntConsumer;
 
 /** A connection to one server, for commands. Its replies arrive on the {@link IoThread}, and have no deadline. */
 record Connection(StatefulConnection<byte[], byte[]> lettuce, Executor io) {
 
     CompletableFuture<Reply> send(Command command) {
-        return send(List.of(command)).get(0);
+        CompletableFuture<Reply> future = new CompletableFuture<>();
+        send(List.of(command), (reply, index) -> future.complete(reply));
+        return future;
     }
 
-    /** Writes the commands in one go, and returns a future for each. A failure is a reply too. */
-    List<CompletableFuture<Reply>> send(List<Command> commands) {
+    /** Writes the commands in one go. The receiver gets each reply with its command's index. A failure is a reply too. */
+    void send(List<Command> commands, ObjIntConsumer<Reply> receiver) {
         try {
-            var encoded = commands.stream().map(Command::toLettuce).toList();
+            List<AsyncCommand<byte[], byte[], List<Object>>> encoded = new ArrayList<>(commands.size());
+            commands.forEach(command -> encoded.add(command.toLettuce()));
             lettuce.dispatch(encoded);
-            return encoded.stream()
-                    .map(command -> command.handleAsync(Reply::of, io))
-                    .toList();
+            for (int i = 0; i < encoded.size(); i++) {
+                int index = i;
+                encoded.get(i).onComplete((items, failure) -> deliver(Reply.of(items, failure), index, receiver));
+            }
         } catch (RuntimeException | Error e) {
             // Some of them may have been written, so the connection can no longer be trusted.
             close();
-            return Collections.nCopies(
-                    commands.size(), CompletableFuture.supplyAsync(() -> Reply.of(List.of(), e), io));
+            for (int i = 0; i < commands.size(); i++) {
+                deliver(Reply.of(List.of(), e), i, receiver);
+            }
         }
+    }
+
+    /** The receiver runs as a task of its own, and so never inside a send. */
+    private void deliver(Reply reply, int index, ObjIntConsumer<Reply> receiver) {
+        io.execute(() -> receiver.accept(reply, index));
     }
 
     boolean isOpen() {

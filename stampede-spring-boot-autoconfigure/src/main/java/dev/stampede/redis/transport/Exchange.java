@@ -3,7 +3,7 @@ package dev.stampede.redis.transport;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** The commands of one send, and the replies that they have got so far. */
 final class Exchange {
@@ -63,12 +63,13 @@ final class Exchange {
     private final Health health;
     private final List<Request> requests;
     private final Reply[] replies;
-    private final CompletableFuture<List<Reply>> done = new CompletableFuture<>();
+    private final Consumer<List<Reply>> receiver;
     private int missing;
     private boolean failed;
 
     /** The sender's thread creates an exchange, and hands it to the {@link IoThread}. */
-    Exchange(List<Command> commands, Kind kind, Health health) {
+    Exchange(List<Command> commands, Kind kind, Health health, Consumer<List<Reply>> receiver) {
+        this.receiver = receiver;
         this.kind = kind;
         this.health = health;
         this.requests = new ArrayList<>(commands.size());
@@ -81,17 +82,13 @@ final class Exchange {
         return requests;
     }
 
-    CompletableFuture<List<Reply>> done() {
-        return done;
-    }
-
     private void record(int index, Reply reply) {
         replies[index] = reply;
         if (--missing == 0) {
             if (failed && kind != Kind.OFFER) {
                 health.countError();
             }
-            done.complete(Arrays.asList(replies));
+            receiver.accept(Arrays.asList(replies));
         }
     }
 }

@@ -9,8 +9,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -162,20 +163,27 @@ final class Pipeline {
         inFlight.add(request);
     }
 
+    /** Under load many sends end with the same read. It is written once, at the end, and they all get its reply. */
     private void write(Connection to, List<Request> requests) {
         List<Command> commands = new ArrayList<>(requests.size());
+        List<List<Request>> receivers = new ArrayList<>(requests.size());
+        Map<Command, List<Request>> reads = new HashMap<>();
         for (Request request : requests) {
+            if (request.command.mayRunLater() && !request.asking) {
+                reads.computeIfAbsent(request.command, read -> new ArrayList<>())
+                        .add(request);
+                continue;
+            }
             if (request.asking) {
                 commands.add(Command.ASKING);
+                receivers.add(List.of());
             }
             commands.add(request.command);
+            receivers.add(List.of(request));
         }
-        List<CompletableFuture<Reply>> replies = to.send(commands);
-        int index = 0;
-        for (Request request : requests) {
-            index += request.asking ? 1 : 0;
-            var unused = replies.get(index++).thenAccept(reply -> receive(to, request, reply));
-        }
+        commands.addAll(reads.keySet());
+        receivers.addAll(reads.values());
+        to.send(commands, (reply, index) -> receivers.get(index).forEach(request -> receive(to, request, reply)));
     }
 
     private void receive(Connection from, Request request, Reply reply) {

@@ -172,14 +172,12 @@ public final class RedisClient {
 
     private CompletableFuture<List<Reply>> send(List<Command> commands, Kind kind) {
         Started current = started;
-        if (current == null
-                || commands.stream().noneMatch(command -> current.router().accepts(command, kind))) {
+        if (current == null || !current.router().acceptsAny(commands, kind)) {
             return completedFuture(Collections.nCopies(commands.size(), Reply.NONE));
         }
-        Exchange exchange = new Exchange(commands, kind, health);
         CompletableFuture<List<Reply>> replies = new CompletableFuture<>();
         underWay.incrementAndGet();
-        var unused = exchange.done().thenAccept(all -> {
+        Exchange exchange = new Exchange(commands, kind, health, all -> {
             // In this order, so that a stop also waits for the sends that follow from this one.
             replies.complete(all);
             underWay.decrementAndGet();

@@ -79,10 +79,15 @@ final class Router implements Master.Listener {
         return current.owners().isEmpty() ? null : current.owners().get(0);
     }
 
-    /** Returns whether the command's master would take it. Any thread may call this. */
-    boolean accepts(Command command, Kind kind) {
-        Master master = masterFor(command);
-        return master != null && master.accepts(kind);
+    /** Returns whether the master of any of the commands would take it. Any thread may call this. */
+    boolean acceptsAny(List<Command> commands, Kind kind) {
+        for (Command command : commands) {
+            Master master = masterFor(command);
+            if (master != null && master.accepts(kind)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void send(Exchange exchange) {
