@@ -162,7 +162,7 @@ final class Call implements Job {
     /** Acts on one decision. The key stays undecided if another call has changed its entry or flight meanwhile. */
     private void decide(Lookup lookup, long now) {
         Entry entry = lookup.entry();
-        Flight flight = region.flight(lookup.key);
+        Flight flight = region.flights.find(lookup.key);
         boolean mayShare = mayShare(lookup.key);
 
         switch (Decision.of(stored(entry, now), running(flight, lookup), mayShare, whoRefreshes(entry, mayShare))) {
@@ -186,7 +186,7 @@ final class Call implements Job {
     }
 
     private Decision.Running running(@Nullable Flight flight, Lookup lookup) {
-        if (flight == null || region.hangs(flight) || isTooOld(flight, lookup)) {
+        if (flight == null || region.flights.hangs(flight) || isTooOld(flight, lookup)) {
             return Decision.Running.NOTHING;
         }
         // Waiters that hold connections could starve a leader that still needs one.
@@ -210,7 +210,7 @@ final class Call implements Job {
 
     /** What a transaction reads is fit for others only if it is committed, and no older than an eviction of the key. */
     private boolean mayShare(CacheKey key) {
-        if (region.isKnownUnshareable(key)) {
+        if (region.flights.isKnownUnshareable(key)) {
             return false;
         }
         return transaction == null
@@ -219,7 +219,7 @@ final class Call implements Job {
     }
 
     private MissReason whyNotShared(CacheKey key) {
-        if (region.isKnownUnshareable(key)) {
+        if (region.flights.isKnownUnshareable(key)) {
             return MissReason.NOT_SHAREABLE;
         }
         return caller.mayWait() ? MissReason.TRANSACTION : MissReason.NO_CONTEXT;

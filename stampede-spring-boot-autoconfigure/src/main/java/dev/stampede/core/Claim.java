@@ -53,11 +53,11 @@ final class Claim {
     }
 
     /** Ends the flight, if there still is one. */
-    void endFlight(Region region, FlightResult result) {
+    void endFlight(Flights flights, FlightResult result) {
         Flight led = flight;
         if (led != null) {
             flight = null;
-            region.end(led, result);
+            flights.end(led, result);
         }
     }
 }

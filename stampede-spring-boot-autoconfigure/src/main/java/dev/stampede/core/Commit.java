@@ -86,7 +86,7 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
     private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {
         CacheKey key = claim.lookup.key;
         Snapshot snapshot = region.snapshot(result.value());
-        region.noteShareable(key, snapshot != null);
+        region.flights.noteShareable(key, snapshot != null);
         Deadlines declared = region.policy().deadlines(result, loadEnd, loadEnd - loadStart);
         if (snapshot != null && declared != null) {
             Deadlines deadlines = withinReplicaLag(declared, dependencies);
@@ -144,7 +144,7 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
                 region.store.put(key, result.entry);
             }
         }
-        results.forEach(result -> result.claim.endFlight(region, forWaiters(result)));
+        results.forEach(result -> result.claim.endFlight(region.flights, forWaiters(result)));
         return published;
     }
 

@@ -14,7 +14,7 @@ final class Flight {
     final CacheKey key;
     final LoadContext leader;
 
-    /** The leader completes this once, after the flight has left its region. It never completes exceptionally. */
+    /** The leader completes this once, after the flight has left the {@link Flights}. It never completes exceptionally. */
     final CompletableFuture<FlightResult> result = new CompletableFuture<>();
 
     /** The leader sets this when its load begins, or at once if it is in a transaction. */

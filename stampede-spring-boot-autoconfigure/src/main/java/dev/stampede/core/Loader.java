@@ -103,12 +103,12 @@ final class Loader implements Job {
     void tryToLead(Lookup lookup, @Nullable Entry seen, @Nullable Flight replaced, long now) {
         Flight flight = new Flight(lookup.key, context, transaction == null ? null : transaction.stampIn(engine.log));
         flight.noteRefusals(lookup.refusals());
-        if (!region.start(flight, replaced)) {
+        if (!region.flights.start(flight, replaced)) {
             return;
         }
         // This is the second look: another flight may have stored, or failed and backed off, since the first.
         if (lookup.entry() != seen || (seen != null && seen.isServable(now) && !seen.needsRefresh(now))) {
-            region.end(flight, FlightResult.None.RETRY);
+            region.flights.end(flight, FlightResult.None.RETRY);
         } else {
             add(lookup, flight, seen, now, region.whyMissing(lookup.key, now));
         }
@@ -240,7 +240,7 @@ final class Loader implements Job {
                 // A transaction's own load may be too old for its waiters, so they hear of every load that is over.
                 claim.lookup.refuse(claim.lookup.dependencies());
                 release(List.of(claim), Release.ABANDONED);
-                claim.endFlight(region, FlightResult.None.WAITED_IN_VAIN);
+                claim.endFlight(region.flights, FlightResult.None.WAITED_IN_VAIN);
             } else if (answer instanceof AcquireResult.Busy busy) {
                 waitFor(claim, busy);
                 alarms.add(set.get(i));
@@ -267,11 +267,12 @@ final class Loader implements Job {
             lookup.succeed(entry.snapshot.get(), entry.dependencies);
             long freshUntil = entry.deadlines.freshUntil();
             claim.endFlight(
-                    region, new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, freshUntil, found));
+                    region.flights,
+                    new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, freshUntil, found));
         } else {
             // The next round serves it as a stale value, and starts its refresh.
             lookup.retry();
-            claim.endFlight(region, FlightResult.None.RETRY);
+            claim.endFlight(region.flights, FlightResult.None.RETRY);
         }
     }
 
@@ -380,7 +381,8 @@ final class Loader implements Job {
             Dependencies dependencies = claim.lookup.key.dependencies().and(parts);
             claim.lookup.failOrFallBack(failure, dependencies, covered);
             claim.endFlight(
-                    region, takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies, stamp));
+                    region.flights,
+                    takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies, stamp));
         }
     }
 
@@ -430,7 +432,7 @@ final class Loader implements Job {
     /** Frees the leases and ends the flights without a result, so that a waiter takes over. */
     private void abandon(List<Claim> ending) {
         release(ending, Release.ABANDONED);
-        ending.forEach(claim -> claim.endFlight(region, FlightResult.None.RETRY));
+        ending.forEach(claim -> claim.endFlight(region.flights, FlightResult.None.RETRY));
     }
 
     private void release(List<Claim> ending, Release reason) {

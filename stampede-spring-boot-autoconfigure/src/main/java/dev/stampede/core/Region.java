@@ -29,11 +29,9 @@ import dev.stampede.value.key.Keys;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -43,9 +41,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The entries and flights of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
 public final class Region {
-
-    /** The most keys that are remembered to have results which cannot be shared. */
-    private static final int MOST_UNSHAREABLE = 10_000;
 
     /**
      * The method or handle that a region belongs to.
@@ -61,6 +56,7 @@ public final class Region {
     final NamedCache cache;
     final Counts counts;
     final LocalStore store;
+    final Flights flights;
     final long timeout;
 
     /** Null if there is no remote tier, or no value of this region goes there. */
@@ -76,9 +72,7 @@ public final class Region {
     private final LongAdder hits;
     private final long nameId;
     private final CacheKey noKey;
-    private final Map<Object, Flight> flights = new ConcurrentHashMap<>();
     private final AtomicLong order = new AtomicLong();
-    private final Set<Long> unshareable = ConcurrentHashMap.newKeySet();
 
     /** The numbers of leading parts by which this region's keys can be evicted too. */
     private volatile Set<Integer> shorterKeys = Set.of();
@@ -92,6 +86,7 @@ public final class Region {
         time = engine.time();
         hits = counts.counter(CallOutcome.HIT_LOCAL);
         timeout = Policy.nanos(policy.timeout());
+        flights = new Flights(engine.scheduler(), counts, timeout);
         warnings = new Warnings(owner.label);
         store = new LocalStore(maxMemory, engine.log, engine.memory(), counts::calls);
         nameId = Eviction.ofName(cache.name()).dependency();
@@ -288,33 +283,6 @@ public final class Region {
         return entry == null ? 0 : engine.log.lastRemoteEviction(entry.dependencies);
     }
 
-    @Nullable
-    Flight flight(CacheKey key) {
-        return flights.get(key.local());
-    }
-
-    /** A flight that has run for longer than the timeout is taken to hang, and the next caller starts another. */
-    boolean hangs(Flight flight) {
-        return engine.scheduler().nanoTime() - flight.leader.startedAt >= timeout;
-    }
-
-    /** Makes a flight the one that other calls find, unless the key no longer has the flight that it is to replace. */
-    boolean start(Flight flight, @Nullable Flight replaced) {
-        Object key = flight.key.local();
-        boolean started =
-                replaced == null ? flights.putIfAbsent(key, flight) == null : flights.replace(key, replaced, flight);
-        if (started) {
-            counts.countFlights(1);
-        }
-        return started;
-    }
-
-    void end(Flight flight, FlightResult result) {
-        flights.remove(flight.key.local(), flight);
-        counts.countFlights(-1);
-        flight.result.complete(result);
-    }
-
     long nextOrder() {
         return order.incrementAndGet();
     }
@@ -352,22 +320,6 @@ public final class Region {
                     Warnings.Kind.UNSHAREABLE,
                     "a result cannot be shared, so each caller runs the method: " + e.getMessage() + ".");
             return null;
-        }
-    }
-
-    /** Returns whether the key's last result could not be shared, so that waiting for its next would be in vain. */
-    boolean isKnownUnshareable(CacheKey key) {
-        return !unshareable.isEmpty() && unshareable.contains(key.id());
-    }
-
-    void noteShareable(CacheKey key, boolean shareable) {
-        if (!shareable) {
-            if (unshareable.size() >= MOST_UNSHAREABLE) {
-                unshareable.clear();
-            }
-            unshareable.add(key.id());
-        } else if (!unshareable.isEmpty()) {
-            unshareable.remove(key.id());
         }
     }
 
