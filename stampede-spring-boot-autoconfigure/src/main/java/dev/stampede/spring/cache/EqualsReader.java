@@ -26,7 +26,7 @@ import org.springframework.util.ClassUtils;
  */
 final class EqualsReader extends MethodVisitor {
 
-    private static final Pattern COMPARISON = Pattern.compile(".*\\.(equals|canEqual|getClass)"
+    private static final Pattern COMPARISON = Pattern.compile(".*\\.(equals|equals-impl0|canEqual|getClass)"
             + "|java/lang/\\w+\\.(compare|\\w+To\\w+Bits)|java/util/\\w+\\.deepEquals|kotlin/.*\\.areEqual");
 
     /** The instructions without an operand that compute nothing. */

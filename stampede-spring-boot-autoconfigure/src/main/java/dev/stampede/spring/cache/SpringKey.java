@@ -73,7 +73,9 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
         Object key = scope == null ? plain : Keys.scoped(scope, plain);
         String types = types(springKey);
         boolean loose = LooseKeys.isLoose(content);
-        return types.isEmpty() && !loose ? key : new Variant(key, types, loose);
+        Object order = Keys.order(plain);
+        Object parts = order == null ? types : Keys.ofAll(types, order);
+        return "".equals(parts) && !loose ? key : new Variant(key, parts, loose);
     }
 
     private static Object evictionKeyOfContent(@Nullable Object value) {

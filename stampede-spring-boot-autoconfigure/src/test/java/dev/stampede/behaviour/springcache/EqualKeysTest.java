@@ -11,6 +11,7 @@ import java.net.URI;
 import java.time.DayOfWeek;
 import java.util.Arrays;
 import java.util.Date;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -305,6 +306,17 @@ class EqualKeysTest {
         cache.evict(1L);
 
         assertThat(prices.priceFor(key)).containsExactly(7);
+    }
+
+    @Test
+    void eachOrderOfASetHasItsOwnEntryAndAWriteReachesThemAll() {
+        Set<String> forwards = new LinkedHashSet<>(List.of("name", "price"));
+        Set<String> backwards = new LinkedHashSet<>(List.of("price", "name"));
+
+        prices.priceFor(forwards);
+
+        assertThat(cache.get(backwards)).isNull();
+        assertRemoves(forwards, () -> cache.evict(backwards));
     }
 
     @Test

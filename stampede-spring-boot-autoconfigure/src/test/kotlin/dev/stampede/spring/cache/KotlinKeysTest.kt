@@ -1,0 +1,31 @@
+package dev.stampede.spring.cache
+
+import java.net.URI
+import java.time.DayOfWeek
+import org.assertj.core.api.Assertions.assertThat
+import org.junit.jupiter.api.Test
+
+/** The `equals` that Kotlin's compiler generates is recognised, so that a write of such a key evicts no other. */
+class KotlinKeysTest {
+
+    @JvmInline
+    value class Sku(val code: String)
+
+    data class Query(
+        val id: Long,
+        val page: Int,
+        val weight: Double,
+        val exact: Boolean,
+        val day: DayOfWeek,
+        val sku: Sku,
+        val filter: Any?,
+    )
+
+    private val query = Query(1, 2, 3.0, true, DayOfWeek.MONDAY, Sku("a"), listOf(Sku("b"), emptyList<String>()))
+
+    @Test
+    fun aDataClassIsOnlyAsLooseAsItsContent() {
+        assertThat(LooseKeys.isLoose(query)).isFalse()
+        assertThat(LooseKeys.isLoose(query.copy(filter = URI.create("urn:a")))).isTrue()
+    }
+}
