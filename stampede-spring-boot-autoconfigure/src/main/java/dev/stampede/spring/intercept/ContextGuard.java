@@ -22,8 +22,16 @@ final class ContextGuard {
     private static final String FIX = "Carry the context with a TaskDecorator bean or a ThreadLocalAccessor.";
     private static final boolean REACTOR = Classpath.has("reactor.core.scheduler.Schedulers");
 
-    /** A test of whether workers get one context. Calls that have the same {@link Invocation#context} share it. */
+    /** A test of whether workers get one context. Calls that have the same {@link CallKeys#context} share it. */
     private record Probe(Object context, CompletableFuture<Boolean> carried) {}
+
+    /**
+     * How an asynchronous call goes on without its caller's thread.
+     *
+     * @param carried whether workers get the call's context
+     * @param fallback gives what the method returns, for a thread that cannot call it
+     */
+    record Admission(boolean carried, Supplier<CompletableFuture<?>> fallback) {}
 
     private final Warnings warnings;
     private volatile @Nullable Probe lastProbe;
@@ -64,7 +72,7 @@ final class ContextGuard {
         Supplier<CompletableFuture<?>> fallback = carried ? onWorker(invocation, verified) : () -> lost(invocation);
         if (reader.shape().startsOnSubscription() && stored != null) {
             AtomicBoolean first = new AtomicBoolean(true);
-            invocation.prepare(
+            invocation.admission = new Admission(
                     carried,
                     () -> first.getAndSet(false)
                             ? CompletableFuture.completedFuture(reader.shape().wrap(stored.get()))
@@ -72,16 +80,16 @@ final class ContextGuard {
         } else if (reader.shape().startsOnSubscription() && !carried) {
             // The subscriber may lack the context, and no worker can stand in, so this is the last chance to call.
             CompletableFuture<?> publisher = invocation.invoke();
-            invocation.prepare(false, () -> publisher);
+            invocation.admission = new Admission(false, () -> publisher);
         } else {
-            invocation.prepare(carried, fallback);
+            invocation.admission = new Admission(carried, fallback);
         }
         return true;
     }
 
     /** Throws unless this thread gives the scope that the call had, and its keys at these positions. */
     void check(Invocation invocation, int[] positions) {
-        if (invocation.matchesThread(positions)) {
+        if (invocation.keys.matchThread(positions, invocation::argumentsAt)) {
             return;
         }
         if (invocation.isDetached()) {
@@ -91,8 +99,22 @@ final class ContextGuard {
                 + " was not run: the thread that was to start it gives another key than its caller did.");
     }
 
+    /** Gives what the method returns for a call that the engine has failed, from a thread that has its context. */
+    CompletableFuture<?> runAlone(Invocation invocation, Throwable failure) {
+        Admission admission = invocation.admission;
+        if (admission == null || matchesThread(invocation)) {
+            return invocation.invoke();
+        }
+        // A publisher that was made on the caller's thread may still need that context when it is subscribed.
+        return admission.carried || failure instanceof LostContextException ? admission.fallback.get() : lost(invocation);
+    }
+
+    private static boolean matchesThread(Invocation invocation) {
+        return invocation.keys.matchThread(invocation.keys.positions(), invocation::argumentsAt);
+    }
+
     /** Returns the failure of a call for which no thread with its context is left. */
-    static CompletableFuture<?> lost(Invocation invocation) {
+    private static CompletableFuture<?> lost(Invocation invocation) {
         return CompletableFuture.failedFuture(
                 new StampedeException(invocation.reader.region().owner().label()
                         + " was not run, because it has to start on a thread that lacks its caller's context. " + FIX));
@@ -103,7 +125,7 @@ final class ContextGuard {
         CompletableFuture<CompletableFuture<?>> started = new CompletableFuture<>();
         Runnable start = invocation.surroundings().contexts().carry(() -> {
             // Once a worker has given the call's key, another key means only that time has passed.
-            boolean hasContext = verified.join() ? invocation.matchesThread(new int[0]) : invocation.matchesThread();
+            boolean hasContext = verified.join() ? invocation.keys.matchThread(new int[0], invocation::argumentsAt) : matchesThread(invocation);
             started.complete(hasContext ? invocation.invoke() : lost(invocation));
         });
         return () -> {
@@ -114,7 +136,7 @@ final class ContextGuard {
 
     /** Tries the call's context on a worker. One answer cannot serve all calls: the default tenant passes anywhere. */
     private CompletableFuture<Boolean> probe(Invocation invocation) {
-        Object context = invocation.context();
+        Object context = invocation.keys.context();
         if (context == null) {
             return CompletableFuture.completedFuture(true);
         }
@@ -129,7 +151,7 @@ final class ContextGuard {
                 .engine()
                 .scheduler()
                 .execute(invocation.surroundings().contexts().carry(() -> {
-                    boolean answer = invocation.matchesThread();
+                    boolean answer = matchesThread(invocation);
                     if (!answer) {
                         warnings.warn(
                                 Warnings.Kind.NO_CONTEXT,

@@ -33,66 +33,42 @@ public final class Invocation implements Caller {
 
     final ReadInterceptor reader;
 
-    /** What expressions get as their target. It is bound to the call's user, if they mention one. */
-    private Object target;
-
-    private final @Nullable Object scope;
-    private List<@Nullable Object> keys;
+    CallKeys keys;
 
     /** The ids as the caller gave them, for the keys of its result. */
     private final List<?> ids;
 
-    private @Nullable Object[] args;
+    private Arguments arguments;
     private @Nullable Joinpoint joinpoint;
     private boolean reloads;
     private @Nullable TransactionScope transaction;
     private @Nullable LoadContext parent;
     private @Nullable Object subscriberContext;
 
-    /** Whether the method may start after the call has returned, or on another thread. */
-    private boolean late;
-
     private boolean detached;
     private boolean inOwnTransaction;
 
-    /** Whether the user is the subscriber's rather than a thread's. */
-    private boolean subscribersUser;
+    /** What the {@link ContextGuard} has found out, if the call needs its caller's context. */
+    ContextGuard.@Nullable Admission admission;
 
-    /** False if workers do not get the call's context. */
-    private boolean mayWait = true;
-
-    /** Gives what the method returns, for a thread that cannot call it. Null if any thread can. */
-    private @Nullable Supplier<CompletableFuture<?>> fallback;
-
-    Invocation(
-            ReadInterceptor reader,
-            Object target,
-            @Nullable Object[] args,
-            @Nullable Object scope,
-            List<@Nullable Object> keys) {
+    Invocation(ReadInterceptor reader, CallKeys keys, @Nullable Object[] args) {
         this.reader = reader;
-        this.target = target;
-        this.args = args;
-        this.scope = scope;
         this.keys = keys;
-
-        this.ids = reader.batch() == null ? List.of() : reader.batch().ids(args);
-        this.reloads = Reloads.isRequested();
+        arguments = new Arguments(args);
+        ids = reader.batch() == null ? List.of() : reader.batch().ids(args);
+        reloads = Reloads.isRequested();
     }
 
+    /** Creates the same call for a later start, with copies of the arguments that its method may change. */
     private Invocation(Invocation from) {
         reader = from.reader;
-        target = from.target;
-        args = from.args;
-        scope = from.scope;
         keys = from.keys;
+        arguments = from.arguments;
         joinpoint = from.joinpoint;
         ids = from.ids;
         subscriberContext = from.subscriberContext;
-        subscribersUser = from.subscribersUser;
-        mayWait = from.mayWait;
-        fallback = from.fallback;
-        late = true;
+        admission = from.admission;
+        keepArguments();
     }
 
     /** Sets the code that a load runs. */
@@ -100,23 +76,18 @@ public final class Invocation implements Caller {
         joinpoint = method;
     }
 
-    /** Records what the {@link ContextGuard} has found out about a call that needs its caller's context. */
-    void prepare(boolean carried, Supplier<CompletableFuture<?>> elsewhere) {
-        mayWait = carried;
-        fallback = elsewhere;
-    }
-
     /** Returns the call as a subscriber with this authentication makes it. Without one, the caller's user stays. */
     Invocation as(@Nullable Object authentication) {
-        if (authentication == null && reader.operation().user(target) != null) {
+        if (authentication == null && reader.operation().user(keys.target()) != null) {
             return this;
         }
         Invocation invocation = new Invocation(this);
         invocation.reloads = reloads;
         invocation.inOwnTransaction = inOwnTransaction;
-        invocation.subscribersUser = authentication != null;
-        invocation.target = CurrentUser.bind(target, authentication);
-        invocation.keys = reader.keys(scope, invocation.target, args);
+        Object scope = keys.scope();
+        Object target = CurrentUser.bind(keys.target(), authentication);
+        List<@Nullable Object> own = reader.keys(scope, target, invocation.arguments.get());
+        invocation.keys = new CallKeys(reader.operation(), scope, target, own, authentication != null);
         return invocation;
     }
 
@@ -135,7 +106,6 @@ public final class Invocation implements Caller {
     /** Returns the call that one subscription makes, with arguments of its own that the method may change. */
     Invocation forSubscriber(Object context, @Nullable TransactionScope in, @Nullable LoadContext inside) {
         Invocation invocation = new Invocation(this);
-        invocation.keepArguments();
         invocation.subscriberContext = context;
         invocation.reloads = reloads;
         invocation.inOwnTransaction = inOwnTransaction;
@@ -146,7 +116,7 @@ public final class Invocation implements Caller {
 
     @Nullable
     Entry hit(Supplier<@Nullable TransactionScope> in) {
-        Object key = reader.batch() != null || reloads ? null : keys.get(0);
+        Object key = reader.batch() != null || reloads ? null : keys.list().get(0);
         return key == null ? null : reader.region().plainHit(key, in);
     }
 
@@ -154,7 +124,7 @@ public final class Invocation implements Caller {
     @Nullable
     Supplier<@Nullable Object> stored() {
         List<Snapshot> values = new ArrayList<>(keys.size());
-        for (Object key : keys) {
+        for (Object key : keys.list()) {
             Entry value = key == null || reloads ? null : reader.region().peek(key);
             if (value == null) {
                 return null;
@@ -167,10 +137,10 @@ public final class Invocation implements Caller {
     @Nullable
     Object call() throws Throwable {
         try {
-            return assemble(reader.region().call(keys, this));
+            return assemble(reader.region().call(keys.list(), this));
         } catch (UncacheableException e) {
             warn(e);
-            return proceed(all());
+            return proceed(keys.positions());
         }
     }
 
@@ -184,48 +154,31 @@ public final class Invocation implements Caller {
         if (failure instanceof UncacheableException uncacheable) {
             warn(uncacheable);
         }
-        if (fallback == null || matchesThread()) {
-            return invoke();
-        }
-        // A publisher that was made on the caller's thread may still need that context when it is subscribed.
-        return mayWait || failure instanceof LostContextException ? fallback.get() : ContextGuard.lost(this);
+        return reader.guard().runAlone(this, failure);
     }
 
     /** Calls the method on this thread, for all the keys. The future holds what it returned or threw. */
     CompletableFuture<?> invoke() {
         try {
-            Invocation own = new Invocation(this);
-            own.keepArguments();
-            return CompletableFuture.completedFuture(own.proceed(all()));
+            return CompletableFuture.completedFuture(new Invocation(this).proceed(keys.positions()));
         } catch (Throwable failure) {
             return CompletableFuture.failedFuture(failure);
         }
     }
 
     CompletableFuture<?> callAsync() {
-        return reader.region().callAsync(keys, this, this::assemble);
+        return reader.region().callAsync(keys.list(), this, this::assemble);
     }
 
-    /** Takes a snapshot of each argument, before the caller can change it. Returns false if one is live instead. */
-    boolean keepArguments() {
-        args = args.clone();
-        late = true;
-        boolean all = true;
-        int count = reader.immutableArguments() ? 0 : reader.shape().declaredParameters(args.length);
-        for (int i = 0; i < count; i++) {
-            try {
-                args[i] = Snapshot.take(args[i]).get();
-            } catch (UnshareableException | CopyFailedException e) {
-                all = false;
-            }
-        }
-        return all;
+    /** Keeps the arguments as they are, before the caller can change them. */
+    void keepArguments() {
+        arguments = arguments.keep(reader::mutableArguments);
     }
 
     @Override
     public CompletableFuture<?> load(int[] positions) {
         try {
-            if (late) {
+            if (arguments.areKept()) {
                 reader.guard().check(this, positions);
             }
             return reader.shape().unwrap(proceed(positions), this);
@@ -238,12 +191,12 @@ public final class Invocation implements Caller {
     public List<LoadResult> results(int[] positions, @Nullable Object loaded) {
         Batch batch = reader.batch();
         if (batch == null) {
-            return List.of(reader.operation().result(scope, target, args, loaded));
+            return List.of(result(0, loaded));
         }
-        List<@Nullable Object> values = batch.split(args, positions, loaded);
+        List<@Nullable Object> values = batch.split(arguments.get(), positions, loaded);
         List<LoadResult> results = new ArrayList<>(positions.length);
         for (int i = 0; i < positions.length; i++) {
-            results.add(reader.operation().result(scope, target, argumentsAt(positions[i]), values.get(i)));
+            results.add(result(positions[i], values.get(i)));
         }
         return results;
     }
@@ -270,12 +223,12 @@ public final class Invocation implements Caller {
 
     @Override
     public MissReason whyNoKey() {
-        return reader.operation().whyNoKey(scope);
+        return reader.operation().whyNoKey(keys.scope());
     }
 
     @Override
     public boolean mayWait() {
-        return mayWait;
+        return admission == null || admission.carried();
     }
 
     @Override
@@ -295,7 +248,7 @@ public final class Invocation implements Caller {
     public @Nullable Caller detach() {
         Invocation copy = new Invocation(this);
         copy.detached = true;
-        if (copy.keepArguments()) {
+        if (copy.arguments.arePrivate()) {
             return copy;
         }
         reader.guard().refuseBackground("an argument cannot be kept beyond its call.");
@@ -304,59 +257,10 @@ public final class Invocation implements Caller {
 
     @Override
     public Runnable carry(Runnable task) {
-        if (!late) {
+        if (!arguments.areKept()) {
             keepArguments();
         }
         return surroundings().contexts().carry(task);
-    }
-
-    /** Returns what tells the call's context from others, or null if it has nothing that a thread could lack. */
-    @Nullable
-    Object context() {
-        boolean hasKeys =
-                reader.operation().rules().readThread() && keys.stream().anyMatch(Objects::nonNull);
-        return scope == null && !hasKeys ? null : Arrays.asList(Keys.of(scope), hasKeys ? keys : null);
-    }
-
-    /** Returns whether this thread gives the scope and the keys that the call had. */
-    boolean matchesThread() {
-        return matchesThread(all());
-    }
-
-    /** As {@link #matchesThread()}, for the keys at these positions. */
-    boolean matchesThread(int[] positions) {
-        try {
-            return hasScope() && Arrays.stream(positions).allMatch(this::hasKey);
-        } catch (RuntimeException e) {
-            return false; // A scope or an expression that worked for the caller fails here.
-        }
-    }
-
-    private boolean hasScope() {
-        Object here = reader.operation().scope();
-        return (here == null || scope == null) ? here == scope : Keys.of(here).equals(Keys.of(scope));
-    }
-
-    private boolean hasKey(int position) {
-        Object here = subscribersUser ? target : CurrentUser.unbind(target);
-        // The copy of a HashSet may have an order, and so give a variant of the caller's key.
-        Object key = Variant.plain(keys.get(position));
-        return key == null
-                || key.equals(Variant.plain(reader.operation().evaluateKey(scope, here, argumentsAt(position))));
-    }
-
-    /** Returns false if the method's keys need a scope, and the call has none. */
-    boolean hasScopeIfNeeded() {
-        return scope != null || !reader.operation().scoped();
-    }
-
-    int size() {
-        return keys.size();
-    }
-
-    /** Returns whether the call has anything to share. */
-    boolean isKeyed() {
-        return !keys.isEmpty() && keys.get(0) != null;
     }
 
     boolean isDetached() {
@@ -374,12 +278,12 @@ public final class Invocation implements Caller {
 
     private @Nullable Object proceed(int[] positions) throws Throwable {
         Batch batch = reader.batch();
-        @Nullable Object[] given = batch == null ? args : batch.only(args, positions);
+        @Nullable Object[] given = batch == null ? arguments.get() : batch.only(arguments.get(), positions);
         return Objects.requireNonNull(joinpoint).proceed(reader.shape().carryLoad(given));
     }
 
-    private int[] all() {
-        return IntStream.range(0, keys.size()).toArray();
+    private LoadResult result(int position, @Nullable Object value) {
+        return reader.operation().result(keys.scope(), keys.target(), argumentsAt(position), value);
     }
 
     private void warn(UncacheableException reason) {
@@ -390,8 +294,11 @@ public final class Invocation implements Caller {
                         "a call runs the method again for itself, because " + reason.getMessage());
     }
 
-    private @Nullable Object[] argumentsAt(int position) {
+    /** Returns the arguments from which the key at a position comes. In a batch, they hold one id. */
+    @Nullable
+    Object[] argumentsAt(int position) {
         Batch batch = reader.batch();
+        @Nullable Object[] args = arguments.get();
         return batch == null ? args : batch.with(args, batch.ids(args).get(position));
     }
 

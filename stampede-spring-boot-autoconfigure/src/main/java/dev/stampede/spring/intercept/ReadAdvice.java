@@ -30,7 +30,7 @@ public record ReadAdvice(ReadInterceptor reader, Advised proxy, boolean innermos
             if (reader.shape().startsOnSubscription()
                     && !reader.surroundings().transactions().onThread().isEmpty()) {
                 // The transaction is bound to this thread, and would be over before a subscription started the method.
-                reader.region().bypassed(request.size(), MissReason.TRANSACTION, LoadContext.current());
+                reader.region().bypassed(request.keys.size(), MissReason.TRANSACTION, LoadContext.current());
                 return invocation.proceed();
             }
             request.inOwnTransaction();

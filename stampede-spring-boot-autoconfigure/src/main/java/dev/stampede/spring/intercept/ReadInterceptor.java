@@ -96,7 +96,7 @@ public record ReadInterceptor(
         } catch (CopyFailedException e) {
             // The engine drops the entry, and loads the key again.
         }
-        return new Invocation(this, operation.bound(target), args, scope, Collections.singletonList(key));
+        return new Invocation(this, new CallKeys(operation, scope, operation.bound(target), Collections.singletonList(key)), args);
     }
 
     /** Returns false if even a hit is an invocation: each key of a batch and each subscription is looked up later. */
@@ -109,18 +109,23 @@ public record ReadInterceptor(
         return shape instanceof ValueShape;
     }
 
+    /** Returns how many of a call's arguments, from the first, its caller might change. */
+    int mutableArguments(int all) {
+        return immutableArguments ? 0 : shape.declaredParameters(all);
+    }
+
     /** Takes an invocation to the engine, or its arguments straight to the method if it bypasses Stampede. */
     public @Nullable Object proceed(Invocation invocation, @Nullable Object[] args, Joinpoint method) throws Throwable {
         boolean shares = batch != null
                 ? args[batch.index()] != null
-                : invocation.isKeyed()
-                        || (takesSubscribersUser() && operation.enabled() && invocation.hasScopeIfNeeded());
+                : invocation.keys.isKeyed()
+                        || (takesSubscribersUser() && operation.enabled() && invocation.keys.hasScopeIfNeeded());
         invocation.of(method);
         if (shares && (blocks() || guard.admit(invocation))) {
             return shape.call(invocation);
         }
         region().bypassed(
-                        invocation.size(),
+                        invocation.keys.size(),
                         shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(),
                         LoadContext.current());
         return method.proceed(args);
@@ -128,7 +133,7 @@ public record ReadInterceptor(
 
     private Invocation request(@Nullable Object scope, Object target, @Nullable Object[] args) {
         if (batch != null && args[batch.index()] == null) {
-            return new Invocation(this, target, args, scope, Collections.singletonList(null));
+            return new Invocation(this, new CallKeys(operation, scope, target, Collections.singletonList(null)), args);
         }
         @Nullable Object[] distinct = batch == null ? args : batch.distinct(args);
         Object bound = operation.bound(target);
@@ -136,7 +141,7 @@ public record ReadInterceptor(
         List<@Nullable Object> keys = takesSubscribersUser() && operation.user(bound) == null
                 ? Collections.nCopies(batch == null ? 1 : batch.ids(distinct).size(), null)
                 : keys(scope, bound, distinct);
-        return new Invocation(this, bound, distinct, scope, keys);
+        return new Invocation(this, new CallKeys(operation, scope, bound, keys), distinct);
     }
 
     private boolean takesSubscribersUser() {

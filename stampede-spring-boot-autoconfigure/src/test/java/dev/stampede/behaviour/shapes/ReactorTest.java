@@ -60,6 +60,11 @@ class ReactorTest {
             words.clear();
             return Mono.just(all);
         }
+
+        @Coalesced(key = "#id", ttl = "60s")
+        public Mono<String> join(long id, List<String> words) {
+            return Mono.just(String.join(" ", words));
+        }
     }
 
     private final AtomicInteger loads = new AtomicInteger();
@@ -156,6 +161,21 @@ class ReactorTest {
             assertThat(kept.block()).isEqualTo("a b");
             site.time.advance(Duration.ofSeconds(61));
             assertThat(kept.block()).as("after the method has changed its own").isEqualTo("a b");
+        }
+    }
+
+    @Test
+    void aCallThatFoundAnEntryStillLoadsWithItsArgumentsAsTheyWere() {
+        try (Site site = site(Tier.LOCAL)) {
+            Sources sources = site.a.bean(Sources.class);
+            assertThat(sources.join(1, List.of("first")).block()).isEqualTo("first");
+            List<String> words = new ArrayList<>(List.of("a", "b"));
+            Mono<String> kept = sources.join(1, words);
+            words.clear();
+
+            assertThat(kept.block()).isEqualTo("first");
+            site.time.advance(Duration.ofSeconds(61));
+            assertThat(kept.block()).isEqualTo("a b");
         }
     }
 
