@@ -99,7 +99,9 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
             boolean refreshAhead,
             boolean backgroundRefresh,
             boolean copy,
-            boolean distributed) {
+            boolean distributed,
+            boolean followNested,
+            String replicaLag) {
 
         static Settings of(Policy policy) {
             Duration fixed = policy.ttl();
@@ -115,7 +117,9 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
                     policy.refreshAhead(),
                     policy.backgroundRefresh(),
                     policy.copy(),
-                    policy.distributed());
+                    policy.distributed(),
+ policy.followNested(),
+ policy.replicaLag().toString());
         }
 
         private static String jitter(Policy.Jitter jitter) {

@@ -52,7 +52,8 @@ class ActuatorTest {
         assertThat(name.at("/methods/0/settings")).isEqualTo(JsonMapper.shared().readTree("""
                 {"ttl": "PT2H", "jitter": "7%", "emptyTtl": "PT5S", "staleWhileRevalidate": "PT0S",
                  "staleIfError": "PT0S", "staleOn": ["java.lang.Exception"], "timeout": "PT9S",
-                 "refreshAhead": true, "backgroundRefresh": true, "copy": true, "distributed": true}
+                 "refreshAhead": true, "backgroundRefresh": true, "copy": true, "distributed": true,
+                 "followNested": true, "replicaLag": "PT0S"}
                 """));
     }
 
