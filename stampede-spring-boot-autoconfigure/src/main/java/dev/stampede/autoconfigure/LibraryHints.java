@@ -22,6 +22,10 @@ final class LibraryHints implements RuntimeHintsRegistrar {
         hints.reflection()
                 .registerTypeIfPresent(
                         loader,
+                        "io.micrometer.observation.ObservationRegistry$ObservationConfig",
+                        type -> type.withField("observationHandlers"))
+                .registerTypeIfPresent(
+                        loader,
                         "org.springframework.orm.jpa.AbstractEntityManagerFactoryBean",
                         type -> type.withField("entityManagerInitializer"))
                 .registerTypeIfPresent(

@@ -118,8 +118,8 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
                     policy.backgroundRefresh(),
                     policy.copy(),
                     policy.distributed(),
- policy.followNested(),
- policy.replicaLag().toString());
+                    policy.followNested(),
+                    policy.replicaLag().toString());
         }
 
         private static String jitter(Policy.Jitter jitter) {

@@ -30,7 +30,7 @@ public final class StampedeMetrics implements MeterBinder {
     private final Engine engine;
     private final Map<NamedCache, LoadObserver> observers = new ConcurrentHashMap<>();
     private final Set<MeterRegistry> bound = ConcurrentHashMap.newKeySet();
-    private volatile ObservationRegistry observations = ObservationRegistry.NOOP;
+    private volatile Observations observations = Observations.NONE;
 
     /** Creates metrics that cost the engine nothing until they get a registry. */
     public StampedeMetrics(Engine engine) {
@@ -45,7 +45,7 @@ public final class StampedeMetrics implements MeterBinder {
 
     /** Puts an observation around each load from now on. */
     public void observeIn(ObservationRegistry registry) {
-        observations = registry;
+        observations = Observations.in(registry);
         engine.watch(this::observer);
     }
 
@@ -87,7 +87,7 @@ public final class StampedeMetrics implements MeterBinder {
 
     private LoadObserver observer(NamedCache cache) {
         return observers.computeIfAbsent(cache, unobserved -> {
-            LoadObserver observer = new LoadObserver(cache.name(), () -> observations);
+            LoadObserver observer = new LoadObserver(cache.name(), () -> observations.current());
             cache.counts().observe(observer);
             return observer;
         });

@@ -17,7 +17,9 @@ import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -67,6 +69,7 @@ class WiringTest {
     @ValueSource(booleans = {false, true})
     void eachRegistryGetsEachLoadOnceFromTheStart(boolean lazy) {
         try (App app = withActuator(lazy, Shop.class, TwoRegistries.class).start()) {
+            app.bean(ObservationRegistry.class).observationConfig().observationHandler(context -> true);
             app.bean(Shop.class).product(1);
 
             for (String bean : List.of("first", "second")) {
@@ -122,6 +125,7 @@ class WiringTest {
                         "management.observations.enable.stampede=false")
                 .start()) {
             ObservationRegistry observations = app.bean(ObservationRegistry.class);
+            observations.observationConfig().observationHandler(context -> true);
 
             app.bean(Shop.class).run(1, () -> {
                 assertThat(observations.getCurrentObservation())
@@ -138,6 +142,21 @@ class WiringTest {
             assertThat(loads.histogramCounts())
                     .extracting(bucket -> bucket.bucket(TimeUnit.SECONDS))
                     .containsExactly(2.0, 60.0);
+        }
+    }
+
+    @Test
+    void aLoadIsObservedOnceAHandlerMakesMoreThanTimersOfIt() {
+        try (App app = withActuator(false, Shop.class, TwoRegistries.class).start()) {
+            ObservationRegistry observations = app.bean(ObservationRegistry.class);
+            Supplier<String> current = () -> Optional.ofNullable(observations.getCurrentObservation())
+                    .map(observation -> observation.getContext().getName())
+                    .orElse("none");
+            assertThat(app.bean(Shop.class).run(1, current::get)).isEqualTo("none");
+
+            observations.observationConfig().observationHandler(context -> true);
+
+            assertThat(app.bean(Shop.class).run(2, current::get)).isEqualTo("stampede.load");
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.stampede.spring.intercept;
 
-import java.util.function.IntUnaryOperator;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -106,7 +106,9 @@ final class ContextGuard {
             return invocation.invoke();
         }
         // A publisher that was made on the caller's thread may still need that context when it is subscribed.
-        return admission.carried || failure instanceof LostContextException ? admission.fallback.get() : lost(invocation);
+        return admission.carried || failure instanceof LostContextException
+                ? admission.fallback.get()
+                : lost(invocation);
     }
 
     private static boolean matchesThread(Invocation invocation) {
@@ -125,7 +127,9 @@ final class ContextGuard {
         CompletableFuture<CompletableFuture<?>> started = new CompletableFuture<>();
         Runnable start = invocation.surroundings().contexts().carry(() -> {
             // Once a worker has given the call's key, another key means only that time has passed.
-            boolean hasContext = verified.join() ? invocation.keys.matchThread(new int[0], invocation::argumentsAt) : matchesThread(invocation);
+            boolean hasContext = verified.join()
+                    ? invocation.keys.matchThread(new int[0], invocation::argumentsAt)
+                    : matchesThread(invocation);
             started.complete(hasContext ? invocation.invoke() : lost(invocation));
         });
         return () -> {

@@ -3,7 +3,6 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
-import dev.stampede.core.Variant;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
@@ -15,17 +14,12 @@ import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.transaction.Transactions;
-import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
-import dev.stampede.value.copy.UnshareableException;
-import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */

@@ -96,7 +96,8 @@ public record ReadInterceptor(
         } catch (CopyFailedException e) {
             // The engine drops the entry, and loads the key again.
         }
-        return new Invocation(this, new CallKeys(operation, scope, operation.bound(target), Collections.singletonList(key)), args);
+        return new Invocation(
+                this, new CallKeys(operation, scope, operation.bound(target), Collections.singletonList(key)), args);
     }
 
     /** Returns false if even a hit is an invocation: each key of a batch and each subscription is looked up later. */

@@ -7,6 +7,7 @@ import dev.stampede.spring.settings.Classpath;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -118,13 +119,17 @@ public final class Transactions {
     /** Returns everything that a call's method would run in, or null if that is nothing. */
     public @Nullable TransactionScope forLoad(
             List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
+        Collection<Object> resources = threads == null ? List.of() : threads.resources();
+        if (open.isEmpty() && runningEvictors.isEmpty() && resources.isEmpty()) {
+            return null;
+        }
         List<Open> joined = joined(open, own);
         List<Transaction> parts = transactions(joined);
         boolean holdsConnection = false;
         List<Open> unexamined = new ArrayList<>(joined);
         // A JTA transaction, for one, has no resource of its own and takes in all others.
         boolean anyResourceMayJoin = open.stream().anyMatch(each -> each.resource == null);
-        for (Object bound : threads == null ? List.of() : threads.resources()) {
+        for (Object bound : resources) {
             Resource resource = resource(bound);
             boolean known = uses(open, bound);
             if (resource == null || (known && !uses(joined, bound))) {
