@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -75,6 +76,7 @@ final class History {
         atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
         atRandom(2, this::readAnUnevictedWriteAndRollBack);
+        atRandom(2, this::readInsideAnEvictor);
         atRandom(random.nextInt(1, 5), this::strike);
         time.runFor(LENGTH + 3 * SECOND);
 
@@ -139,6 +141,9 @@ final class History {
         Promises.Call call = promises.begin(shop.number, method, id, unit);
         return shop.call(method, id, unit, reloads).handle((result, failure) -> {
             promises.end(call, result, failure);
+            if (reloads && failure == null) {
+                promises.refreshed(call, result);
+            }
             return true;
         });
     }
@@ -195,7 +200,7 @@ final class History {
 
     private Unit begin(boolean readOnly) {
         Transaction transaction = new Transaction(readOnly, false, time.nanoTime());
-        return new Unit(++units, transaction, time.nanoTime(), versions.clone(), new TreeSet<>());
+        return new Unit(++units, transaction, time.nanoTime(), versions.clone(), new TreeSet<>(), false);
     }
 
     /** A transaction idles, reads, perhaps writes, reads again and ends. */
@@ -224,6 +229,24 @@ final class History {
         unit.written().add(id);
         shop.call(Method.LOCAL, id, unit, false)
                 .whenComplete((result, failure) -> unit.transaction().complete(false));
+    }
+
+    /** An evictor writes while a listing is loading, and reads that listing before its evictions are made. */
+    private void readInsideAnEvictor() {
+        Shop shop = anyShop();
+        int id = random.nextInt(Shop.PRODUCTS);
+        call(shop, Method.LISTING, id, null, false);
+        time.schedule(10 * MILLISECOND, () -> {
+            int version = ++versions[id];
+            Transaction pending = new Transaction(false, false, Transaction.UNKNOWN_START);
+            TransactionScope.of(pending).evict(shop.engine, shop.evictions(id, false));
+            Unit evictor = new Unit(++units, pending, time.nanoTime(), versions, Set.of(), true);
+            shop.call(Method.LISTING, id, evictor, false).whenComplete((listing, failure) -> {
+                promises.readInsideEvictor(listing, id, version);
+                promises.noteWrite();
+                pending.complete(true).thenRun(() -> promises.evicted(shop.number, id, version));
+            });
+        });
     }
 
     private void readQuietlyInTransaction() {

@@ -25,6 +25,9 @@ final class Promises {
     /** A write whose eviction had returned at {@code end}. */
     private record Write(int instance, int id, int version, long end) {}
 
+    /** A refresh of a product that had returned at {@code end}, and has replaced whatever was loaded before it. */
+    private record Refresh(int id, long replacesBefore, long end) {}
+
     /** What requests, workers and polls may add to a bound. */
     private static final long SLACK = 20 * SimulatedNetwork.LATENCY;
 
@@ -32,6 +35,7 @@ final class Promises {
 
     private final History history;
     private final List<Write> writes = new ArrayList<>();
+    private final List<Refresh> refreshes = new ArrayList<>();
     private final List<String> breaches = new ArrayList<>();
     private final Map<Integer, Integer> quietLoads = new TreeMap<>();
     private long recoveredAt = Long.MAX_VALUE;
@@ -61,6 +65,17 @@ final class Promises {
         writes.add(new Write(instance, id, version, now()));
     }
 
+    void refreshed(Call call, Result result) {
+        if (call.method == Method.PRODUCT && history.weather == Weather.CALM) {
+            refreshes.add(new Refresh(call.id, Math.min(call.start, result.loadedAt()), now()));
+        }
+    }
+
+    /** The listing is null if its query has failed. */
+    void readInsideEvictor(Result listing, int id, int written) {
+        require(listing == null || listing.versions().get(id) >= written, "An evictor missed its own write", listing);
+    }
+
     void loaded(Method method, int id) {
         if (method == Method.PRODUCT && id >= Shop.QUIET) {
             quietLoads.merge(id, 1, Integer::sum);
@@ -84,6 +99,7 @@ final class Promises {
         checkTransaction(call, result);
         checkAge(call, result);
         writes.forEach(write -> checkEviction(call, result, write));
+        refreshes.forEach(refresh -> checkRefresh(call, result, refresh));
         if (history.weather == Weather.CALM && call.method != Method.PAGE) {
             long longest = 3 * history.slowestQuery + 3 * SLACK + 250 * MILLISECOND;
             require(now() - call.start <= longest, "A call waited for more than three loads", call, now());
@@ -130,6 +146,12 @@ final class Promises {
         long life = (call.method.ttl + call.method.staleWhileRevalidate) * SECOND;
         // A load ends for the engine when a worker has taken its result.
         require(call.start - result.loadedAt() <= life + 2 * MILLISECOND, "Older than declared", call, result);
+    }
+
+    private void checkRefresh(Call call, Result result, Refresh refresh) {
+        if (call.method == Method.PRODUCT && call.id == refresh.id && call.start - refresh.end > SLACK) {
+            require(result.loadedAt() >= refresh.replacesBefore, "A refresh did not arrive", call, result, refresh);
+        }
     }
 
     private void checkEviction(Call call, Result result, Write write) {

@@ -83,9 +83,21 @@ final class Shop {
      */
     record Result(Method method, int id, Map<Integer, Integer> versions, long loadedAt, int uncommittedIn) {}
 
-    /** A database transaction, which reads from the snapshot that it began with. */
+    /**
+     * A database transaction, which reads from the snapshot that it began with.
+     *
+     * @param isEvictor whether it is rather an evictor's method without a transaction, whose writes commit at once
+     */
     @SuppressWarnings("ArrayRecordComponent") // The number tells units apart.
-    record Unit(int number, Transaction transaction, long start, int[] snapshot, Set<Integer> written) {}
+    record Unit(
+            int number, Transaction transaction, long start, int[] snapshot, Set<Integer> written, boolean isEvictor) {
+
+        TransactionScope scope() {
+            return isEvictor
+                    ? new TransactionScope(List.of(), List.of(transaction), false)
+                    : TransactionScope.of(transaction);
+        }
+    }
 
     static final class QueryFailed extends RuntimeException {
         QueryFailed() {
@@ -137,7 +149,7 @@ final class Shop {
                 Keys.of(id),
                 new LoadResult(written, false, true, null, List.of()),
                 evictions(id, false),
-                unit == null ? null : TransactionScope.of(unit.transaction));
+                unit == null ? null : unit.scope());
     }
 
     /** Calls a method, as the proxy would. */
@@ -242,7 +254,7 @@ final class Shop {
 
         @Override
         public TransactionScope transaction() {
-            return unit == null ? null : TransactionScope.of(unit.transaction);
+            return unit == null ? null : unit.scope();
         }
 
         @Override
