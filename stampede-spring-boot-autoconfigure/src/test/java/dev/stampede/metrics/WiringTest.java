@@ -152,11 +152,11 @@ class WiringTest {
             Supplier<String> current = () -> Optional.ofNullable(observations.getCurrentObservation())
                     .map(observation -> observation.getContext().getName())
                     .orElse("none");
-            assertThat(app.bean(Shop.class).run(1, current::get)).isEqualTo("none");
+            assertThat(app.bean(Shop.class).run(1, current)).isEqualTo("none");
 
             observations.observationConfig().observationHandler(context -> true);
 
-            assertThat(app.bean(Shop.class).run(2, current::get)).isEqualTo("stampede.load");
+            assertThat(app.bean(Shop.class).run(2, current)).isEqualTo("stampede.load");
         }
     }
 

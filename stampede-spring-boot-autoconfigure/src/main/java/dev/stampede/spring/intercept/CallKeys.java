@@ -1,5 +1,6 @@
 package dev.stampede.spring.intercept;
 
+import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.value.key.Keys;
@@ -68,8 +69,10 @@ record CallKeys(
     }
 
     private boolean hasKey(int position, IntFunction<@Nullable Object[]> argumentsAt) {
-        Object key = list.get(position);
+        // The copy of a HashSet may have an order, and so give a variant of the caller's key.
+        Object key = Variant.plain(list.get(position));
         Object here = subscribersUser ? target : CurrentUser.unbind(target);
-        return key == null || key.equals(operation.evaluateKey(scope, here, argumentsAt.apply(position)));
+        return key == null
+                || key.equals(Variant.plain(operation.evaluateKey(scope, here, argumentsAt.apply(position))));
     }
 }
