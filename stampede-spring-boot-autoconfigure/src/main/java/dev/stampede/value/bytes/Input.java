@@ -7,9 +7,13 @@ import java.util.zip.CRC32C;
 /** Reads what an {@link Output} wrote. Malformed bytes end in an unchecked exception, before any large allocation. */
 public final class Input {
 
+    /** The most characters that a text takes from another, so that a few bytes cannot stand for many. */
+    static final int MAX_SHARED = 127;
+
     private final byte[] bytes;
     private final int end;
     private int position;
+    private byte[] joined = {};
 
     /** Checks the checksum at the end of the bytes. */
     public Input(byte[] bytes) {
@@ -35,18 +39,19 @@ public final class Input {
     }
 
     public long readUnsigned() {
-        long value = bytes[position++];
-        if (value >= 0) {
-            return value;
-        }
-        value &= 0x7F;
-        for (int shift = 7; ; shift += 7) {
-            long next = bytes[position++];
+        int at = position;
+        long next = bytes[at++];
+        long value = next & 0x7F;
+        for (int shift = 7; next < 0; shift += 7) {
+            next = bytes[at++];
             value |= (next & 0x7F) << shift;
-            if (next >= 0) {
-                return value;
-            }
         }
+        position = at;
+        return value;
+    }
+
+    public int readTag() {
+        return Math.toIntExact(readUnsigned());
     }
 
     public long readLong() {
@@ -65,6 +70,10 @@ public final class Input {
 
     public long readFixed() {
         return take(Long.BYTES).getLong();
+    }
+
+    public double readDouble() {
+        return Double.longBitsToDouble(readFixed());
     }
 
     public byte[] readBytes() {
@@ -86,6 +95,23 @@ public final class Input {
             characters[i] = (char) readUnsigned();
         }
         return new String(characters);
+    }
+
+    /** Reads how much of the previous text this one starts with, and then the rest, which is Latin-1. */
+    @SuppressWarnings("deprecation") // As for readString.
+    public String readSuffix(String previous) {
+        int shared = readTag();
+        int length = available(readUnsigned() >>> 1);
+        require(shared <= MAX_SHARED);
+        if (length == 0) {
+            return previous.substring(0, shared);
+        } else if (joined.length < shared + length) {
+            joined = new byte[MAX_SHARED + length];
+        }
+        previous.getBytes(0, shared, joined, 0);
+        System.arraycopy(bytes, position, joined, shared, length);
+        position += length;
+        return new String(joined, 0, 0, shared + length);
     }
 
     /** Returns a view of the next {@code length} bytes. */

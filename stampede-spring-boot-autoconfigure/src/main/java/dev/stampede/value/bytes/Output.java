@@ -1,15 +1,12 @@
 package dev.stampede.value.bytes;
 
+import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** A growing buffer of bytes, which {@link Input} reads. Small numbers and Latin-1 text take the least room. */
+/** A buffer that grows up to a limit, and which {@link Input} reads. Small numbers and Latin-1 text take least room. */
 public final class Output {
-
-    /** Thrown once the bytes are known to exceed the limit. */
-    public static final class Full extends RuntimeException {
-        private static final long serialVersionUID = 1;
-    }
 
     private final int limit;
     private byte[] bytes;
@@ -23,11 +20,13 @@ public final class Output {
     /** Writes seven bits to a byte, the lowest first. */
     public Output writeUnsigned(long value) {
         reserve(10);
-        while ((value & ~0x7FL) != 0) {
-            bytes[size++] = (byte) (value | 0x80);
-            value >>>= 7;
+        byte[] target = bytes;
+        int end = size;
+        for (; (value & ~0x7FL) != 0; value >>>= 7) {
+            target[end++] = (byte) (value | 0x80);
         }
-        bytes[size++] = (byte) value;
+        target[end] = (byte) value;
+        size = end + 1;
         return this;
     }
 
@@ -41,33 +40,57 @@ public final class Output {
         return this;
     }
 
+    public Output writeDouble(double value) {
+        return writeFixed(Double.doubleToRawLongBits(value));
+    }
+
     public Output writeBytes(byte[] array) {
         writeUnsigned(array.length).claim(array.length).put(array);
         return this;
     }
 
-    /** Writes the length and a bit that tells wide text, then each character. A charset would lose lone surrogates. */
     public Output writeString(String text) {
-        int start = size;
-        int length = text.length();
-        writeUnsigned(2L * length).reserve(length);
-        byte[] target = bytes;
-        int offset = size;
-        int allBits = 0;
-        for (int i = 0; i < length; i++) {
-            char character = text.charAt(i);
-            allBits |= character;
-            target[offset + i] = (byte) character;
-        }
-        if (allBits <= 0xFF) {
+        return writeString(text, 0);
+    }
+
+    /** Writes the length and a bit that tells wide text, then each character. A charset would lose lone surrogates. */
+    @SuppressWarnings("deprecation") // The method is exact for Latin-1, and copies in bulk.
+    public Output writeString(String text, int from) {
+        int length = text.length() - from;
+        if (isLatin1(text)) {
+            writeUnsigned(2L * length).reserve(length);
+            text.getBytes(from, from + length, bytes, size);
             size += length;
         } else {
-            target[start] |= 1;
-            for (int i = 0; i < length; i++) {
+            writeUnsigned(2L * length + 1);
+            for (int i = from; i < text.length(); i++) {
                 writeUnsigned(text.charAt(i));
             }
         }
         return this;
+    }
+
+    /** Returns how much of the start of a text {@link Input#readSuffix} can take from another, or 0 if that gains little. */
+    public static int sharedLength(@Nullable String previous, String text) {
+        if (previous == null || !isLatin1(text)) {
+            return 0;
+        }
+        int most = Math.min(Input.MAX_SHARED, Math.min(previous.length(), text.length()));
+        int shared = previous == text ? most : 0;
+        while (shared < most && previous.charAt(shared) == text.charAt(shared)) {
+            shared++;
+        }
+        return shared < 4 ? 0 : shared;
+    }
+
+    /** The JIT drops this loop for a string that the JVM keeps in bytes. */
+    private static boolean isLatin1(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) > 0xFF) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns a view of the next {@code length} bytes, for the caller to fill. */
@@ -81,7 +104,7 @@ public final class Output {
     /** Returns what was written, followed by its checksum. */
     public byte[] finish() {
         if (size > limit - Integer.BYTES) {
-            throw new Full();
+            throw new BufferOverflowException();
         }
         byte[] finished = Arrays.copyOf(bytes, size + Integer.BYTES);
         ByteBuffer.wrap(finished).putInt(size, Input.checksum(finished, size));
@@ -91,7 +114,7 @@ public final class Output {
     private void reserve(long length) {
         if (length > bytes.length - size) {
             if (size > limit || length > limit) {
-                throw new Full();
+                throw new BufferOverflowException();
             }
             bytes = Arrays.copyOf(bytes, Math.toIntExact(size + Math.max(length, size)));
         }

@@ -5,7 +5,9 @@ import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Refusal;
+import dev.stampede.value.plan.Slot;
 import java.lang.reflect.Type;
+import java.nio.BufferOverflowException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +17,7 @@ public final class Codec {
 
     private final Trust trust;
     private final Slot root;
+    private final boolean isPrimitive;
     private final int maxBytes;
 
     /** The plans that have been part of a value that was read back. */
@@ -26,8 +29,9 @@ public final class Codec {
      * @param trustedPackages packages whose classes, subpackages included, may occur in a value
      */
     public Codec(Type declared, ClassLoader loader, List<String> trustedPackages, int maxBytes) {
-        this.trust = new Trust(declared, loader, trustedPackages);
         this.root = Slot.of(declared);
+        this.trust = new Trust(root, loader, trustedPackages);
+        this.isPrimitive = declared instanceof Class<?> type && type.isPrimitive();
         this.maxBytes = maxBytes;
     }
 
@@ -54,10 +58,8 @@ public final class Codec {
                 proven.addAll(plans);
             }
             return bytes;
-        } catch (Output.Full e) {
+        } catch (BufferOverflowException e) {
             throw tooLarge();
-        } catch (CodecException e) {
-            throw e;
         } catch (UnshareableException e) {
             throw new CodecException(e.getMessage() + ", or set distributed = false");
         } catch (Throwable failure) {
@@ -71,11 +73,11 @@ public final class Codec {
             throw tooLarge();
         } else if (bytes.length == 0 || bytes[0] != Format.VERSION) {
             throw new CodecException("the value was stored in another version of the format");
+        } else if (isPrimitive && bytes.length > 1 && bytes[1] == Format.NULL) {
+            throw new CodecException("the value is null, which does not fit a primitive type");
         }
         try {
             return Decoder.decode(bytes, root, trust);
-        } catch (CodecException e) {
-            throw e;
         } catch (Throwable failure) {
             throw new CodecException(
                     "the stored bytes cannot be rebuilt: " + Refusal.of(failure).getMessage());

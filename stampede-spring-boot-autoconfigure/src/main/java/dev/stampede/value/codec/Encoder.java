@@ -11,9 +11,9 @@ import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
+import dev.stampede.value.plan.Slot;
 import java.util.IdentityHashMap;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one value in the {@link Format}, and checks that it fits the declared type. */
@@ -22,11 +22,13 @@ final class Encoder {
     private final Snapshot.Parts value;
     private final Trust trust;
     private final Output out;
-    private final IdentityHashMap<Plan, Integer> planNumbers = new IdentityHashMap<>(8);
+    private final IdentityHashMap<Plan, Integer> tags = new IdentityHashMap<>(16);
     private final IdentityHashMap<Object, Integer> objectNumbers = new IdentityHashMap<>(2);
+    private final @Nullable String[] previous = new String[Format.COLUMNS];
+    private int nextTag = Format.FIRST_PLAN;
 
-    /** A copy of the value, made only if a cached hash code has to be told from data. */
-    private @Nullable Function<Node, Object> copy;
+    /** A copy of each node, made only if a cached hash code has to be told from data. */
+    private Object @Nullable [] copies;
 
     private Encoder(Snapshot.Parts value, Trust trust, Output out) {
         this.value = value;
@@ -37,36 +39,40 @@ final class Encoder {
     /** Returns the plans that the value uses. */
     static Set<Plan> encode(Snapshot.Parts value, Slot slot, Trust trust, Output out) throws Throwable {
         Encoder encoder = new Encoder(value, trust, out.writeUnsigned(Format.VERSION));
-        encoder.write(value.root(), slot);
-        return encoder.planNumbers.keySet();
+        encoder.write(value.root(), slot, 0);
+        return encoder.tags.keySet();
     }
 
-    private void write(@Nullable Object part, Slot slot) throws Throwable {
+    private void write(@Nullable Object part, Slot slot, int column) throws Throwable {
         if (part == null) {
             out.writeUnsigned(Format.NULL);
         } else if (part instanceof String text) {
             slot.check(text);
-            out.writeUnsigned(Format.STRING).writeString(text);
+            writeText(text, column);
         } else if (part instanceof Node node) {
             if (!node.repeated || isFirst(node)) {
                 writeObject(node, node.plan, node.parts, slot);
             }
-        } else if (part instanceof Class<?> type) {
-            trust.load(type.getName());
-            out.writeUnsigned(Format.CLASS).writeString(type.getName());
         } else {
             writeShared(part, slot);
         }
     }
 
+    private void writeText(String text, int column) {
+        int shared = Output.sharedLength(previous[column], text);
+        previous[column] = text;
+        out.writeUnsigned(shared == 0 ? Format.STRING : Format.SUFFIX);
+        (shared == 0 ? out : out.writeUnsigned(shared)).writeString(text, shared);
+    }
+
     private void writeShared(Object object, Slot slot) throws Throwable {
-        Plan plan = Plans.of(object);
+        Plan plan = object instanceof Class<?> type ? trust.plan(Format.CLASS + type.getName()) : Plans.of(object);
         if (plan instanceof ObjectPlan objectPlan) {
             plan = objectPlan.orConstant(object);
         }
-        if (plan instanceof Scalar scalar) {
+        if (plan instanceof Scalar<?> scalar) {
             slot.check(object);
-            writePlan(plan);
+            writePlan(plan, slot);
             scalar.write(out, object);
         } else if (value.repeated().isEmpty() || !value.repeated().contains(object) || isFirst(object)) {
             writeObject(object, plan, plan.parts(object), slot);
@@ -75,8 +81,9 @@ final class Encoder {
 
     /** Marks the first occurrence of an object that recurs. For a later one it writes a reference, and returns false. */
     private boolean isFirst(Object object) {
-        Integer number = objectNumbers.putIfAbsent(object, objectNumbers.size());
+        Integer number = objectNumbers.get(object);
         if (number == null) {
+            objectNumbers.put(object, objectNumbers.size());
             out.writeUnsigned(Format.REPEATED);
         } else {
             out.writeUnsigned(Format.REFERENCE).writeUnsigned(number);
@@ -85,47 +92,63 @@ final class Encoder {
     }
 
     private void writeObject(Object object, Plan plan, @Nullable Object[] parts, Slot slot) throws Throwable {
-        writePlan(plan);
+        int tag = writePlan(plan, slot);
         Slot[] slots = slot.partsOf(plan);
         OwnFields fields = plan.ownFields();
-        if (fields != null && fields.mayHoldLocalState()) {
-            parts = fields.forAnotherJvm(parts, () -> object instanceof Node node ? copyOf(node) : object);
+        if (fields != null) {
+            parts = fields.mayCacheHashes() ? fields.withoutHashes(parts, objectOf(object)) : parts;
+            fields.requireNoSecrets(parts);
         }
         if (plan.repeating > 0) {
             out.writeUnsigned(parts.length);
         }
         for (int i = 0; i < parts.length; i++) {
-            Scalar inline = plan.inline(i);
-            if (inline != null) {
-                inline.write(out, requireNonNull(parts[i]));
-            } else {
-                try {
-                    write(parts[i], slots[plan.slot(i)]);
-                } catch (Refusal refusal) {
-                    throw refusal.within(plan, i);
+            Scalar<?> inline = plan.inline(i);
+            try {
+                if (inline != null) {
+                    inline.write(out, requireNonNull(parts[i]));
+                } else {
+                    write(parts[i], slots[plan.slot(i)], Format.column(tag, plan.slot(i)));
                 }
+            } catch (Refusal refusal) {
+                throw refusal.within(plan, i);
             }
         }
     }
 
-    private void writePlan(Plan plan) throws CodecException {
-        Integer number = planNumbers.get(plan);
-        if (number != null) {
-            out.writeUnsigned(Format.FIRST_PLAN + number);
-        } else if (plan.name == null) {
-            throw new Refusal("is a " + (plan.type.isHidden() ? "lambda" : plan.type.getName())
-                    + ", which another JVM cannot rebuild. Return a DTO, register a ValueAdapter");
-        } else {
-            trust.plan(plan.name);
-            planNumbers.put(plan, planNumbers.size());
-            out.writeUnsigned(Format.NEW_PLAN).writeString(plan.name);
+    /** Returns the tag that the plan goes by. */
+    private int writePlan(Plan plan, Slot slot) {
+        Integer tag = tags.get(plan);
+        if (tag == null) {
+            return writeNewPlan(plan, slot);
         }
+        out.writeUnsigned(tag);
+        return tag;
     }
 
-    private Object copyOf(Node node) {
-        if (copy == null) {
-            copy = value.copy();
+    private int writeNewPlan(Plan plan, Slot slot) {
+        String name = plan.name;
+        if (name == null) {
+            throw new Refusal("is a " + (plan.type.isHidden() ? "lambda" : plan.type.getName())
+                    + ", which another JVM cannot rebuild. Return a DTO, register a ValueAdapter");
         }
-        return copy.apply(node);
+        int common = Format.COMMON.indexOf(name);
+        tags.put(plan, common < 0 ? nextTag++ : Format.FIRST_COMMON + common);
+        if (common >= 0) {
+            return writePlan(plan, slot);
+        }
+        trust.plan(name);
+        String declared = slot.raw.getName();
+        boolean isDeclared = name.startsWith(declared) && name.startsWith("#", declared.length());
+        out.writeUnsigned(Format.NEW_PLAN).writeString(name, isDeclared ? declared.length() : 0);
+        return nextTag - 1;
+    }
+
+    private Object objectOf(Object part) throws Throwable {
+        if (!(part instanceof Node node) || value.copyPlan() == null) {
+            return requireNonNull(Node.value(part));
+        }
+        copies = copies != null ? copies : value.copyPlan().run();
+        return copies[node.id];
     }
 }

@@ -2,32 +2,24 @@ package dev.stampede.value.codec;
 
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
+import dev.stampede.value.plan.AdaptedPlan;
 import dev.stampede.value.plan.Fields;
+import dev.stampede.value.plan.JdkTypes;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Plans;
+import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
+import dev.stampede.value.plan.Slot;
 import dev.stampede.value.plan.Types;
-import java.lang.reflect.Field;
-import java.lang.reflect.GenericArrayType;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.lang.reflect.TypeVariable;
-import java.lang.reflect.WildcardType;
 import java.net.URL;
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,56 +42,49 @@ final class Trust {
             "org\\.joda\\.time\\.[\\w$]+",
             "javax\\.money\\.\\w+Context|org\\.javamoney\\.moneta\\.(\\w*Money|(spi|internal)\\.JDKCurrencyAdapter)"));
 
-    private static final Pattern ARRAY = Pattern.compile("\\[+L(.*);");
-
-    private final Type declared;
+    private final Slot declared;
     private final ClassLoader loader;
     private final List<String> packages;
 
     /** Only names that resolve are remembered, so garbage cannot fill the map. */
     private final Map<String, Plan> plans = new ConcurrentHashMap<>();
 
-    private final Map<String, Class<?>> classes = new ConcurrentHashMap<>();
-    private volatile @Nullable SortedMap<String, Class<?>> reachable;
+    private volatile @Nullable Map<String, Class<?>> reachable;
 
-    Trust(Type declared, ClassLoader loader, List<String> packages) {
+    Trust(Slot declared, ClassLoader loader, List<String> packages) {
         this.declared = declared;
         this.loader = loader;
         this.packages = List.copyOf(packages);
     }
 
     /** Returns the plan that a stored value names. */
-    Plan plan(String name) throws CodecException {
+    Plan plan(String name) {
         Plan plan = plans.get(name);
         if (plan == null) {
-            plan = Plans.builtIn(name, loader);
-            plan = plan != null ? plan : planOfClass(name);
+            // This may initialise a class, which must not happen under a lock of the map.
+            plan = find(name);
             plans.put(name, plan);
         }
         return plan;
     }
 
-    /** Loads a trusted class without initialising it. */
-    Class<?> load(String name) throws CodecException {
-        Class<?> type = classes.get(name);
-        if (type == null) {
-            type = loadIfTrusted(name);
-            classes.put(name, type);
+    private Plan find(String name) {
+        Plan builtIn = name.startsWith(AdaptedPlan.PREFIX) ? AdaptedPlan.named(name, loader) : JdkTypes.named(name);
+        if (builtIn != null) {
+            return builtIn;
+        } else if (name.startsWith(Format.CLASS)) {
+            return Scalar.constant(name, load(name.substring(Format.CLASS.length())));
         }
-        return type;
-    }
-
-    private Plan planOfClass(String name) throws CodecException {
         Class<?> type = load(name.split("#", 2)[0]);
         Plan plan = Plans.named(type, name);
-        if (plan == null || (plan instanceof Scalar constant && !isImmutable(constant))) {
-            throw new CodecException("the fields of " + type.getName() + " have changed since the value was stored");
+        if (plan == null || (plan instanceof Scalar<?> constant && !isImmutable(constant))) {
+            throw new Refusal("was stored earlier, and the fields of " + type.getName() + " have changed since");
         }
         return plan;
     }
 
     /** A constant that was immutable in the release that stored its name need not be in this one. */
-    private static boolean isImmutable(Scalar constant) {
+    private static boolean isImmutable(Scalar<?> constant) {
         try {
             return !(Snapshot.take(constant.instance()).parts().root() instanceof Node);
         } catch (UnshareableException e) {
@@ -107,18 +92,18 @@ final class Trust {
         }
     }
 
-    private Class<?> loadIfTrusted(String name) throws CodecException {
-        Matcher array = ARRAY.matcher(name);
-        String element = array.matches() ? array.group(1) : name;
+    /** Loads a trusted class without initialising it. */
+    private Class<?> load(String name) {
+        String element = name.replaceFirst("^\\[+L(.*);$", "$1");
         if (!isTrusted(element)) {
             // Stored bytes may be anything, so a name is shown only if a class file bears it.
-            throw new CodecException((folderOf(element) != null ? element : "a class in the value")
-                    + " is not trusted; add its package to stampede.redis.trusted-packages");
+            throw new Refusal("holds " + (folderOf(element) != null ? element : "a class")
+                    + ", which is not trusted. Add its package to stampede.redis.trusted-packages");
         }
         try {
             return Class.forName(name, false, loader);
         } catch (ClassNotFoundException e) {
-            throw new CodecException("a class in the value is not on the class path; set distributed = false");
+            throw new Refusal("holds a class that is not on the class path. Return a DTO");
         }
     }
 
@@ -126,8 +111,8 @@ final class Trust {
     String layout() {
         return reachable().values().stream()
                 .filter(type -> type.getClassLoader() != null)
-                .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
-                .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
+                .flatMap(Fields::declaredBy)
+                .filter(field -> !field.isSynthetic())
                 .map(Fields::describe)
                 .sorted()
                 .collect(Collectors.joining(","));
@@ -156,48 +141,25 @@ final class Trust {
     }
 
     /** The classes that the declared type names: through type arguments, fields and permitted subclasses. */
-    private SortedMap<String, Class<?>> reachable() {
-        SortedMap<String, Class<?>> names = reachable;
+    private Map<String, Class<?>> reachable() {
+        Map<String, Class<?>> names = reachable;
         if (names == null) {
-            names = new TreeMap<>();
-            Set<Type> seen = new HashSet<>();
-            Deque<Type> pending = new ArrayDeque<>(List.of(declared));
-            for (Type type = pending.poll(); type != null; type = pending.poll()) {
-                if (seen.add(type)) {
-                    Class<?> named = type instanceof Class<?> plain ? plain : Object.class;
-                    names.put(named.getName(), named);
-                    follow(type, pending);
-                }
-            }
+            names = new HashMap<>();
+            follow(declared, names);
             reachable = names;
         }
         return names;
     }
 
-    private static void follow(Type type, Deque<Type> pending) {
-        if (type instanceof ParameterizedType generic) {
-            pending.add(generic.getRawType());
-            Collections.addAll(pending, generic.getActualTypeArguments());
-        } else if (type instanceof GenericArrayType array) {
-            pending.add(array.getGenericComponentType());
-        } else if (type instanceof WildcardType wildcard) {
-            Collections.addAll(pending, wildcard.getUpperBounds());
-        } else if (type instanceof TypeVariable<?> variable) {
-            Collections.addAll(pending, variable.getBounds());
-        } else if (type instanceof Class<?> array && array.isArray()) {
-            pending.add(array.getComponentType());
-        } else if (type instanceof Class<?> named && named.getClassLoader() != null) {
-            if (named.getGenericSuperclass() != null) {
-                pending.add(named.getGenericSuperclass());
-            }
-            if (named.isSealed()) {
-                Collections.addAll(pending, named.getPermittedSubclasses());
-            }
-            for (Field field : named.getDeclaredFields()) {
-                if (!Modifier.isStatic(field.getModifiers())) {
-                    pending.add(field.getGenericType());
-                }
-            }
+    private static void follow(Slot slot, Map<String, Class<?>> names) {
+        slot.arguments.forEach(argument -> follow(argument, names));
+        Class<?> type = slot.raw;
+        if (names.putIfAbsent(type.getName(), type) == null && type.getClassLoader() != null) {
+            List<Type> named = new ArrayList<>();
+            Optional.ofNullable(type.getGenericSuperclass()).ifPresent(named::add);
+            Optional.ofNullable(type.getPermittedSubclasses()).map(List::of).ifPresent(named::addAll);
+            Fields.declaredBy(type).forEach(field -> named.add(field.getGenericType()));
+            named.forEach(each -> follow(Slot.of(each), names));
         }
     }
 }

@@ -5,12 +5,10 @@ import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Refusal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An object is finished before whatever holds it is made. Where a cycle forbids that, all its objects (a strongly
  * connected component, found by Tarjan's algorithm) are created empty and then filled, sets and maps last.
  */
-final class CopyPlan {
+public final class CopyPlan {
 
     private enum Action {
         MAKE,
@@ -30,21 +28,14 @@ final class CopyPlan {
 
     private record Step(Action action, Node node) {}
 
+    private static final int NO_CYCLE = Integer.MAX_VALUE;
+
     private final List<Step> steps = new ArrayList<>();
     private int size;
 
-    /** Numbers the nodes from 0, the root first. Another plan for the same root gives them the same numbers. */
+    /** Numbers the nodes from 0, the root first. */
     CopyPlan(Node root) {
-        new Planner().visit(root);
-    }
-
-    static Function<Node, Object> copyOf(Node root) {
-        try {
-            Object[] made = new CopyPlan(root).run();
-            return node -> made[node.id];
-        } catch (Throwable failure) {
-            throw Refusal.of(failure);
-        }
+        visit(root, new ArrayList<>());
     }
 
     /** Refuses an object that does not hold what it was given. */
@@ -55,13 +46,14 @@ final class CopyPlan {
     }
 
     /** Returns a new object for each node, by its number. */
-    Object[] run() throws Throwable {
+    public Object[] run() throws Throwable {
         Object[] made = new Object[size];
         for (Step step : steps) {
             Node node = step.node;
             switch (step.action) {
-                case MAKE -> made[node.id] = node.plan.makeFlat(partsOf(node, made));
-                case CREATE -> made[node.id] = node.plan.create(partsOf(node, made));
+                case MAKE -> made[node.id] = node.plan.make(partsOf(node, made), true);
+                case CREATE ->
+                    made[node.id] = node.plan.create(node.plan.heads == 0 ? node.parts : partsOf(node, made));
                 case FILL -> node.plan.fill(made[node.id], partsOf(node, made));
             }
         }
@@ -113,66 +105,51 @@ final class CopyPlan {
                         + " changes what it is given, or a key's hash code is not stable. Return a DTO, or set copy = false");
     }
 
-    private final class Planner {
-
-        private static final int CREATING = Integer.MAX_VALUE - 1;
-        private static final int DONE = Integer.MAX_VALUE;
-
-        private final List<Node> open = new ArrayList<>();
-
-        /** For each node met so far, by its number: its position in {@link #open} plus one, or one of the constants. */
-        private int[] state = new int[16];
-
-        /** Returns the lowest state among the nodes that this one leads back to. */
-        int visit(Node node) {
-            if (size == state.length) {
-                state = Arrays.copyOf(state, 2 * size);
-            }
-            node.id = size++;
-            open.add(node);
-            int position = open.size();
-            state[node.id] = position;
-            int lowest = DONE;
-            for (int i = 0; !node.flat && i < node.parts.length; i++) {
-                if (node.parts[i] instanceof Node child) {
-                    lowest = Math.min(lowest, child.id < 0 || child.id >= size ? visit(child) : state[child.id]);
-                }
-            }
-            if (lowest == DONE) {
-                open.remove(position - 1);
-                state[node.id] = DONE;
-                steps.add(new Step(Action.MAKE, node));
-            } else if (lowest == position) {
-                List<Node> cycle = open.subList(position - 1, open.size());
-                cycle.forEach(this::create);
-                fill(cycle, false);
-                fill(cycle, true);
-                cycle.clear();
-                return DONE;
-            }
-            return lowest;
-        }
-
-        private void create(Node node) {
-            if (state[node.id] == CREATING) {
-                throw new Refusal("has a cycle in which each object is needed to construct the next. Return a DTO");
-            } else if (state[node.id] != DONE) {
-                state[node.id] = CREATING;
-                for (int i = 0; i < Math.min(node.plan.heads, node.parts.length); i++) {
-                    if (node.parts[i] instanceof Node head) {
-                        create(head);
-                    }
-                }
-                state[node.id] = DONE;
-                steps.add(new Step(Action.CREATE, node));
+    /** Returns the lowest number among the unplanned nodes that this one leads back to. Those are {@code open}. */
+    private int visit(Node node, List<Node> open) {
+        node.id = size++;
+        int position = open.size();
+        open.add(node);
+        int lowest = NO_CYCLE;
+        for (int i = 0; !node.flat && i < node.parts.length; i++) {
+            if (node.parts[i] instanceof Node child && !child.planned) {
+                lowest = Math.min(lowest, child.id < 0 ? visit(child, open) : child.id);
             }
         }
+        if (lowest == NO_CYCLE) {
+            open.remove(position).planned = true;
+            steps.add(new Step(Action.MAKE, node));
+        } else if (lowest == node.id) {
+            List<Node> cycle = open.subList(position, open.size());
+            cycle.forEach(member -> create(member, cycle.size()));
+            fill(cycle, false);
+            fill(cycle, true);
+            cycle.clear();
+            return NO_CYCLE;
+        }
+        return lowest;
+    }
 
-        private void fill(List<Node> cycle, boolean keyed) {
-            for (int i = cycle.size() - 1; i >= 0; i--) {
-                if (cycle.get(i).plan.isKeyed() == keyed) {
-                    steps.add(new Step(Action.FILL, cycle.get(i)));
-                }
+    /** Creates a node after its heads. A chain of heads that is longer than its cycle has come back to its start. */
+    private void create(Node node, int longestChain) {
+        if (node.planned) {
+            return;
+        } else if (longestChain == 0) {
+            throw new Refusal("has a cycle in which each object is needed to construct the next. Return a DTO");
+        }
+        for (int i = 0; i < Math.min(node.plan.heads, node.parts.length); i++) {
+            if (node.parts[i] instanceof Node head) {
+                create(head, longestChain - 1);
+            }
+        }
+        node.planned = true;
+        steps.add(new Step(Action.CREATE, node));
+    }
+
+    private void fill(List<Node> cycle, boolean keyed) {
+        for (int i = cycle.size() - 1; i >= 0; i--) {
+            if (cycle.get(i).plan.isKeyed() == keyed) {
+                steps.add(new Step(Action.FILL, cycle.get(i)));
             }
         }
     }

@@ -1,13 +1,11 @@
 package dev.stampede.value.copy;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stampede.value.plan.Node;
+import dev.stampede.value.plan.Slot;
 import dev.stampede.value.plan.Unshareable;
 import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +33,7 @@ public final class Snapshot {
     private final @Nullable Set<Object> repeated;
 
     /** The copy that was made to check a decoded value, which the first caller takes. */
-    private volatile @Nullable Object spare;
+    volatile @Nullable Object spare;
 
     Snapshot(
             @Nullable Object root,
@@ -72,21 +70,19 @@ public final class Snapshot {
     public static Snapshot sharing(@Nullable Object original) {
         Object value = Weigher.compact(original);
         Weigher weigher = Weigher.ofAnything(value);
-        if (!weigher.sawView) {
-            return new Snapshot(value, weigher.total, weigher.sawEntity, null, null);
-        }
+        long weight = weigher.total;
         try {
-            return new Snapshot(take(value).get(), weigher.total, weigher.sawEntity, null, null);
+            value = weigher.sawView ? take(value).get() : value;
         } catch (UnshareableException | CopyFailedException e) {
-            return new Snapshot(value, UNKNOWN_WEIGHT, weigher.sawEntity, null, null);
+            weight = UNKNOWN_WEIGHT;
         }
+        return new Snapshot(value, weight, weigher.sawEntity, null, null);
     }
 
     /** Returns why no value of a declared type can be shared, or null. */
     public static @Nullable String objection(Type declared) {
-        return declared == void.class || declared == Void.class
-                ? "void is not a value"
-                : Unshareable.objection(declared);
+        Slot slot = Slot.of(declared);
+        return slot.raw == Void.class ? "void is not a value" : Unshareable.objection(slot);
     }
 
     /**
@@ -123,19 +119,12 @@ public final class Snapshot {
 
     /** Returns the value taken apart, for the codec to read. */
     public Parts parts() throws UnshareableException {
-        return repeated == null ? take(root).parts() : new Parts(root, repeated);
+        return repeated == null ? take(root).parts() : new Parts(root, repeated, copyPlan);
     }
 
-    void keepSpare(@Nullable Object copy) {
-        spare = copy;
-    }
-
-    /** A value taken apart: its root, which is a node if it is mutable, and its immutable objects that recur. */
-    public record Parts(@Nullable Object root, Set<Object> repeated) {
-
-        /** Makes one copy of the value, and returns what gives that copy's object for each node. */
-        public Function<Node, Object> copy() {
-            return CopyPlan.copyOf((Node) requireNonNull(root));
-        }
-    }
+    /** A value taken apart. Its root is a node if it is mutable. */
+    public record Parts(
+            @Nullable Object root,
+            Set<Object> repeated,
+            @Nullable CopyPlan copyPlan) {}
 }

@@ -4,11 +4,11 @@ import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.Slot;
 import dev.stampede.value.plan.ViewPlan;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,17 +48,27 @@ public final class SnapshotBuilder {
     }
 
     /** Makes the object that all callers share, and checks it. */
-    public Object makeShared(Plan plan, @Nullable Object[] parts) throws Throwable {
-        if (plan instanceof ViewPlan && parts[0] instanceof Node backing) {
-            parts[0] = makeShared(backing.plan, backing.parts);
+    public Object makeShared(Plan plan, @Nullable Object[] parts, boolean flat) throws Throwable {
+        if (!(flat && plan instanceof ObjectPlan object && object.isRecord)) {
+            return makeChecked(plan, parts, flat);
         }
-        Object made = plan.makeFlat(parts);
-        if (plan instanceof ObjectPlan object && object.isRecord) {
-            if (object.keptItsArguments(made, parts)) {
-                return made;
-            }
+        Object made = plan.make(parts, true);
+        if (!object.keptItsArguments(made, parts)) {
             replacedArguments = true;
+            CopyPlan.check(plan, made, parts);
         }
+        return made;
+    }
+
+    /** Makes and checks an object and the nodes below it by recursion, which is right only if none is repeated. */
+    private static Object makeChecked(Plan plan, @Nullable Object[] nodes, boolean flat) throws Throwable {
+        @Nullable Object[] parts = flat ? nodes : nodes.clone();
+        for (int i = 0; !flat && i < parts.length; i++) {
+            if (parts[i] instanceof Node node) {
+                parts[i] = makeChecked(node.plan, node.parts, node.flat);
+            }
+        }
+        Object made = plan.make(parts, true);
         CopyPlan.check(plan, made, parts);
         return made;
     }
@@ -68,7 +78,7 @@ public final class SnapshotBuilder {
         node.parts = parts;
         node.flat = flat;
         weight += NODE_BYTES + (node.plan.repeating == 0 ? 12L : 4L) * parts.length;
-        needsCopyPlan |= depth > SHALLOW;
+        needsCopyPlan |= depth > SHALLOW || (node.plan instanceof ObjectPlan plan && plan.hasOwnTable());
         needsCheck |= node.plan.needsCheck();
         return node;
     }
@@ -87,27 +97,24 @@ public final class SnapshotBuilder {
     }
 
     /** Returns the snapshot of a decoded value. It makes the first caller's copy now, so that a failure is a miss. */
-    public Snapshot buildDecoded(@Nullable Object root, Consumer<@Nullable Object> typeCheck) throws Throwable {
-        Snapshot snapshot = build(root, true);
+    public Snapshot buildDecoded(@Nullable Object root, Slot declared) throws Throwable {
+        Snapshot snapshot = build(root);
         Object first = snapshot.get();
-        typeCheck.accept(first);
-        if (replacedArguments) {
-            // A constructor put objects of its own into a shared record, and only a walk shows whether they are
-            // mutable.
-            return Walker.walk(first, Object.class);
+        if (first != null) {
+            declared.check(first);
         }
-        snapshot.keepSpare(root instanceof Node ? first : null);
-        return snapshot;
+        snapshot.spare = root instanceof Node ? first : null;
+        // A constructor may have put objects of its own into a shared record. Only a walk shows if they are mutable.
+        return replacedArguments ? Walker.walk(first, Object.class) : snapshot;
     }
 
-    Snapshot build(@Nullable Object root, boolean keepCheckedCopy) throws Throwable {
-        if (!(root instanceof Node node) || !(needsCopyPlan || needsCheck)) {
-            return new Snapshot(root, weight, holdsEntity, null, repeated);
+    /** Returns the snapshot. If it has to be checked, the copy that this takes is its spare. */
+    Snapshot build(@Nullable Object root) throws Throwable {
+        CopyPlan copyPlan = needsCopyPlan && root instanceof Node node ? new CopyPlan(node) : null;
+        Snapshot snapshot = new Snapshot(root, weight, holdsEntity, copyPlan, repeated);
+        if (needsCheck && root instanceof Node node) {
+            snapshot.spare = copyPlan != null ? copyPlan.runChecked() : makeChecked(node.plan, node.parts, node.flat);
         }
-        CopyPlan copyPlan = new CopyPlan(node);
-        Object checked = needsCheck ? copyPlan.runChecked() : null;
-        Snapshot snapshot = new Snapshot(root, weight, holdsEntity, needsCopyPlan ? copyPlan : null, repeated);
-        snapshot.keepSpare(keepCheckedCopy ? checked : null);
         return snapshot;
     }
 }

@@ -21,10 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** Takes one value apart into a snapshot, in a single pass. */
 final class Walker {
 
+    private static final int MANY_PARTS = 32;
+
     private final Type declared;
     private final SnapshotBuilder builder = new SnapshotBuilder();
     private final Weigher scalars = new Weigher();
-    private final IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
+    private IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
 
     /** The collections behind shared views. Null in a second walk, which shares no such view. */
     private final @Nullable List<Node> hidden;
@@ -47,7 +49,9 @@ final class Walker {
             root = walker.visit(value, null, 0, 1);
         }
         walker.builder.addWeight(walker.scalars.total);
-        return walker.builder.build(root, false);
+        Snapshot snapshot = walker.builder.build(root);
+        snapshot.spare = null; // There may be no other caller for a long time.
+        return snapshot;
     }
 
     /** Returns a node for a mutable object, and otherwise the object that all callers share. */
@@ -60,7 +64,7 @@ final class Walker {
             return text;
         }
         Plan plan = Plans.of(value);
-        if (plan instanceof Scalar scalar) {
+        if (plan instanceof Scalar<?> scalar) {
             scalars.addScalar(value, scalar.size(value));
             return value;
         } else if (value.getClass() == LinkedHashSet.class) {
@@ -83,6 +87,12 @@ final class Walker {
         Plan plan = node.plan;
         @Nullable Object[] parts = plan.parts(value);
         builder.add(plan, parts);
+        if (parts.length > seen.size() + MANY_PARTS) {
+            // Growing step by step would take longer than the rest of the walk.
+            IdentityHashMap<Object, Node> larger = new IdentityHashMap<>(2 * parts.length);
+            larger.putAll(seen);
+            seen = larger;
+        }
         boolean flat = true;
         int earlierReplacements = replacements;
         for (int i = 0; i < parts.length; i++) {
@@ -104,7 +114,7 @@ final class Walker {
             return builder.keep(node, parts, flat, depth);
         }
         boolean isConstant = plan instanceof ObjectPlan object && replaced && object.orConstant(value) != plan;
-        node.shared = (readOnly || replaced) && !isConstant ? builder.makeShared(plan, parts) : value;
+        node.shared = (readOnly || replaced) && !isConstant ? builder.makeShared(plan, parts, flat) : value;
         replacements = earlierReplacements + (node.shared == value ? 0 : 1);
         return node.shared;
     }

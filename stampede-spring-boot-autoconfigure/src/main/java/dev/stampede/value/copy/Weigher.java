@@ -10,7 +10,6 @@ import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.PrimitiveArrayPlan;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Types;
-import java.time.temporal.Temporal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,11 +19,11 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates retained bytes. An object that recurs counts once, unless it is a small scalar that recurs seldom. */
+/** Estimates retained bytes. An object that recurs counts once, unless it is small and no text that recurs often. */
 final class Weigher {
 
     private static final int UNKNOWN = 64;
-    private static final int RECENT = 256;
+    private static final int RECENT = 128;
 
     /** So little is not worth a set to find repeats in. */
     private static final int SMALL = 512;
@@ -36,7 +35,7 @@ final class Weigher {
     boolean sawView;
 
     private @Nullable Set<Object> seen;
-    private @Nullable Object @Nullable [] recent;
+    private @Nullable String @Nullable [] recent;
 
     /** Weighs a value of any depth, and guesses at what cannot be taken apart. */
     static Weigher ofAnything(@Nullable Object value) {
@@ -65,14 +64,15 @@ final class Weigher {
     }
 
     void addScalar(Object scalar, long bytes) {
-        if (bytes > 0 && (total + bytes < SMALL || (bytes < SMALL ? !isRecent(scalar) : isNew(scalar)))) {
+        if (total + bytes < SMALL
+                || (bytes < SMALL ? !(scalar instanceof String text && isRecent(text)) : isNew(scalar))) {
             total += bytes;
         }
     }
 
     private void add(Object value, Deque<Object> pending) throws Throwable {
         Plan plan = Plans.of(value);
-        if (plan instanceof Scalar scalar) {
+        if (plan instanceof Scalar<?> scalar) {
             addScalar(value, scalar.size(value));
         } else if (isNew(value)) {
             @Nullable Object[] parts = plan instanceof PrimitiveArrayPlan ? new Object[] {value} : plan.parts(value);
@@ -98,26 +98,14 @@ final class Weigher {
         }
     }
 
-    /** Finds the small scalars that recur often, which are the ones that matter, for much less than a set costs. */
-    private boolean isRecent(Object scalar) {
-        if (recent == null) {
-            recent = new Object[RECENT];
-        }
-        int slot = roughHash(scalar) & (RECENT - 1);
-        boolean found = recent[slot] == scalar;
-        recent[slot] = scalar;
+    /** Finds the short texts that recur often, which are the ones that matter, for much less than a set costs. */
+    private boolean isRecent(String text) {
+        recent = recent != null ? recent : new String[RECENT];
+        // A new string's own hash code would read all of it.
+        int slot = text.isEmpty() ? 0 : (31 * text.length() + text.charAt(text.length() - 1)) & (RECENT - 1);
+        boolean found = recent[slot] == text;
+        recent[slot] = text;
         return found;
-    }
-
-    /** A new string's own hash code would read all of it, and a URL's would ask the network. */
-    private static int roughHash(Object scalar) {
-        if (scalar instanceof String text && !text.isEmpty()) {
-            int length = text.length();
-            return 31 * (31 * length + text.charAt(length / 2)) + text.charAt(length - 1);
-        }
-        return scalar instanceof Number || scalar instanceof Temporal
-                ? scalar.hashCode()
-                : System.identityHashCode(scalar);
     }
 
     private boolean isNew(Object value) {

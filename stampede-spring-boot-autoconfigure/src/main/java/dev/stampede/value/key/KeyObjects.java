@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The readers of records and beans. */
@@ -43,22 +42,22 @@ final class KeyObjects {
         if (fields.list().stream().anyMatch(KeyObjects::hidesContent)) {
             return new KeyReader.Refusal("serialized by hand from transient fields, which keys leave out");
         }
-        int[] content = content(fields, true);
-        return content.length > 0 || isStateless(type, fields)
-                ? byFields(type, fields, content)
+        List<Field> content = content(fields, true);
+        return !content.isEmpty() || isStateless(type, fields)
+                ? byFields(type, content)
                 : new KeyReader.Refusal("known only by identity");
     }
 
     /** Adds a container's own fields to its elements, unless they merely store them. */
     private static KeyReader withOwnState(Class<?> type, Fields fields, KeyReader container) {
-        int[] own = content(fields, false);
-        if (own.length == 0) {
+        List<Field> own = content(fields, false);
+        if (own.isEmpty()) {
             return container;
         }
         // A subclass of ArrayList or HashMap stores its elements there.
         Class<?> base = fields.closedBase();
         boolean extended = base != null && !Modifier.isAbstract(base.getModifiers());
-        KeyReader state = byFields(type, fields, own);
+        KeyReader state = byFields(type, own);
         return (value, depth) -> {
             Object elements = container.key(value, depth);
             return !extended && equalsPlainCopy(value)
@@ -92,20 +91,15 @@ final class KeyObjects {
                 && field.getName().equals("toStringValue");
     }
 
-    private static int[] content(Fields fields, boolean withSynthetic) {
-        List<Field> list = fields.list();
-        return IntStream.range(0, list.size())
-                .filter(i -> !Modifier.isTransient(list.get(i).getModifiers()))
-                .filter(i -> !isCachedText(list.get(i)))
-                .filter(i -> withSynthetic || !list.get(i).isSynthetic())
-                .boxed()
-                .sorted(Comparator.comparing(i -> CachedHashes.isSuspect(list.get(i))))
-                .mapToInt(i -> i)
-                .toArray();
+    private static List<Field> content(Fields fields, boolean withSynthetic) {
+        return fields.list().stream()
+                .filter(field -> !Modifier.isTransient(field.getModifiers()) && !isCachedText(field))
+                .filter(field -> withSynthetic || !field.isSynthetic())
+                .sorted(Comparator.comparing(CachedHashes::isSuspect))
+                .toList();
     }
 
-    private static KeyReader byFields(Class<?> type, Fields fields, int[] content) {
-        List<Field> list = Arrays.stream(content).mapToObj(fields.list()::get).toList();
+    private static KeyReader byFields(Class<?> type, List<Field> list) {
         // With the names in the tag, a version of the class with other fields has other keys.
         String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
         int firstSuspect = (int)

@@ -25,16 +25,11 @@ interface KeyReader {
     String FIX = "Set an explicit key that names the values which identify the call, such as key = \"#id\".";
     int MAX_DEPTH = 64;
     KeyNode NULL = new KeyNode("/null");
-    Object[] NO_VALUES = {};
 
     PerClass<KeyReader> READERS = new PerClass<>(KeyReader::choose);
 
     /** Returns the key of a value whose own parts lie at {@code depth}. */
     Object key(Object value, int depth);
-
-    static KeyReader forClass(Class<?> type) {
-        return READERS.get(type);
-    }
 
     static Object read(@Nullable Object value, int depth) {
         if (value instanceof Long || value instanceof String || value instanceof KeyNode || value instanceof UUID) {
@@ -46,7 +41,7 @@ interface KeyReader {
         } else if (depth > MAX_DEPTH) {
             throw refusal(value, "part of a cycle, or nested more than " + MAX_DEPTH + " deep");
         }
-        return forClass(value.getClass()).key(value, depth + 1);
+        return READERS.get(value.getClass()).key(value, depth + 1);
     }
 
     static StampedeException refusal(Object value, String reason) {
@@ -101,17 +96,17 @@ interface KeyReader {
             return (value, depth) -> {
                 Object[] boxed = new Object[Array.getLength(value)];
                 Arrays.setAll(boxed, i -> Array.get(value, i));
-                return new KeyNode("/list", readInto(boxed, boxed, depth));
+                return new KeyNode("/list", readAll(boxed, depth));
             };
         } else if (Set.class.isAssignableFrom(type)) {
-            return (value, depth) -> sorted("/set", type, elements((Set<?>) value, depth));
+            return (value, depth) -> sorted("/set", type, (Set<?>) value, depth);
         } else if (Collection.class.isAssignableFrom(type)) {
-            return (value, depth) -> new KeyNode("/list", elements((Collection<?>) value, depth));
+            return (value, depth) -> new KeyNode("/list", readAll(((Collection<?>) value).toArray(), depth));
         } else if (Map.class.isAssignableFrom(type)) {
             return (value, depth) -> {
                 List<Map.Entry<?, ?>> entries = new ArrayList<>();
                 ((Map<?, ?>) value).forEach((key, mapped) -> entries.add(new AbstractMap.SimpleEntry<>(key, mapped)));
-                return sorted("/map", type, elements(entries, depth));
+                return sorted("/map", type, entries, depth);
             };
         } else if (Map.Entry.class.isAssignableFrom(type)) {
             return (value, depth) -> {
@@ -124,22 +119,15 @@ interface KeyReader {
         return null;
     }
 
-    private static KeyNode sorted(String tag, Class<?> type, Object[] keys) {
+    private static KeyNode sorted(String tag, Class<?> type, Collection<?> elements, int depth) {
+        Object[] keys = readAll(elements.toArray(), depth);
         Object[] members = keys.length < 2 || KeyTypes.UNORDERED.contains(type) ? null : keys.clone();
         Arrays.sort(keys, KeyNode.ORDER);
         return new KeyNode(tag, keys, members);
     }
 
-    private static Object[] elements(Collection<?> collection, int depth) {
-        Object[] copy = collection.toArray(NO_VALUES);
-        return readInto(copy, copy, depth);
-    }
-
     private static Object[] readAll(@Nullable Object[] values, int depth) {
-        return readInto(values, new Object[values.length], depth);
-    }
-
-    private static Object[] readInto(@Nullable Object[] values, Object[] keys, int depth) {
+        Object[] keys = new Object[values.length];
         int weight = 0;
         for (int i = 0; i < keys.length; i++) {
             keys[i] = read(values[i], depth);

@@ -68,7 +68,7 @@ final class KeyScalars {
         } else if (BY_TEXT.contains(type)) {
             return node(type, Object.class, value -> parts(value.toString()));
         }
-        Scalar scalar = Scalars.of(type);
+        Scalar<?> scalar = Scalars.of(type);
         Function<Object, Object[]> parts = scalar == null ? null : scalar.key();
         return scalar == null || parts == null ? date(type) : node(scalar.type, Object.class, parts);
     }

@@ -93,7 +93,7 @@ final class KeyTypes {
             return objection(type.getComponentType(), seen);
         }
         boolean exact = Modifier.isFinal(type.getModifiers());
-        String reason = exact && KeyReader.forClass(type) instanceof KeyReader.Refusal refusal
+        String reason = exact && KeyReader.READERS.get(type) instanceof KeyReader.Refusal refusal
                 ? refusal.reason()
                 : withoutContent(type);
         if (reason != null) {

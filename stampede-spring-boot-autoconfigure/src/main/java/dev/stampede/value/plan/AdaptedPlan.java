@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The plan of a type that has a {@link ValueAdapter}. Its one part is the surrogate. */
@@ -20,7 +19,7 @@ public final class AdaptedPlan extends Plan {
         List<ValueAdapter<?, ?>> adapters();
     }
 
-    private static final String PREFIX = "@";
+    public static final String PREFIX = "@";
     private static final ClassLoader OWN_LOADER = AdaptedPlan.class.getClassLoader();
     private static final List<ValueAdapter<?, ?>> BUILT_IN = ServiceLoader.load(BuiltIn.class, OWN_LOADER).stream()
             .flatMap(provider -> provider.get().adapters().stream())
@@ -29,15 +28,10 @@ public final class AdaptedPlan extends Plan {
     private final ValueAdapter<Object, Object> adapter;
 
     @SuppressWarnings("unchecked") // An adapter is found by the class of what it is given.
-    private AdaptedPlan(ValueAdapter<?, ?> adapter) {
-        super(
-                PREFIX + adapter.type().getName(),
-                adapter.type(),
-                adapter.isImmutable() ? Mutability.IMMUTABLE : Mutability.MUTABLE,
-                ALL,
-                List.of(Object.class),
-                0);
+    private AdaptedPlan(Class<?> type, ValueAdapter<?, ?> adapter) {
+        super(PREFIX + type.getName(), type, Mutability.of(adapter.isImmutable()), ALL, List.of(Object.class));
         this.adapter = (ValueAdapter<Object, Object>) adapter;
+        this.needsCheck = true;
     }
 
     /** Returns the plan of the first adapter that applies to a class, or null. */
@@ -45,18 +39,18 @@ public final class AdaptedPlan extends Plan {
         return first(Types.isJdk(type) ? OWN_LOADER : type.getClassLoader(), adapted -> adapted.isAssignableFrom(type));
     }
 
-    static @Nullable AdaptedPlan named(String name, ClassLoader loader) {
-        return name.startsWith(PREFIX) ? first(loader, adapted -> name.equals(PREFIX + adapted.getName())) : null;
+    public static @Nullable AdaptedPlan named(String name, ClassLoader loader) {
+        return first(loader, adapted -> name.equals(PREFIX + adapted.getName()));
     }
 
     /** The application's adapters come first, so that they can replace Stampede's. */
     private static @Nullable AdaptedPlan first(ClassLoader loader, Predicate<Class<?>> test) {
         List<ValueAdapter<?, ?>> adapters = new ArrayList<>();
         try {
-            Stream.of(loader, OWN_LOADER)
-                    .distinct()
-                    .forEach(
-                            each -> ServiceLoader.load(ValueAdapter.class, each).forEach(adapters::add));
+            ServiceLoader.load(ValueAdapter.class, loader).forEach(adapters::add);
+            if (loader != OWN_LOADER) {
+                ServiceLoader.load(ValueAdapter.class, OWN_LOADER).forEach(adapters::add);
+            }
         } catch (ServiceConfigurationError e) {
             throw new StampedeException("Fix META-INF/services/dev.stampede.ValueAdapter. " + e.getMessage(), e);
         }
@@ -64,7 +58,7 @@ public final class AdaptedPlan extends Plan {
         return adapters.stream()
                 .filter(adapter -> test.test(adapter.type()))
                 .findFirst()
-                .map(AdaptedPlan::new)
+                .map(adapter -> new AdaptedPlan(adapter.type(), adapter))
                 .orElse(null);
     }
 
@@ -82,11 +76,6 @@ public final class AdaptedPlan extends Plan {
         return adapter.fromSurrogate(requireNonNull(Node.value(parts[0])));
     }
 
-    @Override
-    public boolean needsCheck() {
-        return true;
-    }
-
     /** In a cycle the adapter is given a surrogate that is not filled yet. A loaded proxy gives way to its entity. */
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
@@ -96,14 +85,7 @@ public final class AdaptedPlan extends Plan {
     /** Returns the bytes that the adapter adds for an object, whose parts have not been replaced by nodes yet. */
     @Override
     public long bytes(@Nullable Object[] parts) {
-        return 24
-                + (parts[0] == null || parts[0] instanceof Node
-                        ? 0
-                        : Math.max(0, Math.min(adapter.extraBytes(parts[0]), Integer.MAX_VALUE)));
-    }
-
-    @Override
-    public String label(int index) {
-        return "";
+        long extra = parts[0] == null || parts[0] instanceof Node ? 0 : adapter.extraBytes(parts[0]);
+        return 24 + Math.max(0, Math.min(extra, Integer.MAX_VALUE));
     }
 }

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 class CollectionPlan extends Plan {
 
-    static final List<Type> ELEMENT = List.of(Collection.class.getTypeParameters());
-    static final List<Type> ENTRY = List.of(Map.class.getTypeParameters());
-
     /** Something that is fixed at construction, such as a comparator. */
     record Setting(Class<?> type, Function<Object, @Nullable Object> reader) {}
 
@@ -30,22 +27,23 @@ class CollectionPlan extends Plan {
 
     private final @Nullable Setting setting;
     private final Factory factory;
-    private final boolean isMap;
-    private final boolean isKeyed;
 
     CollectionPlan(@Nullable String name, Class<?> type, @Nullable Setting setting, Factory factory) {
-        super(
-                name,
-                type,
-                Mutability.MUTABLE,
-                setting == null ? 0 : 1,
-                Stream.concat(Stream.ofNullable(setting).map(Setting::type), contentSlots(type).stream())
-                        .toList(),
-                contentSlots(type).size());
+        super(name, type, Mutability.MUTABLE, setting == null ? 0 : 1, slots(setting, type));
         this.setting = setting;
         this.factory = factory;
-        this.isMap = Map.class.isAssignableFrom(type);
-        this.isKeyed = isMap || Set.class.isAssignableFrom(type) || type == PriorityQueue.class;
+        this.isKeyed = repeating == 2 || Set.class.isAssignableFrom(type) || type == PriorityQueue.class;
+        this.baseBytes = isKeyed ? 112 : 40;
+        this.bytesPerPart = bytesPerPart(type);
+    }
+
+    private static List<Type> slots(@Nullable Setting setting, Class<?> type) {
+        return Stream.concat(Stream.ofNullable(setting).map(Setting::type), contentSlots(type).stream())
+                .toList();
+    }
+
+    static int bytesPerPart(Class<?> type) {
+        return type == ArrayList.class ? 4 : Set.class.isAssignableFrom(type) ? 44 : 22;
     }
 
     static List<Type> contentSlots(Class<?> type) {
@@ -61,7 +59,7 @@ class CollectionPlan extends Plan {
         return flatten(((Map<?, ?>) container).entrySet());
     }
 
-    static @Nullable Object[] flatten(Set<?> entries) {
+    static @Nullable Object[] flatten(Collection<?> entries) {
         List<@Nullable Object> contents = new ArrayList<>(2 * entries.size());
         for (Object entry : entries) {
             contents.add(((Map.Entry<?, ?>) entry).getKey());
@@ -84,7 +82,7 @@ class CollectionPlan extends Plan {
     @Override
     @SuppressWarnings("unchecked") // A copy holds what its original did.
     public void fill(Object target, @Nullable Object[] parts) throws Throwable {
-        if (isMap) {
+        if (repeating == 2) {
             Map<@Nullable Object, @Nullable Object> map = (Map<@Nullable Object, @Nullable Object>) target;
             for (int i = heads; i < parts.length; i += 2) {
                 map.put(Node.value(parts[i]), Node.value(parts[i + 1]));
@@ -106,18 +104,8 @@ class CollectionPlan extends Plan {
     }
 
     @Override
-    public boolean isKeyed() {
-        return isKeyed;
-    }
-
-    @Override
     public String label(int index) {
         return index < heads ? ".<comparator>" : "[]";
-    }
-
-    @Override
-    public long bytes(@Nullable Object[] parts) {
-        return isKeyed ? 112 + (isMap ? 22L : 44L) * parts.length : 48 + 24L * parts.length;
     }
 
     /** By far the most common collection, so it is spared the indirect calls. */
@@ -128,22 +116,15 @@ class CollectionPlan extends Plan {
         }
 
         @Override
-        Object make(@Nullable Object[] parts) throws Throwable {
+        public Object make(@Nullable Object[] parts, boolean flat) throws Throwable {
+            if (flat) {
+                return new ArrayList<>(Arrays.asList(parts));
+            }
             List<@Nullable Object> list = new ArrayList<>(parts.length);
             for (Object part : parts) {
                 list.add(Node.value(part));
             }
             return list;
-        }
-
-        @Override
-        public Object makeFlat(@Nullable Object[] parts) {
-            return new ArrayList<>(Arrays.asList(parts));
-        }
-
-        @Override
-        public long bytes(@Nullable Object[] parts) {
-            return 40 + 4L * parts.length;
         }
     }
 }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Constants implements Plans.Selector {
 
-    private final IdentityHashMap<Object, Scalar> byInstance = new IdentityHashMap<>(2);
-    private final Map<String, Scalar> byName = new HashMap<>();
+    private final IdentityHashMap<Object, Scalar<?>> byInstance = new IdentityHashMap<>(2);
+    private final Map<String, Scalar<?>> byName = new HashMap<>();
 
     static Constants ofEnum(Class<?> type) {
         Constants constants = new Constants();
@@ -47,17 +47,17 @@ final class Constants implements Plans.Selector {
     }
 
     @Nullable
-    Scalar holding(Object instance) {
+    Scalar<?> holding(Object instance) {
         return byName.isEmpty() ? null : byInstance.get(instance);
     }
 
     @Nullable
-    Scalar named(String name) {
+    Scalar<?> named(String name) {
         return byName.get(name);
     }
 
     private void add(Class<?> type, String field, Object instance) {
-        Scalar scalar = Scalar.constant(type.getName() + "#" + field, instance);
+        Scalar<?> scalar = Scalar.constant(type.getName() + "#" + field, instance);
         if (byName.putIfAbsent(scalar.name, scalar) == null) {
             byInstance.putIfAbsent(instance, scalar);
         }

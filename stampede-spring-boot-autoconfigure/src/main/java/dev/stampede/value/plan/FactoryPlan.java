@@ -2,36 +2,39 @@ package dev.stampede.value.plan;
 
 import java.lang.reflect.Type;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The plan of a JDK object that is made from all its parts at once, through its public API. */
+/** The plan of an object that is made from all its parts at once, through its public API. */
 class FactoryPlan extends Plan {
 
-    private final Function<Object, @Nullable Object[]> reader;
-    private final Function<@Nullable Object[], Object> factory;
+    /** Returns a new array with the parts of an object. */
+    interface Reader<T> {
+        @Nullable
+        Object[] parts(T value);
+    }
 
-    /** The factory gets an array that it may keep. */
-    FactoryPlan(
-            String name,
-            Class<?> type,
-            Mutability mutability,
-            List<? extends Type> slots,
-            int repeating,
-            Function<Object, @Nullable Object[]> reader,
-            Function<@Nullable Object[], Object> factory) {
-        super(name, type, mutability, ALL, slots, repeating);
-        this.reader = reader;
+    /** Makes an object from an array that it may keep. */
+    interface Factory {
+        Object create(@Nullable Object[] parts);
+    }
+
+    private final Reader<Object> reader;
+    private final Factory factory;
+
+    @SuppressWarnings("unchecked") // A plan is found by the class of what it is given.
+    <T> FactoryPlan(String name, Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Factory factory) {
+        super(name, type, how, ALL, slots);
+        this.reader = (Reader<Object>) reader;
         this.factory = factory;
     }
 
     @Override
     public @Nullable Object[] parts(Object value) {
-        return reader.apply(value);
+        return reader.parts(value);
     }
 
     @Override
     public Object create(@Nullable Object[] parts) throws Throwable {
-        return factory.apply(Node.values(parts, 0));
+        return factory.create(Node.values(parts, 0));
     }
 }

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,20 +22,21 @@ import org.jspecify.annotations.Nullable;
  *     fields and those above it are missing from {@code list}. Null if the list is complete.
  */
 public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
-    private static final PerClass<Fields> CACHE = new PerClass<>(Fields::find);
+    private static final MethodHandle STORE = MethodHandles.arrayElementSetter(Object[].class);
     private static final MethodType READ = MethodType.methodType(void.class, Object[].class, Object.class);
 
-    public static Fields of(Class<?> type) {
-        return CACHE.get(type);
+    public static Stream<Field> declaredBy(Class<?> type) {
+        return Arrays.stream(type.getDeclaredFields()).filter(field -> !Modifier.isStatic(field.getModifiers()));
     }
 
     /** Returns what reads accessible fields of an object into a new array, in one call that the JIT compiles whole. */
     public static Function<Object, @Nullable Object[]> reader(List<Field> fields) {
-        MethodHandle all = inTurn(
-                IntStream.range(0, fields.size())
-                        .mapToObj(i -> reader(fields.get(i), i))
-                        .toList(),
-                READ);
+        List<MethodHandle> steps = new ArrayList<>();
+        for (Field field : fields) {
+            MethodHandle store = MethodHandles.insertArguments(STORE, 1, steps.size());
+            steps.add(MethodHandles.filterArguments(store, 1, getter(field)));
+        }
+        MethodHandle all = inTurn(steps, READ);
         int size = fields.size();
         return owner -> {
             Object[] values = new Object[size];
@@ -60,22 +61,17 @@ public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
                 inTurn(steps.subList(middle, steps.size()), type), inTurn(steps.subList(0, middle), type));
     }
 
-    private static MethodHandle reader(Field field, int index) {
+    static MethodHandle getter(Field field) {
         try {
-            MethodHandle get = MethodHandles.lookup().unreflectGetter(field);
-            MethodHandle store =
-                    MethodHandles.insertArguments(MethodHandles.arrayElementSetter(Object[].class), 1, index);
-            return MethodHandles.filterArguments(store, 1, get.asType(MethodType.genericMethodType(1)));
+            return MethodHandles.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1));
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    private static Fields find(Class<?> type) {
-        List<Field> own = Arrays.stream(type.getDeclaredFields())
-                .filter(field -> !Modifier.isStatic(field.getModifiers()))
-                .sorted(Comparator.comparing(Field::getName))
-                .toList();
+    public static Fields of(Class<?> type) {
+        List<Field> own =
+                declaredBy(type).sorted(Comparator.comparing(Field::getName)).toList();
         // --add-opens must not change how a JDK class is treated.
         if (!own.isEmpty() && (Types.isJdk(type) || !own.stream().allMatch(Field::trySetAccessible))) {
             return new Fields(List.of(), type);

@@ -1,37 +1,20 @@
 package dev.stampede.value.plan;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.net.URI;
-import java.time.ZoneId;
-import java.time.temporal.Temporal;
-import java.time.temporal.TemporalAmount;
+import java.math.MathContext;
+import java.security.PublicKey;
 import java.util.Collection;
-import java.util.List;
-import java.util.Locale;
+import java.util.Currency;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the order of a {@code HashMap} or {@code HashSet}, which depends on its hidden table size. */
 final class HashOrder {
-    private static final List<Class<?>> HASHED_BY_VALUE = List.of(
-            Long.class,
-            Integer.class,
-            Short.class,
-            Byte.class,
-            Double.class,
-            Float.class,
-            BigDecimal.class,
-            BigInteger.class,
-            Character.class,
-            Boolean.class,
-            UUID.class,
-            Locale.class,
-            URI.class,
-            ZoneId.class,
-            Temporal.class,
-            TemporalAmount.class);
+
+    /** Of the JDK's values that are stored in Redis, only these may have another hash code in another JVM. */
+    private static final Set<Class<?>> HASHED_BY_IDENTITY =
+            Set.of(Currency.class, MathContext.class, Pattern.class, PublicKey.class);
 
     private HashOrder() {}
 
@@ -44,7 +27,7 @@ final class HashOrder {
         int[] hashes = new int[keys.size()];
         int count = 0;
         for (Object key : keys) {
-            if (!hashesAlikeEverywhere(key)) {
+            if (key != null && !(key instanceof String) && !hashesAlikeEverywhere(key)) {
                 return 0;
             }
             hashes[count++] = key == null ? 0 : key.hashCode() ^ (key.hashCode() >>> 16);
@@ -69,10 +52,9 @@ final class HashOrder {
         return Math.min(1 << 29, 64 + 8L * keys);
     }
 
-    private static boolean hashesAlikeEverywhere(@Nullable Object key) {
-        return key == null
-                || key instanceof String
-                || (Types.isJdk(key.getClass()) && HASHED_BY_VALUE.stream().anyMatch(type -> type.isInstance(key)));
+    private static boolean hashesAlikeEverywhere(Object key) {
+        Plan row = Scalars.of(key.getClass());
+        return row != null && row.name != null && !HASHED_BY_IDENTITY.contains(row.type);
     }
 
     private static boolean ascend(int[] hashes, int mask) {

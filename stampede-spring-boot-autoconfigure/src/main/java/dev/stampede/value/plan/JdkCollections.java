@@ -1,7 +1,11 @@
 package dev.stampede.value.plan;
 
+import static dev.stampede.value.plan.Mutability.IMMUTABLE;
+import static dev.stampede.value.plan.Mutability.MUTABLE;
+import static dev.stampede.value.plan.Mutability.READ_ONLY;
 import static java.util.Objects.requireNonNull;
 
+import dev.stampede.value.plan.CollectionPlan.Setting;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayDeque;
@@ -55,20 +59,14 @@ public final class JdkCollections {
                     + "|HashMap|ImmutableCollections|LinkedHashMap|LinkedHashSet|LinkedList|TreeMap)\\$.*"
                     + "|stream\\.Collectors\\$Partition|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
 
-    private static final CollectionPlan.Setting COMPARATOR =
-            new CollectionPlan.Setting(Comparator.class, JdkCollections::comparator);
-    private static final CollectionPlan.Setting ACCESS_ORDER =
-            new CollectionPlan.Setting(boolean.class, JdkCollections::isInAccessOrder);
-    private static final CollectionPlan.Setting TABLE_SIZE =
-            new CollectionPlan.Setting(int.class, HashOrder::tableSize);
-    private static final CollectionPlan.Setting ENUM_TYPE =
-            new CollectionPlan.Setting(Class.class, JdkCollections::enumType);
+    private static final Setting COMPARATOR = new Setting(Comparator.class, JdkCollections::comparator);
+    private static final Setting ACCESS_ORDER = new Setting(boolean.class, JdkCollections::isInAccessOrder);
+    private static final Setting TABLE_SIZE = new Setting(int.class, HashOrder::tableSize);
+    private static final Setting ENUM_TYPE = new Setting(Class.class, JdkCollections::enumType);
 
-    private final JdkTypes table;
-    private final Map<Class<?>, Plan> mutable = new HashMap<>();
+    private JdkCollections() {}
 
-    JdkCollections(JdkTypes table) {
-        this.table = table;
+    static void addAll() {
         lists();
         setsAndMaps();
         fixedSizes();
@@ -82,7 +80,7 @@ public final class JdkCollections {
     }
 
     /** Returns the plan of the plain collection or map that keeps the contents and order of this one. */
-    Plan plain(Object container) {
+    static Plan plain(Object container) {
         Class<?> type;
         if (container instanceof ConcurrentNavigableMap) {
             type = ConcurrentSkipListMap.class;
@@ -101,8 +99,8 @@ public final class JdkCollections {
         return plan(type);
     }
 
-    private void lists() {
-        mutable.put(ArrayList.class, table.add(new CollectionPlan.OfArrayList(), ArrayList.class));
+    private static void lists() {
+        JdkTypes.add(new CollectionPlan.OfArrayList(), ArrayList.class);
         add(LinkedList.class, LinkedList::new);
         add(ArrayDeque.class, ArrayDeque::new);
         add(Vector.class, Vector::new);
@@ -113,7 +111,7 @@ public final class JdkCollections {
         sorted(PriorityQueue.class, PriorityQueue::new);
     }
 
-    private void setsAndMaps() {
+    private static void setsAndMaps() {
         add(Hashtable.class, Hashtable::new);
         add(Properties.class, Properties::new);
         add(ConcurrentHashMap.class, ConcurrentHashMap::new);
@@ -133,15 +131,15 @@ public final class JdkCollections {
         add(HashMap.class, TABLE_SIZE, (tableSize, size) -> new HashMap<>(HashOrder.checked(tableSize, size)));
         add(EnumMap.class, ENUM_TYPE, (type, size) -> enumContainer(type, true));
         add(EnumSet.class, ENUM_TYPE, (type, size) -> enumContainer(type, false));
-        table.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
-        table.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
-        table.choose(
+        JdkTypes.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
+        JdkTypes.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
+        JdkTypes.choose(
                 IdentityHashMap.class,
                 new CollectionPlan(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)));
         for (Class<?> hashed : List.of(HashSet.class, HashMap.class)) {
-            table.choose(hashed, value -> HashOrder.tableSize(value) > 0 ? plan(hashed) : plain(value));
+            JdkTypes.choose(hashed, value -> HashOrder.tableSize(value) > 0 ? plan(hashed) : plain(value));
         }
-        table.choose(Properties.class, value -> {
+        JdkTypes.choose(Properties.class, value -> {
             if (!((Properties) value).keySet().containsAll(((Properties) value).stringPropertyNames())) {
                 throw new Refusal("is a Properties with defaults, which are hidden. Copy them into it");
             }
@@ -149,26 +147,15 @@ public final class JdkCollections {
         });
     }
 
-    private void fixedSizes() {
-        Plan listOf = fixed("List.of", List.of(0), Mutability.IMMUTABLE, List::of);
-        Plan toList = fixed(
-                "Stream.toList",
-                List.of(),
-                Mutability.IMMUTABLE,
-                parts -> Arrays.stream(parts).toList());
-        table.choose(List.of().getClass(), value -> allowsNull((List<?>) value) ? toList : listOf);
-        fixed("Arrays.asList", Arrays.asList(0, 0), Mutability.MUTABLE, Arrays::asList);
-        fixed(
-                "singletonList",
-                Collections.singletonList(0),
-                Mutability.IMMUTABLE,
-                parts -> Collections.singletonList(parts[0]));
-        fixed("singleton", Collections.singleton(0), Mutability.IMMUTABLE, parts -> Collections.singleton(parts[0]));
-        fixed(
-                "singletonMap",
-                Collections.singletonMap(0, 0),
-                Mutability.IMMUTABLE,
-                parts -> Collections.singletonMap(parts[0], parts[1]));
+    private static void fixedSizes() {
+        Plan listOf = fixed("List.of", IMMUTABLE, List::of);
+        Plan toList =
+                fixed("Stream.toList", IMMUTABLE, parts -> Arrays.stream(parts).toList());
+        JdkTypes.choose(List.of().getClass(), value -> allowsNull((List<?>) value) ? toList : listOf);
+        fixed("Arrays.asList", MUTABLE, Arrays::asList);
+        fixed("singletonList", IMMUTABLE, parts -> Collections.singletonList(parts[0]));
+        fixed("singleton", IMMUTABLE, parts -> Collections.singleton(parts[0]));
+        fixed("singletonMap", IMMUTABLE, parts -> Collections.singletonMap(parts[0], parts[1]));
         Map.of(
                         "emptyList", Collections.emptyList(),
                         "emptySet", Collections.emptySet(),
@@ -177,12 +164,12 @@ public final class JdkCollections {
                         "emptySortedMap", Collections.emptySortedMap(),
                         "reverseOrder", Collections.reverseOrder(),
                         "caseInsensitiveOrder", String.CASE_INSENSITIVE_ORDER)
-                .forEach((name, instance) -> table.add(Scalar.constant(name, instance), instance.getClass()));
+                .forEach((name, instance) -> JdkTypes.add(Scalar.constant(name, instance), instance.getClass()));
     }
 
     @SuppressWarnings("unchecked") // Class literals are raw.
-    private void views() {
-        table.choose(ViewPlan.Contents.class, value -> plain(((ViewPlan.Contents) value).collection()));
+    private static void views() {
+        JdkTypes.choose(ViewPlan.Contents.class, value -> plain(((ViewPlan.Contents) value).collection()));
         // Collections has a method for each of these, such as unmodifiableSortedSet. The sequenced ones need Java 21.
         Pattern factories = Pattern.compile("unmodifiable\\w+|synchronized(Collection|List|Set|Map)");
         for (Method factory : Collections.class.getMethods()) {
@@ -191,15 +178,14 @@ public final class JdkCollections {
             }
         }
         // The order of Set.of and Map.of differs between JVMs, so they are rebuilt as views of linked collections.
-        Plan set = new ViewPlan("unmodifiable", Set.class, Mutability.IMMUTABLE, Collections::unmodifiableSet);
-        Plan map = new ViewPlan("unmodifiable", Map.class, Mutability.IMMUTABLE, Collections::unmodifiableMap);
-        table.add(set, Set.of().getClass(), Set.of(0).getClass());
-        table.add(map, Map.of().getClass(), Map.of(0, 0).getClass());
+        Plan set = new ViewPlan("unmodifiableSet", Set.class, IMMUTABLE, Collections::unmodifiableSet);
+        Plan map = new ViewPlan("unmodifiableMap", Map.class, IMMUTABLE, Collections::unmodifiableMap);
+        JdkTypes.add(set, Set.of().getClass(), Set.of(0).getClass());
+        JdkTypes.add(map, Map.of().getClass(), Map.of(0, 0).getClass());
     }
 
-    private void view(Method factory) {
+    private static void view(Method factory) {
         Class<?> type = factory.getReturnType();
-        boolean readOnly = factory.getName().startsWith("unmodifiable");
         Function<Object, Object> wrap = backing -> {
             try {
                 return factory.invoke(null, backing);
@@ -207,41 +193,37 @@ public final class JdkCollections {
                 throw new IllegalArgumentException(e);
             }
         };
-        Plan plan = new ViewPlan(
-                readOnly ? "unmodifiable" : "synchronized",
-                type,
-                readOnly ? Mutability.READ_ONLY : Mutability.MUTABLE,
-                wrap::apply);
+        Mutability mutability = factory.getName().startsWith("unmodifiable") ? READ_ONLY : MUTABLE;
+        Plan plan = new ViewPlan(factory.getName(), type, mutability, wrap::apply);
         // A list without random access gets a view of another class.
         Stream.of(new ArrayList<>(), new LinkedList<>(), new TreeSet<>(), new TreeMap<>())
                 .filter(type::isInstance)
-                .forEach(sample -> table.add(plan, wrap.apply(sample).getClass()));
+                .forEach(sample -> JdkTypes.add(plan, wrap.apply(sample).getClass()));
     }
 
-    private Plan fixed(
-            String name, Object sample, Mutability mutability, Function<@Nullable Object[], Object> factory) {
+    private static Plan fixed(String name, Mutability mutability, FactoryPlan.Factory factory) {
+        Object sample = factory.create(Plan.row(1, 2));
         Class<?> type = sample instanceof List ? List.class : sample instanceof Set ? Set.class : Map.class;
         List<Type> slots = CollectionPlan.contentSlots(type);
-        return table.add(
-                new FactoryPlan(name, type, mutability, slots, slots.size(), CollectionPlan::contents, factory),
-                sample.getClass());
+        Plan plan = new FactoryPlan(name, type, mutability, slots, CollectionPlan::contents, factory);
+        return JdkTypes.add(plan, sample.getClass());
     }
 
-    private void add(Class<?> type, Supplier<Object> factory) {
+    private static void add(Class<?> type, Supplier<Object> factory) {
         add(type, null, (none, size) -> factory.get());
     }
 
     @SuppressWarnings("unchecked") // The comparator ordered the same elements before.
-    private void sorted(Class<?> type, Function<@Nullable Comparator<Object>, Object> factory) {
+    private static void sorted(Class<?> type, Function<@Nullable Comparator<Object>, Object> factory) {
         add(type, COMPARATOR, (order, size) -> factory.apply((Comparator<Object>) order));
     }
 
-    private void add(Class<?> type, CollectionPlan.@Nullable Setting setting, CollectionPlan.Factory factory) {
-        mutable.put(type, table.add(new CollectionPlan(type.getSimpleName(), type, setting, factory), type));
+    private static void add(Class<?> type, @Nullable Setting setting, CollectionPlan.Factory factory) {
+        JdkTypes.add(new CollectionPlan(type.getSimpleName(), type, setting, factory), type);
     }
 
-    private Plan plan(Class<?> type) {
-        return requireNonNull(mutable.get(type));
+    private static Plan plan(Class<?> type) {
+        return requireNonNull(JdkTypes.named(type.getSimpleName()));
     }
 
     private static int capacity(int size) {
@@ -250,7 +232,11 @@ public final class JdkCollections {
 
     /** One class serves {@code List.of} and {@code Stream.toList}, but only the second may be asked about null. */
     private static boolean allowsNull(List<?> list) {
-        return Arrays.asList(list.toArray()).contains(null) || List.copyOf(list) != list;
+        try {
+            return List.copyOf(list) != list;
+        } catch (NullPointerException holdsNull) {
+            return true;
+        }
     }
 
     static @Nullable Object comparator(Object sorted) {

@@ -1,7 +1,11 @@
 package dev.stampede.value.plan;
 
+import static dev.stampede.value.plan.Mutability.IMMUTABLE;
+import static dev.stampede.value.plan.Mutability.MUTABLE;
 import static java.util.Objects.requireNonNull;
 
+import dev.stampede.value.plan.FactoryPlan.Factory;
+import dev.stampede.value.plan.FactoryPlan.Reader;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -12,7 +16,6 @@ import java.util.AbstractMap.SimpleEntry;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.BitSet;
 import java.util.Calendar;
-import java.util.Collections;
 import java.util.Date;
 import java.util.DoubleSummaryStatistics;
 import java.util.GregorianCalendar;
@@ -25,7 +28,6 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -40,42 +42,41 @@ import org.jspecify.annotations.Nullable;
  * and adds the other classes that hold something. The names and parts of its rows belong to the format in Redis.
  */
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // Applications return them.
-final class JdkTypes {
+public final class JdkTypes {
 
-    private static final JdkTypes TABLE = new JdkTypes();
+    private static final Map<String, Plan> BY_NAME = new HashMap<>();
+    private static final Map<Class<?>, Plans.Selector> BY_CLASS = new HashMap<>();
 
-    private final Map<String, Plan> byName = new HashMap<>();
-    private final Map<Class<?>, Plans.Selector> byClass = new HashMap<>();
-    private final JdkCollections collections;
-
-    private JdkTypes() {
-        Scalars.all().forEach(this::add);
-        collections = new JdkCollections(this);
+    static {
+        Scalars.all().forEach(JdkTypes::add);
+        JdkCollections.addAll();
         holders();
         times();
         statistics();
     }
 
-    static @Nullable Plan named(String name) {
-        return TABLE.byName.get(name);
+    private JdkTypes() {}
+
+    public static @Nullable Plan named(String name) {
+        return BY_NAME.get(name);
     }
 
     /** Returns the row of a class, or null if it has none. */
     static Plans.@Nullable Selector row(Class<?> type) {
-        Plans.Selector exact = TABLE.byClass.get(type);
+        Plans.Selector exact = BY_CLASS.get(type);
         if (exact != null || !Types.isJdk(type)) {
             return exact;
         } else if (Map.Entry.class.isAssignableFrom(type)) {
-            return TABLE.byClass.get(SimpleEntry.class);
+            return BY_CLASS.get(SimpleEntry.class);
         } else if (ByteBuffer.class.isAssignableFrom(type)) {
-            return TABLE.byClass.get(ByteBuffer.class);
+            return BY_CLASS.get(ByteBuffer.class);
         }
-        return JdkCollections.isView(type) ? TABLE.collections::plain : Scalars.of(type);
+        return JdkCollections.isView(type) ? JdkCollections::plain : Scalars.of(type);
     }
 
     /** Enters a plan under its name, and as the row of some classes. */
-    Plan add(Plan plan, Class<?>... classes) {
-        byName.putIfAbsent(plan.name, plan);
+    static Plan add(Plan plan, Class<?>... classes) {
+        BY_NAME.putIfAbsent(plan.name, plan);
         for (Class<?> type : classes) {
             choose(type, plan);
         }
@@ -83,44 +84,25 @@ final class JdkTypes {
     }
 
     /** Enters a class whose plan depends on the object. */
-    void choose(Class<?> type, Plans.Selector selector) {
-        byClass.put(type, selector);
+    static void choose(Class<?> type, Plans.Selector selector) {
+        BY_CLASS.put(type, selector);
     }
 
-    private void holders() {
-        List<Type> content = List.of(Optional.class.getTypeParameters());
-        immutable(
+    private static void holders() {
+        add(
                 Optional.class,
-                content,
+                IMMUTABLE,
+                List.of(Optional.class.getTypeParameters()),
                 box -> Plan.row(((Optional<?>) box).orElse(null)),
                 parts -> Optional.ofNullable(parts[0]));
-        immutable(
-                OptionalInt.class,
-                List.of(Integer.class),
-                box -> Plan.row(box.isPresent() ? box.getAsInt() : null),
-                parts -> parts[0] instanceof Integer number ? OptionalInt.of(number) : OptionalInt.empty());
-        immutable(
-                OptionalLong.class,
-                List.of(Long.class),
-                box -> Plan.row(box.isPresent() ? box.getAsLong() : null),
-                parts -> parts[0] instanceof Long number ? OptionalLong.of(number) : OptionalLong.empty());
-        immutable(
-                OptionalDouble.class,
-                List.of(Double.class),
-                box -> Plan.row(box.isPresent() ? box.getAsDouble() : null),
-                parts -> parts[0] instanceof Double number ? OptionalDouble.of(number) : OptionalDouble.empty());
-        entry("Map.entry", Map.entry(0, 0), Mutability.IMMUTABLE, Map::entry);
-        entry(
-                "SimpleImmutableEntry",
-                new SimpleImmutableEntry<>(0, 0),
-                Mutability.IMMUTABLE,
-                SimpleImmutableEntry::new);
-        entry("SimpleEntry", new SimpleEntry<>(0, 0), Mutability.MUTABLE, SimpleEntry::new);
-        mutable(
-                AtomicReference.class,
-                List.of(AtomicReference.class.getTypeParameters()),
-                box -> Plan.row(box.get()),
-                parts -> new AtomicReference<>(parts[0]));
+        optional(OptionalInt.empty(), Integer.class, OptionalInt::getAsInt, OptionalInt::of);
+        optional(OptionalLong.empty(), Long.class, OptionalLong::getAsLong, OptionalLong::of);
+        optional(OptionalDouble.empty(), Double.class, OptionalDouble::getAsDouble, OptionalDouble::of);
+        entry(IMMUTABLE, Map::entry);
+        entry(IMMUTABLE, SimpleImmutableEntry::new);
+        entry(MUTABLE, SimpleEntry::new);
+        List<Type> value = List.of(AtomicReference.class.getTypeParameters());
+        add(AtomicReference.class, MUTABLE, value, box -> Plan.row(box.get()), p -> new AtomicReference<>(p[0]));
         holder(AtomicBoolean.class, boolean.class, AtomicBoolean::get, AtomicBoolean::new);
         holder(AtomicInteger.class, int.class, AtomicInteger::get, AtomicInteger::new);
         holder(AtomicLong.class, long.class, AtomicLong::get, AtomicLong::new);
@@ -128,90 +110,59 @@ final class JdkTypes {
         holder(StringBuffer.class, String.class, StringBuffer::toString, StringBuffer::new);
         holder(BitSet.class, long[].class, BitSet::toLongArray, BitSet::valueOf);
         List<Type> buffer = List.of(byte[].class, int.class, int.class, boolean.class, boolean.class, boolean.class);
-        mutable(ByteBuffer.class, buffer, JdkTypes::bufferParts, JdkTypes::buffer);
+        add(ByteBuffer.class, MUTABLE, buffer, JdkTypes::bufferParts, JdkTypes::buffer);
     }
 
-    private void times() {
+    private static void times() {
         holder(Date.class, long.class, Date::getTime, Date::new);
         holder(java.sql.Date.class, long.class, Date::getTime, java.sql.Date::new);
         holder(Time.class, long.class, Date::getTime, Time::new);
         holder(Timestamp.class, Instant.class, Timestamp::toInstant, Timestamp::from);
-        choose(
-                TimeZone.getTimeZone("UTC").getClass(),
-                holder(TimeZone.class, String.class, JdkTypes::zoneId, TimeZone::getTimeZone));
+        Plan zone = holder(TimeZone.class, String.class, JdkTypes::zoneId, TimeZone::getTimeZone);
+        choose(TimeZone.getTimeZone("UTC").getClass(), zone);
         List<Type> calendar = List.of(long.class, TimeZone.class, boolean.class, int.class, int.class, long.class);
-        mutable(GregorianCalendar.class, calendar, JdkTypes::calendarParts, JdkTypes::calendar);
+        add(GregorianCalendar.class, MUTABLE, calendar, JdkTypes::calendarParts, JdkTypes::calendar);
     }
 
-    private void statistics() {
-        mutable(
+    private static void statistics() {
+        holder(
                 IntSummaryStatistics.class,
-                List.of(long.class, int.class, int.class, long.class),
-                sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
-                parts -> new IntSummaryStatistics(
-                        (Long) at(parts, 0), (Integer) at(parts, 1), (Integer) at(parts, 2), (Long) at(parts, 3)));
-        mutable(
+                long[].class,
+                sums -> new long[] {sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
+                sums -> new IntSummaryStatistics(sums[0], (int) sums[1], (int) sums[2], sums[3]));
+        holder(
                 LongSummaryStatistics.class,
-                Collections.nCopies(4, long.class),
-                sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
-                parts -> new LongSummaryStatistics(
-                        (Long) at(parts, 0), (Long) at(parts, 1), (Long) at(parts, 2), (Long) at(parts, 3)));
-        mutable(
+                long[].class,
+                sums -> new long[] {sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
+                sums -> new LongSummaryStatistics(sums[0], sums[1], sums[2], sums[3]));
+        holder(
                 DoubleSummaryStatistics.class,
-                List.of(long.class, double.class, double.class, double.class),
-                sums -> Plan.row(sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()),
-                parts -> new DoubleSummaryStatistics(
-                        (Long) at(parts, 0), (Double) at(parts, 1), (Double) at(parts, 2), (Double) at(parts, 3)));
+                double[].class,
+                sums -> new double[] {(double) sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
+                sums -> new DoubleSummaryStatistics((long) sums[0], sums[1], sums[2], sums[3]));
     }
 
-    private void entry(String name, Object sample, Mutability mutability, BinaryOperator<@Nullable Object> factory) {
+    @SuppressWarnings("unchecked") // The classes are final.
+    private static <T, P> void optional(T empty, Class<P> slot, Function<T, P> reader, Function<P, T> factory) {
+        Reader<T> content = box -> Plan.row(box.equals(empty) ? null : reader.apply(box));
+        Factory box = parts -> parts[0] == null ? empty : factory.apply(at(parts, 0));
+        add((Class<T>) empty.getClass(), IMMUTABLE, List.of(slot), content, box);
+    }
+
+    private static void entry(Mutability mutability, BinaryOperator<@Nullable Object> factory) {
+        Class<?> type = requireNonNull(factory.apply(0, 0)).getClass();
         List<Type> slots = List.of(Map.Entry.class.getTypeParameters());
-        Class<?> type = sample.getClass();
-        Function<Object, @Nullable Object[]> reader = entry -> CollectionPlan.flatten(Set.of(entry));
-        add(
-                new FactoryPlan(name, type, mutability, slots, 0, reader, parts -> factory.apply(parts[0], parts[1])),
-                type);
+        add(type, mutability, slots, entry -> CollectionPlan.flatten(List.of(entry)), p -> factory.apply(p[0], p[1]));
     }
 
     /** Enters a mutable class with one part. */
-    @SuppressWarnings("unchecked") // Class.cast rejects a box where the class is a primitive.
-    private <T, P> Plan holder(Class<T> type, Class<P> slot, Function<T, P> reader, Function<P, T> factory) {
-        return mutable(
-                type, List.of(slot), value -> Plan.row(reader.apply(value)), parts -> factory.apply((P) at(parts, 0)));
+    private static <T, P> Plan holder(Class<T> type, Class<P> slot, Function<T, P> reader, Function<P, T> factory) {
+        return add(type, MUTABLE, List.of(slot), box -> Plan.row(reader.apply(box)), p -> factory.apply(at(p, 0)));
     }
 
-    private <T> Plan mutable(
-            Class<T> type,
-            List<Type> slots,
-            Function<T, @Nullable Object[]> reader,
-            Function<@Nullable Object[], Object> factory) {
-        return add(
-                new FactoryPlan(
-                        type.getName(),
-                        type,
-                        Mutability.MUTABLE,
-                        slots,
-                        0,
-                        value -> reader.apply(type.cast(value)),
-                        factory),
-                type);
-    }
-
-    private <T> void immutable(
-            Class<T> type,
-            List<Type> slots,
-            Function<T, @Nullable Object[]> reader,
-            Function<@Nullable Object[], Object> factory) {
-        add(
-                new FactoryPlan(
-                        type.getSimpleName(),
-                        type,
-                        Mutability.IMMUTABLE,
-                        slots,
-                        0,
-                        value -> reader.apply(type.cast(value)),
-                        factory),
-                type);
+    private static <T> Plan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Factory factory) {
+        String name = type.getPackageName().equals("java.sql") ? type.getName() : type.getSimpleName();
+        return add(new FactoryPlan(name, type, how, slots, reader, factory), type);
     }
 
     private static @Nullable Object[] bufferParts(ByteBuffer buffer) {
@@ -222,12 +173,12 @@ final class JdkTypes {
     }
 
     private static ByteBuffer buffer(@Nullable Object[] parts) {
-        byte[] bytes = (byte[]) at(parts, 0);
+        byte[] bytes = at(parts, 0);
         ByteBuffer buffer =
-                (Boolean) at(parts, 5) ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
-        buffer.position((Integer) at(parts, 1)).limit((Integer) at(parts, 2));
+                at(parts, 5) ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
+        buffer.position(at(parts, 1)).limit(at(parts, 2));
         return ((Boolean) at(parts, 4) ? buffer.asReadOnlyBuffer() : buffer)
-                .order((Boolean) at(parts, 3) ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+                .order(at(parts, 3) ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     }
 
     private static String zoneId(TimeZone zone) {
@@ -249,15 +200,16 @@ final class JdkTypes {
 
     private static Calendar calendar(@Nullable Object[] parts) {
         GregorianCalendar calendar = new GregorianCalendar((TimeZone) at(parts, 1));
-        calendar.setLenient((Boolean) at(parts, 2));
-        calendar.setFirstDayOfWeek((Integer) at(parts, 3));
-        calendar.setMinimalDaysInFirstWeek((Integer) at(parts, 4));
+        calendar.setLenient(at(parts, 2));
+        calendar.setFirstDayOfWeek(at(parts, 3));
+        calendar.setMinimalDaysInFirstWeek(at(parts, 4));
         calendar.setGregorianChange(new Date((Long) at(parts, 5)));
-        calendar.setTimeInMillis((Long) at(parts, 0));
+        calendar.setTimeInMillis(at(parts, 0));
         return calendar;
     }
 
-    private static Object at(@Nullable Object[] parts, int index) {
-        return requireNonNull(parts[index]);
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The row's slots give the types of its parts.
+    private static <P> P at(@Nullable Object[] parts, int index) {
+        return (P) requireNonNull(parts[index]);
     }
 }

@@ -3,7 +3,6 @@ package dev.stampede.value.plan;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,8 @@ public final class LambdaPlan extends Plan {
     private final Function<Object, @Nullable Object[]> captures;
 
     LambdaPlan(Class<?> type) {
-        super(null, type, Mutability.IMMUTABLE, ALL, List.of(Object.class), 1);
+        super(null, type, Mutability.IMMUTABLE, ALL, ELEMENT);
+        needsCheck = true;
         // The fields are named arg$1, arg$2 and so on, after the parameters of the constructor.
         captures = Types.isJdk(type)
                 ? value -> Internals.of(value).toArray()
@@ -55,11 +55,6 @@ public final class LambdaPlan extends Plan {
         Constructor<?> constructor = type.getDeclaredConstructors()[0];
         constructor.setAccessible(true);
         return constructor.newInstance(Node.values(parts, 0));
-    }
-
-    @Override
-    public boolean needsCheck() {
-        return true;
     }
 
     @Override

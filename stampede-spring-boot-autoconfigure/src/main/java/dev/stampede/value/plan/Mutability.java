@@ -7,5 +7,9 @@ public enum Mutability {
     /** Only its maker can change the object, as with an unmodifiable view. It is copied once, and the copy is shared. */
     READ_ONLY,
     /** The object is copied for each caller. */
-    MUTABLE
+    MUTABLE;
+
+    static Mutability of(boolean immutable) {
+        return immutable ? IMMUTABLE : MUTABLE;
+    }
 }

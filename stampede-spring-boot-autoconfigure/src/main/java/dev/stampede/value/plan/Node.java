@@ -23,16 +23,16 @@ public final class Node {
     /** The node's position in a copy plan, or -1 if it is in none. */
     public int id = -1;
 
+    /** Whether the copy plan has the step that makes this object. */
+    public boolean planned;
+
     public Node(Plan plan) {
         this.plan = plan;
     }
 
     /** Returns the object for a part. It copies a node by recursion, which is right only if no node is repeated. */
     public static @Nullable Object value(@Nullable Object part) throws Throwable {
-        if (part instanceof Node node) {
-            return node.flat ? node.plan.makeFlat(node.parts) : node.plan.make(node.parts);
-        }
-        return part;
+        return part instanceof Node node ? node.plan.make(node.parts, node.flat) : part;
     }
 
     /** Returns a new array with the objects for the parts, starting at {@code from}. */

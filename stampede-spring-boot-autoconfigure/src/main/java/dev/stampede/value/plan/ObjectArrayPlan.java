@@ -1,14 +1,13 @@
 package dev.stampede.value.plan;
 
 import java.lang.reflect.Array;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The plan of an array of references. */
 final class ObjectArrayPlan extends Plan {
 
     ObjectArrayPlan(Class<?> type) {
-        super(type.getName(), type, Mutability.MUTABLE, 0, List.of(type.getComponentType()), 1);
+        super(type.getName(), type, Mutability.MUTABLE, 0, ELEMENT);
     }
 
     @Override

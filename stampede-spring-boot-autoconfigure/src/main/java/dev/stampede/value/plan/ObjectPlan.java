@@ -1,7 +1,5 @@
 package dev.stampede.value.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
@@ -9,37 +7,27 @@ import org.jspecify.annotations.Nullable;
 /** The plan of an ordinary class or a record, whose parts are its fields. */
 public final class ObjectPlan extends Plan {
 
-    /** Makes an object whole; or, for a cycle, blank and then filled. A record can only be made whole. */
-    private record Maker(
-            MethodHandle whole,
-            @Nullable MethodHandle blank,
-            @Nullable MethodHandle fill) {}
+    /** Makes an object whole; or, for a cycle, created and then filled. {@code holds} checks a record. */
+    private record Handles(MethodHandle whole, MethodHandle create, MethodHandle fill, MethodHandle holds) {}
 
     public final boolean isRecord;
 
     final Constants constants;
-    private final OwnFields fields;
-    private final long bytes;
+    private final OwnFields own;
     private final boolean isSprings;
-    private final boolean hasKeys;
 
     /** Made on first use, which most immutable classes never come to. A race makes an equal one. */
-    private @Nullable Maker maker;
+    private @Nullable Handles handles;
 
     ObjectPlan(Class<?> type, OwnFields fields) throws ReflectiveOperationException {
-        super(
-                fields.planName(),
-                type,
-                fields.areFinal() ? Mutability.IMMUTABLE : Mutability.MUTABLE,
-                type.isRecord() ? ALL : 0,
-                fields.types(),
-                0);
-        this.fields = fields;
-        this.bytes = fields.bytes();
+        super(fields.planName(), type, Mutability.of(fields.areFinal()), type.isRecord() ? ALL : 0, fields.types());
+        this.fields = this.own = fields;
         this.constants = Constants.ofClass(type);
         this.isRecord = type.isRecord();
         this.isSprings = type.getName().startsWith("org.springframework.");
-        this.hasKeys = fields.hasKeys();
+        this.needsCheck = isRecord || fields.hasKeys;
+        this.baseBytes = fields.bytes();
+        this.bytesPerPart = 0;
     }
 
     /** Spring's constants are immutable even where, like a {@code MediaType}, they cache something in a field. */
@@ -56,82 +44,54 @@ public final class ObjectPlan extends Plan {
 
     @Override
     public @Nullable Object[] parts(Object value) {
-        return fields.read(value);
+        return own.reader.apply(value);
     }
 
     @Override
     public Object create(@Nullable Object[] parts) throws Throwable {
-        MethodHandle blank = maker().blank;
-        return blank == null ? make(parts) : (Object) blank.invokeExact();
+        return (Object) handles().create().invokeExact(parts);
     }
 
     @Override
     public void fill(Object target, @Nullable Object[] parts) throws Throwable {
-        MethodHandle fill = maker().fill;
-        if (fill != null) {
-            fill.invokeExact(target, parts);
-        }
+        handles().fill().invokeExact(target, parts);
     }
 
     @Override
-    Object make(@Nullable Object[] parts) throws Throwable {
-        return (Object) maker().whole.invokeExact(parts);
-    }
-
-    @Override
-    public boolean needsCheck() {
-        return isRecord || hasKeys;
+    public Object make(@Nullable Object[] parts, boolean flat) throws Throwable {
+        return (Object) handles().whole().invokeExact(parts);
     }
 
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
-        return (!isRecord || alike(parts(made), parts)) && (!hasKeys || findsItsKeys(made));
+        return (!isRecord || alike(parts(made), parts)) && (!own.hasKeys || findsItsKeys(made));
     }
 
     /** Returns whether a record's constructor kept the very objects that it was given, and not copies of them. */
-    public boolean keptItsArguments(Object made, @Nullable Object[] parts) {
-        @Nullable Object[] held = parts(made);
-        boolean kept = !hasKeys;
-        for (int i = 0; kept && i < held.length; i++) {
-            kept = held[i] == parts[i]
-                    || (inline(i) != null && requireNonNull(held[i]).equals(parts[i]));
-        }
-        return kept;
+    public boolean keptItsArguments(Object made, @Nullable Object[] parts) throws Throwable {
+        return !own.hasKeys && (boolean) handles().holds().invokeExact(made, parts);
     }
 
     /** Returns whether this is a library's set or map with a hash table of its own, which is copied slot by slot. */
     public boolean hasOwnTable() {
-        return hasKeys && fields.list.stream().anyMatch(field -> field.getType().isArray());
+        return own.hasKeys
+                && own.list.stream().anyMatch(field -> field.getType().isArray());
     }
 
-    @Override
-    public OwnFields ownFields() {
-        return fields;
+    private Handles handles() throws ReflectiveOperationException {
+        Handles known = handles;
+        return known != null ? known : (handles = newHandles());
     }
 
-    @Override
-    public String label(int index) {
-        return fields.label(index);
-    }
-
-    @Override
-    public long bytes(@Nullable Object[] parts) {
-        return bytes;
-    }
-
-    private Maker maker() throws ReflectiveOperationException {
-        Maker known = maker;
-        if (known == null) {
-            known = isRecord ? new Maker(fields.canonicalConstructor(), null, null) : blankThenFill();
-            maker = known;
+    private Handles newHandles() throws ReflectiveOperationException {
+        if (isRecord) {
+            MethodHandle whole = own.canonicalConstructor();
+            return new Handles(whole, whole, MethodHandles.empty(OwnFields.FILL), own.comparer());
         }
-        return known;
-    }
-
-    private Maker blankThenFill() throws ReflectiveOperationException {
-        MethodHandle blank = Allocators.blank(type);
-        MethodHandle fill = fields.writer();
+        MethodHandle blank = MethodHandles.dropArguments(Allocators.blank(type), 0, Object[].class);
+        MethodHandle fill = own.writer();
         MethodHandle target = MethodHandles.dropArguments(MethodHandles.identity(Object.class), 1, Object[].class);
-        return new Maker(MethodHandles.foldArguments(MethodHandles.foldArguments(target, fill), blank), blank, fill);
+        MethodHandle whole = MethodHandles.foldArguments(MethodHandles.foldArguments(target, fill), blank);
+        return new Handles(whole, blank, fill, OwnFields.NEVER);
     }
 }

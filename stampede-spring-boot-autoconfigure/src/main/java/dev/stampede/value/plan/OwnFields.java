@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,7 +33,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OwnFields {
 
-    private static final MethodType FILL = methodType(void.class, Object.class, Object[].class);
+    static final MethodType FILL = methodType(void.class, Object.class, Object[].class);
+    static final MethodHandle NEVER = MethodHandles.empty(FILL.changeReturnType(boolean.class));
+
     private static final Set<String> CACHED_VIEWS = Set.of("keySet", "values", "entrySet");
     private static final String LAZY_LOADER = "$$_hibernate_attributeInterceptor";
 
@@ -43,11 +44,12 @@ public final class OwnFields {
             "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
 
     final List<Field> list;
+    final Function<Object, @Nullable Object[]> reader;
+    final boolean hasKeys;
     private final Class<?> type;
     private final int offset;
-    private final Function<Object, @Nullable Object[]> reader;
     private final @Nullable CachedHashes hashes;
-    private final List<Field> secrets;
+    private final Field[] secrets;
 
     /** The fields are the parts from {@code offset} on. */
     OwnFields(Class<?> type, int offset) {
@@ -62,37 +64,36 @@ public final class OwnFields {
         }
         this.list = kept.toList();
         this.reader = Fields.reader(list);
+        this.hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
         // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
-        this.hashes =
-                !hasKeys() && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
-        this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toList();
+        this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
+        this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toArray(Field[]::new);
     }
 
-    /** Returns whether {@link #forAnotherJvm} has anything to do. */
-    public boolean mayHoldLocalState() {
-        return hashes != null || !secrets.isEmpty();
+    public boolean mayCacheHashes() {
+        return hashes != null;
     }
 
-    /** Returns an object's parts without its cached hash codes. Refuses an object with content in a transient field. */
-    public @Nullable Object[] forAnotherJvm(@Nullable Object[] parts, Supplier<Object> object)
-            throws ReflectiveOperationException {
+    /** Returns an object's parts without its cached hash codes. */
+    public @Nullable Object[] withoutHashes(@Nullable Object[] parts, Object object) throws Throwable {
         @Nullable Object[] portable = parts.clone();
         for (int i = 0; i < list.size(); i++) {
-            Field field = list.get(i);
-            if (hashes != null && CachedHashes.isSuspect(field)) {
-                portable[offset + i] = hashes.forAnotherJvm(object.get(), field);
-            }
-            if (secrets.contains(field) && hasContent(portable[offset + i], field.getType())) {
-                throw new Refusal("has content that must not leave this JVM: "
-                        + field.getDeclaringClass().getSimpleName() + "." + field.getName()
-                        + " is transient. Clear the field, register a ValueAdapter");
+            if (hashes != null && CachedHashes.isSuspect(list.get(i))) {
+                portable[offset + i] = hashes.forAnotherJvm(object, list.get(i));
             }
         }
         return portable;
     }
 
-    boolean hasKeys() {
-        return Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
+    /** Refuses an object with content in a transient field. */
+    public void requireNoSecrets(@Nullable Object[] parts) {
+        for (Field field : secrets) {
+            if (hasContent(parts[offset + list.indexOf(field)], field.getType())) {
+                throw new Refusal("has content that must not leave this JVM: "
+                        + field.getDeclaringClass().getSimpleName() + "." + field.getName()
+                        + " is transient. Clear the field, register a ValueAdapter");
+            }
+        }
     }
 
     boolean areFinal() {
@@ -109,27 +110,16 @@ public final class OwnFields {
                 .map(Fields::describe)
                 .collect(Collectors.joining(",", Types.jdkBase(type).getName() + "{", "}"));
         long digest = UUID.nameUUIDFromBytes(layout.getBytes(UTF_8)).getMostSignificantBits();
-        return type.getName() + "#" + Long.toUnsignedString(digest, Character.MAX_RADIX);
+        return type.getName() + "#" + Long.toString(digest >>> 28, Character.MAX_RADIX);
     }
 
     String label(int index) {
-        return index >= offset && index - offset < list.size()
-                ? "." + list.get(index - offset).getName()
-                : "[]";
+        return index < offset ? "" : "." + list.get(index - offset).getName();
     }
 
     long bytes() {
-        return (12
-                        + list.stream()
-                                .mapToLong(field -> Types.width(field.getType()))
-                                .sum()
-                        + 7)
-                & ~7;
-    }
-
-    @Nullable
-    Object[] read(Object owner) {
-        return reader.apply(owner);
+        long widths = list.stream().map(Field::getType).mapToLong(Types::width).sum();
+        return (12 + widths + 7) & ~7;
     }
 
     /** Returns {@code (Object target, Object[] parts)void}, which sets the fields. */
@@ -156,15 +146,37 @@ public final class OwnFields {
                 .asType(methodType(Object.class, Object[].class));
     }
 
+    /** Returns {@code (Object made, Object[] parts)boolean}, which tells whether the fields hold these very parts. */
+    MethodHandle comparer() throws ReflectiveOperationException {
+        MethodHandle all =
+                MethodHandles.dropArguments(MethodHandles.constant(boolean.class, true), 0, FILL.parameterList());
+        MethodType test = methodType(boolean.class, boolean.class, Object.class, Object.class);
+        MethodHandle same = MethodHandles.lookup().findStatic(OwnFields.class, "isSame", test);
+        for (int i = 0; i < list.size(); i++) {
+            MethodHandle one =
+                    MethodHandles.insertArguments(same, 0, list.get(i).getType().isPrimitive());
+            one = MethodHandles.filterArguments(one, 0, Fields.getter(list.get(i)), element(i));
+            all = MethodHandles.guardWithTest(one, all, NEVER);
+        }
+        return all;
+    }
+
+    private static boolean isSame(boolean isPrimitive, Object held, Object given) {
+        return isPrimitive ? held.equals(given) : held == given;
+    }
+
     /** Returns {@code (Object[] parts)type}, which gives the object for one part. */
     private static MethodHandle part(int index, Class<?> type) throws ReflectiveOperationException {
-        MethodHandle part = MethodHandles.insertArguments(MethodHandles.arrayElementGetter(Object[].class), 1, index);
-        Class<?> boxed = methodType(type).wrap().returnType();
+        MethodHandle part = element(index);
         if (!type.isPrimitive() && type != String.class) {
             MethodType unary = methodType(Object.class, Object.class);
             part = MethodHandles.filterReturnValue(part, MethodHandles.lookup().findStatic(Node.class, "value", unary));
         }
-        return part.asType(methodType(boxed, Object[].class)).asType(methodType(type, Object[].class));
+        return part.asType(methodType(type, Object[].class).wrap()).asType(methodType(type, Object[].class));
+    }
+
+    private static MethodHandle element(int index) {
+        return MethodHandles.insertArguments(MethodHandles.arrayElementGetter(Object[].class), 1, index);
     }
 
     /** Leaves out what ties an enhanced entity to its session, and the views that a map makes again on demand. */

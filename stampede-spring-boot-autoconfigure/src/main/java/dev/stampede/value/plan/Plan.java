@@ -2,6 +2,7 @@ package dev.stampede.value.plan;
 
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +21,11 @@ public abstract class Plan implements Plans.Selector {
     static final @Nullable Object[] NO_PARTS = {};
     static final int ALL = Integer.MAX_VALUE;
 
+    /** The slots that recur, after all others: one for elements, or two for a map's keys and values. */
+    static final List<Type> ELEMENT = List.of(Collection.class.getTypeParameters());
+
+    static final List<Type> ENTRY = List.of(Map.class.getTypeParameters());
+
     /** Identifies the plan in another JVM, and changes if its layout does. Null if no other JVM can use it. */
     public final @Nullable String name;
 
@@ -31,32 +37,36 @@ public abstract class Plan implements Plans.Selector {
     /** The declared types of the parts, in terms of the type variables of {@link #type} and its supertypes. */
     public final List<Type> slots;
 
-    /** How many of the last slots recur: one for a collection's elements, two for a map's keys and values. */
+    /** How many of the last slots recur. */
     public final int repeating;
 
     /** Whether the objects are JPA entities, or Hibernate's proxies of them. */
     public final boolean isEntity;
 
-    private final Mutability mutability;
-    private final @Nullable Scalar[] inline;
+    // A subclass's constructor may set these, and nothing changes them afterwards.
+    final @Nullable Scalar<?>[] inline;
 
-    Plan(
-            @Nullable String name,
-            Class<?> type,
-            Mutability mutability,
-            int heads,
-            List<? extends Type> slots,
-            int repeating) {
+    @Nullable
+    OwnFields fields;
+
+    boolean needsCheck;
+    boolean isKeyed;
+    long baseBytes = 24;
+    long bytesPerPart = 4;
+
+    private final Mutability mutability;
+
+    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<? extends Type> slots) {
         this.name = name;
         this.type = type;
         this.mutability = mutability;
         this.heads = heads;
         this.slots = List.copyOf(slots);
-        this.repeating = repeating;
+        this.repeating = slots.containsAll(ENTRY) ? 2 : slots.containsAll(ELEMENT) ? 1 : 0;
         this.isEntity = Types.isEntity(type);
         this.inline = slots.stream()
                 .map(slot -> slot instanceof Class<?> raw && raw.isPrimitive() ? Scalars.primitive(raw) : null)
-                .toArray(Scalar[]::new);
+                .toArray(Scalar<?>[]::new);
     }
 
     @Override
@@ -71,7 +81,7 @@ public abstract class Plan implements Plans.Selector {
     }
 
     /** Returns how a part is written if it lies within the object, as a primitive field does, and otherwise null. */
-    public @Nullable Scalar inline(int index) {
+    public final @Nullable Scalar<?> inline(int index) {
         return index < inline.length ? inline[index] : null;
     }
 
@@ -84,15 +94,11 @@ public abstract class Plan implements Plans.Selector {
     /** Gives an object the parts after its heads. */
     public void fill(Object target, @Nullable Object[] parts) throws Throwable {}
 
-    Object make(@Nullable Object[] parts) throws Throwable {
+    /** Creates and fills an object. It is {@code flat} if none of its parts is a node. */
+    public Object make(@Nullable Object[] parts, boolean flat) throws Throwable {
         Object made = create(parts);
         fill(made, parts);
         return made;
-    }
-
-    /** Creates and fills an object, none of whose parts is a node. */
-    public Object makeFlat(@Nullable Object[] parts) throws Throwable {
-        return make(parts);
     }
 
     public Mutability mutability(@Nullable Object[] parts) {
@@ -101,7 +107,7 @@ public abstract class Plan implements Plans.Selector {
 
     /** Returns whether making an object runs code, such as a constructor or {@code hashCode}, that may spoil it. */
     public boolean needsCheck() {
-        return isKeyed();
+        return needsCheck || isKeyed;
     }
 
     /** Returns whether a finished object holds what it was given. It is asked only if {@link #needsCheck}. */
@@ -111,22 +117,22 @@ public abstract class Plan implements Plans.Selector {
 
     /** Returns whether filling hashes or compares the parts, which must therefore be complete. */
     public boolean isKeyed() {
-        return false;
+        return isKeyed;
     }
 
     /** Returns the fields that the application's class declares, or null if the class has no such fields. */
     public @Nullable OwnFields ownFields() {
-        return null;
+        return fields;
     }
 
     /** Returns the step of a field path that leads to a part. */
     public String label(int index) {
-        return "[]";
+        return slot(index) >= slots.size() - repeating ? "[]" : fields == null ? "" : fields.label(index);
     }
 
     /** Estimates the size of an object without its parts, for a heap with compressed pointers. */
     public long bytes(@Nullable Object[] parts) {
-        return 24 + 4L * parts.length;
+        return baseBytes + bytesPerPart * parts.length;
     }
 
     /** Returns whether two rows have the same parts, or defensive copies of them. */

@@ -36,12 +36,6 @@ public final class Plans {
                 .planOf(set);
     }
 
-    /** Returns the plan that has this name among the JDK's types and the adapters, or null. */
-    public static @Nullable Plan builtIn(String name, ClassLoader loader) {
-        Plan jdk = JdkTypes.named(name);
-        return jdk != null ? jdk : AdaptedPlan.named(name, loader);
-    }
-
     /** Returns the plan of this class or of one of its constants that has this name today. May initialise the class. */
     public static @Nullable Plan named(Class<?> type, String name) {
         Selector selector = SELECTORS.get(type);
@@ -84,7 +78,8 @@ public final class Plans {
         if (base == null || base == AbstractList.class || base == AbstractMap.class) {
             return new ObjectPlan(type, new OwnFields(type, 0));
         }
-        return Types.isJdk(base) && SubclassPlan.covers(type) ? SubclassPlan.of(type) : hidden(type);
+        Selector subclass = Types.isJdk(base) ? SubclassPlan.of(type, Types.jdkBase(type)) : null;
+        return subclass != null ? subclass : hidden(type);
     }
 
     private static Selector hidden(Class<?> type) {

@@ -11,19 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** The plan of an array of primitives. Its one part is a private array to copy from. */
 public final class PrimitiveArrayPlan extends Plan {
 
-    private final Scalar elements;
-
     PrimitiveArrayPlan(Class<?> type) {
-        super(type.getName(), type, Mutability.MUTABLE, ALL, List.of(type), 0);
-        Scalar.Row<Object> row = new Scalar.Row<>(null, Object.class);
-        this.elements = type == byte[].class
-                ? row.stored((out, array) -> out.writeBytes((byte[]) array), Input::readBytes).scalar
-                : row.stored(this::write, this::read).scalar;
-    }
-
-    @Override
-    public Scalar inline(int index) {
-        return elements;
+        super(type.getName(), type, Mutability.MUTABLE, ALL, List.of(type));
+        inline[0] = type == byte[].class
+                ? new Scalar<>(null, byte[].class).stored(Output::writeBytes, Input::readBytes)
+                : new Scalar<Object>(null, type).stored(this::write, this::read);
     }
 
     @Override
@@ -69,7 +61,7 @@ public final class PrimitiveArrayPlan extends Plan {
         } else if (array instanceof long[] longs) {
             out.claim(8L * length).asLongBuffer().put(longs);
         } else {
-            Scalar element = Scalars.primitive(type.getComponentType());
+            Scalar<?> element = Scalars.primitive(type.getComponentType());
             for (int i = 0; i < length; i++) {
                 element.write(out, Array.get(array, i));
             }
@@ -88,7 +80,7 @@ public final class PrimitiveArrayPlan extends Plan {
         } else if (array instanceof long[] longs) {
             in.take(8L * length).asLongBuffer().get(longs);
         } else {
-            Scalar element = Scalars.primitive(type.getComponentType());
+            Scalar<?> element = Scalars.primitive(type.getComponentType());
             for (int i = 0; i < length; i++) {
                 Array.set(array, i, element.read(in));
             }

@@ -10,49 +10,67 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The plan of an immutable object that has no parts: one of the JDK's value types, or a constant. */
-public final class Scalar extends Plan {
+/**
+ * The plan of an immutable object that has no parts: one of the JDK's value types, or a constant. It is described while
+ * its table is made, and never changes afterwards. By default a value takes 24 bytes, and its key is its text.
+ */
+@SuppressWarnings("unchecked") // A plan is found by the class of what it is given.
+public final class Scalar<T> extends Plan {
 
-    // These are set while the table of scalars is made, and never change afterwards.
-    private BiConsumer<Output, Object> writer = (out, value) -> {};
-    private Function<Input, ?> reader = in -> requireNonNull(instance());
-    private ToLongFunction<Object> size = value -> 24;
-    private @Nullable Function<Object, Object[]> key;
-    private @Nullable Object instance;
+    private BiConsumer<Output, T> writer = (out, value) -> {};
+    private Function<Input, T> reader = in -> requireNonNull(instance());
+    private ToLongFunction<T> size = value -> 24;
+    private @Nullable Function<T, Object[]> key = value -> new Object[] {value.toString()};
+    private @Nullable T instance;
 
-    private Scalar(@Nullable String name, Class<?> type) {
-        super(name, type, Mutability.IMMUTABLE, ALL, List.of(), 0);
+    Scalar(@Nullable String name, Class<? extends T> type) {
+        super(name, type, Mutability.IMMUTABLE, ALL, List.of());
     }
 
     /** Returns the plan of one object, such as an enum constant, which is stored as its name alone. */
-    static Scalar constant(String name, Object instance) {
-        Scalar scalar = new Scalar(name, instance.getClass());
+    public static Scalar<?> constant(String name, Object instance) {
+        Scalar<Object> scalar = new Scalar<>(name, instance.getClass());
         scalar.instance = instance;
-        scalar.size = value -> 0;
         return scalar;
     }
 
+    Scalar<T> stored(BiConsumer<Output, T> writer, Function<Input, T> reader) {
+        this.writer = writer;
+        this.reader = reader;
+        return this;
+    }
+
+    Scalar<T> weighs(ToLongFunction<T> size) {
+        this.size = size;
+        return this;
+    }
+
+    Scalar<T> key(@Nullable Function<T, Object[]> parts) {
+        this.key = parts;
+        return this;
+    }
+
+    /** Returns what gives the parts of a value's key, or null if it has none. */
+    public @Nullable Function<Object, Object[]> key() {
+        return (Function<Object, Object[]>) key;
+    }
+
     /** Returns the object if this is the plan of a constant, and otherwise null. */
-    public @Nullable Object instance() {
+    public @Nullable T instance() {
         return instance;
     }
 
     public void write(Output out, Object value) {
-        writer.accept(out, value);
+        writer.accept(out, (T) value);
     }
 
     public Object read(Input in) {
-        return reader.apply(in);
+        return instance != null ? instance : reader.apply(in);
     }
 
     /** Estimates the bytes that a value retains. */
     public long size(Object value) {
-        return size.applyAsLong(value);
-    }
-
-    /** Returns what gives the parts of a value's key, or null if this table does not say. */
-    public @Nullable Function<Object, Object[]> key() {
-        return key;
+        return instance != null ? 0 : size.applyAsLong((T) value);
     }
 
     @Override
@@ -63,34 +81,5 @@ public final class Scalar extends Plan {
     @Override
     public Object create(@Nullable Object[] parts) {
         throw new UnsupportedOperationException("A scalar is shared, and never made from parts");
-    }
-
-    /** Describes one row of the table of scalars. By default a value takes 24 bytes, and its key is its text. */
-    @SuppressWarnings("unchecked") // A row is found by the class of what it is given.
-    static final class Row<T> {
-
-        final Scalar scalar;
-
-        /** A row without a name is for values that stay in their JVM. */
-        Row(@Nullable String name, Class<T> type) {
-            scalar = new Scalar(name, type);
-            key(value -> new Object[] {value.toString()});
-        }
-
-        Row<T> stored(BiConsumer<Output, T> writer, Function<Input, T> reader) {
-            scalar.writer = (BiConsumer<Output, Object>) writer;
-            scalar.reader = reader;
-            return this;
-        }
-
-        Row<T> size(ToLongFunction<T> size) {
-            scalar.size = (ToLongFunction<Object>) size;
-            return this;
-        }
-
-        Row<T> key(@Nullable Function<T, Object[]> parts) {
-            scalar.key = (Function<Object, Object[]>) parts;
-            return this;
-        }
     }
 }

@@ -2,6 +2,7 @@ package dev.stampede.value.plan;
 
 import static java.lang.invoke.MethodType.methodType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.time.temporal.ChronoField.PROLEPTIC_MONTH;
 import static java.util.Objects.requireNonNull;
 
 import dev.stampede.value.bytes.Input;
@@ -43,6 +44,8 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Scalars {
 
-    private static final Map<Class<?>, Scalar> ROWS = new LinkedHashMap<>();
+    private static final Map<Class<?>, Scalar<?>> ROWS = new LinkedHashMap<>();
 
     static {
         numbers();
@@ -63,8 +66,8 @@ public final class Scalars {
     private Scalars() {}
 
     /** Returns the row of a class of the JDK, which may be that of a supertype such as {@code ZoneId}, or null. */
-    public static @Nullable Scalar of(Class<?> type) {
-        Scalar exact = ROWS.get(type);
+    public static @Nullable Scalar<?> of(Class<?> type) {
+        Scalar<?> exact = ROWS.get(type);
         if (exact != null || !Types.isJdk(type)) {
             return exact;
         }
@@ -80,40 +83,31 @@ public final class Scalars {
         return 40 + (length > 0 && text.charAt(length / 2) > 0xFF ? 2L * length : length * 4L / 3);
     }
 
-    static Scalar primitive(Class<?> type) {
+    static Scalar<?> primitive(Class<?> type) {
         return requireNonNull(ROWS.get(methodType(type).wrap().returnType()));
     }
 
-    static Collection<Scalar> all() {
+    static Collection<Scalar<?>> all() {
         return ROWS.values();
     }
 
     private static void numbers() {
         row(Boolean.class, (out, flag) -> out.writeUnsigned(flag ? 1 : 0), in -> in.readUnsigned() != 0)
-                .size(flag -> 0);
-        row(Character.class, (out, character) -> out.writeUnsigned(character), in -> (char) in.readUnsigned());
-        row(Byte.class, (out, number) -> out.writeLong(number), in -> (byte) in.readLong());
-        row(Short.class, (out, number) -> out.writeLong(number), in -> (short) in.readLong());
-        row(Integer.class, (out, number) -> out.writeLong(number), Input::readInt);
+                .weighs(flag -> 0);
+        number(Character.class, character -> character, number -> (char) number);
+        number(Byte.class, number -> number, number -> (byte) number);
+        number(Short.class, number -> number, number -> (short) number);
+        row(Integer.class, (out, number) -> out.writeLong(number), Input::readInt)
+                .weighs(number -> 16);
         row(Long.class, Output::writeLong, Input::readLong);
         // Keys go by bits, because the JDK's releases print some doubles differently.
-        row(
-                        Float.class,
-                        (out, number) -> out.writeLong(Float.floatToRawIntBits(number)),
-                        in -> Float.intBitsToFloat(in.readInt()))
+        number(Float.class, Float::floatToRawIntBits, bits -> Float.intBitsToFloat((int) bits))
                 .key(number -> parts(Double.doubleToLongBits(number.doubleValue())));
-        row(
-                        Double.class,
-                        (out, number) -> out.writeFixed(Double.doubleToRawLongBits(number)),
-                        in -> Double.longBitsToDouble(in.readFixed()))
-                .key(number -> parts(Double.doubleToLongBits(number)));
-        row(
-                        BigInteger.class,
-                        (out, number) -> out.writeBytes(number.toByteArray()),
-                        in -> new BigInteger(in.readBytes()))
-                .size(number -> 56L + number.bitLength() / 8);
+        row(Double.class, Output::writeDouble, Input::readDouble).key(number -> parts(Double.doubleToLongBits(number)));
+        row(BigInteger.class, Scalars::writeInteger, in -> new BigInteger(in.readBytes()))
+                .weighs(number -> 56L + number.bitLength() / 8);
         row(BigDecimal.class, Scalars::writeDecimal, Scalars::readDecimal)
-                .size(number -> number.precision() > 18 ? 96 + number.precision() / 2 : 40);
+                .weighs(number -> number.precision() > 18 ? 96 + number.precision() / 2 : 40);
         text(MathContext.class, MathContext::toString, MathContext::new);
     }
 
@@ -127,29 +121,22 @@ public final class Scalars {
                 Duration.class,
                 (out, span) -> out.writeLong(span.getSeconds()).writeLong(span.getNano()),
                 in -> Duration.ofSeconds(in.readLong(), in.readInt()));
-        row(LocalDate.class, (out, date) -> out.writeLong(date.toEpochDay()), in -> LocalDate.ofEpochDay(in.readLong()))
-                .key(date -> parts(date.toEpochDay()));
-        row(
-                LocalTime.class,
-                (out, time) -> out.writeLong(time.toNanoOfDay()),
-                in -> LocalTime.ofNanoOfDay(in.readLong()));
-        row(LocalDateTime.class, Scalars::writeLocal, Scalars::readLocal).size(time -> 72);
-        row(OffsetDateTime.class, Scalars::writeOffset, Scalars::readOffset).size(time -> 96);
-        row(ZonedDateTime.class, Scalars::writeZoned, Scalars::readZoned).size(time -> 168);
-        row(Year.class, (out, year) -> out.writeLong(year.getValue()), in -> Year.of(in.readInt()));
-        row(
-                YearMonth.class,
-                (out, month) -> out.writeLong(month.getYear()).writeLong(month.getMonthValue()),
-                in -> YearMonth.of(in.readInt(), in.readInt()));
+        number(LocalDate.class, LocalDate::toEpochDay, LocalDate::ofEpochDay).key(date -> parts(date.toEpochDay()));
+        number(LocalTime.class, LocalTime::toNanoOfDay, LocalTime::ofNanoOfDay);
+        row(LocalDateTime.class, Scalars::writeLocal, Scalars::readLocal).weighs(time -> 72);
+        row(OffsetDateTime.class, Scalars::writeOffset, Scalars::readOffset).weighs(time -> 96);
+        row(ZonedDateTime.class, Scalars::writeZoned, Scalars::readZoned).weighs(time -> 168);
+        number(Year.class, Year::getValue, year -> Year.of((int) year));
+        number(YearMonth.class, month -> month.getLong(PROLEPTIC_MONTH), YearMonth.of(0, 1)::plusMonths);
         text(MonthDay.class, MonthDay::toString, MonthDay::parse);
         text(OffsetTime.class, OffsetTime::toString, OffsetTime::parse);
         text(Period.class, Period::toString, Period::parse);
         text(ZoneId.class, ZoneId::getId, ZoneId::of);
-        local(DateTimeFormatter.class).size(formatter -> 1000).key(null);
+        local(DateTimeFormatter.class).weighs(formatter -> 1000).key(null);
     }
 
     private static void others() {
-        row(String.class, Output::writeString, Input::readString).size(Scalars::size);
+        row(String.class, Output::writeString, Input::readString).weighs(Scalars::size);
         row(
                 UUID.class,
                 (out, id) -> out.writeFixed(id.getMostSignificantBits()).writeFixed(id.getLeastSignificantBits()),
@@ -159,45 +146,52 @@ public final class Scalars {
         text(Locale.class, Scalars::languageTag, Locale::forLanguageTag)
                 .key(locale ->
                         parts(locale.getLanguage(), locale.getCountry(), locale.getVariant(), locale.toLanguageTag()));
-        text(URI.class, URI::toString, URI::create).size(uri -> 160 + 2 * size(uri.toString()));
+        text(URI.class, URI::toString, URI::create).weighs(uri -> 160 + 2 * size(uri.toString()));
         // A compiled pattern has a node for most characters, and a table of 256 bytes for each pair of brackets.
         row(
                         Pattern.class,
                         (out, pattern) -> out.writeString(pattern.pattern()).writeLong(pattern.flags()),
                         in -> Pattern.compile(in.readString(), in.readInt()))
-                .size(pattern -> 1000 + 64L * pattern.pattern().length())
+                .weighs(pattern -> 1000 + 64L * pattern.pattern().length())
                 .key(pattern -> parts(pattern.pattern(), (long) pattern.flags()));
         row(
                         PublicKey.class,
                         (out, key) -> out.writeString(key.getAlgorithm()).writeBytes(key.getEncoded()),
                         Scalars::readPublicKey)
-                .size(key -> 2000)
+                .weighs(key -> 2000)
                 .key(key -> parts(new String(key.getEncoded(), ISO_8859_1)));
-        local(URL.class).size(url -> 160 + 2 * size(url.toString()));
-        local(File.class).size(file -> 32 + size(file.toString()));
-        local(Path.class).size(path -> 64 + 2 * size(path.toString()));
+        local(URL.class).weighs(url -> 160 + 2 * size(url.toString()));
+        local(File.class).weighs(file -> 32 + size(file.toString()));
+        local(Path.class).weighs(path -> 64 + 2 * size(path.toString()));
         // The text of an address gains a host name once that has been looked up.
-        local(InetAddress.class).size(address -> 160).key(address -> parts(address.getHostAddress()));
-        local(InetSocketAddress.class).size(address -> 200).key(null);
+        local(InetAddress.class).weighs(address -> 160).key(address -> parts(address.getHostAddress()));
+        local(InetSocketAddress.class).weighs(address -> 200).key(null);
         local(Object.class).key(null);
-        // The codec writes a class itself, since only it knows which classes to trust.
-        local(Class.class).size(type -> 0).key(type -> parts(type.getName()));
+        // The codec names a class itself, since only it knows which classes to trust.
+        local(Class.class).weighs(type -> 0).key(type -> parts(type.getName()));
     }
 
-    private static <T> Scalar.Row<T> row(Class<T> type, BiConsumer<Output, T> writer, Function<Input, T> reader) {
-        return add(new Scalar.Row<>(type.getSimpleName(), type)).stored(writer, reader);
+    private static <T> Scalar<T> row(Class<T> type, BiConsumer<Output, T> writer, Function<Input, T> reader) {
+        return add(type.getSimpleName(), type).stored(writer, reader);
     }
 
-    private static <T> Scalar.Row<T> text(Class<T> type, Function<T, String> print, Function<String, T> parse) {
+    /** Enters a type that is stored as a whole number. */
+    private static <T> Scalar<T> number(Class<T> type, ToLongFunction<T> to, LongFunction<T> from) {
+        return row(type, (out, value) -> out.writeLong(to.applyAsLong(value)), in -> from.apply(in.readLong()));
+    }
+
+    private static <T> Scalar<T> text(Class<T> type, Function<T, String> print, Function<String, T> parse) {
         return row(type, (out, value) -> out.writeString(print.apply(value)), in -> parse.apply(in.readString()));
     }
 
-    private static <T> Scalar.Row<T> local(Class<T> type) {
-        return add(new Scalar.Row<>(null, type));
+    /** Enters a type whose values stay in their JVM. */
+    private static <T> Scalar<T> local(Class<T> type) {
+        return add(null, type);
     }
 
-    private static <T> Scalar.Row<T> add(Scalar.Row<T> row) {
-        ROWS.put(row.scalar.type, row.scalar);
+    private static <T> Scalar<T> add(@Nullable String name, Class<T> type) {
+        Scalar<T> row = new Scalar<>(name, type);
+        ROWS.put(type, row);
         return row;
     }
 
@@ -205,19 +199,24 @@ public final class Scalars {
         return keys;
     }
 
+    private static void writeInteger(Output out, BigInteger number) {
+        out.writeBytes(number.toByteArray());
+    }
+
     private static void writeDecimal(Output out, BigDecimal number) {
-        out.writeLong(number.scale());
-        if (number.precision() <= 18) {
-            out.writeUnsigned(0)
-                    .writeLong(number.scaleByPowerOfTen(number.scale()).longValue());
+        boolean isLong = number.precision() <= 18;
+        out.writeLong(2L * number.scale() + (isLong ? 0 : 1));
+        if (isLong) {
+            out.writeLong(number.scaleByPowerOfTen(number.scale()).longValue());
         } else {
-            out.writeUnsigned(1).writeBytes(number.unscaledValue().toByteArray());
+            writeInteger(out, number.unscaledValue());
         }
     }
 
     private static BigDecimal readDecimal(Input in) {
-        int scale = in.readInt();
-        return in.readUnsigned() == 0
+        long header = in.readLong();
+        int scale = Math.toIntExact(header >> 1);
+        return (header & 1) == 0
                 ? BigDecimal.valueOf(in.readLong(), scale)
                 : new BigDecimal(new BigInteger(in.readBytes()), scale);
     }

@@ -1,7 +1,6 @@
 package dev.stampede.value.plan;
 
 import static java.lang.invoke.MethodType.methodType;
-import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -52,7 +51,7 @@ final class SubclassPlan extends Plan {
             Map.entry(SimpleImmutableEntry.class, KEY_AND_VALUE));
 
     private final Class<?> base;
-    private final OwnFields fields;
+    private final OwnFields own;
     private final int firstContent;
     private final Constructor<?> allocator;
     private final MethodHandle writer;
@@ -63,14 +62,16 @@ final class SubclassPlan extends Plan {
         super(
                 fields.planName(),
                 type,
-                base == SimpleImmutableEntry.class && fields.areFinal() ? Mutability.IMMUTABLE : Mutability.MUTABLE,
+                Mutability.of(base == SimpleImmutableEntry.class && fields.areFinal()),
                 headTypes.size(),
                 Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base))
                         .flatMap(List::stream)
-                        .toList(),
-                CollectionPlan.contentSlots(base).size());
+                        .toList());
         this.base = base;
-        this.fields = fields;
+        this.fields = this.own = fields;
+        this.isKeyed = fields.hasKeys;
+        this.baseBytes = 64 + fields.bytes();
+        this.bytesPerPart = CollectionPlan.bytesPerPart(base);
         this.firstContent = heads + fields.list.size();
         this.writer = fields.writer();
         Class<?>[] parameters = base == LinkedHashMap.class
@@ -81,19 +82,15 @@ final class SubclassPlan extends Plan {
         this.allocator = Allocators.through(type, base.getConstructor(parameters));
     }
 
-    static boolean covers(Class<?> type) {
-        return BASES.containsKey(Types.jdkBase(type));
-    }
-
-    static SubclassPlan of(Class<?> type) throws ReflectiveOperationException {
-        Class<?> base = Types.jdkBase(type);
-        List<Type> headTypes = requireNonNull(BASES.get(base));
-        return new SubclassPlan(type, base, headTypes, new OwnFields(type, headTypes.size()));
+    /** Returns null if the class extends none of the JDK's classes that may be extended. */
+    static @Nullable SubclassPlan of(Class<?> type, Class<?> base) throws ReflectiveOperationException {
+        List<Type> heads = BASES.get(base);
+        return heads == null ? null : new SubclassPlan(type, base, heads, new OwnFields(type, heads.size()));
     }
 
     @Override
     public @Nullable Object[] parts(Object value) throws Throwable {
-        return concat(concat(heads(value), fields.read(value)), contents(value));
+        return concat(concat(heads(value), own.reader.apply(value)), contents(value));
     }
 
     @Override
@@ -118,26 +115,6 @@ final class SubclassPlan extends Plan {
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
         return contents(made).length == parts.length - firstContent && findsItsKeys(made);
-    }
-
-    @Override
-    public boolean isKeyed() {
-        return fields.hasKeys();
-    }
-
-    @Override
-    public OwnFields ownFields() {
-        return fields;
-    }
-
-    @Override
-    public String label(int index) {
-        return fields.label(index);
-    }
-
-    @Override
-    public long bytes(@Nullable Object[] parts) {
-        return 64 + fields.bytes() + (base == ArrayList.class ? 4L : repeating == 2 ? 22L : 36L) * parts.length;
     }
 
     private @Nullable Object[] heads(Object value) throws Throwable {

@@ -1,13 +1,9 @@
 package dev.stampede.value.plan;
 
-import java.lang.reflect.GenericArrayType;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.Type;
-import java.lang.reflect.WildcardType;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Types whose instances are used up by reading, or stand for something outside the heap. */
@@ -38,18 +34,15 @@ public final class Unshareable {
     }
 
     /** Names a live type that a declared type is or holds. */
-    public static @Nullable String objection(Type declared) {
-        if (declared instanceof Class<?> type) {
-            if (type.isArray()) {
-                return objection(type.getComponentType());
-            }
-            return isLive(type) ? type.getName() + " is live and can serve only one caller" : null;
-        } else if (declared instanceof ParameterizedType generic && generic.getRawType() instanceof Class<?> raw) {
-            return isLive(raw) || !holdsItsArguments(raw) ? objection(raw) : first(generic.getActualTypeArguments());
-        } else if (declared instanceof GenericArrayType array) {
-            return objection(array.getGenericComponentType());
+    public static @Nullable String objection(Slot declared) {
+        if (isLive(declared.raw)) {
+            return declared.raw.getName() + " is live and can serve only one caller";
         }
-        return declared instanceof WildcardType wildcard ? first(wildcard.getUpperBounds()) : null;
+        Stream<Slot> held = holdsItsArguments(declared.raw) ? declared.arguments.stream() : Stream.empty();
+        return held.map(Unshareable::objection)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     /** A {@code Class<InputStream>} or a {@code Supplier<InputStream>} holds no stream. */
@@ -57,13 +50,5 @@ public final class Unshareable {
         return raw.isInterface()
                 ? Iterable.class.isAssignableFrom(raw) || Map.class.isAssignableFrom(raw) || raw == Map.Entry.class
                 : raw != Class.class;
-    }
-
-    private static @Nullable String first(Type[] types) {
-        return Arrays.stream(types)
-                .map(Unshareable::objection)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
     }
 }

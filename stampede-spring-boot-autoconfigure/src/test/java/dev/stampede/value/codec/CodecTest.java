@@ -183,7 +183,8 @@ class CodecTest {
 
     @Test
     void aClassOfTheSamePackageInAnotherJarIsNotTrusted() {
-        assertRejected(codec(Card.class), Stored.of(Format.CLASS, Codec.class.getName()), "is not trusted");
+        assertRejected(
+                codec(Card.class), Stored.of(Format.NEW_PLAN, Format.CLASS + Codec.class.getName()), "is not trusted");
     }
 
     @Test

@@ -1,11 +1,7 @@
-package dev.stampede.value.codec;
+package dev.stampede.value.plan;
 
 import static java.lang.invoke.MethodType.methodType;
 
-import dev.stampede.value.plan.AdaptedPlan;
-import dev.stampede.value.plan.Plan;
-import dev.stampede.value.plan.Refusal;
-import dev.stampede.value.plan.ViewPlan;
 import java.io.Serializable;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
@@ -23,19 +19,18 @@ import org.jspecify.annotations.Nullable;
  * A place in a value, with the generic type that is declared for it. Checking each object against its slot keeps a wrong
  * element from surfacing later as a failed cast. Slots are interned, so that recursive types stay finite.
  */
-final class Slot {
+public final class Slot {
 
     @SuppressWarnings("ArrayRecordComponent") // Parts are never compared.
     private record Parts(Plan plan, Slot[] slots) {}
 
-    private final Class<?> raw;
+    public final Class<?> raw;
 
     /** An array's argument is its component. */
-    private final List<Slot> arguments;
+    public final List<Slot> arguments;
 
     private final Map<List<Object>, Slot> interned;
     private final Map<Plan, Parts> partsByPlan = new ConcurrentHashMap<>();
-    private boolean isPrimitiveRoot;
 
     /** Most slots only ever see one plan. A race replaces this with an equally valid one. */
     private @Nullable Parts latest;
@@ -46,29 +41,19 @@ final class Slot {
         this.interned = interned;
     }
 
-    static Slot of(Type declared) {
-        Slot root = new Slot(Object.class, List.of(), new ConcurrentHashMap<>()).resolve(declared, Map.of());
-        root.isPrimitiveRoot = declared instanceof Class<?> type && type.isPrimitive();
-        return root;
+    public static Slot of(Type declared) {
+        return new Slot(Object.class, List.of(), new ConcurrentHashMap<>()).resolve(declared, Map.of());
     }
 
-    Object check(Object value) {
+    public Object check(Object value) {
         if (!raw.isInstance(value)) {
             throw misfit(value.getClass());
         }
         return value;
     }
 
-    void checkRoot(@Nullable Object value) {
-        if (value != null) {
-            check(value);
-        } else if (isPrimitiveRoot) {
-            throw new Refusal("is null, which does not fit a primitive type");
-        }
-    }
-
     /** Checks that objects with this plan fit here, and returns the slots of their parts. */
-    Slot[] partsOf(Plan plan) {
+    public Slot[] partsOf(Plan plan) {
         Parts parts = latest;
         if (parts == null || parts.plan != plan) {
             parts = partsByPlan.computeIfAbsent(plan, unseen -> new Parts(unseen, resolveParts(unseen)));
@@ -129,12 +114,17 @@ final class Slot {
         } else if (type instanceof WildcardType wildcard) {
             return resolve(wildcard.getUpperBounds()[0], bindings);
         } else if (type instanceof TypeVariable<?> variable) {
-            Type bound = variable.getBounds()[0];
-            Object binding = bindings.getOrDefault(
-                    variable, bound instanceof ParameterizedType generic ? generic.getRawType() : bound);
-            return binding instanceof Slot slot ? slot : resolve((Type) binding, bindings);
+            Object binding = bindings.get(variable);
+            if (binding != null) {
+                return binding instanceof Slot slot ? slot : resolve((Type) binding, bindings);
+            }
+            // A bound may mention its own variable, as in T extends Comparable<T>.
+            Map<Type, Object> within = new HashMap<>(bindings);
+            within.put(variable, Object.class);
+            return resolve(variable.getBounds()[0], within);
         }
-        Class<?> boxed = methodType((Class<?>) type).wrap().returnType();
+        Class<?> boxed =
+                type instanceof Class<?> plain ? methodType(plain).wrap().returnType() : Object.class;
         return intern(boxed, boxed.isArray() ? List.of(resolve(boxed.getComponentType(), bindings)) : List.of());
     }
 
