@@ -33,6 +33,13 @@ final class LazyCollection implements InvocationHandler, Serializable {
 
     private static final long serialVersionUID = 1;
 
+    private static final ClassValue<Class<?>[]> INTERFACES = new ClassValue<>() {
+        @Override
+        protected Class<?>[] computeValue(Class<?> type) {
+            return ClassUtils.getAllInterfacesForClass(type);
+        }
+    };
+
     private final String entityName;
 
     @SuppressWarnings("serial") // Hibernate's collections are all serializable.
@@ -62,8 +69,8 @@ final class LazyCollection implements InvocationHandler, Serializable {
         if (!(surrogate instanceof CollectionSurrogate unloaded)) {
             return surrogate;
         }
-        String entityName = PersistenceUnits.ownerOf(unloaded.role);
-        CollectionPersister persister = PersistenceUnits.mappingOf(entityName).getCollectionDescriptor(unloaded.role);
+        PersistenceUnits.Owner owner = PersistenceUnits.ownerOf(unloaded.role);
+        CollectionPersister persister = owner.mapping().getCollectionDescriptor(unloaded.role);
         if (!persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
             throw new Refusal(
                     unloaded.role,
@@ -72,9 +79,7 @@ final class LazyCollection implements InvocationHandler, Serializable {
         PersistentCollection<?> detached = detached(persister, unloaded.ownerId);
         Class<?> type = detached.getClass();
         return Proxy.newProxyInstance(
-                type.getClassLoader(),
-                ClassUtils.getAllInterfacesForClass(type),
-                new LazyCollection(entityName, detached));
+                type.getClassLoader(), INTERFACES.get(type), new LazyCollection(owner.entityName(), detached));
     }
 
     @Override
@@ -100,7 +105,7 @@ final class LazyCollection implements InvocationHandler, Serializable {
     /** Takes the elements of the managed owner's collection, which a merge would empty before it read this one. */
     @SuppressWarnings("unchecked") // The new collection is of the same mapping.
     private PersistentCollection<?> load(String role, Object ownerId) {
-        CollectionPersister persister = PersistenceUnits.mappingOf(entityName).getCollectionDescriptor(role);
+        CollectionPersister persister = PersistenceUnits.ownerOf(role).mapping().getCollectionDescriptor(role);
         PersistentCollection<?> loaded = detached(persister, ownerId);
         loaded.initializeEmptyCollection(persister);
         return PersistenceUnits.read(entityName, ownerId, owner -> {

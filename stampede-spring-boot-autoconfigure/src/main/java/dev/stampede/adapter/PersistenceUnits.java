@@ -5,7 +5,9 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,6 +32,12 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     /** The units of every running application, since adapters belong to no application. */
     private static final List<Unit> UNITS = new CopyOnWriteArrayList<>();
 
+    /** The unit that maps each name, which every copy of a lazy part asks for. It is replaced after the units change. */
+    private static volatile Map<String, Owner> owners = new ConcurrentHashMap<>();
+
+    /** An entity, which may own a collection, and the mapping that has it. */
+    record Owner(String entityName, MappingMetamodel mapping) {}
+
     /** Unwrapping waits for a factory that starts in the background, so it is put off until it is needed. */
     private record Unit(
             PersistenceUnits application,
@@ -52,6 +60,7 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof EntityManagerFactory factory && UNITS.stream().noneMatch(unit -> unit.factory == factory)) {
             UNITS.add(0, new Unit(this, factory, SingletonSupplier.of(() -> unwrap(factory))));
+            owners = new ConcurrentHashMap<>();
         }
         return bean;
     }
@@ -59,30 +68,37 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     @Override
     public void destroy() {
         UNITS.removeIf(unit -> unit.application == this);
+        owners = new ConcurrentHashMap<>();
     }
 
-    /** Returns the mapping that has an entity. Refuses an entity whose database cannot be told from its name. */
-    static MappingMetamodel mappingOf(String entityName) {
-        List<Unit> units = unitsOf(entityName);
-        if (units.isEmpty() || units.stream().map(Unit::application).distinct().count() < units.size()) {
-            throw new Refusal(
-                    entityName,
-                    "is a lazy association that was not loaded, and its entity is not mapped by exactly one EntityManagerFactory bean. Fetch it, or return a DTO");
+    /** Returns the owner for an entity's name, or for a collection's role, which is such a name followed by a path. */
+    static Owner ownerOf(String nameOrRole) {
+        Map<String, Owner> known = owners;
+        Owner owner = known.get(nameOrRole);
+        if (owner == null) {
+            owner = findOwner(nameOrRole);
+            known.put(nameOrRole, owner);
         }
-        return units.get(0).sessions().getMappingMetamodel();
-    }
-
-    /** Returns the entity in a collection's role, which is an entity's name followed by a path. */
-    static String ownerOf(String role) {
-        String name = role;
-        while (name.contains(".") && unitsOf(name).isEmpty()) {
-            name = name.substring(0, name.lastIndexOf('.'));
-        }
-        return name.contains(".") || !unitsOf(name).isEmpty() ? name : role;
+        return owner;
     }
 
     static EntityPersister persisterOf(String entityName) {
-        return mappingOf(entityName).getEntityDescriptor(entityName);
+        return ownerOf(entityName).mapping.getEntityDescriptor(entityName);
+    }
+
+    /** Refuses an entity whose database cannot be told from its name. */
+    private static Owner findOwner(String nameOrRole) {
+        String name = nameOrRole;
+        while (name.contains(".") && unitsOf(name).isEmpty()) {
+            name = name.substring(0, name.lastIndexOf('.'));
+        }
+        List<Unit> units = unitsOf(name);
+        if (units.isEmpty() || units.stream().map(Unit::application).distinct().count() < units.size()) {
+            throw new Refusal(
+                    units.isEmpty() ? nameOrRole : name,
+                    "is a lazy association that was not loaded, and its entity is not mapped by exactly one EntityManagerFactory bean. Fetch it, or return a DTO");
+        }
+        return new Owner(name, units.get(0).sessions().getMappingMetamodel());
     }
 
     /** Finds an entity in the current thread's persistence context, and reads from it while that is open. */

@@ -7,9 +7,6 @@ import java.util.zip.CRC32C;
 /** Reads what an {@link Output} wrote. Malformed bytes end in an unchecked exception, before any large allocation. */
 public final class Input {
 
-    /** The most characters that a text takes from another, so that a few bytes cannot stand for many. */
-    static final int MAX_SHARED = 127;
-
     private final byte[] bytes;
     private final int end;
     private int position;
@@ -82,35 +79,29 @@ public final class Input {
         return Arrays.copyOfRange(bytes, position - length, position);
     }
 
-    @SuppressWarnings("deprecation") // The constructor is exact for Latin-1, and the only one that the JIT inlines.
     public String readString() {
-        long header = readUnsigned();
-        int length = available(header >>> 1);
-        if ((header & 1) == 0) {
-            position += length;
-            return new String(bytes, 0, position - length, length);
-        }
-        char[] characters = new char[length];
-        for (int i = 0; i < length; i++) {
-            characters[i] = (char) readUnsigned();
-        }
-        return new String(characters);
+        return readString("", 0);
     }
 
-    /** Reads how much of the previous text this one starts with, and then the rest, which is Latin-1. */
-    @SuppressWarnings("deprecation") // As for readString.
-    public String readSuffix(String previous) {
-        int shared = readTag();
-        int length = available(readUnsigned() >>> 1);
-        require(shared <= MAX_SHARED);
-        if (length == 0) {
-            return previous.substring(0, shared);
-        } else if (joined.length < shared + length) {
-            joined = new byte[MAX_SHARED + length];
+    /** Reads the rest of a text that starts with {@code shared} characters of another, which are Latin-1. */
+    @SuppressWarnings("deprecation") // These methods are exact for Latin-1, and the only ones that the JIT inlines.
+    public String readString(String other, int shared) {
+        long header = readUnsigned();
+        int length = available(header >>> 1);
+        if ((header & 1) != 0 || length == 0) {
+            char[] characters = new char[length];
+            for (int i = 0; i < length; i++) {
+                characters[i] = (char) readUnsigned();
+            }
+            return other.substring(0, shared).concat(new String(characters));
         }
-        previous.getBytes(0, shared, joined, 0);
-        System.arraycopy(bytes, position, joined, shared, length);
         position += length;
+        if (shared == 0) {
+            return new String(bytes, 0, position - length, length);
+        }
+        joined = joined.length < shared + length ? new byte[2 * shared + length] : joined;
+        other.getBytes(0, shared, joined, 0);
+        System.arraycopy(bytes, position - length, joined, shared, length);
         return new String(joined, 0, 0, shared + length);
     }
 

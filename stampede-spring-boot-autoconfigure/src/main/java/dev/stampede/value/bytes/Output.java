@@ -3,7 +3,6 @@ package dev.stampede.value.bytes;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** A buffer that grows up to a limit, and which {@link Input} reads. Small numbers and Latin-1 text take least room. */
 public final class Output {
@@ -56,36 +55,23 @@ public final class Output {
     /** Writes the length and a bit that tells wide text, then each character. A charset would lose lone surrogates. */
     @SuppressWarnings("deprecation") // The method is exact for Latin-1, and copies in bulk.
     public Output writeString(String text, int from) {
-        int length = text.length() - from;
-        if (isLatin1(text)) {
-            writeUnsigned(2L * length).reserve(length);
-            text.getBytes(from, from + length, bytes, size);
-            size += length;
+        int end = text.length();
+        if (isLatin1(text, from)) {
+            writeUnsigned(2L * (end - from)).reserve(end - from);
+            text.getBytes(from, end, bytes, size);
+            size += end - from;
         } else {
-            writeUnsigned(2L * length + 1);
-            for (int i = from; i < text.length(); i++) {
+            writeUnsigned(2L * (end - from) + 1);
+            for (int i = from; i < end; i++) {
                 writeUnsigned(text.charAt(i));
             }
         }
         return this;
     }
 
-    /** Returns how much of the start of a text {@link Input#readSuffix} can take from another, or 0 if that gains little. */
-    public static int sharedLength(@Nullable String previous, String text) {
-        if (previous == null || !isLatin1(text)) {
-            return 0;
-        }
-        int most = Math.min(Input.MAX_SHARED, Math.min(previous.length(), text.length()));
-        int shared = previous == text ? most : 0;
-        while (shared < most && previous.charAt(shared) == text.charAt(shared)) {
-            shared++;
-        }
-        return shared < 4 ? 0 : shared;
-    }
-
     /** The JIT drops this loop for a string that the JVM keeps in bytes. */
-    private static boolean isLatin1(String text) {
-        for (int i = 0; i < text.length(); i++) {
+    private static boolean isLatin1(String text, int from) {
+        for (int i = from; i < text.length(); i++) {
             if (text.charAt(i) > 0xFF) {
                 return false;
             }

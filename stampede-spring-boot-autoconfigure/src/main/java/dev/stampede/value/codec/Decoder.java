@@ -1,7 +1,5 @@
 package dev.stampede.value.codec;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stampede.value.bytes.Input;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.SnapshotBuilder;
@@ -73,8 +71,10 @@ final class Decoder {
 
     private String readText(int tag, int column) {
         String before = previous[column];
-        String text = tag == Format.STRING ? in.readString() : in.readSuffix(requireNonNull(before));
-        builder.addWeight(text == before ? 0 : Scalars.size(text));
+        int shared = tag == Format.SUFFIX ? in.readTag() : 0;
+        Input.require(shared <= Format.MAX_SHARED);
+        String text = in.readString(before == null ? "" : before, shared);
+        builder.weigher.total += text == before ? 0 : Scalars.size(text);
         previous[column] = text;
         return text;
     }
@@ -115,7 +115,7 @@ final class Decoder {
         Plan plan = plans.get(tag - Format.FIRST_COMMON);
         if (plan instanceof Scalar<?> scalar) {
             Object value = scalar.read(in);
-            builder.addWeight(scalar.size(value));
+            builder.weigher.total += scalar.size(value);
             return slot.check(value);
         }
         return readParts(tag, plan, null, slot, depth);
@@ -137,7 +137,7 @@ final class Decoder {
         }
         // What the hashCode of an ordinary class visits is the application's own business.
         unfolded = (plan instanceof ObjectPlan object && !object.isRecord ? before : unfolded) + parts.length;
-        builder.add(plan, parts);
+        builder.weigher.add(plan, parts);
         return builder.canShare(plan, parts, flat)
                 ? slot.check(builder.makeShared(plan, parts, flat))
                 : builder.keep(node == null ? new Node(plan) : node, parts, flat, depth);

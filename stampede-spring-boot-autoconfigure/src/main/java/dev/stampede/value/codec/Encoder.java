@@ -59,10 +59,20 @@ final class Encoder {
     }
 
     private void writeText(String text, int column) {
-        int shared = Output.sharedLength(previous[column], text);
+        String before = previous[column];
         previous[column] = text;
-        out.writeUnsigned(shared == 0 ? Format.STRING : Format.SUFFIX);
-        (shared == 0 ? out : out.writeUnsigned(shared)).writeString(text, shared);
+        int most = before == null ? 0 : Math.min(Format.MAX_SHARED, Math.min(before.length(), text.length()));
+        int shared = before == text ? most : 0;
+        while (shared < most
+                && text.charAt(shared) <= 0xFF
+                && text.charAt(shared) == requireNonNull(before).charAt(shared)) {
+            shared++;
+        }
+        if (shared < Format.MIN_SHARED) {
+            out.writeUnsigned(Format.STRING).writeString(text);
+        } else {
+            out.writeUnsigned(Format.SUFFIX).writeUnsigned(shared).writeString(text, shared);
+        }
     }
 
     private void writeShared(Object object, Slot slot) throws Throwable {
@@ -96,7 +106,7 @@ final class Encoder {
         Slot[] slots = slot.partsOf(plan);
         OwnFields fields = plan.ownFields();
         if (fields != null) {
-            parts = fields.mayCacheHashes() ? fields.withoutHashes(parts, objectOf(object)) : parts;
+            parts = fields.hashes == null ? parts : fields.hashes.forAnotherJvm(objectOf(object), parts, fields.offset);
             fields.requireNoSecrets(parts);
         }
         if (plan.repeating > 0) {

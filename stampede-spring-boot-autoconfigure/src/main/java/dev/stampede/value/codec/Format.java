@@ -39,6 +39,10 @@ final class Format {
     /** Starts the name of a {@code Class} object, which is stored as a constant. */
     static final String CLASS = "class ";
 
+    /** A shorter start saves less than joining the text costs. With a longer one, few bytes could stand for many. */
+    static final int MIN_SHARED = 4;
+
+    static final int MAX_SHARED = 127;
     static final int COLUMNS = 32;
 
     private Format() {}

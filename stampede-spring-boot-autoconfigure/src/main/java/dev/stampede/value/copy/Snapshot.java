@@ -35,15 +35,10 @@ public final class Snapshot {
     /** The copy that was made to check a decoded value, which the first caller takes. */
     volatile @Nullable Object spare;
 
-    Snapshot(
-            @Nullable Object root,
-            long weight,
-            boolean holdsEntity,
-            @Nullable CopyPlan copyPlan,
-            @Nullable Set<Object> repeated) {
+    Snapshot(@Nullable Object root, Weigher weigher, @Nullable CopyPlan copyPlan, @Nullable Set<Object> repeated) {
         this.root = root;
-        this.weight = BYTES + weight;
-        this.holdsEntity = holdsEntity;
+        this.weight = BYTES + weigher.total;
+        this.holdsEntity = weigher.sawEntity;
         this.copyPlan = copyPlan;
         this.repeated = repeated;
     }
@@ -70,13 +65,12 @@ public final class Snapshot {
     public static Snapshot sharing(@Nullable Object original) {
         Object value = Weigher.compact(original);
         Weigher weigher = Weigher.ofAnything(value);
-        long weight = weigher.total;
         try {
             value = weigher.sawView ? take(value).get() : value;
         } catch (UnshareableException | CopyFailedException e) {
-            weight = UNKNOWN_WEIGHT;
+            weigher.total = UNKNOWN_WEIGHT;
         }
-        return new Snapshot(value, weight, weigher.sawEntity, null, null);
+        return new Snapshot(value, weigher, null, null);
     }
 
     /** Returns why no value of a declared type can be shared, or null. */

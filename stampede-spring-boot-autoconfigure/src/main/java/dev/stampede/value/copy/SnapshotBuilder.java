@@ -22,23 +22,12 @@ public final class SnapshotBuilder {
 
     private static final int NODE_BYTES = 48;
 
+    public final Weigher weigher = new Weigher();
+
     private Set<Object> repeated = Set.of();
-    private long weight;
-    private boolean holdsEntity;
     private boolean needsCopyPlan;
     private boolean needsCheck;
     private boolean replacedArguments;
-
-    /** Counts the bytes of an object without parts. */
-    public void addWeight(long bytes) {
-        weight += bytes;
-    }
-
-    /** Counts an object with parts. */
-    public void add(Plan plan, @Nullable Object[] parts) {
-        weight += plan.bytes(parts);
-        holdsEntity |= plan.isEntity;
-    }
 
     /** Returns whether all callers can share an object. It is {@code flat} if none of its parts is a node. */
     public boolean canShare(Plan plan, @Nullable Object[] parts, boolean flat) {
@@ -77,7 +66,7 @@ public final class SnapshotBuilder {
     public Node keep(Node node, @Nullable Object[] parts, boolean flat, int depth) {
         node.parts = parts;
         node.flat = flat;
-        weight += NODE_BYTES + (node.plan.repeating == 0 ? 12L : 4L) * parts.length;
+        weigher.total += NODE_BYTES + (node.plan.repeating == 0 ? 12L : 4L) * parts.length;
         needsCopyPlan |= depth > SHALLOW || (node.plan instanceof ObjectPlan plan && plan.hasOwnTable());
         needsCheck |= node.plan.needsCheck();
         return node;
@@ -111,7 +100,7 @@ public final class SnapshotBuilder {
     /** Returns the snapshot. If it has to be checked, the copy that this takes is its spare. */
     Snapshot build(@Nullable Object root) throws Throwable {
         CopyPlan copyPlan = needsCopyPlan && root instanceof Node node ? new CopyPlan(node) : null;
-        Snapshot snapshot = new Snapshot(root, weight, holdsEntity, copyPlan, repeated);
+        Snapshot snapshot = new Snapshot(root, weigher, copyPlan, repeated);
         if (needsCheck && root instanceof Node node) {
             snapshot.spare = copyPlan != null ? copyPlan.runChecked() : makeChecked(node.plan, node.parts, node.flat);
         }

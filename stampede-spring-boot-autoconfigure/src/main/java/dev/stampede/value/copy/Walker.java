@@ -25,7 +25,6 @@ final class Walker {
 
     private final Type declared;
     private final SnapshotBuilder builder = new SnapshotBuilder();
-    private final Weigher scalars = new Weigher();
     private IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
 
     /** The collections behind shared views. Null in a second walk, which shares no such view. */
@@ -48,7 +47,6 @@ final class Walker {
             walker = new Walker(declared, null);
             root = walker.visit(value, null, 0, 1);
         }
-        walker.builder.addWeight(walker.scalars.total);
         Snapshot snapshot = walker.builder.build(root);
         snapshot.spare = null; // There may be no other caller for a long time.
         return snapshot;
@@ -60,12 +58,12 @@ final class Walker {
         if (value == null) {
             return null;
         } else if (value instanceof String text) {
-            scalars.addScalar(text, Scalars.size(text));
+            builder.weigher.addScalar(text, Scalars.size(text));
             return text;
         }
         Plan plan = Plans.of(value);
         if (plan instanceof Scalar<?> scalar) {
-            scalars.addScalar(value, scalar.size(value));
+            builder.weigher.addScalar(value, scalar.size(value));
             return value;
         } else if (value.getClass() == LinkedHashSet.class) {
             plan = Plans.ofLinkedSet(value, holder == null ? declared : holder.slots.get(holder.slot(index)));
@@ -86,10 +84,10 @@ final class Walker {
     private Object visitParts(Object value, Node node, @Nullable Plan holder, int depth) throws Throwable {
         Plan plan = node.plan;
         @Nullable Object[] parts = plan.parts(value);
-        builder.add(plan, parts);
+        builder.weigher.add(plan, parts);
         if (parts.length > seen.size() + MANY_PARTS) {
             // Growing step by step would take longer than the rest of the walk.
-            IdentityHashMap<Object, Node> larger = new IdentityHashMap<>(2 * parts.length);
+            IdentityHashMap<Object, Node> larger = new IdentityHashMap<>(seen.size() + parts.length);
             larger.putAll(seen);
             seen = larger;
         }

@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates retained bytes. An object that recurs counts once, unless it is small and no text that recurs often. */
-final class Weigher {
+public final class Weigher {
 
     private static final int UNKNOWN = 64;
     private static final int RECENT = 128;
@@ -28,7 +28,7 @@ final class Weigher {
     /** So little is not worth a set to find repeats in. */
     private static final int SMALL = 512;
 
-    long total;
+    public long total;
     boolean sawEntity;
 
     /** Whether the value holds a view, such as a {@code subList}, which retains a collection of unknown size. */
@@ -70,14 +70,19 @@ final class Weigher {
         }
     }
 
+    /** Counts an object without its parts. */
+    public void add(Plan plan, @Nullable Object[] parts) {
+        total += plan.bytes(parts);
+        sawEntity |= plan.isEntity;
+    }
+
     private void add(Object value, Deque<Object> pending) throws Throwable {
         Plan plan = Plans.of(value);
         if (plan instanceof Scalar<?> scalar) {
             addScalar(value, scalar.size(value));
         } else if (isNew(value)) {
             @Nullable Object[] parts = plan instanceof PrimitiveArrayPlan ? new Object[] {value} : plan.parts(value);
-            total += plan.bytes(parts);
-            sawEntity |= plan.isEntity;
+            add(plan, parts);
             sawView |= plan.type != value.getClass()
                     && plan.mutability(parts) == Mutability.MUTABLE
                     && JdkCollections.isView(value.getClass());

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -31,6 +32,9 @@ final class KeyScalars {
     private static final Set<Class<?>> BY_TEXT = Set.of(
             BitSet.class, StringBuilder.class, StringBuffer.class, OptionalInt.class, OptionalLong.class, Method.class);
 
+    private static final List<Class<?>> OTHERS =
+            List.of(OptionalDouble.class, byte[].class, ByteBuffer.class, Date.class, TimeZone.class, Calendar.class);
+
     private KeyScalars() {}
 
     @SuppressWarnings("EnumOrdinal") // It only indexes this JVM's table; the key holds the name.
@@ -38,76 +42,56 @@ final class KeyScalars {
         if (Enum.class.isAssignableFrom(type)) {
             Class<?> owner = type.isEnum() ? type : type.getSuperclass();
             Object[] keys = Arrays.stream(owner.getEnumConstants())
-                    .map(constant -> new KeyNode(owner.getName(), ((Enum<?>) constant).name()))
+                    .map(constant -> node(owner, ((Enum<?>) constant).name()))
                     .toArray();
             return (value, depth) -> keys[((Enum<?>) value).ordinal()];
-        } else if (!Types.isJdk(type)) {
-            return null;
-        } else if (Path.class.isAssignableFrom(type) && !type.isInstance(Path.of(""))) {
+        } else if (!Types.isJdk(type) || (Path.class.isAssignableFrom(type) && !type.isInstance(Path.of("")))) {
             return null; // The text of a path in an archive does not say which archive.
         } else if (type == Boolean.class) {
             return (value, depth) -> (Boolean) value ? TRUE : FALSE;
-        } else if (type == Short.class || type == Byte.class) {
-            return (value, depth) -> ((Number) value).longValue();
-        } else if (type == BigInteger.class) {
-            return (value, depth) -> ((BigInteger) value).bitLength() < Long.SIZE
-                    ? (Object) ((BigInteger) value).longValue()
-                    : new KeyNode(type.getName(), ((BigInteger) value).toString(16));
-        } else if (type == OptionalDouble.class) {
-            return node(
-                    type,
-                    OptionalDouble.class,
-                    number -> number.stream().mapToObj(Double::doubleToLongBits).toArray());
-        } else if (type == byte[].class) {
-            return node(type, byte[].class, bytes -> parts(new String(bytes, ISO_8859_1)));
-        } else if (ByteBuffer.class.isAssignableFrom(type)) {
-            return node(
-                    ByteBuffer.class,
-                    ByteBuffer.class,
-                    buffer -> parts(ISO_8859_1.decode(buffer.duplicate()).toString()));
+        } else if (type == Short.class || type == Byte.class || type == BigInteger.class) {
+            return (value, depth) -> value instanceof BigInteger big && big.bitLength() >= Long.SIZE
+                    ? node(type, big.toString(16))
+                    : (Object) ((Number) value).longValue();
         } else if (BY_TEXT.contains(type)) {
-            return node(type, Object.class, value -> parts(value.toString()));
+            return (value, depth) -> node(type, value.toString());
+        } else if (OTHERS.stream().anyMatch(other -> other.isAssignableFrom(type))) {
+            return (value, depth) -> other(value);
         }
         Scalar<?> scalar = Scalars.of(type);
         Function<Object, Object[]> parts = scalar == null ? null : scalar.key();
-        return scalar == null || parts == null ? date(type) : node(scalar.type, Object.class, parts);
+        return scalar == null || parts == null ? null : (value, depth) -> node(scalar.type, parts.apply(value));
     }
 
     @SuppressWarnings("JavaUtilDate")
-    private static @Nullable KeyReader date(Class<?> type) {
-        if (type.getName().equals("java.sql.Timestamp")) {
-            return node(type, Date.class, date -> parts(Keys.of(date.toInstant())));
-        } else if (Date.class.isAssignableFrom(type)) {
-            return node(type, Date.class, date -> parts(date.getTime()));
-        } else if (TimeZone.class.isAssignableFrom(type)) {
-            return (value, depth) -> {
-                TimeZone zone = (TimeZone) value;
-                if (!zone.hasSameRules(TimeZone.getTimeZone(zone.getID()))) {
-                    throw KeyReader.refusal(value, "a time zone with rules of its own");
-                }
-                return new KeyNode(TimeZone.class.getName(), zone.getID());
-            };
-        } else if (Calendar.class.isAssignableFrom(type)) {
-            return node(
-                    Calendar.class,
-                    Calendar.class,
-                    calendar -> parts(
-                            calendar.getCalendarType(),
-                            calendar.getTimeInMillis(),
-                            Keys.of(calendar.getTimeZone()),
-                            (long) calendar.getFirstDayOfWeek(),
-                            (long) calendar.getMinimalDaysInFirstWeek(),
-                            Keys.of(calendar.isLenient())));
+    private static KeyNode other(Object value) {
+        Class<?> type = value.getClass();
+        if (value instanceof OptionalDouble number) {
+            return node(type, number.stream().mapToObj(Double::doubleToLongBits).toArray());
+        } else if (value instanceof byte[] bytes) {
+            return node(type, new String(bytes, ISO_8859_1));
+        } else if (value instanceof ByteBuffer buffer) {
+            return node(ByteBuffer.class, ISO_8859_1.decode(buffer.duplicate()).toString());
+        } else if (value instanceof Date date) {
+            return node(type, type.getName().equals("java.sql.Timestamp") ? Keys.of(date.toInstant()) : date.getTime());
+        } else if (value instanceof TimeZone zone) {
+            if (!zone.hasSameRules(TimeZone.getTimeZone(zone.getID()))) {
+                throw KeyReader.refusal(value, "a time zone with rules of its own");
+            }
+            return node(TimeZone.class, zone.getID());
         }
-        return null;
+        Calendar calendar = (Calendar) value;
+        return node(
+                Calendar.class,
+                calendar.getCalendarType(),
+                calendar.getTimeInMillis(),
+                Keys.of(calendar.getTimeZone()),
+                (long) calendar.getFirstDayOfWeek(),
+                (long) calendar.getMinimalDaysInFirstWeek(),
+                Keys.of(calendar.isLenient()));
     }
 
-    private static <T> KeyReader node(Class<?> tag, Class<T> type, Function<T, Object[]> parts) {
-        String name = tag.getName();
-        return (value, depth) -> new KeyNode(name, parts.apply(type.cast(value)));
-    }
-
-    private static Object[] parts(Object... keys) {
-        return keys;
+    private static KeyNode node(Class<?> tag, Object... parts) {
+        return new KeyNode(tag.getName(), parts);
     }
 }

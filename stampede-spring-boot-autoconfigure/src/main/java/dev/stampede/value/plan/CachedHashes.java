@@ -70,16 +70,24 @@ public final class CachedHashes {
             return false; // Its methods need more than its content, so nothing is shown.
         }
         // hashCode returns the field and equals compares it. Data must stay in, and a constructor's hash must not.
-        if (!isPortable() && isNamedAfterAHash(suspect)) {
+        if (mayDiffer(suspect)) {
             throw refusal.apply("holding a hash code that may differ between JVMs, in the non-transient field "
                     + suspect.getName());
         }
         return false;
     }
 
+    /** Returns an object's parts without its cached hash codes. Its fields are the parts from {@code offset} on. */
+    public @Nullable Object[] forAnotherJvm(Object value, @Nullable Object[] parts, int offset) throws Throwable {
+        @Nullable Object[] portable = parts.clone();
+        for (int i = 0; i < all.size(); i++) {
+            portable[offset + i] = isSuspect(all.get(i)) ? forAnotherJvm(value, all.get(i)) : parts[offset + i];
+        }
+        return portable;
+    }
+
     /** Returns what another JVM should find in a suspect: nothing, if it fills itself again. */
-    @Nullable
-    Object forAnotherJvm(Object value, Field suspect) throws ReflectiveOperationException {
+    private @Nullable Object forAnotherJvm(Object value, Field suspect) throws ReflectiveOperationException {
         Object held = suspect.get(value);
         Object unset = suspect.get(twin(value, List.of()));
         boolean isHash;
@@ -91,7 +99,7 @@ public final class CachedHashes {
         } catch (RuntimeException | StackOverflowError e) {
             isHash = false; // Its hashCode does not just return the field.
         }
-        if (isHash && !isPortable() && isNamedAfterAHash(suspect)) {
+        if (isHash && mayDiffer(suspect)) {
             throw new Refusal("holds a hash code that may differ between JVMs, in the field " + suspect.getName()
                     + ". Compute it lazily");
         }
@@ -107,12 +115,10 @@ public final class CachedHashes {
         return !Objects.equals(held, unset) && Objects.equals(held, suspect.get(blank));
     }
 
-    private static boolean isNamedAfterAHash(Field suspect) {
-        return WORD.matcher(suspect.getName()).find();
-    }
-
-    private boolean isPortable() {
-        return content.stream().map(Field::getType).allMatch(CachedHashes::holdsOnlyPortableHashes);
+    /** Returns whether a suspect that {@code hashCode} returns may have another value in another JVM. */
+    private boolean mayDiffer(Field suspect) {
+        return WORD.matcher(suspect.getName()).find()
+                && !content.stream().map(Field::getType).allMatch(CachedHashes::holdsOnlyPortableHashes);
     }
 
     private Object twin(Object value, List<Field> fields) throws ReflectiveOperationException {

@@ -43,12 +43,14 @@ public final class OwnFields {
     private static final Pattern LIBRARIES = Pattern.compile(
             "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
 
+    /** Null if no field may hold a cached hash code. */
+    public final @Nullable CachedHashes hashes;
+
     final List<Field> list;
     final Function<Object, @Nullable Object[]> reader;
     final boolean hasKeys;
     private final Class<?> type;
-    private final int offset;
-    private final @Nullable CachedHashes hashes;
+    public final int offset;
     private final Field[] secrets;
 
     /** The fields are the parts from {@code offset} on. */
@@ -68,21 +70,6 @@ public final class OwnFields {
         // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
         this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
         this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toArray(Field[]::new);
-    }
-
-    public boolean mayCacheHashes() {
-        return hashes != null;
-    }
-
-    /** Returns an object's parts without its cached hash codes. */
-    public @Nullable Object[] withoutHashes(@Nullable Object[] parts, Object object) throws Throwable {
-        @Nullable Object[] portable = parts.clone();
-        for (int i = 0; i < list.size(); i++) {
-            if (hashes != null && CachedHashes.isSuspect(list.get(i))) {
-                portable[offset + i] = hashes.forAnotherJvm(object, list.get(i));
-            }
-        }
-        return portable;
     }
 
     /** Refuses an object with content in a transient field. */

@@ -24,7 +24,11 @@ public final class Plans {
 
     /** Returns the plan of an object. Throws a {@link Refusal} for one that cannot be shared. */
     public static Plan of(Object value) {
-        return SELECTORS.get(value.getClass()).planOf(value);
+        Selector selector = SELECTORS.get(value.getClass());
+        // The tests spare the most common plans a call through an interface.
+        return selector instanceof Scalar<?> scalar
+                ? scalar
+                : selector instanceof ObjectPlan plan ? plan.planOf(value) : selector.planOf(value);
     }
 
     /** Returns the plan of a {@code LinkedHashSet}, which can give way to a {@link CollidingSet} if it is declared a {@code Set}. */

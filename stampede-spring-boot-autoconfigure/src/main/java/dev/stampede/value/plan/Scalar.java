@@ -19,7 +19,7 @@ public final class Scalar<T> extends Plan {
 
     private BiConsumer<Output, T> writer = (out, value) -> {};
     private Function<Input, T> reader = in -> requireNonNull(instance());
-    private ToLongFunction<T> size = value -> 24;
+    private @Nullable ToLongFunction<T> size;
     private @Nullable Function<T, Object[]> key = value -> new Object[] {value.toString()};
     private @Nullable T instance;
 
@@ -31,12 +31,17 @@ public final class Scalar<T> extends Plan {
     public static Scalar<?> constant(String name, Object instance) {
         Scalar<Object> scalar = new Scalar<>(name, instance.getClass());
         scalar.instance = instance;
-        return scalar;
+        return scalar.weighs(0);
     }
 
     Scalar<T> stored(BiConsumer<Output, T> writer, Function<Input, T> reader) {
         this.writer = writer;
         this.reader = reader;
+        return this;
+    }
+
+    Scalar<T> weighs(int bytes) {
+        baseBytes = bytes;
         return this;
     }
 
@@ -61,7 +66,9 @@ public final class Scalar<T> extends Plan {
     }
 
     public void write(Output out, Object value) {
-        writer.accept(out, (T) value);
+        if (instance == null) {
+            writer.accept(out, (T) value);
+        }
     }
 
     public Object read(Input in) {
@@ -70,7 +77,7 @@ public final class Scalar<T> extends Plan {
 
     /** Estimates the bytes that a value retains. */
     public long size(Object value) {
-        return instance != null ? 0 : size.applyAsLong((T) value);
+        return size == null ? baseBytes : size.applyAsLong((T) value);
     }
 
     @Override

@@ -93,12 +93,12 @@ public final class Scalars {
 
     private static void numbers() {
         row(Boolean.class, (out, flag) -> out.writeUnsigned(flag ? 1 : 0), in -> in.readUnsigned() != 0)
-                .weighs(flag -> 0);
+                .weighs(0);
         number(Character.class, character -> character, number -> (char) number);
         number(Byte.class, number -> number, number -> (byte) number);
         number(Short.class, number -> number, number -> (short) number);
         row(Integer.class, (out, number) -> out.writeLong(number), Input::readInt)
-                .weighs(number -> 16);
+                .weighs(16);
         row(Long.class, Output::writeLong, Input::readLong);
         // Keys go by bits, because the JDK's releases print some doubles differently.
         number(Float.class, Float::floatToRawIntBits, bits -> Float.intBitsToFloat((int) bits))
@@ -123,16 +123,16 @@ public final class Scalars {
                 in -> Duration.ofSeconds(in.readLong(), in.readInt()));
         number(LocalDate.class, LocalDate::toEpochDay, LocalDate::ofEpochDay).key(date -> parts(date.toEpochDay()));
         number(LocalTime.class, LocalTime::toNanoOfDay, LocalTime::ofNanoOfDay);
-        row(LocalDateTime.class, Scalars::writeLocal, Scalars::readLocal).weighs(time -> 72);
-        row(OffsetDateTime.class, Scalars::writeOffset, Scalars::readOffset).weighs(time -> 96);
-        row(ZonedDateTime.class, Scalars::writeZoned, Scalars::readZoned).weighs(time -> 168);
+        row(LocalDateTime.class, Scalars::writeLocal, Scalars::readLocal).weighs(72);
+        row(OffsetDateTime.class, Scalars::writeOffset, Scalars::readOffset).weighs(96);
+        row(ZonedDateTime.class, Scalars::writeZoned, Scalars::readZoned).weighs(168);
         number(Year.class, Year::getValue, year -> Year.of((int) year));
         number(YearMonth.class, month -> month.getLong(PROLEPTIC_MONTH), YearMonth.of(0, 1)::plusMonths);
         text(MonthDay.class, MonthDay::toString, MonthDay::parse);
         text(OffsetTime.class, OffsetTime::toString, OffsetTime::parse);
         text(Period.class, Period::toString, Period::parse);
         text(ZoneId.class, ZoneId::getId, ZoneId::of);
-        local(DateTimeFormatter.class).weighs(formatter -> 1000).key(null);
+        local(DateTimeFormatter.class).weighs(1000).key(null);
     }
 
     private static void others() {
@@ -158,17 +158,17 @@ public final class Scalars {
                         PublicKey.class,
                         (out, key) -> out.writeString(key.getAlgorithm()).writeBytes(key.getEncoded()),
                         Scalars::readPublicKey)
-                .weighs(key -> 2000)
+                .weighs(2000)
                 .key(key -> parts(new String(key.getEncoded(), ISO_8859_1)));
         local(URL.class).weighs(url -> 160 + 2 * size(url.toString()));
         local(File.class).weighs(file -> 32 + size(file.toString()));
         local(Path.class).weighs(path -> 64 + 2 * size(path.toString()));
         // The text of an address gains a host name once that has been looked up.
-        local(InetAddress.class).weighs(address -> 160).key(address -> parts(address.getHostAddress()));
-        local(InetSocketAddress.class).weighs(address -> 200).key(null);
+        local(InetAddress.class).weighs(160).key(address -> parts(address.getHostAddress()));
+        local(InetSocketAddress.class).weighs(200).key(null);
         local(Object.class).key(null);
         // The codec names a class itself, since only it knows which classes to trust.
-        local(Class.class).weighs(type -> 0).key(type -> parts(type.getName()));
+        local(Class.class).weighs(0).key(type -> parts(type.getName()));
     }
 
     private static <T> Scalar<T> row(Class<T> type, BiConsumer<Output, T> writer, Function<Input, T> reader) {

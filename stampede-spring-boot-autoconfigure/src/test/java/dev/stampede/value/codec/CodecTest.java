@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.data.domain.Page;
@@ -39,13 +40,11 @@ import tools.jackson.databind.json.JsonMapper;
 class CodecTest {
     private static final AtomicBoolean INITIALISED = new AtomicBoolean();
     private static final String GOLDEN = """
-            AgVuZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRJbnZvaWNlI3R5ejB2bHpseDBxdw4FJmphdmEudGltZS5Nb250\
-            aCNNQVkFFEJpZ0RlY2ltYWwEANwBBQ5JbnN0YW50CgwFEkFycmF5TGlzdAIEBWpkZXYuc3RhbXBlZGUudmFsdWUuY29kZWMuQ29k\
-            ZWNUZXN0JENhcmQjM3J1N3I3cDRuOW9lcgEGNOkiAwAFGkxpbmtlZEhhc2hNYXAJAAEObnVtYmVycwUaQXJyYXlzLmFzTGlzdAYF\
-            CExvbmcCBQ5JbnRlZ2VyBAUMRG91YmxlQAQAAAAAAAAFEkNoYXJhY3RlcmMFDkJvb2xlYW4BAAEKdGltZXMFDkxpc3Qub2YDBSRq\
-            YXZhLnNxbC5UaW1lc3RhbXAJAoCU69wDBRJMb2NhbERhdGWMtQIFGlpvbmVkRGF0ZVRpbWXQlu3xDACgOBhFdXJvcGUvUGFyaXMB\
-            CHNldHMTAwUOSGFzaFNldAMIAQJhAQJiBR51bm1vZGlmaWFibGVTZXQFGkxpbmtlZEhhc2hTZXQBDgIFDkVudW1TZXQCAh5qYXZh\
-            LnRpbWUuTW9udGgHAQhiaXRzBSBqYXZhLnV0aWwuQml0U2V0BQRbSgEAAAAAAAAABYtrhTo=""";
+            AgUQIzZyMWpyZGoOBQgjTUFZCAjcAQoKDAwCBAVeZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRDYXJkI3Vsamd6\
+            NXMBBjTpIgMABRpMaW5rZWRIYXNoTWFwCQABDm51bWJlcnMFGkFycmF5cy5hc0xpc3QGBgIHBAUMRG91YmxlQAQAAAAAAAAFEkNo\
+            YXJhY3RlcsYBBQ5Cb29sZWFuAQABCnRpbWVzDQMFJGphdmEuc3FsLlRpbWVzdGFtcAoCgJTr3AMLjLUCBRpab25lZERhdGVUaW1l\
+            0Jbt8QwAoDgYRXVyb3BlL1BhcmlzAQhzZXRzDQMFDkhhc2hTZXQDCAECYQECYgUedW5tb2RpZmlhYmxlU2V0BRpMaW5rZWRIYXNo\
+            U2V0AQYCBQ5FbnVtU2V0AgUqY2xhc3MgamF2YS50aW1lLk1vbnRoDwEIYml0cwUMQml0U2V0BQRbSgEAAAAAAAAABZAjDw4=""";
 
     sealed interface Payment {}
 
@@ -234,6 +233,31 @@ class CodecTest {
                     .isInstanceOf(CodecException.class)
                     .hasMessageContaining("max-value-size");
         }
+    }
+
+    @Test
+    void textsThatStartAlikeAreStoredShortAndReadBackExactly() throws Exception {
+        String start = "https://shop.example/products/";
+        List<String> alike = IntStream.range(0, 100).mapToObj(n -> start + n).toList();
+        String large = "é".repeat(300);
+        List<String> awkward = List.of(
+                start, start, start + "茶", start + "茶茶", start + "\ud800", "https", "", large, large, large + "x");
+        Codec codec = codec(Object.class);
+
+        assertThat(codec.encode(Snapshot.take(alike)).length).isLessThan(600);
+        for (List<String> texts : List.of(alike, awkward)) {
+            assertThat(codec.decode(codec.encode(Snapshot.take(texts))).get()).isEqualTo(texts);
+        }
+    }
+
+    @Test
+    void theDeclaredClassIsNotNamed() throws Exception {
+        Card card = new Card("4711");
+        byte[] stored = codec(Card.class).encode(Snapshot.take(card));
+
+        assertThat(stored.length).isLessThan(24);
+        assertThat(codec(Card.class).decode(stored).get()).isEqualTo(card);
+        assertRejected(codec(Doubling.class), stored, "have changed");
     }
 
     @Test
