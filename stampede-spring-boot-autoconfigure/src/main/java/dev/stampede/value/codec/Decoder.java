@@ -69,6 +69,7 @@ final class Decoder {
         };
     }
 
+    @SuppressWarnings("ReferenceEquality") // One object weighs only once.
     private String readText(int tag, int column) {
         String before = previous[column];
         int shared = tag == Format.SUFFIX ? in.readTag() : 0;

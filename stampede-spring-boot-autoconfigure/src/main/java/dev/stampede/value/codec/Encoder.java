@@ -58,6 +58,7 @@ final class Encoder {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // One object needs no comparing.
     private void writeText(String text, int column) {
         String before = previous[column];
         previous[column] = text;

@@ -35,7 +35,7 @@ public final class Weigher {
     boolean sawView;
 
     private @Nullable Set<Object> seen;
-    private @Nullable String @Nullable [] recent;
+    private @Nullable Object @Nullable [] recent;
 
     /** Weighs a value of any depth, and guesses at what cannot be taken apart. */
     static Weigher ofAnything(@Nullable Object value) {
@@ -105,7 +105,7 @@ public final class Weigher {
 
     /** Finds the short texts that recur often, which are the ones that matter, for much less than a set costs. */
     private boolean isRecent(String text) {
-        recent = recent != null ? recent : new String[RECENT];
+        recent = recent != null ? recent : new Object[RECENT];
         // A new string's own hash code would read all of it.
         int slot = text.isEmpty() ? 0 : (31 * text.length() + text.charAt(text.length() - 1)) & (RECENT - 1);
         boolean found = recent[slot] == text;

@@ -14,15 +14,15 @@ class FactoryPlan extends Plan {
     }
 
     /** Makes an object from an array that it may keep. */
-    interface Factory {
+    interface Maker {
         Object create(@Nullable Object[] parts);
     }
 
     private final Reader<Object> reader;
-    private final Factory factory;
+    private final Maker factory;
 
     @SuppressWarnings("unchecked") // A plan is found by the class of what it is given.
-    <T> FactoryPlan(String name, Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Factory factory) {
+    <T> FactoryPlan(String name, Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker factory) {
         super(name, type, how, ALL, slots);
         this.reader = (Reader<Object>) reader;
         this.factory = factory;

@@ -201,7 +201,7 @@ public final class JdkCollections {
                 .forEach(sample -> JdkTypes.add(plan, wrap.apply(sample).getClass()));
     }
 
-    private static Plan fixed(String name, Mutability mutability, FactoryPlan.Factory factory) {
+    private static Plan fixed(String name, Mutability mutability, FactoryPlan.Maker factory) {
         Object sample = factory.create(Plan.row(1, 2));
         Class<?> type = sample instanceof List ? List.class : sample instanceof Set ? Set.class : Map.class;
         List<Type> slots = CollectionPlan.contentSlots(type);

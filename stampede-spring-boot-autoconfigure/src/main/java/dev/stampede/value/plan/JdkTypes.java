@@ -4,7 +4,7 @@ import static dev.stampede.value.plan.Mutability.IMMUTABLE;
 import static dev.stampede.value.plan.Mutability.MUTABLE;
 import static java.util.Objects.requireNonNull;
 
-import dev.stampede.value.plan.FactoryPlan.Factory;
+import dev.stampede.value.plan.FactoryPlan.Maker;
 import dev.stampede.value.plan.FactoryPlan.Reader;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
@@ -145,7 +145,7 @@ public final class JdkTypes {
     @SuppressWarnings("unchecked") // The classes are final.
     private static <T, P> void optional(T empty, Class<P> slot, Function<T, P> reader, Function<P, T> factory) {
         Reader<T> content = box -> Plan.row(box.equals(empty) ? null : reader.apply(box));
-        Factory box = parts -> parts[0] == null ? empty : factory.apply(at(parts, 0));
+        Maker box = parts -> parts[0] == null ? empty : factory.apply(at(parts, 0));
         add((Class<T>) empty.getClass(), IMMUTABLE, List.of(slot), content, box);
     }
 
@@ -160,7 +160,7 @@ public final class JdkTypes {
         return add(type, MUTABLE, List.of(slot), box -> Plan.row(reader.apply(box)), p -> factory.apply(at(p, 0)));
     }
 
-    private static <T> Plan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Factory factory) {
+    private static <T> Plan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker factory) {
         String name = type.getPackageName().equals("java.sql") ? type.getName() : type.getSimpleName();
         return add(new FactoryPlan(name, type, how, slots, reader, factory), type);
     }

@@ -21,7 +21,8 @@ public final class ObjectPlan extends Plan {
 
     ObjectPlan(Class<?> type, OwnFields fields) throws ReflectiveOperationException {
         super(fields.planName(), type, Mutability.of(fields.areFinal()), type.isRecord() ? ALL : 0, fields.types());
-        this.fields = this.own = fields;
+        this.fields = fields;
+        this.own = fields;
         this.constants = Constants.ofClass(type);
         this.isRecord = type.isRecord();
         this.isSprings = type.getName().startsWith("org.springframework.");
@@ -80,7 +81,11 @@ public final class ObjectPlan extends Plan {
 
     private Handles handles() throws ReflectiveOperationException {
         Handles known = handles;
-        return known != null ? known : (handles = newHandles());
+        if (known == null) {
+            known = newHandles();
+            handles = known;
+        }
+        return known;
     }
 
     private Handles newHandles() throws ReflectiveOperationException {

@@ -148,6 +148,7 @@ public final class OwnFields {
         return all;
     }
 
+    @SuppressWarnings("UnusedMethod") // A handle calls it.
     private static boolean isSame(boolean isPrimitive, Object held, Object given) {
         return isPrimitive ? held.equals(given) : held == given;
     }

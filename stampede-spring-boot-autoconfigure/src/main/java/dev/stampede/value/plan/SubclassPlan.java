@@ -68,7 +68,8 @@ final class SubclassPlan extends Plan {
                         .flatMap(List::stream)
                         .toList());
         this.base = base;
-        this.fields = this.own = fields;
+        this.fields = fields;
+        this.own = fields;
         this.isKeyed = fields.hasKeys;
         this.baseBytes = 64 + fields.bytes();
         this.bytesPerPart = CollectionPlan.bytesPerPart(base);
