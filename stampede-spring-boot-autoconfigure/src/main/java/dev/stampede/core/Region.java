@@ -298,10 +298,13 @@ public final class Region {
     /** Stores a value of the remote tier here. Returns null if it is evicted or cannot be read. */
     @Nullable
     Entry keep(CacheKey key, RemoteRegion.Stored stored, Stamp stamp, long order) {
-        Dependencies dependencies =
-                Objects.requireNonNull(engine.remoteEvictions).dependenciesIfValid(key, stored.origin());
-        Snapshot decoded = dependencies == null ? null : stored.decoder().get();
-        if (dependencies == null || decoded == null) {
+        RemoteRegion.Origin origin = stored.origin();
+        Dependencies dependencies = key.dependencies().and(origin.dependencies());
+        boolean keyAndNameOnly = origin.dependencies().size() == 0 && dependencies.size() == CacheKey.OWN_DEPENDENCIES;
+        boolean valid =
+                Objects.requireNonNull(engine.remoteEvictions).isValid(origin.stamp(), dependencies, keyAndNameOnly);
+        Snapshot decoded = valid ? stored.decoder().get() : null;
+        if (decoded == null) {
             return null;
         }
         Snapshot snapshot = policy.copy() ? decoded : decoded.shared();

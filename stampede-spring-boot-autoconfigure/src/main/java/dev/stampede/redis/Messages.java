@@ -26,15 +26,8 @@ final class Messages {
     private static final Pattern PLACE = Pattern.compile("(\\d{1,18}):(\\d{1,18}):(\\d{1,18})");
     private static final int DIGESTS_PER_MESSAGE = 1000;
 
-    private static final Map<Eviction.Kind, String> WORDS = Map.of(
-            Eviction.Kind.KEY,
-            "evicted",
-            Eviction.Kind.NAME,
-            "evicted-all",
-            Eviction.Kind.REFRESH,
-            "refreshed",
-            Eviction.Kind.LOST_DELETIONS,
-            "lost");
+    private static final Map<Eviction.Kind, String> WORDS =
+            Map.of(Eviction.Kind.KEY, "evicted", Eviction.Kind.NAME, "evicted-all", Eviction.Kind.REFRESH, "refreshed");
 
     private Messages() {}
 

@@ -109,12 +109,12 @@ final class RedisLog {
         }
         LogCursor floor = new LogCursor(Long.parseLong(head.group(1)), Long.parseLong(head.group(2)));
         LogCursor end = new LogCursor(Long.parseLong(head.group(3)), Long.parseLong(head.group(4)));
-        long intactSince = Long.parseLong(head.group(5));
+        long createdAt = Long.parseLong(head.group(5));
         if (floor.sequence() > end.sequence()) {
             return null;
         }
         if (sequence < floor.sequence() || sequence > end.sequence()) {
-            return new LogView(floor, end, intactSince, null);
+            return new LogView(floor, end, createdAt, null);
         }
         // The field at the floor has been removed, and the head holds its position.
         boolean atFloor = sequence == floor.sequence();
@@ -128,7 +128,7 @@ final class RedisLog {
             items.add(item);
         }
         LogCursor after = atFloor ? floor : items.remove(0).cursor();
-        return new LogView(floor, end, intactSince, new LogPage(after, items));
+        return new LogView(floor, end, createdAt, new LogPage(after, items));
     }
 
     private static LogPage.@Nullable Item parseRecord(long sequence, String text) {

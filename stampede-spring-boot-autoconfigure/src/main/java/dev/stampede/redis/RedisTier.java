@@ -87,6 +87,11 @@ public final class RedisTier implements RemoteTier {
     }
 
     @Override
+    public boolean logSharesFateOfValues() {
+        return client.hasOneMaster();
+    }
+
+    @Override
     public boolean isUp() {
         return client.isUp();
     }
@@ -194,14 +199,6 @@ public final class RedisTier implements RemoteTier {
         @Override
         public void connected() {
             tell(Listener::connected);
-        }
-
-        /** Outside a Cluster the log shares its server with the values, so it shows whether they have gone back. */
-        @Override
-        public void masterChanged() {
-            if (!client.hasOneMaster()) {
-                tell(Listener::mayHaveLostDeletions);
-            }
         }
     }
 }

@@ -42,8 +42,8 @@ if exclusive and lease and lease.holder ~= VACANT and lease.holder ~= token then
 end
 
 -- Following the clock keeps a number from being given twice by a promoted replica that missed the last writes.
-head.loads = math.max(head.loads + 1, now)
-local headField = struct.pack('>ddd', generation, head.epoch, head.loads)
+local load = math.max(head.loads + 1, now)
+local headField = struct.pack('>ddd', generation, head.epoch, load)
 if exclusive then
   local held = leaseField(token, now + leaseMillis * 1000, false, lease and lease.failures or 0)
   redis.call('HSET', key, HEAD, headField, LEASE, held)
@@ -51,5 +51,5 @@ else
   redis.call('HSET', key, HEAD, headField)
 end
 keepFor(keepMillis)
-reply[1], reply[4] = 'leased', head.loads
+reply[1], reply[4] = 'leased', load
 return reply

@@ -9,7 +9,7 @@ local time = redis.call('TIME')
 local now = math.max(time[1] * 1000000 + time[2], after + 1)
 local fields = redis.pcall('HMGET', key, 'head')
 if fields.err and not fields.err:find('WRONGTYPE') then error(fields) end
-local floor, floorPosition, last, lastPosition, intactSince = (fields[1] or ''):match('^(%d+) (%d+) (%d+) (%d+) (%d+)$')
+local floor, floorPosition, last, lastPosition, createdAt = (fields[1] or ''):match('^(%d+) (%d+) (%d+) (%d+) (%d+)$')
 local isNew = not (floor and tonumber(floor) <= tonumber(last) and math.max(last, lastPosition) < 2 ^ 52)
 
 -- Each branch removes something first, because a script that has done so may pass maxmemory.
@@ -17,7 +17,7 @@ if isNew then
   -- A new log's numbers start from the clock, so every instance finds that it has fallen behind it.
   redis.call('DEL', key)
   local start = text(now)
-  floor, floorPosition, last, lastPosition, intactSince = start, start, start, start, start
+  floor, floorPosition, last, lastPosition, createdAt = start, start, start, start, start
 else
   redis.call('HDEL', key, floor)
 end
@@ -28,7 +28,6 @@ for i = 1, count do
   newLast, newPosition = text(last + i), text(first + i - 1)
   writes[2 * i + 1], writes[2 * i + 2] = newLast, newPosition .. ' ' .. kind .. ' ' .. name .. ' ' .. ARGV[6 + i]
 end
-if kind == 'lost' then intactSince = newPosition end
 
 -- A log whose capacity has been lowered shrinks a little with each append.
 local excess = math.min(newLast - floor - capacity, 2 * count)
@@ -41,7 +40,7 @@ if excess > 0 then
   floorPosition = (record or ''):match('^%d+') or text(now)
 end
 
-writes[2] = floor .. ' ' .. floorPosition .. ' ' .. newLast .. ' ' .. newPosition .. ' ' .. intactSince
+writes[2] = floor .. ' ' .. floorPosition .. ' ' .. newLast .. ' ' .. newPosition .. ' ' .. createdAt
 redis.call('HSET', key, unpack(writes))
 if excess > 0 then redis.call('HDEL', key, unpack(dropped)) end
 if isNew then redis.call('PEXPIRE', key, keepMillis) end

@@ -19,7 +19,6 @@ local anothers = lease and not mine and lease.holder ~= VACANT and lease.holder 
 if latest and not anothers and not isFresh then
   -- There is nothing to take, so a queue for the lease would serve nobody.
   redis.call('HSET', key, LEASE, leaseField(OPEN, math.max(fresh, readClock() + HANDOVER), false, 0))
-  keepMillis = math.max(keepMillis, HANDOVER / 1000)
 elseif mine or (latest and lease and not anothers) then
   redis.call('HDEL', key, LEASE)
 end

@@ -45,10 +45,9 @@ local function leaseField(holder, ends, awaited, failures)
   return struct.pack('>dBB', ends, awaited and 1 or 0, failures) .. holder
 end
 
--- Does not shorten an expiry that covers other loads and their values. A hash's first load has the epoch as its number.
+-- Never shortens the expiry, which also covers other methods and their running loads.
 local function keepFor(millis)
-  local firstLoad = head and head.loads == head.epoch
-  if firstLoad or redis.call('PTTL', key) < tonumber(millis) then redis.call('PEXPIRE', key, millis) end
+  if redis.call('PTTL', key) < tonumber(millis) then redis.call('PEXPIRE', key, millis) end
 end
 
 -- An ACL may forbid the channel.

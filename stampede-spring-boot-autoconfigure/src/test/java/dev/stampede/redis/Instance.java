@@ -245,9 +245,6 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
     @Override
     public void connected() {}
 
-    @Override
-    public void mayHaveLostDeletions() {}
-
     private void hear(String how, Eviction eviction) {
         if (eviction.name().equals(name)) {
             heard.add(how + (eviction.kind() == Eviction.Kind.NAME ? "all" : eviction.digest()));

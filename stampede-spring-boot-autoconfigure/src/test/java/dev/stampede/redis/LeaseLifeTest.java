@@ -43,6 +43,30 @@ class LeaseLifeTest {
     }
 
     @Test
+    void aRenewalThatFollowsTheStoreDoesNotShortenTheValuesLife() {
+        fleet.lease = Duration.ofMillis(300);
+        FaultProxy proxy = fleet.proxy(redis);
+        Instance a = fleet.join(proxy);
+        Lease lease = a.lease("k");
+
+        // The lease is renewed until the reply comes.
+        proxy.delay(Direction.REPLIES, Duration.ofMillis(500));
+        a.complete(lease, "value");
+
+        assertThat((Long) redis.command("TTL", fleet.key("k"))).isGreaterThan(30);
+    }
+
+    @Test
+    void aLoadDoesNotShortenTheLifeOfAnotherFormatsValue() {
+        redis.command("HSET", fleet.key("k"), "1:v:method", "value");
+        redis.command("EXPIRE", fleet.key("k"), "86400");
+
+        fleet.join(redis).store("k", "value");
+
+        assertThat((Long) redis.command("TTL", fleet.key("k"))).isGreaterThan(80_000);
+    }
+
+    @Test
     void aHolderThatStallsIsReplacedAndThenHarmsNobody() {
         FaultProxy proxy = fleet.proxy(redis);
         Instance a = fleet.join(proxy);

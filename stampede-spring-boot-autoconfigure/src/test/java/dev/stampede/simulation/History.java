@@ -55,6 +55,7 @@ final class History {
         weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
         server = new InMemoryServer(time, weather == Weather.SHORT_LOG || weather == Weather.LOST_DELETIONS ? 8 : 1000);
+        server.isCluster = weather == Weather.LOST_DELETIONS && random.nextBoolean();
         slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
         evictsWholeNames = random.nextInt(3) == 0;
         steadyQueries = weather == Weather.CALM && random.nextBoolean();
@@ -332,7 +333,7 @@ final class History {
                 time.schedule(length, flush ? server::flush : () -> server.restore(backup));
             }
             case LOST_DELETIONS -> {
-                boolean withoutLog = random.nextBoolean();
+                boolean withoutLog = !server.isCluster;
                 if (withoutLog) {
                     server.dropLog();
                 }

@@ -48,9 +48,12 @@ public final class InMemoryServer {
 
     /** A copy of the data, as a replica or a snapshot on disk has it. */
     public record Backup(
-            Map<List<String>, Map<String, Value>> values, LogCursor floor, long intactSince, List<LogPage.Item> log) {}
+            Map<List<String>, Map<String, Value>> values, LogCursor floor, long createdAt, List<LogPage.Item> log) {}
 
     private static final long HANDOVER = TimeUnit.SECONDS.toNanos(1);
+
+    /** Whether the values may go back in time without the log. */
+    public boolean isCluster;
 
     final Scheduler scheduler;
     final int logCapacity;
@@ -59,7 +62,7 @@ public final class InMemoryServer {
     private final Map<List<String>, Map<String, Slot>> hashes = new LinkedHashMap<>();
     private final List<LogPage.Item> log = new ArrayList<>();
     private LogCursor floor;
-    private long intactSince;
+    private long createdAt;
     private long versions;
 
     public InMemoryServer(Scheduler scheduler, int logCapacity) {
@@ -88,7 +91,7 @@ public final class InMemoryServer {
         Map<List<String>, Map<String, Value>> values = new LinkedHashMap<>();
         hashes.forEach((key, hash) -> hash.forEach((method, slot) ->
                 values.computeIfAbsent(key, first -> new LinkedHashMap<>()).put(method, slot.value)));
-        return new Backup(values, floor, intactSince, List.copyOf(log));
+        return new Backup(values, floor, createdAt, List.copyOf(log));
     }
 
     /** Goes back in time, as a failover does. Every client connects anew. */
@@ -96,7 +99,7 @@ public final class InMemoryServer {
         flush();
         bringBackValues(backup);
         floor = backup.floor;
-        intactSince = backup.intactSince;
+        createdAt = backup.createdAt;
         log.addAll(backup.log);
         subscribers.forEach(InMemoryTier::reconnect);
     }
@@ -105,7 +108,7 @@ public final class InMemoryServer {
     public synchronized void restoreValues(Backup backup) {
         hashes.clear();
         bringBackValues(backup);
-        subscribers.forEach(InMemoryTier::reconnectToOtherMaster);
+        subscribers.forEach(InMemoryTier::reconnect);
     }
 
     private void bringBackValues(Backup backup) {
@@ -206,9 +209,6 @@ public final class InMemoryServer {
             int index = items.size();
             items.add(new LogPage.Item(new LogCursor(before.sequence() + 1 + index, position + index), eviction));
         }
-        if (evictions.contains(Eviction.LOST_DELETIONS)) {
-            intactSince = position + List.copyOf(evictions).indexOf(Eviction.LOST_DELETIONS);
-        }
         log.addAll(items);
         while (log.size() > logCapacity) {
             floor = log.remove(0).cursor();
@@ -221,21 +221,21 @@ public final class InMemoryServer {
     synchronized LogView read(long sequence, int limit) {
         LogCursor end = end();
         if (sequence < floor.sequence() || sequence > end.sequence()) {
-            return new LogView(floor, end, intactSince, null);
+            return new LogView(floor, end, createdAt, null);
         }
         int from = (int) (sequence - floor.sequence());
         List<LogPage.Item> items = List.copyOf(log.subList(from, Math.min(log.size(), from + limit)));
         return new LogView(
                 floor,
                 end,
-                intactSince,
+                createdAt,
                 new LogPage(from == 0 ? floor : log.get(from - 1).cursor(), items));
     }
 
     private LogCursor end() {
         if (floor == null) {
             floor = new LogCursor(micros(), micros());
-            intactSince = micros();
+            createdAt = micros();
         }
         return log.isEmpty() ? floor : log.get(log.size() - 1).cursor();
     }

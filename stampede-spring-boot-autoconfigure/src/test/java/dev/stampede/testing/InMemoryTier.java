@@ -83,12 +83,6 @@ public final class InMemoryTier implements RemoteTier {
         network.reconnect(listener::connected);
     }
 
-    /** The client tells of the change before any reply of the new master. */
-    void reconnectToOtherMaster() {
-        listener.mayHaveLostDeletions();
-        reconnect();
-    }
-
     void deliver(Consumer<Listener> message) {
         network.deliver(() -> message.accept(listener));
     }
@@ -107,6 +101,11 @@ public final class InMemoryTier implements RemoteTier {
     @Override
     public int logCapacity() {
         return server.logCapacity;
+    }
+
+    @Override
+    public boolean logSharesFateOfValues() {
+        return !server.isCluster;
     }
 
     @Override

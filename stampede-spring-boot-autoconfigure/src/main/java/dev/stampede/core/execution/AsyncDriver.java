@@ -104,7 +104,9 @@ public final class AsyncDriver extends Driver {
             long since = startWaiting();
             CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
             schedule(suspension.nanos(), () -> timedOut.complete(true), resumed);
-            over = CompletableFuture.anyOf(over, cancelled, timedOut)
+            // Many calls may wait for one future, and anyOf would search all their callbacks whenever one of them
+            // leaves.
+            over = CompletableFuture.anyOf(over.copy(), cancelled, timedOut)
                     .whenComplete((value, failure) -> stopWaiting(since));
         } else if (suspension.kind() == Suspension.Kind.LOAD) {
             long grace = job.graceWithoutCaller();

@@ -11,9 +11,6 @@ public record Eviction(Kind kind, String name, String digest) {
     /** The name whose keys are the tags. No cache can have it, because it starts with a space. */
     public static final String TAGS = " tags";
 
-    /** The record that the remote tier may have lost deletions, as a master does that fails over. */
-    public static final Eviction LOST_DELETIONS = new Eviction(Kind.LOST_DELETIONS, " tier", "");
-
     /** What an eviction reaches. */
     public enum Kind {
         /** Every result that depends on one key. */
@@ -21,9 +18,7 @@ public record Eviction(Kind kind, String name, String digest) {
         /** Every result that depends on any key of a name. */
         NAME,
         /** Only the local copies of one key, because the remote tier has a newer value for it. */
-        REFRESH,
-        /** The remote tier's values that are older than the log, for which only the lack of a deletion vouches. */
-        LOST_DELETIONS
+        REFRESH
     }
 
     /** Returns the eviction of one key. */
@@ -38,7 +33,7 @@ public record Eviction(Kind kind, String name, String digest) {
 
     /** Returns whether the remote tier deletes something for this. Other evictions exist only in the log. */
     public boolean deletes() {
-        return (kind == Kind.KEY || kind == Kind.NAME) && !name.equals(TAGS);
+        return kind != Kind.REFRESH && !name.equals(TAGS);
     }
 
     /** Returns the id of the dependency that this evicts. */

@@ -51,7 +51,7 @@ final class LogFollower {
 
     private volatile long highestPosition;
     private volatile long floorPosition;
-    private volatile long intactSince;
+    private volatile long logCreatedAt;
     private volatile boolean upToDate;
 
     private boolean readingInBackground;
@@ -78,9 +78,9 @@ final class LogFollower {
         return floorPosition;
     }
 
-    /** Returns the position before which the tier may have lost deletions that its log no longer tells of. */
-    long intactSince() {
-        return intactSince;
+    /** Returns the position at which the remote log was last created. */
+    long logCreatedAt() {
+        return logCreatedAt;
     }
 
     /** Applies the records that follow the cursor, and returns false if the page shows that some are missing. */
@@ -139,7 +139,7 @@ final class LogFollower {
     /** Takes the answer to a read from {@code from}, and returns whether the cursor has reached the end of the log. */
     private synchronized boolean accept(LogCursor from, LogView view) {
         floorPosition = view.floor().position();
-        intactSince = Math.max(intactSince, view.intactSince());
+        logCreatedAt = Math.max(logCreatedAt, view.createdAt());
         LogPage page = view.page();
         if (page != null && page.after().equals(from)) {
             accept(page);
@@ -167,9 +167,6 @@ final class LogFollower {
         missing.remove(item);
         cursor = item.cursor();
         highestPosition = Math.max(highestPosition, cursor.position());
-        if (item.eviction().equals(Eviction.LOST_DELETIONS)) {
-            intactSince = Math.max(intactSince, cursor.position());
-        }
         remembered.add(item);
         if (remembered.size() > REMEMBERED) {
             rememberedAfter = remembered.remove().cursor();

@@ -1,6 +1,5 @@
 package dev.stampede.core.remote;
 
-import dev.stampede.core.invalidation.Eviction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,11 +7,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param floor the point before its oldest record
  * @param end the point of its newest record
- * @param intactSince the position of its creation, or of its last {@link Eviction#LOST_DELETIONS}
+ * @param createdAt the position at which it was created
  * @param page the records that were asked for; null if their start lies outside the log
  */
 public record LogView(
         LogCursor floor,
         LogCursor end,
-        long intactSince,
+        long createdAt,
         @Nullable LogPage page) {}

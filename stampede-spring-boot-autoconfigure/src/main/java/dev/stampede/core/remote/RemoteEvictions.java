@@ -6,7 +6,6 @@ import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.remote.RemoteTier.Urgency;
-import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Policy;
 import dev.stampede.core.time.Scheduler;
 import java.util.Collection;
@@ -28,7 +27,6 @@ public final class RemoteEvictions implements RemoteTier.Listener {
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long SHORTEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final Dependencies ON_DELETIONS = Dependencies.of(Eviction.LOST_DELETIONS.dependency());
 
     private final RemoteTier tier;
     private final EvictionLog log;
@@ -155,29 +153,23 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         follower.catchUpInBackground(() -> trustFrom(sent));
     }
 
-    /** Returns what a value of the tier is evicted with from now on, or null if it has been evicted or may have been. */
-    public @Nullable Dependencies dependenciesIfValid(CacheKey key, RemoteRegion.Origin origin) {
-        Dependencies all = key.dependencies().and(origin.dependencies());
-        if (isEvicted(origin, all)) {
-            return null;
+    /** Returns whether a value of the tier with this stamp and these dependencies is sure not to have been evicted. */
+    public boolean isValid(long stamp, Dependencies dependencies, boolean deletedByEveryEviction) {
+        // The backlogs are asked first, because an eviction leaves them only after it has entered the log.
+        if (undeleted.reaches(dependencies)
+                || unlogged.reaches(dependencies)
+                || log.lastRemoteEviction(dependencies) > stamp) {
+            return false;
         }
-        if (origin.dependencies().size() > 0 || all.size() > CacheKey.OWN_DEPENDENCIES) {
-            return follower.isUpToDate() && log.reachesBackTo(origin.stamp()) ? all : null;
+        if (!deletedByEveryEviction) {
+            return follower.isUpToDate() && log.reachesBackTo(stamp);
         }
-        if (log.reachesBackTo(origin.stamp())) {
-            return all;
-        }
-        // Any eviction of this value would have deleted it, so it outlives the log unless the tier has lost deletions.
-        return isEvicted(origin, ON_DELETIONS) || origin.stamp() < follower.intactSince()
-                ? null
-                : all.and(ON_DELETIONS);
+        return log.reachesBackTo(stamp) || hasKeptDeletionsSince(stamp);
     }
 
-    /** The backlogs are asked first, because an eviction leaves them only after it has entered the log. */
-    private boolean isEvicted(RemoteRegion.Origin origin, Dependencies dependencies) {
-        return undeleted.reaches(dependencies)
-                || unlogged.reaches(dependencies)
-                || log.lastRemoteEviction(dependencies) > origin.stamp();
+    /** A loss of deletions is noticed, and made good, only if the log was there and went back in time with them. */
+    private boolean hasKeptDeletionsSince(long stamp) {
+        return tier.logSharesFateOfValues() && stamp >= follower.logCreatedAt();
     }
 
     @Override
@@ -212,11 +204,6 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     public void connected() {
         trustedUntil = time.nanoTime();
         catchUpInBackground();
-    }
-
-    @Override
-    public void mayHaveLostDeletions() {
-        appendInBackground(List.of(Eviction.LOST_DELETIONS));
     }
 
     /** Takes the records of an append, and gives the evictions without one. The others are then in the local log. */

@@ -38,6 +38,9 @@ public interface RemoteTier {
     /** Returns the number of evictions that the log keeps. */
     int logCapacity();
 
+    /** Returns whether the log shares its server with all values, so that none can go back in time without it. */
+    boolean logSharesFateOfValues();
+
     /** Returns whether callers' requests are being sent, rather than skipped because of an outage. */
     boolean isUp();
 
@@ -110,8 +113,5 @@ public interface RemoteTier {
 
         /** A connection has been established, perhaps to another server than before. */
         void connected();
-
-        /** A server that holds values may have gone back in time, without the log going back too. */
-        void mayHaveLostDeletions();
     }
 }

@@ -36,9 +36,6 @@ public final class RedisClient {
 
         /** A master or the subscription has a new connection, which is now in use. */
         void connected();
-
-        /** A master that has been reached after the start may have other data than before. None of its replies is out yet. */
-        void masterChanged();
     }
 
     private record Started(IoThread io, Router router) {}

@@ -127,9 +127,6 @@ final class Router implements Master.Listener {
 
     @Override
     public CompletableFuture<?> connected(Master master) {
-        if (firstAttempt.isDone()) {
-            session.listener().masterChanged();
-        }
         return owners().contains(master) ? subscription.ensureOn(master) : completedFuture(true);
     }
 

@@ -1,6 +1,5 @@
 package dev.stampede.spring.cache;
 
-import dev.stampede.spring.operation.Annotated;
 import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.PerClass;
 import dev.stampede.value.plan.Types;
@@ -14,11 +13,11 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.SortedSet;
+import java.util.Spliterator;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.core.KotlinDetector;
 
 /**
@@ -44,11 +43,9 @@ final class LooseKeys {
         } else if (Object[].class.isAssignableFrom(type)) {
             return value -> anyIsLoose(Arrays.asList((Object[]) value));
         } else if (Collection.class.isAssignableFrom(type)) {
-            return value -> (value instanceof SortedSet<?> set && set.comparator() != null)
-                    || anyIsLoose((Collection<?>) value);
+            return value -> hasComparator((Collection<?>) value) || anyIsLoose((Collection<?>) value);
         } else if (Map.class.isAssignableFrom(type)) {
-            return value -> (value instanceof SortedMap<?, ?> map && map.comparator() != null)
-                    || anyIsLoose(((Map<?, ?>) value).entrySet());
+            return value -> hasComparator(((Map<?, ?>) value).keySet()) || anyIsLoose(((Map<?, ?>) value).entrySet());
         } else if (Map.Entry.class.isAssignableFrom(type)) {
             return value ->
                     isLoose(((Map.Entry<?, ?>) value).getKey()) || isLoose(((Map.Entry<?, ?>) value).getValue());
@@ -66,7 +63,9 @@ final class LooseKeys {
         List<Field> fields = Fields.of(type).list().stream()
                 .filter(field -> !Modifier.isTransient(field.getModifiers()))
                 .toList();
-        boolean trusted = Annotated.isFramework(type)
+        // Spring's own keys, pages and sorts go by all their fields, in forms that are not recognised.
+        boolean trusted = type == SimpleKey.class
+                || type.getPackageName().equals("org.springframework.data.domain")
                 || (KotlinDetector.isKotlinType(type) && KotlinDetector.isInlineClass(type));
         if (!trusted && !EqualsReader.comparesExactly(type, fields)) {
             return value -> true;
@@ -74,6 +73,12 @@ final class LooseKeys {
         Function<Object, @Nullable Object[]> parts = Fields.reader(
                 fields.stream().filter(field -> !field.getType().isPrimitive()).toList());
         return value -> anyIsLoose(Arrays.asList(parts.apply(value)));
+    }
+
+    /** Unlike a cast, the spliterator also sees through an unmodifiable view. */
+    private static boolean hasComparator(Collection<?> members) {
+        Spliterator<?> order = members.spliterator();
+        return order.hasCharacteristics(Spliterator.SORTED) && order.getComparator() != null;
     }
 
     private static boolean anyIsLoose(Collection<?> parts) {

@@ -70,7 +70,26 @@ class LostDeletionTest {
     }
 
     @Test
-    void theRestartOfAClusterMasterCostsNoValueThatTheLogVouchesForOrThatIsStoredLater() {
+    void aClusterMasterThatRestartsWhileNoInstanceRunsBringsNoEvictedValueBack() {
+        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        Instance a = shop.start(cluster);
+        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
+        ids.forEach(a::store);
+        RedisServer master = masterOfValuesAlone(cluster);
+        master.command("SAVE");
+        ids.forEach(id -> a.prices().change(id, 11));
+        a.app().close();
+
+        master.kill();
+        master.restartFromSnapshot();
+        master.awaitReply("cluster_state:ok", "CLUSTER", "INFO");
+        overrunTheLog(shop.start(cluster));
+
+        assertThat(ids).map(shop.start(cluster)::price).containsOnly(11);
+    }
+
+    @Test
+    void theRestartOfAClusterMasterCostsNoValueThatTheLogVouchesForAndNoLocalCopy() {
         RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
         Instance a = shop.start(cluster);
         List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
@@ -79,13 +98,11 @@ class LostDeletionTest {
         master.command("SAVE");
 
         restart(master, a);
-
         ids.forEach(shop.start(cluster)::price);
-        a.store("later");
         overrunTheLog(a);
-        shop.start(cluster).price("later");
+        ids.forEach(a::price);
+
         assertThat(ids).map(shop.database::loads).containsOnly(1);
-        assertThat(shop.database.loads("later")).isOne();
     }
 
     private static RedisServer masterOfValuesAlone(RedisCluster cluster) {

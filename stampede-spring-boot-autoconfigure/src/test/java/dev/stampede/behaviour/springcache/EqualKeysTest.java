@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.net.URI;
 import java.time.DayOfWeek;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -29,6 +31,8 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetails;
 
 /** A write reaches every key that Spring's own managers take for the same one, whatever its content. */
 @SuppressWarnings({"JavaUtilDate", "EqualsGetClass", "ReferenceEquality"}) // The keys are as applications write them.
@@ -272,12 +276,25 @@ class EqualKeysTest {
                 arguments(new Code("a"), new ScannedCode("a")),
                 arguments(new TrimmedCode("a"), new TrimmedCode(" a")),
                 arguments(new Label(1, "old"), new Label(1, "new")),
+                arguments(user("ADMIN"), user("USER")),
+                arguments(Collections.unmodifiableSet(ignoringCase("a").keySet()), Set.of("A")),
+                arguments(Collections.unmodifiableMap(ignoringCase("a")), Map.of("A", 1)),
                 arguments(URI.create("urn:a"), URI.create("URN:a")),
                 arguments(new Date(5), new java.sql.Date(5)),
                 arguments(new Holder(lower), new Holder(upper)),
                 arguments(new Holder(new SimpleKey(1, lower)), new Holder(new SimpleKey(1, upper))),
                 arguments(new SimpleKey(1, Optional.of(lower)), new SimpleKey(1, Optional.of(upper))),
                 arguments(Map.of(1, Set.of(lower)), Map.of(1, Set.of(upper))));
+    }
+
+    private static UserDetails user(String role) {
+        return User.withUsername("ann").password("secret").roles(role).build();
+    }
+
+    private static Map<String, Integer> ignoringCase(String key) {
+        Map<String, Integer> map = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        map.put(key, 1);
+        return map;
     }
 
     static Stream<Object> keysThatGoByContent() {

@@ -41,9 +41,6 @@ class RedisClientTest {
             public void connected() {
                 connections.incrementAndGet();
             }
-
-            @Override
-            public void masterChanged() {}
         });
         await().until(() -> client.isUp() && connections.get() == 1);
     }
