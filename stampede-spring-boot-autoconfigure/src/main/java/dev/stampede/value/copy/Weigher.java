@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates retained bytes. An object that recurs counts once, unless it is small and no text that recurs often. */
+/** Estimates retained bytes. An object that recurs counts once, except for small scalars other than frequent texts. */
 public final class Weigher {
 
     private static final int UNKNOWN = 64;

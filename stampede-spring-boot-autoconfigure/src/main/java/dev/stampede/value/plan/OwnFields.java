@@ -43,6 +43,9 @@ public final class OwnFields {
     private static final Pattern LIBRARIES = Pattern.compile(
             "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
 
+    /** The fields are the parts from this position on. */
+    public final int offset;
+
     /** Null if no field may hold a cached hash code. */
     public final @Nullable CachedHashes hashes;
 
@@ -50,10 +53,8 @@ public final class OwnFields {
     final Function<Object, @Nullable Object[]> reader;
     final boolean hasKeys;
     private final Class<?> type;
-    public final int offset;
     private final Field[] secrets;
 
-    /** The fields are the parts from {@code offset} on. */
     OwnFields(Class<?> type, int offset) {
         this.type = type;
         this.offset = offset;
