@@ -98,6 +98,24 @@ public final class EvictionLog {
 
     /** Returns whether any of the dependencies has been evicted after a local position, or may have been. */
     public boolean evictedAfter(long local, Dependencies dependencies) {
+        return (!bucketsRuleOut(local, dependencies.ids) && holdsEvictionAfter(local, dependencies))
+                || floor.local > local;
+    }
+
+    /** This is all that most hits run while other keys are evicted. It is kept small, so that the JIT inlines the hit. */
+    private boolean bucketsRuleOut(long local, long[] ids) {
+        if (ids.length > LOOKUPS_PER_SEARCH) {
+            return false;
+        }
+        for (long id : ids) {
+            if (latestInBucket.get(bucket(id)) > local) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean holdsEvictionAfter(long local, Dependencies dependencies) {
         long end = position;
         if (end - local <= dependencies.ids.length / LOOKUPS_PER_SEARCH) {
             // A result with many dependencies is cheaper to check against the few evictions since.
@@ -113,7 +131,7 @@ public final class EvictionLog {
                 }
             }
         }
-        return floor.local > local;
+        return false;
     }
 
     /** Returns whether the log holds an eviction of one dependency after a local position. */
