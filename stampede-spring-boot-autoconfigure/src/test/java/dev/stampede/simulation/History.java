@@ -85,11 +85,10 @@ final class History {
         shops.forEach(shop -> shop.network.requestLoss = 0);
         time.runFor(RECOVERY);
         promises.holdEverywhereFromNow();
-        // A new instance reads first, while Redis still has whatever nobody has replaced. It may not reach the log,
-        // unless the log is all that tells of an eviction.
+        // A new instance reads first, while Redis still has whatever nobody has replaced. It may not reach the log.
         startShop();
         Shop latest = shops.get(shops.size() - 1);
-        latest.tier.logInReach = random.nextBoolean() || weather == Weather.LOST_DELETIONS;
+        latest.tier.logInReach = random.nextBoolean();
         readEverything(latest);
         time.runFor(SECOND);
         shops.forEach(this::readEverything);

@@ -53,6 +53,7 @@ final class LogFollower {
     private volatile long floorPosition;
     private volatile long logCreatedAt;
     private volatile boolean upToDate;
+    private volatile boolean hasReadWholeLog;
 
     private boolean readingInBackground;
     private boolean readAgain;
@@ -66,6 +67,11 @@ final class LogFollower {
     /** Returns whether the last read reached the end of the remote log. */
     boolean isUpToDate() {
         return upToDate;
+    }
+
+    /** Returns whether any read has reached the end of the remote log since the follower last had to start over. */
+    boolean hasReadWholeLog() {
+        return hasReadWholeLog;
     }
 
     /** Returns the highest position that any record has had, even one that has been lost since. */
@@ -160,6 +166,7 @@ final class LogFollower {
             missing.clear();
         }
         upToDate = true;
+        hasReadWholeLog = true;
         return true;
     }
 
@@ -177,6 +184,7 @@ final class LogFollower {
     /** The records after the cursor are gone: this is the first read, the log was flushed, or it has moved on too far. */
     private void startOver(LogCursor floor) {
         upToDate = false;
+        hasReadWholeLog = false;
         // This may be another server's log. It has to hold whatever is younger than its floor.
         remembered.removeIf(item -> item.cursor().position() <= floor.position());
         suspectRemembered();

@@ -164,7 +164,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         if (!deletedByEveryEviction) {
             return follower.isUpToDate() && log.reachesBackTo(stamp);
         }
-        return log.reachesBackTo(stamp) || hasKeptDeletionsSince(stamp);
+        return follower.hasReadWholeLog() && (log.reachesBackTo(stamp) || hasKeptDeletionsSince(stamp));
     }
 
     /** A loss of deletions is noticed, and made good, only if the log was there and went back in time with them. */

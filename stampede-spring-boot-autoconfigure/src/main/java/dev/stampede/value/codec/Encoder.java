@@ -58,12 +58,11 @@ final class Encoder {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // One object needs no comparing.
     private void writeText(String text, int column) {
         String before = previous[column];
         previous[column] = text;
         int most = before == null ? 0 : Math.min(Format.MAX_SHARED, Math.min(before.length(), text.length()));
-        int shared = before == text ? most : 0;
+        int shared = 0;
         while (shared < most
                 && text.charAt(shared) <= 0xFF
                 && text.charAt(shared) == requireNonNull(before).charAt(shared)) {

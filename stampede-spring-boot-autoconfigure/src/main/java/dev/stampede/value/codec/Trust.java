@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides by name, before a class is loaded, whether a stored value may hold it. */
@@ -107,15 +108,14 @@ final class Trust {
         }
     }
 
-    /** Returns the fields of the application's classes that the declared type names, as text. */
+    /** Returns the classes that the declared type names, and the fields of the application's among them, as text. */
     String layout() {
-        return reachable().values().stream()
+        Stream<String> fields = reachable().values().stream()
                 .filter(type -> type.getClassLoader() != null)
                 .flatMap(Fields::declaredBy)
                 .filter(field -> !field.isSynthetic())
-                .map(Fields::describe)
-                .sorted()
-                .collect(Collectors.joining(","));
+                .map(Fields::describe);
+        return Stream.concat(reachable().keySet().stream(), fields).sorted().collect(Collectors.joining(","));
     }
 
     private boolean isTrusted(String name) {

@@ -3,6 +3,8 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.stampede.redis.RedisTier;
+import dev.stampede.testing.App;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisServer;
 import java.util.List;
@@ -103,6 +105,29 @@ class LostDeletionTest {
         ids.forEach(a::price);
 
         assertThat(ids).map(shop.database::loads).containsOnly(1);
+    }
+
+    @Test
+    void anInstanceThatHasNeverReadTheLogTakesNoClusterValueThatWasEvicted() {
+        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        Instance a = shop.start(cluster);
+        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
+        ids.forEach(a::store);
+        RedisServer master = masterOfValuesAlone(cluster);
+        master.command("SAVE");
+        ids.forEach(id -> a.prices().change(id, 11));
+        restart(master, a);
+
+        cluster.nodes().stream()
+                .filter(node -> catchThrowable(() -> node.command("EXISTS", LOG)) == null)
+                .findFirst()
+                .orElseThrow()
+                .kill();
+        Instance late = shop.startWithoutWaiting(cluster);
+        App.eventually(
+                () -> assertThat(((RedisTier) late.tier()).status().mastersUp()).isEqualTo(2));
+
+        assertThat(ids).map(late::price).containsOnly(11);
     }
 
     private static RedisServer masterOfValuesAlone(RedisCluster cluster) {

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -47,6 +48,12 @@ class CodecTest {
             U2V0AQYCBQ5FbnVtU2V0AgUqY2xhc3MgamF2YS50aW1lLk1vbnRoDwEIYml0cwUMQml0U2V0BQRbSgEAAAAAAAAABZAjDw4=""";
 
     sealed interface Payment {}
+
+    static class Marked<T> {
+        T mark;
+    }
+
+    static final class Monthly extends Marked<Month> {}
 
     record Card(String number) implements Payment {}
 
@@ -74,6 +81,39 @@ class CodecTest {
 
     private static Codec codec(Type declared, String... trusted) {
         return new Codec(declared, CodecTest.class.getClassLoader(), List.of(trusted), 10_000);
+    }
+
+    @Test
+    void textsThatStartAlikeComeBackAsTheyWere() throws Exception {
+        Random random = new Random(1);
+        String alphabet = "ab\u00e9\u20ac\ud83d";
+        Codec codec = codec(Object.class);
+        for (int round = 0; round < 500; round++) {
+            List<String> texts = new ArrayList<>(List.of(""));
+            while (texts.size() < 10) {
+                String last = texts.get(texts.size() - 1);
+                String start = last.substring(0, random.nextInt(last.length() + 1));
+                String more = alphabet.charAt(random.nextInt(alphabet.length())) + "x".repeat(random.nextInt(150));
+                texts.add(List.of(last, start, start + more).get(random.nextInt(3)));
+            }
+
+            assertThat(codec.decode(codec.encode(Snapshot.take(texts))).get()).isEqualTo(texts);
+        }
+    }
+
+    @Test
+    void theLayoutChangesWithAnEnumThatOnlyASuperclassNames() {
+        assertThat(codec(Monthly.class).layout()).contains(Month.class.getName());
+    }
+
+    @Test
+    void aLongWideTextThatRecursComesBackAsItWas() throws Exception {
+        String terms = "Free shipping over 50 \u20ac \u2013 it\u2019s on us. "
+                + "Returns are accepted for thirty days. ".repeat(4);
+        List<Card> cards = List.of(new Card(terms), new Card(terms));
+        Codec codec = codec(Object.class, "dev.stampede.value.codec");
+
+        assertThat(codec.decode(codec.encode(Snapshot.take(cards))).get()).isEqualTo(cards);
     }
 
     private static Invoice invoice() {
