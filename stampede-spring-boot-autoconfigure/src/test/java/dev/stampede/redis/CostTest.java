@@ -64,7 +64,8 @@ class CostTest {
         List<AcquireResult> answers = a.entries.acquire(asks(1000)).join();
 
         assertThat(answers).hasOnlyElementsOfType(AcquireResult.Leased.class);
-        assertThat(proxy.roundTrips() - before).isBetween(4, 20);
+        // They need two windows of commands at least.
+        assertThat(proxy.roundTrips() - before).isBetween(2, 20);
         proxy.heal();
     }
 

@@ -218,13 +218,15 @@ final class Checker {
 
     /**
      * Counts the evictions during whose delivery a load of the new version began. The instance cannot tell that this load
-     * has seen the write, so it gives the result up when the eviction arrives.
+     * has seen the write, so it gives the result up when the eviction arrives. Without its message, that takes
+     * until the next read of the log.
      */
     private long evictionsThatOvertook(List<Load> loads, long id) {
         return history.evictions.stream()
                 .filter(eviction -> eviction.id() == id)
                 .filter(eviction -> {
                     long delivered = eviction.end()
+                            + (fault == Fault.LOST_MESSAGES ? Fleet.RECHECK.toNanos() : 0)
                             + ROUND_TRIPS * longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
                     return loads.stream()
                             .anyMatch(
