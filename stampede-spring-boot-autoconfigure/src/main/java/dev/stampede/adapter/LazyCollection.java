@@ -3,6 +3,7 @@ package dev.stampede.adapter;
 import static java.util.Objects.requireNonNull;
 
 import dev.stampede.ValueAdapter;
+import dev.stampede.value.plan.PerClass;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Types;
 import dev.stampede.value.plan.ViewPlan;
@@ -33,12 +34,7 @@ final class LazyCollection implements InvocationHandler, Serializable {
 
     private static final long serialVersionUID = 1;
 
-    private static final ClassValue<Class<?>[]> INTERFACES = new ClassValue<>() {
-        @Override
-        protected Class<?>[] computeValue(Class<?> type) {
-            return ClassUtils.getAllInterfacesForClass(type);
-        }
-    };
+    private static final PerClass<Class<?>[]> INTERFACES = new PerClass<>(ClassUtils::getAllInterfacesForClass);
 
     private final String entityName;
 

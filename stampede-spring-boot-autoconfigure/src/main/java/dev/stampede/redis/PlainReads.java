@@ -1,6 +1,7 @@
 package dev.stampede.redis;
 
 import dev.stampede.TimeSource;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Reply;
@@ -67,6 +68,6 @@ final class PlainReads {
             return null;
         }
         Stored value = values.read(reply.bytes(1), reply.bytes(2), clock);
-        return value != null && value.deadlines().freshUntil() - time.nanoTime() > 0 ? value : null;
+        return value != null && Accepts.FRESH.takes(value.deadlines(), time.nanoTime()) ? value : null;
     }
 }

@@ -56,7 +56,11 @@ public final class RedisTier implements RemoteTier {
         if (!started) {
             started = true;
             namespace.renewIdentity();
-            client.start(namespace.channel(), Scripts.ALL, new News());
+            client.start(
+                    namespace.channel(),
+                    message -> tell(heard -> Messages.deliver(message, namespace.instance(), heard)),
+                    Scripts.ALL,
+                    () -> tell(Listener::connected));
         }
     }
 
@@ -185,20 +189,6 @@ public final class RedisTier implements RemoteTier {
         Listener current = listener;
         if (current != null) {
             news.accept(current);
-        }
-    }
-
-    /** Passes on what the client hears. */
-    private final class News implements RedisClient.Listener {
-
-        @Override
-        public void message(String message) {
-            tell(heard -> Messages.deliver(message, namespace.instance(), heard));
-        }
-
-        @Override
-        public void connected() {
-            tell(Listener::connected);
         }
     }
 }

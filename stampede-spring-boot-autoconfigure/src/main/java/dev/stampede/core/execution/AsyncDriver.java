@@ -104,8 +104,7 @@ public final class AsyncDriver extends Driver {
             long since = startWaiting();
             CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
             schedule(suspension.nanos(), () -> timedOut.complete(true), resumed);
-            // Many calls may wait for one future, and anyOf would search all their callbacks whenever one of them
-            // leaves.
+            // Without the copy, anyOf would search the callbacks of all waiters whenever one of them leaves.
             over = CompletableFuture.anyOf(over.copy(), cancelled, timedOut)
                     .whenComplete((value, failure) -> stopWaiting(since));
         } else if (suspension.kind() == Suspension.Kind.LOAD) {

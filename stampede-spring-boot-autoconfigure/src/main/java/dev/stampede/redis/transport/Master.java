@@ -233,7 +233,7 @@ final class Master {
             if (candidate.equals(connection)) {
                 admitted = true;
                 judge();
-                session.listener().connected();
+                session.onConnected().run();
             }
         });
     }

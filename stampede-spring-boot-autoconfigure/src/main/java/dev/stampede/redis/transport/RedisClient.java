@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -27,16 +28,6 @@ public final class RedisClient {
 
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
-
-    /** Hears the client's news on the I/O thread, so it must not block. */
-    public interface Listener {
-
-        /** A message has arrived on the channel. */
-        void message(String message);
-
-        /** A master or the subscription has a new connection, which is now in use. */
-        void connected();
-    }
 
     private record Started(IoThread io, Router router) {}
 
@@ -66,15 +57,19 @@ public final class RedisClient {
      * Connects and subscribes in the background, and waits briefly for the first attempt. May follow {@link #stop}.
      *
      * @param channel the channel to subscribe to; keys that begin with it and {@code :#} are reserved for probes
+     * @param messages takes each message of the channel, and must not block
      * @param scripts loaded on each new connection by a call without arguments, which must do nothing
+     * @param onConnected runs each time a master or the subscription gets a new connection, and must not block
      */
-    public synchronized void start(String channel, List<Script> scripts, Listener listener) {
+    public synchronized void start(
+            String channel, Consumer<String> messages, List<Script> scripts, Runnable onConnected) {
         if (started != null) {
             return;
         }
         IoThread io = new IoThread(endpoint.client().getClientResources().orElse(null));
         Connector connector = new Connector(endpoint, io, timeout);
-        Router router = new Router(new Session(endpoint, timeout, io, connector, health, channel, scripts, listener));
+        Router router = new Router(
+                new Session(endpoint, timeout, io, connector, health, channel, messages, scripts, onConnected));
         stopping = false;
         started = new Started(io, router);
         CountDownLatch attempted = new CountDownLatch(1);

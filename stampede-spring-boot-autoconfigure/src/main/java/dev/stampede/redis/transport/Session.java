@@ -2,8 +2,9 @@ package dev.stampede.redis.transport;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** What lasts from one {@link RedisClient#start} to the next stop. The last three are that method's arguments. */
+/** What lasts from one {@link RedisClient#start} to the next stop. The last four are that method's arguments. */
 record Session(
         Endpoint endpoint,
         Duration timeout,
@@ -11,8 +12,9 @@ record Session(
         Connector connector,
         Health health,
         String channel,
+        Consumer<String> messages,
         List<Script> scripts,
-        RedisClient.Listener listener) {
+        Runnable onConnected) {
 
     /** Returns the start of keys that never exist. */
     String probePrefix() {

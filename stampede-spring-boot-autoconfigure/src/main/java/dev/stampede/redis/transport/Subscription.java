@@ -74,7 +74,7 @@ final class Subscription {
 
         @Override
         public void message(String channel, String message) {
-            session.listener().message(message);
+            session.messages().accept(message);
         }
 
         void tick() {
@@ -133,7 +133,7 @@ final class Subscription {
             // A master that waits for this subscription announces its connection itself.
             boolean announced = master.state() != State.UP && master.state() != State.SLOW;
             if (settled.complete(true) && !announced) {
-                session.listener().connected();
+                session.onConnected().run();
             }
         }
     }

@@ -20,6 +20,8 @@ class LostDeletionTest {
     private static final String LOG = "stampede:test:#log";
     private static final String GENERATION = "stampede:test:prices";
     private static final int LOG_SIZE = 100;
+    private static final List<String> IDS =
+            IntStream.range(0, 20).mapToObj(String::valueOf).toList();
 
     @AutoClose
     private final Shop shop = new Shop().with("stampede.redis.log-size=" + LOG_SIZE);
@@ -52,14 +54,10 @@ class LostDeletionTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aClusterMasterBringsNoEvictedValueBack(boolean recordLeavesTheLogFirst) {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        RedisCluster cluster = startCluster();
         Instance a = shop.start(cluster);
-        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
-        ids.forEach(a::store);
-        RedisServer master = masterOfValuesAlone(cluster);
-        assertThat(master.strings("KEYS", "*")).isNotEmpty();
-        master.command("SAVE");
-        ids.forEach(id -> a.prices().change(id, 11));
+        RedisServer master = storeAndSave(a, cluster);
+        IDS.forEach(id -> a.prices().change(id, 11));
         if (recordLeavesTheLogFirst) {
             overrunTheLog(a);
         }
@@ -67,19 +65,16 @@ class LostDeletionTest {
         restart(master, a);
         overrunTheLog(a);
 
-        assertThat(ids).map(shop.start(cluster)::price).containsOnly(11);
-        assertThat(ids).map(a::price).containsOnly(11);
+        assertThat(IDS).map(shop.start(cluster)::price).containsOnly(11);
+        assertThat(IDS).map(a::price).containsOnly(11);
     }
 
     @Test
     void aClusterMasterThatRestartsWhileNoInstanceRunsBringsNoEvictedValueBack() {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        RedisCluster cluster = startCluster();
         Instance a = shop.start(cluster);
-        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
-        ids.forEach(a::store);
-        RedisServer master = masterOfValuesAlone(cluster);
-        master.command("SAVE");
-        ids.forEach(id -> a.prices().change(id, 11));
+        RedisServer master = storeAndSave(a, cluster);
+        IDS.forEach(id -> a.prices().change(id, 11));
         a.app().close();
 
         master.kill();
@@ -87,35 +82,29 @@ class LostDeletionTest {
         master.awaitReply("cluster_state:ok", "CLUSTER", "INFO");
         overrunTheLog(shop.start(cluster));
 
-        assertThat(ids).map(shop.start(cluster)::price).containsOnly(11);
+        assertThat(IDS).map(shop.start(cluster)::price).containsOnly(11);
     }
 
     @Test
     void theRestartOfAClusterMasterCostsNoValueThatTheLogVouchesForAndNoLocalCopy() {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        RedisCluster cluster = startCluster();
         Instance a = shop.start(cluster);
-        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
-        ids.forEach(a::store);
-        RedisServer master = masterOfValuesAlone(cluster);
-        master.command("SAVE");
+        RedisServer master = storeAndSave(a, cluster);
 
         restart(master, a);
-        ids.forEach(shop.start(cluster)::price);
+        IDS.forEach(shop.start(cluster)::price);
         overrunTheLog(a);
-        ids.forEach(a::price);
+        IDS.forEach(a::price);
 
-        assertThat(ids).map(shop.database::loads).containsOnly(1);
+        assertThat(IDS).map(shop.database::loads).containsOnly(1);
     }
 
     @Test
     void anInstanceThatHasNeverReadTheLogTakesNoClusterValueThatWasEvicted() {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        RedisCluster cluster = startCluster();
         Instance a = shop.start(cluster);
-        List<String> ids = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
-        ids.forEach(a::store);
-        RedisServer master = masterOfValuesAlone(cluster);
-        master.command("SAVE");
-        ids.forEach(id -> a.prices().change(id, 11));
+        RedisServer master = storeAndSave(a, cluster);
+        IDS.forEach(id -> a.prices().change(id, 11));
         restart(master, a);
 
         cluster.nodes().stream()
@@ -127,7 +116,20 @@ class LostDeletionTest {
         App.eventually(
                 () -> assertThat(((RedisTier) late.tier()).status().mastersUp()).isEqualTo(2));
 
-        assertThat(ids).map(late::price).containsOnly(11);
+        assertThat(IDS).map(late::price).containsOnly(11);
+    }
+
+    private RedisCluster startCluster() {
+        return shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+    }
+
+    /** Stores every id, and returns a master that has some of them in its snapshot. */
+    private static RedisServer storeAndSave(Instance instance, RedisCluster cluster) {
+        IDS.forEach(instance::store);
+        RedisServer master = masterOfValuesAlone(cluster);
+        assertThat(master.strings("KEYS", "*")).isNotEmpty();
+        master.command("SAVE");
+        return master;
     }
 
     private static RedisServer masterOfValuesAlone(RedisCluster cluster) {

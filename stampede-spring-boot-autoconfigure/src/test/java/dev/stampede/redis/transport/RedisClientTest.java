@@ -33,15 +33,7 @@ class RedisClientTest {
 
     @BeforeEach
     void start() {
-        client.start("channel", List.of(), new RedisClient.Listener() {
-            @Override
-            public void message(String message) {}
-
-            @Override
-            public void connected() {
-                connections.incrementAndGet();
-            }
-        });
+        client.start("channel", message -> {}, List.of(), connections::incrementAndGet);
         await().until(() -> client.isUp() && connections.get() == 1);
     }
 
