@@ -18,6 +18,9 @@ let saving = false;
 /** Whether the results have yet to be read, or may no longer be what the application holds. */
 let outdated = true;
 
+/** How many edits have begun. An edit reads the results itself, so it overrules a reading that was under way. */
+let edits = 0;
+
 /** Reads one result at a time: six slow requests would leave the browser no connection for the status line. */
 async function readAll() {
   const results = [];
@@ -72,6 +75,7 @@ async function save(id, change) {
   const after = (await readAll()).map((result, i) =>
       ({...result, verdict: result.computedAt === before[i].computedAt ? 'stayed' : 'reloaded'}));
   showResults(after, id);
+  outdated = false;
   const reloaded = after.filter(result => result.verdict === 'reloaded').length;
   say('edit-status', `After the edit of product ${id}, ${reloaded} of these results reloaded and ${after.length - reloaded} stayed.`);
 }
@@ -88,12 +92,16 @@ export async function updateResults() {
     return;
   }
   const empty = byId('product').length === 0;
-  try {
-    showResults(await readAll());
-  } catch (error) {
-    say('edit-status', `The results could not be read. ${error.message}`);
+  const editsBefore = edits;
+  const reading = await readAll().then(results => ({results}), error => ({error}));
+  if (edits !== editsBefore) {
     return;
   }
+  if (reading.error) {
+    say('edit-status', `The results could not be read. ${reading.error.message}`);
+    return;
+  }
+  showResults(reading.results);
   outdated = false;
   say('edit-status', 'Change a product to see which of these results reload.');
   if (empty) {
@@ -108,6 +116,7 @@ byId('edit').addEventListener('submit', async event => {
   if (saving) {
     return;
   }
+  edits++;
   byId('save').ariaDisabled = saving = true;
   say('edit-problem', '');
   say('edit-status', 'Saving…');

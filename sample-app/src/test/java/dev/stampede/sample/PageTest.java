@@ -115,6 +115,36 @@ class PageTest {
     }
 
     @Test
+    void theOutcomeOfAnEditStaysAfterOneThatWasRefused() {
+        openWithFreshResults(1152, 960);
+        // A hidden page does not poll, so the test decides when the results are read.
+        browser.evaluate("void Object.defineProperty(document, 'hidden', {value: true})");
+        browser.find("#product [value='7']").click();
+        browser.type("#name", " ", Keys.ENTER);
+        browser.awaitText("#edit-problem", "name must not be blank");
+        browser.evaluate("""
+                import('./editor.js').then(editor => {
+                  const realFetch = window.fetch;
+                  window.fetch = (...request) => new Promise(resolve => {
+                    window.fetch = realFetch;
+                    window.resumeReading = () => resolve(realFetch(...request));
+                  });
+                  window.editor = editor;
+                  window.slowReading = editor.updateResults();
+                })""");
+
+        browser.type("#name", "Tin lamp", Keys.ENTER);
+        String outcome = "After the edit of product 7, 2 of these results reloaded and 4 stayed.";
+        browser.awaitText("#edit-status", outcome);
+
+        browser.evaluate("resumeReading(), slowReading");
+        assertThat(browser.find("#edit-status").getText()).isEqualTo(outcome);
+        browser.evaluate("editor.updateResults()");
+        assertThat(browser.find("#edit-status").getText()).isEqualTo(outcome);
+        assertThat(browser.texts(".edited :first-child")).containsExactly("Tin lamp", "Tin lamp");
+    }
+
+    @Test
     void theStatusSaysWhichHerdFailedAndWhy() throws SQLException {
         try (Instance impatient = new Instance(
                 "spring.datasource.hikari.connection-timeout=1000", "logging.level.dev.stampede.sample=error")) {
