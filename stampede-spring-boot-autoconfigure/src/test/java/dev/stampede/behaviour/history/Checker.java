@@ -218,21 +218,24 @@ final class Checker {
 
     /**
      * Counts the evictions during whose delivery a load of the new version began. The instance cannot tell that this load
-     * has seen the write, so it gives the result up when the eviction arrives. Without its message, that takes
-     * until the next read of the log.
+     * has seen the write, so it gives the result up when the eviction arrives.
      */
     private long evictionsThatOvertook(List<Load> loads, long id) {
         return history.evictions.stream()
                 .filter(eviction -> eviction.id() == id)
-                .filter(eviction -> {
-                    long delivered = eviction.end()
-                            + (fault == Fault.LOST_MESSAGES ? Fleet.RECHECK.toNanos() : 0)
-                            + ROUND_TRIPS * longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall);
-                    return loads.stream()
-                            .anyMatch(
-                                    load -> load.versions().get(id) == eviction.version() && load.start() <= delivered);
-                })
+                .filter(eviction -> loads.stream()
+                        .anyMatch(load -> load.versions().get(id) == eviction.version() && beganDuring(eviction, load)))
                 .count();
+    }
+
+    /**
+     * A load's lease and stamp are up to a few round trips older than the load. Beyond that, a load began during a delivery
+     * only if its instance is known not to have heard of the eviction, which it must within the recheck time.
+     */
+    private boolean beganDuring(Eviction eviction, Load load) {
+        long roundTrip = longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall) + history.replyDelay.get();
+        long unheardFor = load.heard() < eviction.heard() ? Fleet.RECHECK.toNanos() : 0;
+        return load.start() <= eviction.end() + unheardFor + ROUND_TRIPS * roundTrip;
     }
 
     private void require(boolean holds, String breach, Object... evidence) {

@@ -166,15 +166,19 @@ final class Episode {
     }
 
     private void write(int instance, long id) {
-        long version = items(instance).write(id);
-        history.evictions.add(new Eviction(instance, id, version, history.now()));
+        noteEviction(instance, id, items(instance).write(id));
     }
 
     private void writeAll(int instance) {
         List<Long> versions = items(instance).writeAll(ids);
         for (int i = 0; i < ids.size(); i++) {
-            history.evictions.add(new Eviction(instance, ids.get(i), versions.get(i), history.now()));
+            noteEviction(instance, ids.get(i), versions.get(i));
         }
+    }
+
+    private void noteEviction(int instance, long id, long version) {
+        long heard = fleet.apps.get(instance).bean(Source.class).heard();
+        history.evictions.add(new Eviction(instance, id, version, history.now(), heard));
     }
 
     private void read(int instance, Reader reader, List<Long> asked, boolean refresh) {

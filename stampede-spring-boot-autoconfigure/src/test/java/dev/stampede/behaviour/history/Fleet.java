@@ -1,5 +1,6 @@
 package dev.stampede.behaviour.history;
 
+import dev.stampede.core.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.history.Source.Database;
@@ -35,14 +36,17 @@ final class Fleet implements AutoCloseable {
 
     /** Starts an instance, which the caller closes. */
     App start(int instance) {
-        return App.with(Items.class, Pages.class)
-                .bean("source", new Source(instance))
+        Source source = new Source(instance);
+        App app = App.with(Items.class, Pages.class)
+                .bean("source", source)
                 .redis(servers.endpointOf(instance))
                 .properties(
                         "stampede.redis.recheck=" + RECHECK,
                         "stampede.redis.timeout=" + TIMEOUT,
                         "stampede.redis.lease=" + LEASE)
                 .start();
+        source.watch(app.bean(Engine.class));
+        return app;
     }
 
     long newId() {

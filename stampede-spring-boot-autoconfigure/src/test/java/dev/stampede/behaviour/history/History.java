@@ -12,9 +12,13 @@ import java.util.concurrent.atomic.AtomicLong;
 /** All that was observed in one episode. Times are nanoseconds since it began. */
 final class History {
 
-    /** One run of a method, with the version that it read of each id. */
+    /**
+     * One run of a method, with the version that it read of each id.
+     *
+     * @param heard how far its instance had followed the eviction log at the start
+     */
     record Load(
-            int number, int instance, Reader reader, Map<Long, Long> versions, long start, long end, boolean failed) {
+            int number, int instance, Reader reader, Map<Long, Long> versions, long start, long end, boolean failed, long heard) {
 
         boolean covers(Reader reader, long id) {
             return this.reader == reader && versions.containsKey(id);
@@ -32,8 +36,12 @@ final class History {
             List<Item> items,
             Throwable failure) {}
 
-    /** A write whose eviction had returned at {@code end}. Any load of an earlier version began before it. */
-    record Eviction(int instance, long id, long version, long end) {}
+    /**
+     * A write whose eviction had returned at {@code end}. Any load of an earlier version began before it.
+     *
+     * @param heard how far its instance had followed the eviction log by then
+     */
+    record Eviction(int instance, long id, long version, long end, long heard) {}
 
     /** A time for which a fault kept Redis, or one of its masters, out of these instances' reach. */
     record Outage(Set<Integer> instances, long start, long end) {}
@@ -55,6 +63,9 @@ final class History {
 
     /** The longest that any caller took from one operation to the next: how late the host was seen to be. */
     final AtomicLong longestTurn = new AtomicLong();
+
+    /** How long one server's replies were held back. On a Cluster the pings may go to another, and so not show it. */
+    final AtomicLong replyDelay = new AtomicLong();
 
     private final long origin = System.nanoTime();
 

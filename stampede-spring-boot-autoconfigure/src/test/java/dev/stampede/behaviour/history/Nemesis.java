@@ -39,7 +39,7 @@ final class Nemesis {
         switch (fault) {
             case NONE -> {}
             case LOST_MESSAGES -> servers.proxies.forEach(FaultProxy::dropSubscriptions);
-            case SLOW_REPLIES -> proxy.delay(Direction.REPLIES, Duration.ofMillis(random.nextInt(2, 15)));
+            case SLOW_REPLIES -> delayReplies(proxy, Duration.ofMillis(random.nextInt(2, 15)));
             case LATENCY_AROUND_THE_TIMEOUT -> delayAroundTheTimeout(proxy);
             case RESETS -> {
                 for (int i = 0; i < 4; i++) {
@@ -80,10 +80,15 @@ final class Nemesis {
         }
     }
 
+    private void delayReplies(FaultProxy proxy, Duration delay) {
+        history.replyDelay.accumulateAndGet(delay.toNanos(), Math::max);
+        proxy.delay(Direction.REPLIES, delay);
+    }
+
     private void delayAroundTheTimeout(FaultProxy proxy) {
         for (int i = 0; i < 8; i++) {
             long percent = random.nextInt(75, 125);
-            proxy.delay(Direction.REPLIES, Fleet.TIMEOUT.multipliedBy(percent).dividedBy(100));
+            delayReplies(proxy, Fleet.TIMEOUT.multipliedBy(percent).dividedBy(100));
             sleep(100, 300);
         }
     }

@@ -1,5 +1,7 @@
 package dev.stampede.behaviour.history;
 
+import dev.stampede.core.EngineProbe;
+import dev.stampede.core.Engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.stampede.behaviour.history.History.Load;
@@ -42,6 +44,7 @@ final class Source {
 
     private final int instance;
     private volatile Database database;
+    private volatile Engine engine;
 
     Source(int instance) {
         this.instance = instance;
@@ -53,6 +56,15 @@ final class Source {
 
     void use(Database database) {
         this.database = database;
+    }
+
+    void watch(Engine engine) {
+        this.engine = engine;
+    }
+
+    /** Returns how far this instance has followed the eviction log. */
+    long heard() {
+        return EngineProbe.heardUpTo(engine);
     }
 
     long write(long id) {
@@ -76,6 +88,7 @@ final class Source {
     Item build(Reader reader, long id, Supplier<Item> part) {
         History history = database.history;
         int number = LOADS.incrementAndGet();
+        long heard = heard();
         long start = history.now();
         history.latest.put(id, new Site(instance, reader));
         long version = -1;
@@ -87,7 +100,7 @@ final class Source {
             throw new LoadFailure(number);
         } finally {
             history.loads.put(
-                    number, new Load(number, instance, reader, Map.of(id, version), start, history.now(), version < 0));
+                    number, new Load(number, instance, reader, Map.of(id, version), start, history.now(), version < 0, heard));
         }
     }
 
@@ -98,13 +111,14 @@ final class Source {
     private Supplier<Map<Long, Item>> begin(Reader reader, Collection<Long> ids) {
         History history = database.history;
         int number = LOADS.incrementAndGet();
+        long heard = heard();
         long start = history.now();
         boolean fails = database.random.nextDouble() < database.failures;
         Map<Long, Long> versions = new HashMap<>();
         ids.forEach(id -> versions.put(id, database.versions.getOrDefault(id, 0L)));
         ids.forEach(id -> history.latest.put(id, new Site(instance, reader)));
         return () -> {
-            history.loads.put(number, new Load(number, instance, reader, versions, start, history.now(), fails));
+            history.loads.put(number, new Load(number, instance, reader, versions, start, history.now(), fails, heard));
             if (fails) {
                 throw new LoadFailure(number);
             }
