@@ -75,7 +75,7 @@ final class Decoder {
         int shared = tag == Format.SUFFIX ? in.readTag() : 0;
         Input.require(shared <= Format.MAX_SHARED);
         String text = in.readString(before == null ? "" : before, shared);
-        builder.weigher.total += text == before ? 0 : Scalars.size(text);
+        builder.weigher.add(text == before ? 0 : Scalars.size(text));
         previous[column] = text;
         return text;
     }
@@ -116,7 +116,7 @@ final class Decoder {
         Plan plan = plans.get(tag - Format.FIRST_COMMON);
         if (plan instanceof Scalar<?> scalar) {
             Object value = scalar.read(in);
-            builder.weigher.total += scalar.size(value);
+            builder.weigher.add(scalar.size(value));
             return slot.check(value);
         }
         return readParts(tag, plan, null, slot, depth);

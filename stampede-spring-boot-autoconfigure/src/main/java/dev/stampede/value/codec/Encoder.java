@@ -61,18 +61,24 @@ final class Encoder {
     private void writeText(String text, int column) {
         String before = previous[column];
         previous[column] = text;
-        int most = before == null ? 0 : Math.min(Format.MAX_SHARED, Math.min(before.length(), text.length()));
-        int shared = 0;
-        while (shared < most
-                && text.charAt(shared) <= 0xFF
-                && text.charAt(shared) == requireNonNull(before).charAt(shared)) {
-            shared++;
-        }
+        int shared = before == null ? 0 : sharedStart(before, text);
         if (shared < Format.MIN_SHARED) {
             out.writeUnsigned(Format.STRING).writeString(text);
         } else {
             out.writeUnsigned(Format.SUFFIX).writeUnsigned(shared).writeString(text, shared);
         }
+    }
+
+    /** Returns how many Latin-1 characters both texts begin with, up to the format's limit. */
+    private static int sharedStart(String one, String other) {
+        int most = Math.min(Format.MAX_SHARED, Math.min(one.length(), other.length()));
+        for (int i = 0; i < most; i++) {
+            char character = one.charAt(i);
+            if (character != other.charAt(i) || character > 0xFF) {
+                return i;
+            }
+        }
+        return most;
     }
 
     private void writeShared(Object object, Slot slot) throws Throwable {

@@ -28,7 +28,7 @@ public final class Weigher {
     /** So little is not worth a set to find repeats in. */
     private static final int SMALL = 512;
 
-    public long total;
+    long total;
     boolean sawEntity;
 
     /** Whether the value holds a view, such as a {@code subList}, which retains a collection of unknown size. */
@@ -68,6 +68,11 @@ public final class Weigher {
                 || (bytes < SMALL ? !(scalar instanceof String text && isRecent(text)) : isNew(scalar))) {
             total += bytes;
         }
+    }
+
+    /** Counts the bytes of an object that is known to be new. */
+    public void add(long bytes) {
+        total += bytes;
     }
 
     /** Counts an object without its parts. */
