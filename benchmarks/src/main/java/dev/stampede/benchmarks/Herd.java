@@ -1,5 +1,6 @@
 package dev.stampede.benchmarks;
 
+import java.util.Comparator;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +13,7 @@ final class Herd {
     private static final int LOAD_MILLIS = 50;
 
     @SuppressWarnings("ArrayRecordComponent") // Rounds are never compared.
-    private record Round(double[] overheads, long loads, long commands) {}
+    private record Round(double[] overheads, long loads, long commands, long compilingMillis) {}
 
     private final Library library;
     private final List<RedisMethods> instances;
@@ -40,34 +41,42 @@ final class Herd {
         // With loads of the real length, for the paths that only a longer wait takes.
         Jvm.compile(() -> round(keys));
         List<Round> rounds = new ArrayList<>();
-        long end = System.nanoTime() + Jvm.scaled(4000) * 1_000_000L;
+        long end = System.nanoTime() + Jvm.scaled(8000) * 1_000_000L;
         do {
             rounds.add(round(keys));
-        } while (rounds.size() < 30 && System.nanoTime() < end);
+        } while (rounds.size() < 60 && System.nanoTime() < end);
+        // A compilation takes a core for longer than the whole herd does, and one slow round is enough to set a p99.
+        List<Round> calmerHalf = rounds.stream()
+                .sorted(Comparator.comparingLong(Round::compilingMillis))
+                .limit((rounds.size() + 1) / 2)
+                .toList();
+        return List.of(
+                Metric.LOADS.of(rounds.stream().mapToDouble(Round::loads).toArray()),
+                p99(Metric.OVERHEAD, calmerHalf),
+                p99(Metric.OVERHEAD_OF_ALL, rounds),
+                Metric.COMMANDS.of(rounds.stream().mapToDouble(Round::commands).toArray()));
+    }
+
+    /** Returns the p99 over all calls of these rounds, with the spread of the rounds' own. */
+    private static Figure p99(Metric metric, List<Round> rounds) {
         double[] all = rounds.stream()
                 .flatMapToDouble(round -> Arrays.stream(round.overheads))
                 .toArray();
         double[] each = rounds.stream()
                 .mapToDouble(round -> Metric.quantile(round.overheads, 0.99))
                 .toArray();
-        return List.of(
-                Metric.LOADS.of(rounds.stream().mapToDouble(Round::loads).toArray()),
-                new Figure(
-                        Metric.OVERHEAD,
-                        Metric.quantile(all, 0.99),
-                        Metric.OVERHEAD.of(each).spread(),
-                        false),
-                Metric.COMMANDS.of(rounds.stream().mapToDouble(Round::commands).toArray()));
+        return new Figure(metric, Metric.quantile(all, 0.99), metric.of(each).spread(), false);
     }
 
     private Round round(int keys) {
         long loadsBefore = Database.loads();
         long commands = Redis.commands();
+        long compiling = Jvm.compilingMillis();
         double[] overheads = call(keys);
         Redis.settle();
         long loads = Database.loads() - loadsBefore;
         Case.expectBetween("Loads", keys, library.loadsOnce() ? keys : CALLERS, loads);
-        return new Round(overheads, loads, Redis.commands() - commands);
+        return new Round(overheads, loads, Redis.commands() - commands, Jvm.compilingMillis() - compiling);
     }
 
     private double[] call(int keys) {

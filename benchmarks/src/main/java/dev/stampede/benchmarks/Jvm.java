@@ -2,7 +2,6 @@ package dev.stampede.benchmarks;
 
 import java.io.File;
 import java.io.IOException;
-import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,13 +42,17 @@ final class Jvm {
      * again, and with few cores that takes the time of the threads that are measured.
      */
     static void compile(Runnable work) {
-        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         long end = System.nanoTime() + scaled(4000) * 1_000_000L;
         long before;
         do {
-            before = compiler.getTotalCompilationTime();
+            before = compilingMillis();
             Crowd.repeat(1, scaled(1000), work);
-        } while (compiler.getTotalCompilationTime() - before > QUIET_MILLIS && System.nanoTime() - end < 0);
+        } while (compilingMillis() - before > QUIET_MILLIS && System.nanoTime() - end < 0);
+    }
+
+    /** Returns how long the JIT has worked so far. */
+    static long compilingMillis() {
+        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
     /** Takes turns through some steps for so long. One that fails is left out, so that only its own case is lost. */

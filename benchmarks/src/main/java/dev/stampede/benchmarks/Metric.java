@@ -24,6 +24,7 @@ enum Metric {
     OLDEST("latest old value after its write", "ms"),
     LOADS("loads", ""),
     OVERHEAD("p99 overhead", "ms"),
+    OVERHEAD_OF_ALL("the same with the rounds that the JIT disturbed", "ms"),
     COMMANDS("Redis commands", ""),
     COMMAND_RATE("Redis commands a second", ""),
     DELAY("measured delay", "ms"),
