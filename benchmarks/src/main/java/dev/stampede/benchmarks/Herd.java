@@ -1,8 +1,8 @@
 package dev.stampede.benchmarks;
 
-import java.util.Comparator;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,9 +1,9 @@
 package dev.stampede.behaviour.history;
 
-import dev.stampede.core.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.history.Source.Database;
+import dev.stampede.core.Engine;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.App;

@@ -18,7 +18,14 @@ final class History {
      * @param heard how far its instance had followed the eviction log at the start
      */
     record Load(
-            int number, int instance, Reader reader, Map<Long, Long> versions, long start, long end, boolean failed, long heard) {
+            int number,
+            int instance,
+            Reader reader,
+            Map<Long, Long> versions,
+            long start,
+            long end,
+            boolean failed,
+            long heard) {
 
         boolean covers(Reader reader, long id) {
             return this.reader == reader && versions.containsKey(id);

@@ -1,12 +1,12 @@
 package dev.stampede.behaviour.history;
 
-import dev.stampede.core.EngineProbe;
-import dev.stampede.core.Engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.stampede.behaviour.history.History.Load;
 import dev.stampede.behaviour.history.History.Site;
 import dev.stampede.behaviour.history.Items.Item;
+import dev.stampede.core.Engine;
+import dev.stampede.core.EngineProbe;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -100,7 +100,8 @@ final class Source {
             throw new LoadFailure(number);
         } finally {
             history.loads.put(
-                    number, new Load(number, instance, reader, Map.of(id, version), start, history.now(), version < 0, heard));
+                    number,
+                    new Load(number, instance, reader, Map.of(id, version), start, history.now(), version < 0, heard));
         }
     }
 
