@@ -2,6 +2,8 @@ package dev.stampede.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Set;
+import java.util.HashSet;
 import dev.stampede.value.key.Keys;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -22,6 +24,22 @@ class KeysHibernateTest {
 
         @ElementCollection
         List<String> labels = new ArrayList<>(List.of("a"));
+
+        @ElementCollection
+        Set<String> colours = new HashSet<>();
+
+        transient String note = "new";
+
+        /** Reads a lazy collection, as the {@code equals} that Lombok generates does. */
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Shelf shelf && (colours == null ? shelf.colours == null : colours.equals(shelf.colours));
+        }
+
+        @Override
+        public int hashCode() {
+            return 1;
+        }
     }
 
     @Test
@@ -40,8 +58,10 @@ class KeysHibernateTest {
                 Shelf shelf = Hibernate.unproxy(proxy, Shelf.class);
                 assertThat(Keys.of(proxy)).isEqualTo(Keys.of(shelf)).isNotEqualTo(Keys.of(new Shelf()));
                 assertThat(Hibernate.isInitialized(shelf.labels)).isFalse();
+                assertThat(Hibernate.isInitialized(shelf.colours)).isFalse();
 
                 Hibernate.initialize(shelf.labels);
+                Hibernate.initialize(shelf.colours);
                 assertThat(Keys.of(proxy)).isEqualTo(Keys.of(new Shelf()));
             });
         }

@@ -73,8 +73,8 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
         Object key = scope == null ? plain : Keys.scoped(scope, plain);
         String types = types(springKey);
         boolean loose = LooseKeys.isLoose(content);
-        Object order = Keys.order(plain);
-        Object parts = order == null ? types : Keys.ofAll(types, order);
+        Object variant = Keys.variant(key);
+        Object parts = variant == null ? types : Keys.ofAll(types, variant);
         return "".equals(parts) && !loose ? key : new Variant(key, parts, loose);
     }
 

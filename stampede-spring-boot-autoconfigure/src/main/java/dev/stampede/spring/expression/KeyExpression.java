@@ -52,11 +52,11 @@ public final class KeyExpression implements KeyEvaluator {
         Object plain = keyOf(value);
         Object key = scope == null ? plain : Keys.scoped(scope, plain);
         Object split = joins == null ? null : joins.get(target, args, null);
-        Object order = Keys.order(plain);
+        Object variant = Keys.variant(key);
         Object boxes = mayHaveBoxes ? ValueClasses.boxes(value) : null;
-        return split == null && order == null && boxes == null
+        return split == null && variant == null && boxes == null
                 ? key
-                : new Variant(key, Keys.ofAll(split, order, boxes), false);
+                : new Variant(key, Keys.ofAll(split, variant, boxes), false);
     }
 
     @Override

@@ -142,7 +142,8 @@ public record Batch(int index, Class<?> container, @Nullable Function<Object, @N
 
     private static Object key(Supplier<@Nullable Object> id) {
         try {
-            return Keys.of(ValueClasses.unbox(id.get()));
+            Object key = Keys.of(ValueClasses.unbox(id.get()));
+            return Objects.requireNonNullElse(Keys.variant(key), key);
         } catch (RuntimeException e) {
             throw new UncacheableException("an id gives no key: " + ReadOperation.describe(e));
         }

@@ -25,36 +25,40 @@ final class KeyNode implements Comparable<KeyNode> {
     final int weight;
     private final int hash;
 
-    /** The same key with the members of each ordered set and map in their order; null if it holds none. */
-    final @Nullable KeyNode ordered;
+    /** What {@link Keys#variant} gives. It has no variant itself. */
+    final @Nullable KeyNode variant;
 
     /** Takes ownership of {@code parts}, which must be keys. */
     KeyNode(String tag, Object... parts) {
         this(tag, parts, null);
     }
 
-    /** {@code members} are the same parts in the order of their set or map, if it has one. */
-    KeyNode(String tag, Object[] parts, Object @Nullable [] members) {
-        boolean holdsOrder = false;
+    /** {@code detailed} is a key for the same value that tells more about it. */
+    KeyNode(String tag, Object[] parts, @Nullable KeyNode detailed) {
+        boolean holdsVariant = false;
         long mixed = tag.hashCode();
         int bytes = 48;
         for (Object part : parts) {
             mixed = (mixed ^ hash(part)) * GOLDEN_RATIO;
             mixed ^= mixed >>> 32;
             bytes = addWeight(bytes, part);
-            holdsOrder |= part instanceof KeyNode node && node.ordered != null;
+            holdsVariant |= part instanceof KeyNode node && node.variant != null;
         }
         this.tag = tag;
         this.parts = parts;
         this.weight = bytes;
         this.hash = (int) ((mixed * GOLDEN_RATIO) >>> 32);
-        this.ordered = members != null ? inOrder("/ordered", members) : holdsOrder ? inOrder(tag, parts) : null;
+        this.variant = detailed != null ? detailed.exact() : holdsVariant ? withExactParts(tag, parts) : null;
     }
 
-    private static KeyNode inOrder(String tag, Object[] parts) {
-        Object[] ordered = new Object[parts.length];
-        Arrays.setAll(ordered, i -> parts[i] instanceof KeyNode node && node.ordered != null ? node.ordered : parts[i]);
-        return new KeyNode(tag, ordered);
+    private KeyNode exact() {
+        return variant != null ? variant : this;
+    }
+
+    private static KeyNode withExactParts(String tag, Object[] parts) {
+        Object[] exact = new Object[parts.length];
+        Arrays.setAll(exact, i -> parts[i] instanceof KeyNode node ? node.exact() : parts[i]);
+        return new KeyNode(tag, exact);
     }
 
     /** Adds a part to a running weight. The limit also stops a small graph of shared parts from unfolding forever. */

@@ -1,5 +1,7 @@
 package dev.stampede.value.key;
 
+import dev.stampede.value.plan.AdaptedPlan;
+import java.util.stream.Stream;
 import dev.stampede.value.plan.CachedHashes;
 import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.Types;
@@ -31,7 +33,11 @@ final class KeyObjects {
     static KeyReader reader(Class<?> type, @Nullable KeyReader container) {
         Fields fields = Fields.of(type);
         if (container != null && !type.isRecord()) {
-            return withOwnState(type, fields, container);
+            KeyReader reader = withOwnState(type, fields, container);
+            // A multiset equals no plain copy, and the transient fields of Guava's collections hold only their elements.
+            boolean mayHaveMore = Stream.of(List.class, Set.class, Map.class).anyMatch(kind -> kind.isAssignableFrom(type))
+                    && AdaptedPlan.of(type) == null;
+            return mayHaveMore ? TransientFields.addTo(reader, type, fields) : reader;
         }
         if (Proxy.isProxyClass(type) || Types.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {
             return new KeyReader.Refusal("a proxy, which hides its content");
@@ -44,7 +50,7 @@ final class KeyObjects {
         }
         List<Field> content = content(fields, true);
         return !content.isEmpty() || isStateless(type, fields)
-                ? byFields(type, content)
+                ? TransientFields.addTo(byFields(type, content), type, fields)
                 : new KeyReader.Refusal("known only by identity");
     }
 
@@ -67,7 +73,7 @@ final class KeyObjects {
     }
 
     @SuppressWarnings("UndefinedEquals") // Whether the class defines equals by its elements is the question.
-    private static boolean equalsPlainCopy(Object container) {
+    static boolean equalsPlainCopy(Object container) {
         if (container instanceof Set<?> set) {
             return container.equals(new HashSet<>(set));
         } else if (container instanceof Collection<?> collection) {
@@ -80,7 +86,7 @@ final class KeyObjects {
 
     /** A class that serializes itself by hand, as collection libraries do, may keep its content in transient fields. */
     private static boolean hidesContent(Field field) {
-        return Modifier.isTransient(field.getModifiers())
+        return Fields.isTransient(field)
                 && Arrays.stream(field.getDeclaringClass().getDeclaredMethods())
                         .anyMatch(method -> method.getName().equals("writeObject"));
     }
@@ -93,7 +99,7 @@ final class KeyObjects {
 
     private static List<Field> content(Fields fields, boolean withSynthetic) {
         return fields.list().stream()
-                .filter(field -> !Modifier.isTransient(field.getModifiers()) && !isCachedText(field))
+                .filter(field -> !Fields.isTransient(field) && !isCachedText(field))
                 .filter(field -> withSynthetic || !field.isSynthetic())
                 .sorted(Comparator.comparing(CachedHashes::isSuspect))
                 .toList();
@@ -104,7 +110,7 @@ final class KeyObjects {
         String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
         int firstSuspect = (int)
                 list.stream().filter(field -> !CachedHashes.isSuspect(field)).count();
-        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(type, list) : null;
+        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(list) : null;
         Function<Object, @Nullable Object[]> reader = Fields.reader(list);
         return (value, depth) -> {
             @Nullable Object[] parts = reader.apply(value);
@@ -119,12 +125,20 @@ final class KeyObjects {
         };
     }
 
+    /** Returns the class that declares this one's {@code equals}. */
+    static Class<?> ownerOfEquals(Class<?> type) {
+        try {
+            return type.getMethod("equals", Object.class).getDeclaringClass();
+        } catch (NoSuchMethodException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     /** Whether all instances are one value: a record, a singleton or a class with its own equals, without fields. */
     private static boolean isStateless(Class<?> type, Fields fields) {
         return fields.list().isEmpty()
                 && !Types.isJdk(type)
-                && (Arrays.stream(type.getMethods())
-                                .anyMatch(m -> m.getName().equals("equals") && m.getDeclaringClass() != Object.class)
+                && (ownerOfEquals(type) != Object.class
                         || Arrays.stream(type.getDeclaredFields())
                                 .anyMatch(field -> field.getType() != Object.class
                                         && field.getType().isAssignableFrom(type)));

@@ -57,6 +57,14 @@ interface KeyReader {
         }
     }
 
+    /** The reader of Hibernate's proxies and collections. A loaded one has the key of its entity or of a plain one. */
+    record StandIn(AdaptedPlan plan) implements KeyReader {
+        @Override
+        public Object key(Object value, int depth) {
+            return read(surrogate(plan, value), depth - 1);
+        }
+    }
+
     private static KeyReader choose(Class<?> type) {
         KeyReader scalar = KeyScalars.reader(type);
         if (scalar != null) {
@@ -70,12 +78,9 @@ interface KeyReader {
         }
         AdaptedPlan adapted = AdaptedPlan.of(type);
         if (adapted != null && !KeyTypes.goesByFields(adapted)) {
-            // A loaded proxy has the key of its entity, and a loaded collection that of a plain one.
-            boolean isStandIn = adapted.type.getName().startsWith("org.hibernate.");
-            return (value, depth) -> {
-                Object key = read(surrogate(adapted, value), depth - 1);
-                return isStandIn ? key : new KeyNode(adapted.type.getName(), key);
-            };
+            return adapted.type.getName().startsWith("org.hibernate.")
+                    ? new StandIn(adapted)
+                    : (value, depth) -> new KeyNode(adapted.type.getName(), read(surrogate(adapted, value), depth - 1));
         }
         String reason = KeyTypes.withoutContent(type);
         return reason != null ? new Refusal(reason) : KeyObjects.reader(type, container(type));
@@ -121,9 +126,10 @@ interface KeyReader {
 
     private static KeyNode sorted(String tag, Class<?> type, Collection<?> elements, int depth) {
         Object[] keys = readAll(elements.toArray(), depth);
-        Object[] members = keys.length < 2 || KeyTypes.UNORDERED.contains(type) ? null : keys.clone();
+        boolean hasOrder = keys.length > 1 && !KeyTypes.UNORDERED.contains(type);
+        KeyNode inOrder = hasOrder ? new KeyNode("/ordered", keys.clone()) : null;
         Arrays.sort(keys, KeyNode.ORDER);
-        return new KeyNode(tag, keys, members);
+        return new KeyNode(tag, keys, inOrder);
     }
 
     private static Object[] readAll(@Nullable Object[] values, int depth) {

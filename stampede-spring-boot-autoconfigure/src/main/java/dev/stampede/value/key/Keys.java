@@ -55,9 +55,12 @@ public final class Keys {
         return parts == 1 ? node.parts[0] : new KeyNode(node.tag, Arrays.copyOf(node.parts, parts));
     }
 
-    /** Returns a key that also tells the order of the ordered sets and maps in a key, or null if it has none. */
-    public static @Nullable Object order(Object key) {
-        return key instanceof KeyNode node ? node.ordered : null;
+    /**
+     * Returns a key that also tells what this one leaves out although a method may depend on it, or null if it leaves
+     * out nothing. That is the order of ordered sets and maps, and the transient fields that {@code equals} compares.
+     */
+    public static @Nullable Object variant(Object key) {
+        return key instanceof KeyNode node ? node.variant : null;
     }
 
     /** Returns 22 characters from {@code [A-Za-z0-9_-]} that identify a key, alike on every JVM and release. */

@@ -1,5 +1,6 @@
 package dev.stampede.value.plan;
 
+import java.util.List;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
@@ -11,7 +12,9 @@ import java.lang.reflect.Field;
  * Makes objects without running any of the application's constructors. The JDK exports both ways for serialization
  * libraries, in {@code jdk.unsupported}. They are found by name, since javac warns if the source names them.
  */
-final class Allocators {
+public final class Allocators {
+
+    private static final PerClass<MethodHandle> BLANKS = new PerClass<>(Allocators::blank);
 
     private Allocators() {}
 
@@ -19,13 +22,30 @@ final class Allocators {
      * {@code ()Object}: an object with every field unset. The JIT compiles this as it would {@code new}. It is not one
      * of the methods of {@code Unsafe} that access memory, and which newer JDKs warn of.
      */
-    static MethodHandle blank(Class<?> type) throws ReflectiveOperationException {
-        Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-        Field instance = unsafe.getDeclaredField("theUnsafe");
-        instance.setAccessible(true);
-        MethodHandle allocate =
+    static MethodHandle blank(Class<?> type) {
+        try {
+            Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+            Field instance = unsafe.getDeclaredField("theUnsafe");
+            instance.setAccessible(true);
+            MethodHandle allocate =
                 MethodHandles.lookup().findVirtual(unsafe, "allocateInstance", methodType(Object.class, Class.class));
-        return MethodHandles.insertArguments(allocate, 0, instance.get(null), type);
+            return MethodHandles.insertArguments(allocate, 0, instance.get(null), type);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Returns an object of a value's class that has only these of its fields, to find out what its methods need. */
+    public static Object twin(Object value, List<Field> fields) {
+        try {
+            Object twin = (Object) BLANKS.get(value.getClass()).invokeExact();
+            for (Field field : fields) {
+                field.set(twin, field.get(value));
+            }
+            return twin;
+        } catch (Throwable e) {
+            throw Refusal.of(e);
+        }
     }
 
     /** A constructor for a class that runs only one of a superclass. */

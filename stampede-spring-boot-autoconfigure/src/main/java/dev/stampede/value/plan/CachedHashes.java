@@ -25,16 +25,10 @@ public final class CachedHashes {
 
     private final List<Field> all;
     private final List<Field> content;
-    private final Constructor<?> allocator;
 
-    public CachedHashes(Class<?> type, List<Field> fields) {
+    public CachedHashes(List<Field> fields) {
         all = fields;
         content = fields.stream().filter(field -> !isSuspect(field)).toList();
-        try {
-            allocator = Allocators.through(type, Object.class.getConstructor());
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     public static boolean isSuspect(Field field) {
@@ -45,7 +39,7 @@ public final class CachedHashes {
 
     /**
      * Returns whether a suspect adds nothing to the other fields. Call it after the content was read, which shows that
-     * {@code hashCode} meets no cycle and loads nothing.
+     * {@code hashCode} meets no cycle.
      */
     public boolean isRedundant(Object value, Field suspect, Function<String, RuntimeException> refusal) {
         try {
@@ -57,7 +51,7 @@ public final class CachedHashes {
             if (!Integer.valueOf(hash).equals(held)) {
                 return false;
             }
-            Object other = twin(value, all);
+            Object other = Allocators.twin(value, all);
             int otherHash = hash == 1 ? 2 : 1;
             suspect.set(other, otherHash);
             if (other.hashCode() != otherHash) {
@@ -78,7 +72,7 @@ public final class CachedHashes {
     }
 
     /** Returns an object's parts without its cached hash codes. Its fields are the parts from {@code offset} on. */
-    public @Nullable Object[] forAnotherJvm(Object value, @Nullable Object[] parts, int offset) throws Throwable {
+    public @Nullable Object[] forAnotherJvm(Object value, @Nullable Object[] parts, int offset) {
         @Nullable Object[] portable = parts.clone();
         for (int i = 0; i < all.size(); i++) {
             portable[offset + i] = isSuspect(all.get(i)) ? forAnotherJvm(value, all.get(i)) : parts[offset + i];
@@ -87,46 +81,44 @@ public final class CachedHashes {
     }
 
     /** Returns what another JVM should find in a suspect: nothing, if it fills itself again. */
-    private @Nullable Object forAnotherJvm(Object value, Field suspect) throws ReflectiveOperationException {
-        Object held = suspect.get(value);
-        Object unset = suspect.get(twin(value, List.of()));
-        boolean isHash;
+    private @Nullable Object forAnotherJvm(Object value, Field suspect) {
+        Object held = Fields.get(suspect, value);
+        Object unset = Fields.unset(suspect);
         try {
             if (Objects.equals(held, unset) || refills(value, suspect)) {
                 return unset;
             }
-            isHash = Integer.valueOf(value.hashCode()).equals(held);
         } catch (RuntimeException | StackOverflowError e) {
-            isHash = false; // Its hashCode does not just return the field.
+            // Its hashCode cannot do without the field, which is therefore no lazy cache.
         }
-        if (isHash && mayDiffer(suspect)) {
+        if (isUnportable(value, suspect)) {
             throw new Refusal("holds a hash code that may differ between JVMs, in the field " + suspect.getName()
                     + ". Compute it lazily");
         }
         return held;
     }
 
+    /** Returns whether a field holds its object's hash code, and that may be another in another JVM. */
+    public boolean isUnportable(Object value, Field field) {
+        try {
+            return isSuspect(field) && mayDiffer(field) && Objects.equals(value.hashCode(), Fields.get(field, value));
+        } catch (RuntimeException | StackOverflowError e) {
+            return false; // Its hashCode does not just return the field.
+        }
+    }
+
     /** A cache fills itself again in a twin that has only the content. */
-    private boolean refills(Object value, Field suspect) throws ReflectiveOperationException {
-        Object held = suspect.get(value);
-        Object blank = twin(value, content);
-        Object unset = suspect.get(blank);
+    private boolean refills(Object value, Field suspect) {
+        Object held = Fields.get(suspect, value);
+        Object blank = Allocators.twin(value, content);
         int unused = blank.hashCode();
-        return !Objects.equals(held, unset) && Objects.equals(held, suspect.get(blank));
+        return !Objects.equals(held, Fields.unset(suspect)) && Objects.equals(held, Fields.get(suspect, blank));
     }
 
     /** Returns whether a suspect that {@code hashCode} returns may have another value in another JVM. */
     private boolean mayDiffer(Field suspect) {
         return WORD.matcher(suspect.getName()).find()
                 && !content.stream().map(Field::getType).allMatch(CachedHashes::holdsOnlyPortableHashes);
-    }
-
-    private Object twin(Object value, List<Field> fields) throws ReflectiveOperationException {
-        Object twin = allocator.newInstance();
-        for (Field field : fields) {
-            field.set(twin, field.get(value));
-        }
-        return twin;
     }
 
     private static boolean holdsOnlyPortableHashes(Class<?> type) {

@@ -1,5 +1,6 @@
 package dev.stampede.value.plan;
 
+import java.lang.reflect.Array;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -27,6 +28,29 @@ public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
 
     public static Stream<Field> declaredBy(Class<?> type) {
         return Arrays.stream(type.getDeclaredFields()).filter(field -> !Modifier.isStatic(field.getModifiers()));
+    }
+
+    public static boolean isTransient(Field field) {
+        return Modifier.isTransient(field.getModifiers());
+    }
+
+    /** Returns whether Hibernate's bytecode enhancement added the field. */
+    public static boolean isEnhancement(Field field) {
+        return field.getName().startsWith("$$_hibernate_");
+    }
+
+    /** Returns what a field holds before anything is assigned to it: null, zero or false. */
+    public static @Nullable Object unset(Field field) {
+        return field.getType().isPrimitive() ? Array.get(Array.newInstance(field.getType(), 1), 0) : null;
+    }
+
+    /** Reads an accessible field. */
+    public static @Nullable Object get(Field field, Object owner) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** Returns what reads accessible fields of an object into a new array, in one call that the JIT compiles whole. */

@@ -69,14 +69,14 @@ public final class OwnFields {
         this.reader = Fields.reader(list);
         this.hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
         // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
-        this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
+        this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(list) : null;
         this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toArray(Field[]::new);
     }
 
     /** Refuses an object with content in a transient field. */
     public void requireNoSecrets(@Nullable Object[] parts) {
         for (Field field : secrets) {
-            if (hasContent(parts[offset + list.indexOf(field)], field.getType())) {
+            if (hasContent(parts[offset + list.indexOf(field)], field)) {
                 throw new Refusal("has content that must not leave this JVM: "
                         + field.getDeclaringClass().getSimpleName() + "." + field.getName()
                         + " is transient. Clear the field, register a ValueAdapter");
@@ -170,28 +170,27 @@ public final class OwnFields {
 
     /** Leaves out what ties an enhanced entity to its session, and the views that a map makes again on demand. */
     private boolean isLeftOut(Field field) {
-        if (field.getName().startsWith("$$_hibernate_")) {
+        if (Fields.isEnhancement(field)) {
             return !field.getName().equals(LAZY_LOADER);
         }
         return Map.class.isAssignableFrom(type)
                 && CACHED_VIEWS.contains(field.getName())
-                && Modifier.isTransient(field.getModifiers())
+                && Fields.isTransient(field)
                 && !Modifier.isFinal(field.getModifiers());
     }
 
     private static boolean mayHoldSecret(Field field) {
-        return Modifier.isTransient(field.getModifiers())
+        return Fields.isTransient(field)
                 && !field.getName().equals(LAZY_LOADER)
                 && !LIBRARIES.matcher(field.getDeclaringClass().getName()).matches();
     }
 
-    private static boolean hasContent(@Nullable Object part, Class<?> type) {
+    private static boolean hasContent(@Nullable Object part, Field field) {
         if (part instanceof Node node) {
             return !(node.plan instanceof CollectionPlan) || node.parts.length > node.plan.heads;
         } else if (part instanceof Collection<?> || part instanceof Map<?, ?>) {
             return CollectionPlan.contents(part).length > 0;
         }
-        Object unset = Array.get(Array.newInstance(type, 1), 0);
-        return !Objects.equals(part, unset);
+        return !Objects.equals(Fields.unset(field), part);
     }
 }
