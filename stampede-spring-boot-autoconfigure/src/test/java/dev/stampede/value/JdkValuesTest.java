@@ -52,6 +52,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -324,6 +325,18 @@ class JdkValuesTest {
         assertThatThrownBy(() -> Trips.THROUGH_REDIS.of(words))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContainingAll("TreeSet.<comparator>", "distributed = false");
+    }
+
+    @Test
+    void aPatternThatSwitchesAFlagMidwayStaysOutOfRedis() throws Exception {
+        assertThatThrownBy(() -> Trips.THROUGH_REDIS.of(Pattern.compile("a(?i)b")))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContaining("(?i:");
+        assertThat(Trips.THROUGH_REDIS.of(Pattern.compile("a(?i:b)")).asMatchPredicate())
+                .accepts("aB")
+                .rejects("Ab");
+        assertThat(Trips.THROUGH_REDIS.of(Pattern.compile("(?i)ab")).asMatchPredicate())
+                .accepts("AB");
     }
 
     @Test

@@ -2,14 +2,14 @@ package dev.stampede.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Set;
-import java.util.HashSet;
 import dev.stampede.value.key.Keys;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.hibernate.Hibernate;
 import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
@@ -33,7 +33,8 @@ class KeysHibernateTest {
         /** Reads a lazy collection, as the {@code equals} that Lombok generates does. */
         @Override
         public boolean equals(Object other) {
-            return other instanceof Shelf shelf && (colours == null ? shelf.colours == null : colours.equals(shelf.colours));
+            return other instanceof Shelf shelf
+                    && (colours == null ? shelf.colours == null : colours.equals(shelf.colours));
         }
 
         @Override

@@ -43,6 +43,19 @@ final class Trust {
             "org\\.joda\\.time\\.[\\w$]+",
             "javax\\.money\\.\\w+Context|org\\.javamoney\\.moneta\\.(\\w*Money|(spi|internal)\\.JDKCurrencyAdapter)"));
 
+    /** No class loader knows these by name. */
+    private static final Map<String, Class<?>> PRIMITIVES = Stream.of(
+                    boolean.class,
+                    byte.class,
+                    char.class,
+                    short.class,
+                    int.class,
+                    long.class,
+                    float.class,
+                    double.class,
+                    void.class)
+            .collect(Collectors.toMap(Class::getName, type -> type));
+
     private final Slot declared;
     private final ClassLoader loader;
     private final List<String> packages;
@@ -95,6 +108,9 @@ final class Trust {
 
     /** Loads a trusted class without initialising it. */
     private Class<?> load(String name) {
+        if (PRIMITIVES.containsKey(name)) {
+            return PRIMITIVES.get(name);
+        }
         String element = name.replaceFirst("^\\[+L(.*);$", "$1");
         if (!isTrusted(element)) {
             // Stored bytes may be anything, so a name is shown only if a class file bears it.
@@ -153,6 +169,7 @@ final class Trust {
 
     private static void follow(Slot slot, Map<String, Class<?>> names) {
         slot.arguments.forEach(argument -> follow(argument, names));
+        slot.otherBounds.forEach(bound -> follow(bound, names));
         Class<?> type = slot.raw;
         if (names.putIfAbsent(type.getName(), type) == null && type.getClassLoader() != null) {
             List<Type> named = new ArrayList<>();

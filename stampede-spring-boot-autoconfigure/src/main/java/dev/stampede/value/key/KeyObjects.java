@@ -1,7 +1,6 @@
 package dev.stampede.value.key;
 
 import dev.stampede.value.plan.AdaptedPlan;
-import java.util.stream.Stream;
 import dev.stampede.value.plan.CachedHashes;
 import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.Types;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The readers of records and beans. */
@@ -34,9 +34,11 @@ final class KeyObjects {
         Fields fields = Fields.of(type);
         if (container != null && !type.isRecord()) {
             KeyReader reader = withOwnState(type, fields, container);
-            // A multiset equals no plain copy, and the transient fields of Guava's collections hold only their elements.
-            boolean mayHaveMore = Stream.of(List.class, Set.class, Map.class).anyMatch(kind -> kind.isAssignableFrom(type))
-                    && AdaptedPlan.of(type) == null;
+            // A multiset equals no plain copy, and the transient fields of Guava's collections hold only their
+            // elements.
+            boolean mayHaveMore =
+                    Stream.of(List.class, Set.class, Map.class).anyMatch(kind -> kind.isAssignableFrom(type))
+                            && AdaptedPlan.of(type) == null;
             return mayHaveMore ? TransientFields.addTo(reader, type, fields) : reader;
         }
         if (Proxy.isProxyClass(type) || Types.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {

@@ -1,6 +1,5 @@
 package dev.stampede.value.key;
 
-import java.util.Objects;
 import dev.stampede.value.plan.Allocators;
 import dev.stampede.value.plan.CachedHashes;
 import dev.stampede.value.plan.Fields;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -20,7 +20,8 @@ import java.util.stream.Stream;
  *
  * @param plain reads the key, which has no transient field
  */
-record TransientFields(KeyReader plain, List<Field> transients, List<Field> others, CachedHashes hashes) implements KeyReader {
+record TransientFields(KeyReader plain, List<Field> transients, List<Field> others, CachedHashes hashes)
+        implements KeyReader {
 
     /** Returns {@code plain} itself if the class has no transient field or no {@code equals} of its own. */
     static KeyReader addTo(KeyReader plain, Class<?> type, Fields fields) {
@@ -29,8 +30,9 @@ record TransientFields(KeyReader plain, List<Field> transients, List<Field> othe
                 .filter(field -> Fields.isTransient(field) && !Fields.isEnhancement(field))
                 .sorted(Comparator.comparing(field -> Modifier.isFinal(field.getModifiers())))
                 .toList();
-        List<Field> others =
-                fields.list().stream().filter(field -> !Fields.isTransient(field)).toList();
+        List<Field> others = fields.list().stream()
+                .filter(field -> !Fields.isTransient(field))
+                .toList();
         return transients.isEmpty() || Types.isJdk(KeyObjects.ownerOfEquals(type))
                 ? plain
                 : new TransientFields(plain, transients, others, new CachedHashes(others));
@@ -65,7 +67,8 @@ record TransientFields(KeyReader plain, List<Field> transients, List<Field> othe
             return List.of();
         }
         for (Field field : List.copyOf(kept)) {
-            List<Field> rest = kept.stream().filter(other -> !other.equals(field)).toList();
+            List<Field> rest =
+                    kept.stream().filter(other -> !other.equals(field)).toList();
             if (!isLazy(field, value) && areEqual(whole, twin(value, rest))) {
                 kept.remove(field);
             }
@@ -78,7 +81,8 @@ record TransientFields(KeyReader plain, List<Field> transients, List<Field> othe
     /** Leaves out Hibernate's proxies and collections, which {@code equals} would load. */
     private Object twin(Object value, List<Field> someTransients) {
         Stream<Field> fields = Stream.concat(others.stream(), someTransients.stream());
-        return Allocators.twin(value, fields.filter(field -> !isLazy(field, value)).toList());
+        return Allocators.twin(
+                value, fields.filter(field -> !isLazy(field, value)).toList());
     }
 
     private static boolean isLazy(Field field, Object owner) {

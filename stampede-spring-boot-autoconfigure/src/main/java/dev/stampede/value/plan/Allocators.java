@@ -1,12 +1,12 @@
 package dev.stampede.value.plan;
 
-import java.util.List;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.util.List;
 
 /**
  * Makes objects without running any of the application's constructors. The JDK exports both ways for serialization
@@ -27,8 +27,8 @@ public final class Allocators {
             Class<?> unsafe = Class.forName("sun.misc.Unsafe");
             Field instance = unsafe.getDeclaredField("theUnsafe");
             instance.setAccessible(true);
-            MethodHandle allocate =
-                MethodHandles.lookup().findVirtual(unsafe, "allocateInstance", methodType(Object.class, Class.class));
+            MethodHandle allocate = MethodHandles.lookup()
+                    .findVirtual(unsafe, "allocateInstance", methodType(Object.class, Class.class));
             return MethodHandles.insertArguments(allocate, 0, instance.get(null), type);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);

@@ -1,6 +1,5 @@
 package dev.stampede.value.plan;
 
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,7 @@
 package dev.stampede.value.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -26,19 +27,36 @@ final class Constants implements Plans.Selector {
         return constants;
     }
 
+    /** An object without fields has only its identity, so it is also looked for in its interfaces and outer class. */
     static Constants ofClass(Class<?> type) throws IllegalAccessException {
         Constants constants = new Constants();
         for (Class<?> owner = type; !Types.isJdk(owner); owner = owner.getSuperclass()) {
-            for (Field field : owner.getDeclaredFields()) {
-                int modifiers = field.getModifiers();
-                boolean constant = Modifier.isStatic(modifiers) && Modifier.isFinal(modifiers);
-                Object instance = constant && field.trySetAccessible() ? field.get(null) : null;
-                if (instance != null && instance.getClass() == type) {
-                    constants.add(type, field.getName(), instance);
+            constants.addFrom(owner, type);
+        }
+        if (Fields.of(type).list().isEmpty()) {
+            try {
+                for (Class<?> owner : type.getInterfaces()) {
+                    constants.addFrom(owner, type);
                 }
+                constants.addFrom(requireNonNullElse(type.getEnclosingClass(), type), type);
+            } catch (LinkageError unusableOwner) {
+                // That class needs one that is absent, which is no reason to refuse this one.
             }
         }
         return constants;
+    }
+
+    private void addFrom(Class<?> owner, Class<?> type) throws IllegalAccessException {
+        for (Field field : owner.getDeclaredFields()) {
+            int modifiers = field.getModifiers();
+            boolean constant = Modifier.isStatic(modifiers)
+                    && Modifier.isFinal(modifiers)
+                    && field.getType().isAssignableFrom(type);
+            Object instance = constant && field.trySetAccessible() ? field.get(null) : null;
+            if (instance != null && instance.getClass() == type) {
+                add(type, field.getName(), instance);
+            }
+        }
     }
 
     @Override

@@ -57,6 +57,8 @@ public final class Scalars {
 
     private static final Map<Class<?>, Scalar<?>> ROWS = new LinkedHashMap<>();
 
+    private static final Pattern LATE_FLAG = Pattern.compile("(?s).\\(\\?[a-zA-Z-]+\\)");
+
     static {
         numbers();
         times();
@@ -148,10 +150,7 @@ public final class Scalars {
                         parts(locale.getLanguage(), locale.getCountry(), locale.getVariant(), locale.toLanguageTag()));
         text(URI.class, URI::toString, URI::create).weighs(uri -> 160 + 2 * size(uri.toString()));
         // A compiled pattern has a node for most characters, and a table of 256 bytes for each pair of brackets.
-        row(
-                        Pattern.class,
-                        (out, pattern) -> out.writeString(pattern.pattern()).writeLong(pattern.flags()),
-                        in -> Pattern.compile(in.readString(), in.readInt()))
+        row(Pattern.class, Scalars::writePattern, in -> Pattern.compile(in.readString(), in.readInt()))
                 .weighs(pattern -> 1000 + 64L * pattern.pattern().length())
                 .key(pattern -> parts(pattern.pattern(), (long) pattern.flags()));
         row(
@@ -254,6 +253,14 @@ public final class Scalars {
             throw new Refusal("is a Locale that does not read back from its language tag. Use a well-formed one");
         }
         return tag;
+    }
+
+    /** A pattern tells only the flags that hold at its end, which need not be those that it was compiled with. */
+    private static void writePattern(Output out, Pattern pattern) {
+        if (LATE_FLAG.matcher(pattern.pattern()).find()) {
+            throw new Refusal("is a Pattern that switches a flag after its start. Use a group such as (?i:...)");
+        }
+        out.writeString(pattern.pattern()).writeLong(pattern.flags());
     }
 
     private static PublicKey readPublicKey(Input in) {

@@ -29,25 +29,33 @@ public final class Slot {
     /** An array's argument is its component. */
     public final List<Slot> arguments;
 
+    /** What else an object has to be, as {@code B} is for {@code T extends A & B}. */
+    public final List<Slot> otherBounds;
+
+    private final boolean hasOtherBounds;
     private final Map<List<Object>, Slot> interned;
     private final Map<Plan, Parts> partsByPlan = new ConcurrentHashMap<>();
 
     /** Most slots only ever see one plan. A race replaces this with an equally valid one. */
     private @Nullable Parts latest;
 
-    private Slot(Class<?> raw, List<Slot> arguments, Map<List<Object>, Slot> interned) {
+    private Slot(Class<?> raw, List<Slot> arguments, List<Slot> otherBounds, Map<List<Object>, Slot> interned) {
         this.raw = raw;
         this.arguments = arguments;
+        this.otherBounds = otherBounds;
+        this.hasOtherBounds = !otherBounds.isEmpty();
         this.interned = interned;
     }
 
     public static Slot of(Type declared) {
-        return new Slot(Object.class, List.of(), new ConcurrentHashMap<>()).resolve(declared, Map.of());
+        return new Slot(Object.class, List.of(), List.of(), new ConcurrentHashMap<>()).resolve(declared, Map.of());
     }
 
     public Object check(Object value) {
         if (!raw.isInstance(value)) {
             throw misfit(value.getClass());
+        } else if (hasOtherBounds) {
+            otherBounds.forEach(bound -> bound.check(value));
         }
         return value;
     }
@@ -63,6 +71,7 @@ public final class Slot {
     }
 
     private Slot[] resolveParts(Plan plan) {
+        otherBounds.forEach(bound -> bound.partsOf(plan));
         if (plan instanceof AdaptedPlan) {
             // Only the object that the adapter makes shows its class.
             return new Slot[] {intern(Object.class, List.of())};
@@ -104,10 +113,7 @@ public final class Slot {
 
     private Slot resolve(Type type, Map<Type, Object> bindings) {
         if (type instanceof ParameterizedType generic) {
-            List<Slot> resolved = Arrays.stream(generic.getActualTypeArguments())
-                    .map(argument -> resolve(argument, bindings))
-                    .toList();
-            return intern((Class<?>) generic.getRawType(), resolved);
+            return intern((Class<?>) generic.getRawType(), resolveAll(generic.getActualTypeArguments(), bindings));
         } else if (type instanceof GenericArrayType array) {
             // A T[] is often an Object[] at run time.
             return intern(Object[].class, List.of(resolve(array.getGenericComponentType(), bindings)));
@@ -121,15 +127,26 @@ public final class Slot {
             // A bound may mention its own variable, as in T extends Comparable<T>.
             Map<Type, Object> within = new HashMap<>(bindings);
             within.put(variable, Object.class);
-            return resolve(variable.getBounds()[0], within);
+            List<Slot> bounds = resolveAll(variable.getBounds(), within);
+            Slot first = bounds.get(0);
+            return bounds.size() == 1 ? first : intern(first.raw, first.arguments, bounds.subList(1, bounds.size()));
         }
         Class<?> boxed =
                 type instanceof Class<?> plain ? methodType(plain).wrap().returnType() : Object.class;
         return intern(boxed, boxed.isArray() ? List.of(resolve(boxed.getComponentType(), bindings)) : List.of());
     }
 
+    private List<Slot> resolveAll(Type[] types, Map<Type, Object> bindings) {
+        return Arrays.stream(types).map(type -> resolve(type, bindings)).toList();
+    }
+
     private Slot intern(Class<?> type, List<Slot> typeArguments) {
-        return interned.computeIfAbsent(List.of(type, typeArguments), key -> new Slot(type, typeArguments, interned));
+        return intern(type, typeArguments, List.of());
+    }
+
+    private Slot intern(Class<?> type, List<Slot> typeArguments, List<Slot> bounds) {
+        return interned.computeIfAbsent(
+                List.of(type, typeArguments, bounds), key -> new Slot(type, typeArguments, bounds, interned));
     }
 
     private Refusal misfit(Class<?> actual) {

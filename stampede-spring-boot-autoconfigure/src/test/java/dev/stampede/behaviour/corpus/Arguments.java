@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import javax.xml.datatype.DatatypeFactory;
 import org.javamoney.moneta.Money;
 import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
@@ -102,6 +103,9 @@ final class Arguments {
                 new Sample("Instant", Instant::ofEpochSecond),
                 new Sample("YearMonth", n -> YearMonth.of(2030, n)),
                 new Sample("Date", Date::new),
+                new Sample(
+                        "XMLGregorianCalendar",
+                        n -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-0" + n)),
                 new Sample("Locale", n -> n == 1 ? Locale.UK : Locale.US),
                 new Sample("URI", n -> URI.create("urn:shop:" + n)),
                 new Sample("Class", n -> n == 1 ? Query.class : Filter.class),

@@ -54,6 +54,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import javax.xml.datatype.DatatypeFactory;
+import javax.xml.datatype.XMLGregorianCalendar;
+import javax.xml.namespace.QName;
 import kotlin.Lazy;
 import kotlin.LazyKt;
 import org.javamoney.moneta.FastMoney;
@@ -119,6 +122,12 @@ final class Results {
 
     record Card(String last4) implements Payment {}
 
+    interface Discount {
+        Discount NONE = new NoDiscount();
+    }
+
+    static final class NoDiscount implements Discount {}
+
     interface Summary {
         String getName();
     }
@@ -158,6 +167,7 @@ final class Results {
 
     static class Attributes extends LinkedHashMap<String, Object> {}
 
+    private static final Object UNKNOWN = new Object() {};
     private static final Instant NOON = Instant.parse("2030-01-02T12:00:00.123456789Z");
     private static final Product TEA = new Product(1, "té 茶", new BigDecimal("1.10"), Status.PAID);
     private static final String JSON = "{\"a\":[1,2.5,null],\"b\":{\"c\":true}}";
@@ -190,6 +200,7 @@ final class Results {
         fixed("Locale", () -> Locale.CANADA_FRENCH);
         fixed("Currency", () -> Currency.getInstance("EUR"));
         fixed("URI", () -> URI.create("urn:shop:1"));
+        fixed("classes", () -> List.of(int.class, void.class, long[].class, Product.class));
         fixed("OptionalLong", () -> OptionalLong.of(5));
         add(
                 "Pattern",
@@ -257,6 +268,8 @@ final class Results {
         fixed("record with a defensive copy", () -> new Checked(Set.of("a", "b", "c")));
         fixed("generic envelope", () -> new Reply<>(200, List.of(TEA)));
         fixed("sealed interface", () -> List.<Payment>of(new Card("1234")));
+        add("sentinel of an interface", () -> Discount.NONE, none -> none == Discount.NONE, none -> {});
+        add("sentinel of an outer class", () -> UNKNOWN, unknown -> unknown == UNKNOWN, unknown -> {});
         mutable(
                 "record with collections",
                 () -> new Basket(new ArrayList<>(List.of(TEA)), new HashMap<>(Map.of("a", 1))),
@@ -341,6 +354,12 @@ final class Results {
     private void libraries() {
         mutable("JsonNode", () -> (ObjectNode) JsonMapper.shared().readTree(JSON), ObjectNode::removeAll);
         mutable("parsed JSON", () -> (Map<?, ?>) JsonMapper.shared().readValue(JSON, Object.class), Map::clear);
+        add(
+                "XMLGregorianCalendar",
+                () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"),
+                Object::toString,
+                XMLGregorianCalendar::clear);
+        add("QName", () -> new QName("urn:shop", "order", "s"), name -> name + name.getPrefix(), name -> {});
         fixed("Kotlin Pair", () -> new kotlin.Pair<>("a", TEA));
         fixed(
                 "protobuf with a map",

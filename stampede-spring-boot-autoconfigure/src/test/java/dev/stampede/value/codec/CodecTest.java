@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.value.copy.Snapshot;
+import java.io.Serializable;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -56,6 +57,12 @@ class CodecTest {
     static final class Monthly extends Marked<Month> {}
 
     record Card(String number) implements Payment {}
+
+    record Voucher(String code) implements Serializable, Redeemable {}
+
+    interface Redeemable {}
+
+    interface Bounded<T extends Serializable & Redeemable> {}
 
     record Invoice(
             long id, Month month, BigDecimal total, Instant at, List<Payment> payments, Map<String, Object> extra) {}
@@ -218,6 +225,17 @@ class CodecTest {
         assertThat(codec.decode(codec.encode(Snapshot.take(beside))).get()).isEqualTo(beside);
         assertThatThrownBy(() -> codec.encode(Snapshot.take(Tuples.of(new Card("secret"), "a"))))
                 .hasMessageContaining("is not trusted");
+    }
+
+    @Test
+    void everyBoundOfATypeVariableIsTrustedAndChecked() throws Exception {
+        Codec codec = codec(Bounded.class.getTypeParameters()[0]);
+        Voucher voucher = new Voucher("a");
+
+        assertThat(codec.decode(codec.encode(Snapshot.take(voucher))).get()).isEqualTo(voucher);
+        for (Object misfit : List.of("text", 5L, new ArrayList<>())) {
+            assertRejected(codec, codec(Object.class).encode(Snapshot.take(misfit)), "does not fit");
+        }
     }
 
     @Test
