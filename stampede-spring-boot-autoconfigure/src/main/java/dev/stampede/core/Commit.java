@@ -96,7 +96,9 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
                 return new Prepared(claim, snapshot, dependencies, deadlines, entry);
             }
         }
-        return new Prepared(claim, snapshot, dependencies, Deadlines.passedAt(loadEnd), null);
+        // A waiter that joined after the replica had caught up must not have this result either.
+        Deadlines passed = withinReplicaLag(Deadlines.passedAt(loadEnd), dependencies);
+        return new Prepared(claim, snapshot, dependencies, passed, null);
     }
 
     /** A load that began soon after an eviction may have read a replica that did not have the write yet. */

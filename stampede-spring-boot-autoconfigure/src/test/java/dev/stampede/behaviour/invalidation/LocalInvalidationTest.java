@@ -8,6 +8,9 @@ import dev.stampede.behaviour.invalidation.Catalogue.Products;
 import dev.stampede.behaviour.invalidation.Catalogue.Way;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.Calls;
+import dev.stampede.behaviour.invalidation.Catalogue.Product;
+import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -72,5 +75,23 @@ class LocalInvalidationTest extends InvalidationScenarios {
         pages.page(1, Way.BLOCKING);
         pages.page(2, Way.BLOCKING);
         assertThat(List.of(database.loads("page 1"), database.loads("page 2"))).containsExactly(2, 1);
+    }
+
+    @Test
+    void aLoadThatOutlastsTheReplicaLagGivesNothingToAPageThatBeganAfterIt() {
+        builder.properties("stampede.caches.products.replica-lag=2s");
+        Pages pages = instance().bean(Pages.class);
+        CompletableFuture<CompletableFuture<Product>> page = new CompletableFuture<>();
+        database.afterLoad.put("product 1", () -> {
+            database.write(1);
+            time.advance(Duration.ofSeconds(3));
+            page.complete(Calls.async(() -> pages.page(1, Way.BLOCKING)));
+            app.awaitWaiters("products", 1);
+        });
+        app.stampede().evict("products", 1);
+
+        assertThat(app.bean(Products.class).product(1).version()).isZero();
+
+        assertThat(page.join().join().version()).isOne();
     }
 }
