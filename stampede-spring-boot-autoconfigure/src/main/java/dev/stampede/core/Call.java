@@ -306,9 +306,7 @@ final class Call implements Job {
         FlightResult result = waiting.flight().result.getNow(null);
         if (result instanceof FlightResult.Loaded loaded && isOutdated(loaded)) {
             lookup.refuse(loaded.dependencies());
-        } else if (result instanceof FlightResult.Value value
-                && transaction != null
-                && !transaction.accepts(value.snapshot(), value.dependencies())) {
+        } else if (result instanceof FlightResult.Loaded loaded && isRefusedByTransaction(loaded)) {
             lookup.goAlone(MissReason.TRANSACTION);
         } else if (result instanceof FlightResult.Value value && suits(value, waiting)) {
             lookup.takeCopy(value.snapshot(), value.dependencies());
@@ -331,6 +329,16 @@ final class Call implements Job {
     private boolean isOutdated(FlightResult.Loaded result) {
         long stamp = result.stamp().local();
         return stamp < arrival && log.evictedAfter(stamp, result.dependencies());
+    }
+
+    /** A failure may be due to the lack of what the caller has just written, just as a value may lack it. */
+    private boolean isRefusedByTransaction(FlightResult.Loaded result) {
+        if (transaction == null) {
+            return false;
+        }
+        return result instanceof FlightResult.Value value
+                ? !transaction.accepts(value.snapshot(), value.dependencies())
+                : transaction.hasEvicted(result.dependencies());
     }
 
     private boolean suits(FlightResult.Value value, State.Waiting waiting) {

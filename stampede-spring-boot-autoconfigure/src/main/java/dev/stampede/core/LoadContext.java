@@ -1,5 +1,7 @@
 package dev.stampede.core;
 
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.Dependencies;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,6 +24,9 @@ public final class LoadContext {
     /** The load that each thread works for. It is public for the libraries that carry thread-locals between threads. */
     public static final ThreadLocal<@Nullable LoadContext> CURRENT = new ThreadLocal<>();
 
+    /** The evictors that the load runs inside. The calls that it makes are inside them too, on whatever thread. */
+    public final List<Transaction> runningEvictors;
+
     final boolean holdsConnection;
 
     /**
@@ -41,8 +46,9 @@ public final class LoadContext {
 
     private int partIds;
 
-    LoadContext(boolean holdsConnection, long startedAt) {
-        this.holdsConnection = holdsConnection;
+    LoadContext(@Nullable TransactionScope transaction, long startedAt) {
+        runningEvictors = transaction == null ? List.of() : transaction.runningEvictors();
+        holdsConnection = transaction != null && transaction.holdsConnection();
         this.startedAt = startedAt;
         if (holdsConnection) {
             blocksOthers.complete(null);

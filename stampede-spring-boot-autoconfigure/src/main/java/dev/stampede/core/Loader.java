@@ -94,9 +94,7 @@ final class Loader implements Job {
         this.transaction = transaction;
         this.budget = budget;
         engine = region.engine;
-        context = new LoadContext(
-                transaction != null && transaction.holdsConnection(),
-                engine.scheduler().nanoTime());
+        context = new LoadContext(transaction, engine.scheduler().nanoTime());
     }
 
     /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */

@@ -187,6 +187,11 @@ public final class Region {
         if (CallLog.isEnabled()) {
             new CallLog(owner.label).add(keys, CallOutcome.BYPASS, reason).write();
         }
+        addPartWithoutKey(parent);
+    }
+
+    /** Makes a load depend on every key of the name. */
+    public void addPartWithoutKey(@Nullable LoadContext parent) {
         if (parent != null) {
             parent.addPart(noKey.dependencies());
         }

@@ -1,5 +1,7 @@
 package dev.stampede.spring.context;
 
+import java.util.stream.Stream;
+import dev.stampede.core.LoadContext;
 import dev.stampede.core.Engine;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
@@ -55,7 +57,13 @@ public record Surroundings(
                 open(subscriber), own, subscriber != null || reactive == null ? List.of() : reactive.writing());
     }
 
-    /** Returns a future that completes after one that never fails, and in this thread's context. */
+    /** Returns the load that a call is part of. */
+    public static @Nullable LoadContext enclosingLoad(@Nullable ContextView subscriber) {
+        LoadContext onThread = LoadContext.current();
+        return subscriber == null ? onThread : subscriber.getOrDefault(LoadContext.class, onThread);
+    }
+
+    /** Returns a future that completes after another, and in this thread's context. It need not pass a failure on. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
     public CompletableFuture<?> resume(CompletableFuture<?> step) {
         if (step.isDone()) {
@@ -77,8 +85,12 @@ public record Surroundings(
     }
 
     private List<Transaction> runningEvictors(@Nullable ContextView subscriber) {
-        return RunningEvictor.evictionsOf(
+        List<Transaction> own = RunningEvictor.evictionsOf(
                 transactions.evictors.get(),
                 subscriber == null ? null : subscriber.getOrDefault(RunningEvictor.class, null));
+        LoadContext load = enclosingLoad(subscriber);
+        return load == null || load.runningEvictors.isEmpty()
+                ? own
+                : Stream.concat(own.stream(), load.runningEvictors.stream()).distinct().toList();
     }
 }

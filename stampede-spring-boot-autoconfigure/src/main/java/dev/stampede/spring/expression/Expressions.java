@@ -110,7 +110,7 @@ public final class Expressions {
                 throw new SetupException("One of its tags is blank.", "Remove it, or write a tag such as \"catalog\".");
             }
             if (Vocabulary.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
-                compiled.add(TagsExpression.source((args, result) -> source.strip()));
+                compiled.add(TagsExpression.constant(source.strip()));
                 continue;
             }
             Compiled tag = compile(attribute, mayUseResult);

@@ -22,31 +22,41 @@ public final class TagsExpression implements Evaluator {
     static final String FIX =
             "Give text, a number, a UUID or an enum, or a collection of them, as in \"'product:' + #id\".";
 
-    private final List<Evaluator> sources;
+    private final List<Evaluator> ofArguments = new ArrayList<>();
+    private final List<Evaluator> ofResult = new ArrayList<>();
     private final Inputs inputs;
 
     /** Combines sources, each of which gives null, one tag, or a collection or an array of them. */
     public TagsExpression(List<Evaluator> sources) {
-        this.sources = List.copyOf(sources);
         Inputs all = Inputs.NONE;
         for (Evaluator source : sources) {
+            (source.inputs().result() ? ofResult : ofArguments).add(source);
             all = all.and(source);
         }
         inputs = all;
     }
 
-    /** Returns a source that needs no expression. */
-    public static Evaluator source(
-            BiFunction<@Nullable Object[], @Nullable Object, @Nullable Object> ofArgumentsAndResult) {
+    /** Returns a source that always gives the same. */
+    public static Evaluator constant(Object tags) {
+        return source(Inputs.NONE, (args, result) -> tags);
+    }
+
+    /** Returns a source that is a function of the arguments and the result. */
+    public static Evaluator computed(BiFunction<@Nullable Object[], @Nullable Object, @Nullable Object> function) {
+        return source(new Inputs(true, false, null), function);
+    }
+
+    private static Evaluator source(
+            Inputs inputs, BiFunction<@Nullable Object[], @Nullable Object, @Nullable Object> function) {
         return new Evaluator() {
             @Override
             public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-                return ofArgumentsAndResult.apply(args, result);
+                return function.apply(args, result);
             }
 
             @Override
             public Inputs inputs() {
-                return Inputs.NONE;
+                return inputs;
             }
         };
     }
@@ -64,14 +74,36 @@ public final class TagsExpression implements Evaluator {
     /** Returns the text of each tag. */
     @Override
     public List<Object> evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-        List<Object> tags = new ArrayList<>();
-        sources.forEach(source -> collect(source.evaluate(target, args, result), tags, 0));
+        List<Object> tags = ofArguments(target, args);
+        tags.addAll(ofResult(target, args, result));
         return tags;
+    }
+
+    /** Returns the tags that are known before the method runs. */
+    public List<Object> ofArguments(Object target, @Nullable Object[] args) {
+        return evaluate(ofArguments, target, args, null);
+    }
+
+    /** Returns the other tags. */
+    public List<Object> ofResult(Object target, @Nullable Object[] args, @Nullable Object result) {
+        return evaluate(ofResult, target, args, result);
+    }
+
+    /** Returns whether {@link #ofResult} may give other tags on another thread. */
+    public boolean ofResultReadsThread() {
+        return ofResult.stream().anyMatch(source -> source.inputs().context());
     }
 
     @Override
     public Inputs inputs() {
         return inputs;
+    }
+
+    private static List<Object> evaluate(
+            List<Evaluator> sources, Object target, @Nullable Object[] args, @Nullable Object result) {
+        List<Object> tags = new ArrayList<>();
+        sources.forEach(source -> collect(source.evaluate(target, args, result), tags, 0));
+        return tags;
     }
 
     private static void collect(@Nullable Object value, List<Object> tags, int depth) {

@@ -126,10 +126,10 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
         var function = tagger;
         List<Evaluator> sources = new ArrayList<>();
         if (!constants.isEmpty()) {
-            sources.add(TagsExpression.source((args, result) -> constants));
+            sources.add(TagsExpression.constant(constants));
         }
         if (function != null) {
-            sources.add(TagsExpression.source((args, result) -> function.apply((K) args[0], (V) result)));
+            sources.add(TagsExpression.computed((args, result) -> function.apply((K) args[0], (V) result)));
         }
         return new Handles.Tagging(
                 constants,

@@ -1,5 +1,6 @@
 package dev.stampede.spring.intercept;
 
+import dev.stampede.core.LoadContext;
 import dev.stampede.StampedeException;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Surroundings;
@@ -34,9 +35,21 @@ public enum FutureShape implements ReturnShape {
         }
         CompletableFuture<?> result = outcome(outcome(shared)
                 .exceptionallyCompose(failure -> Invocation.mustRunAlone(cause(failure))
-                        ? invocation.runAlone(cause(failure)).thenCompose(FutureShape::outcome)
+                        ? invocation.runAlone(cause(failure)).thenCompose(returned -> outcome(asPart(returned, invocation)))
                         : CompletableFuture.failedFuture(failure)));
         result.whenComplete((value, failure) -> shared.cancel(false));
+        return result;
+    }
+
+    /** The caller's callbacks may make further calls for its load, which the method's own thread knows nothing of. */
+    @Override
+    public @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
+        if (returned == null || LoadContext.current() == null) {
+            return returned;
+        }
+        CompletableFuture<?> outcome = unwrap(returned, invocation);
+        CompletableFuture<?> result = outcome(invocation.surroundings().resume(outcome).thenCompose(nothing -> outcome));
+        result.whenComplete((value, failure) -> outcome.cancel(false));
         return result;
     }
 

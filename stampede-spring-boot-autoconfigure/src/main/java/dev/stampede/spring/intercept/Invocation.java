@@ -1,5 +1,9 @@
 package dev.stampede.spring.intercept;
 
+import dev.stampede.spring.expression.TagsExpression;
+import java.util.Collections;
+import dev.stampede.spring.settings.Classpath;
+import reactor.core.scheduler.Schedulers;
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
@@ -25,6 +29,13 @@ import org.jspecify.annotations.Nullable;
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */
 public final class Invocation implements Caller {
 
+    static {
+        // Any load, even a blocking one, may hand a call to one of Reactor's schedulers, where no context shows the load.
+        if (Classpath.has("reactor.core.scheduler.Schedulers")) {
+            Schedulers.onScheduleHook(LoadContext.class.getName(), LoadContext::carry);
+        }
+    }
+
     final ReadInterceptor reader;
 
     CallKeys keys;
@@ -41,6 +52,9 @@ public final class Invocation implements Caller {
 
     private boolean detached;
     private boolean inOwnTransaction;
+
+    /** For each key of the running load, the tags that were computed before its method began; null if they are unknown. */
+    private List<@Nullable List<Object>> earlyTags = List.of();
 
     /** What the {@link ContextGuard} has found out, if the call needs its caller's context. */
     ContextGuard.@Nullable Admission admission;
@@ -175,6 +189,7 @@ public final class Invocation implements Caller {
             if (arguments.areKept()) {
                 reader.guard().check(this, positions);
             }
+            earlyTags = earlyTags(positions);
             return reader.shape().unwrap(proceed(positions), this);
         } catch (Throwable failure) {
             return CompletableFuture.failedFuture(failure);
@@ -185,12 +200,12 @@ public final class Invocation implements Caller {
     public List<LoadResult> results(int[] positions, @Nullable Object loaded) {
         Batch batch = reader.batch();
         if (batch == null) {
-            return List.of(result(0, loaded));
+            return List.of(result(0, earlyTags.get(0), loaded));
         }
         List<@Nullable Object> values = batch.split(arguments.get(), positions, loaded);
         List<LoadResult> results = new ArrayList<>(positions.length);
         for (int i = 0; i < positions.length; i++) {
-            results.add(result(positions[i], values.get(i)));
+            results.add(result(positions[i], earlyTags.get(i), values.get(i)));
         }
         return results;
     }
@@ -276,8 +291,22 @@ public final class Invocation implements Caller {
         return Objects.requireNonNull(joinpoint).proceed(reader.shape().carryLoad(given));
     }
 
-    private LoadResult result(int position, @Nullable Object value) {
-        return reader.operation().result(keys.scope(), keys.target(), argumentsAt(position), value);
+    /** The method may change its arguments, and may end on a worker that lacks this thread's context. */
+    private List<@Nullable List<Object>> earlyTags(int[] positions) {
+        TagsExpression tags = reader.operation().rules().tags();
+        if (tags == null) {
+            return Collections.nCopies(positions.length, List.of());
+        }
+        boolean computable = mayWait() || !tags.ofResultReadsThread();
+        List<@Nullable List<Object>> early = new ArrayList<>(positions.length);
+        for (int position : positions) {
+            early.add(computable ? reader.operation().earlyTags(keys.target(), argumentsAt(position)) : null);
+        }
+        return early;
+    }
+
+    private LoadResult result(int position, @Nullable List<Object> tags, @Nullable Object value) {
+        return reader.operation().result(keys.scope(), keys.target(), argumentsAt(position), tags, value);
     }
 
     private void warn(UncacheableException reason) {

@@ -36,11 +36,6 @@ enum ReactorShape implements ReturnShape {
     FLUX,
     SUSPEND;
 
-    static {
-        // A load may hand a blocking call to one of Reactor's schedulers, where it has no Reactor context to look into.
-        Schedulers.onScheduleHook(LoadContext.class.getName(), LoadContext::carry);
-    }
-
     /** These return the interface, so that verifying a caller does not load Reactor. */
     static ReturnShape of(Class<?> returnType) {
         return returnType == Flux.class ? FLUX : MONO;
@@ -112,7 +107,7 @@ enum ReactorShape implements ReturnShape {
     }
 
     private Publisher<?> subscribe(Invocation invocation, ContextView context) {
-        LoadContext parent = context.getOrDefault(LoadContext.class, LoadContext.current());
+        LoadContext parent = Surroundings.enclosingLoad(context);
         Entry hit = invocation.hit(() -> invocation.surroundings().hitTransaction(context));
         try {
             if (hit != null) {
@@ -134,6 +129,19 @@ enum ReactorShape implements ReturnShape {
                 : value.onErrorResume(
                         Invocation::mustRunAlone,
                         failure -> alone.apply(failure).flatMap(Mono::from));
+    }
+
+    /** Only the subscriber's context may know the load, since the call may have been made on any thread. */
+    @Override
+    public @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
+        if (!(returned instanceof Publisher<?> publisher)) {
+            return returned;
+        }
+        Region region = invocation.reader.region();
+        return defer(context -> {
+            region.addPartWithoutKey(Surroundings.enclosingLoad(context));
+            return publisher;
+        });
     }
 
     @Override

@@ -102,7 +102,7 @@ public record ReadInterceptor(
 
     /** Returns false if even a hit is an invocation: each key of a batch and each subscription is looked up later. */
     boolean hitsAtOnce() {
-        return batch == null && (blocks() || !(shape.startsOnSubscription() || takesSubscribersUser()));
+        return batch == null && (blocks() || !shape.isReactive());
     }
 
     /** Returns whether the method has its value when it returns. */
@@ -129,7 +129,7 @@ public record ReadInterceptor(
                         invocation.keys.size(),
                         shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(),
                         LoadContext.current());
-        return method.proceed(args);
+        return shape.asPart(method.proceed(args), invocation);
     }
 
     private Invocation request(@Nullable Object scope, Object target, @Nullable Object[] args) {

@@ -44,7 +44,7 @@ public interface ReturnShape {
         return false;
     }
 
-    /** Returns whether a call has a subscriber, whose Reactor context may hold the current user. */
+    /** Returns whether a call has a subscriber, whose Reactor context may hold the user or the enclosing load. */
     default boolean isReactive() {
         return false;
     }
@@ -74,6 +74,11 @@ public interface ReturnShape {
     /** Returns arguments with which the method goes on working for this thread's load, on whatever thread it resumes. */
     default @Nullable Object[] carryLoad(@Nullable Object[] args) {
         return args;
+    }
+
+    /** Takes what the method returned outside the engine, and keeps it a part of the load that the call is in. */
+    default @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
+        return returned;
     }
 
     /** Takes an invocation to the engine, and returns what the method would. */

@@ -1,5 +1,6 @@
 package dev.stampede.spring.operation;
 
+import java.util.stream.Stream;
 import dev.stampede.StampedeException;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.MissReason;
@@ -140,9 +141,24 @@ public record ReadOperation(
                 : "an expression called code that threw " + failure.getClass().getName();
     }
 
-    /** Applies the tags, {@code unless} and a computed {@code ttl} to one key's value. */
-    public LoadResult result(@Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object value) {
-        List<Object> tags = tags(scope, target, args, DeclaredTypes.content(value));
+    /** Returns the tags that need no result, or null if they cannot be computed. Call this before the method runs. */
+    public @Nullable List<Object> earlyTags(Object target, @Nullable Object[] args) {
+        try {
+            return rules.tags == null ? List.of() : rules.tags.ofArguments(target, args);
+        } catch (RuntimeException e) {
+            warnOfTags(e);
+            return null;
+        }
+    }
+
+    /** Adds the remaining tags to the {@link #earlyTags}, and applies {@code unless} and a computed {@code ttl}. */
+    public LoadResult result(
+            @Nullable Object scope,
+            Object target,
+            @Nullable Object[] args,
+            @Nullable List<Object> earlyTags,
+            @Nullable Object value) {
+        List<Object> tags = earlyTags == null ? null : tags(scope, target, args, earlyTags, DeclaredTypes.content(value));
         try {
             return evaluateResult(target, args, value, tags);
         } catch (RuntimeException e) {
@@ -157,19 +173,24 @@ public record ReadOperation(
 
     /** Returns the keys of a result's tags, or null if they cannot be computed. */
     private @Nullable List<Object> tags(
-            @Nullable Object scope, Object target, @Nullable Object[] args, @Nullable Object content) {
+            @Nullable Object scope, Object target, @Nullable Object[] args, List<Object> early, @Nullable Object content) {
+        if (rules.tags == null) {
+            return early;
+        }
         try {
-            List<Object> tags = rules.tags == null ? List.of() : rules.tags.evaluate(target, args, content);
-            return scope == null
-                    ? tags
-                    : tags.stream().map(tag -> Keys.scoped(scope, tag)).toList();
+            return Stream.concat(early.stream(), rules.tags.ofResult(target, args, content).stream())
+                    .map(tag -> scope == null ? tag : Keys.scoped(scope, tag))
+                    .toList();
         } catch (RuntimeException e) {
             if (content != null) {
-                region.warnings()
-                        .warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(e));
+                warnOfTags(e);
             }
             return null;
         }
+    }
+
+    private void warnOfTags(RuntimeException failure) {
+        region.warnings().warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(failure));
     }
 
     private LoadResult evaluateResult(

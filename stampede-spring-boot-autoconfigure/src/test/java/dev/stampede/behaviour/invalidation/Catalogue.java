@@ -6,6 +6,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.Stampede;
 import dev.stampede.testing.App;
+import java.util.function.Supplier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -152,6 +153,12 @@ final class Catalogue {
         @CoalescedEvict(name = "products", key = "#id", tags = "'product:' + #id")
         public void save(long id) {
             database.write(id);
+        }
+
+        @CoalescedEvict(tags = "'product:' + #id")
+        public <T> T saveAndThen(long id, Supplier<T> next) {
+            database.write(id);
+            return next.get();
         }
 
         public Product viaHandle(long id) {

@@ -174,6 +174,22 @@ abstract class InvalidationScenarios {
     }
 
     @Test
+    void aFailureFromBeforeAnEvictorsWriteDoesNotReachThatEvictor() {
+        App a = instance();
+        Products products = a.bean(Products.class);
+        CompletableFuture<CompletableFuture<List<Product>>> evictor = new CompletableFuture<>();
+        database.afterLoad.put("search 0", () -> {
+            evictor.complete(Calls.async(() -> products.saveAndThen(3, () -> products.search(0))));
+            a.awaitWaiters("search", 1);
+            throw new NoSuchElementException();
+        });
+
+        assertThatThrownBy(() -> products.search(0)).isInstanceOf(NoSuchElementException.class);
+
+        assertThat(evictor.join().join().get(3).version()).isOne();
+    }
+
+    @Test
     void aShorterKeyEvictsEveryMarket() {
         App a = instance();
         App b = instance();

@@ -9,6 +9,8 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
+import java.util.function.Function;
+import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -163,6 +165,76 @@ class TagsTest {
         items.saveLater(null).block();
         items.item(7);
         assertThat(items.loads()).isEqualTo(2);
+    }
+
+    static class Awkward {
+        static final CompletableFuture<Void> NOW = CompletableFuture.completedFuture(null);
+
+        private final AtomicInteger loads = new AtomicInteger();
+
+        public String tenant() {
+            return TENANT.get();
+        }
+
+        @Coalesced(name = "drained", ttl = "1h", tags = "#ids")
+        public int drain(List<Long> ids) {
+            ids.clear();
+            return loads.incrementAndGet();
+        }
+
+        @Coalesced(name = "later", key = "#id", ttl = "1h", tags = "'tenant:' + target.tenant()")
+        public CompletableFuture<Integer> later(long id, CompletableFuture<?> answer) {
+            return answer.thenApply(given -> loads.incrementAndGet());
+        }
+
+        @Coalesced(name = "own", key = "target.tenant()", ttl = "1h", tags = "target.tenant() + ':' + #result")
+        public CompletableFuture<Integer> own(CompletableFuture<?> answer) {
+            return answer.thenApply(given -> loads.incrementAndGet());
+        }
+    }
+
+    @Test
+    void tagsComeFromTheArgumentsAsTheCallerGaveThem() {
+        start(Awkward.class);
+        Awkward awkward = app.bean(Awkward.class);
+        awkward.drain(new ArrayList<>(List.of(7L)));
+
+        app.stampede().evictTags("8");
+        assertThat(awkward.drain(new ArrayList<>(List.of(7L)))).isOne();
+        app.stampede().evictTags("7");
+        assertThat(awkward.drain(new ArrayList<>(List.of(7L)))).isEqualTo(2);
+    }
+
+    @Test
+    void theTagOfAFutureComesFromTheThreadThatStartedIt() {
+        start(Awkward.class);
+        Awkward awkward = app.bean(Awkward.class);
+        TENANT.set("a");
+        endOnWorker(answer -> awkward.later(1, answer));
+
+        app.stampede().evictTags("tenant:b");
+        assertThat(awkward.later(1, Awkward.NOW).join()).isOne();
+        app.stampede().evictTags("tenant:a");
+        assertThat(awkward.later(1, Awkward.NOW).join()).isEqualTo(2);
+    }
+
+    @Test
+    void aTagOfTheResultStillEvictsIfItNeedsAThreadLocalThatWorkersLack() {
+        start(Awkward.class);
+        Awkward awkward = app.bean(Awkward.class);
+        TENANT.set("a");
+        endOnWorker(awkward::own);
+
+        assertThat(awkward.own(Awkward.NOW).join()).isOne();
+        app.stampede().evictTags("a:1");
+        assertThat(awkward.own(Awkward.NOW).join()).isEqualTo(2);
+    }
+
+    private static void endOnWorker(Function<CompletableFuture<?>, CompletableFuture<Integer>> call) {
+        CompletableFuture<Boolean> answer = new CompletableFuture<>();
+        CompletableFuture<Integer> result = call.apply(answer);
+        answer.complete(true);
+        assertThat(result.join()).isOne();
     }
 
     @Test

@@ -6,11 +6,13 @@ import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.async
 import kotlinx.coroutines.coroutineScope
 import kotlinx.coroutines.delay
+import kotlinx.coroutines.reactor.mono
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.params.ParameterizedTest
 import org.junit.jupiter.params.provider.ValueSource
+import reactor.core.publisher.Mono
 import java.util.concurrent.atomic.AtomicInteger
 
 class NestedCoroutinesTest {
@@ -39,6 +41,9 @@ class NestedCoroutinesTest {
         open suspend fun inChild(id: Long): Int = coroutineScope {
             async(Dispatchers.Default) { products.suspending(id) }.await()
         }
+
+        @Coalesced(name = "pages", ttl = "1h")
+        open fun asMono(id: Long): Mono<Int> = mono { products.suspending(id) }
     }
 
     @ParameterizedTest
@@ -47,7 +52,10 @@ class NestedCoroutinesTest {
         val version = AtomicInteger()
         App.with(Products::class.java, Pages::class.java).bean("version", version).start().use { app ->
             val pages = app.bean(Pages::class.java)
-            val read = { runBlocking { listOf(pages.afterSuspending(1), pages.onOtherThread(1), pages.inChild(1)) } }
+            val read = {
+                runBlocking { listOf(pages.afterSuspending(1), pages.onOtherThread(1), pages.inChild(1)) } +
+                    pages.asMono(1).block()
+            }
             if (partsAreHits) {
                 read()
                 app.stampede().evictAll("pages")
