@@ -78,9 +78,7 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
     private Dependencies dependencies(CacheKey key, LoadResult result) {
         Dependencies tags =
                 result.tags() == null ? region.unknownTags : region.engine.dependenciesOfTags(result.tags());
-        Dependencies all = key.dependencies().and(region.limit(tags.and(parts), Dependencies.LIMIT));
-        boolean loose = key.local() instanceof Variant variant && variant.loose();
-        return loose ? all.and(Dependencies.onAnyKeyOf(region.cache.name())) : all;
+        return key.dependencies().and(region.limit(tags.and(parts), Dependencies.LIMIT));
     }
 
     private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {

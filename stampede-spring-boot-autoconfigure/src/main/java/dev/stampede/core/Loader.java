@@ -108,7 +108,7 @@ final class Loader implements Job {
         if (lookup.entry() != seen || (seen != null && seen.isServable(now) && !seen.needsRefresh(now))) {
             region.flights.end(flight, FlightResult.None.RETRY);
         } else {
-            add(lookup, flight, seen, now, region.whyMissing(lookup.key, now));
+            add(lookup, flight, seen, now, region.misses.explain(lookup.key, now));
         }
     }
 

@@ -71,7 +71,7 @@ public record Peek(
                 || (transaction != null && !transaction.accepts(entry.snapshot, entry.dependencies))) {
             CacheKey missing = region.cacheKey(key);
             region.counts.counter(CallOutcome.MISS).increment();
-            region.counts.countMisses(region.whyMissing(missing, region.now()), 1);
+            region.counts.countMisses(region.misses.explain(missing, region.now()), 1);
             addPart(missing.dependencies());
             return null;
         }

@@ -1,5 +1,6 @@
 package dev.stampede.core;
 
+import dev.stampede.core.monitoring.MissExplainer;
 import dev.stampede.TimeSource;
 import dev.stampede.core.execution.AsyncDriver;
 import dev.stampede.core.execution.Driver;
@@ -57,6 +58,7 @@ public final class Region {
     final Counts counts;
     final LocalStore store;
     final Flights flights;
+    final MissExplainer misses;
     final long timeout;
 
     /** Null if there is no remote tier, or no value of this region goes there. */
@@ -90,6 +92,7 @@ public final class Region {
         warnings = new Warnings(owner.label);
         store = new LocalStore(maxMemory, engine.log, engine.memory(), counts::calls);
         nameId = Eviction.ofName(cache.name()).dependency();
+        misses = new MissExplainer(store, engine.log, nameId, policy.stores());
         unknownTags = owner.tagged ? Dependencies.onAnyKeyOf(Eviction.TAGS) : Dependencies.NONE;
         noKey = new CacheKey(
                 "", "", "", 0, Dependencies.onAnyKeyOf(cache.name()).and(unknownTags), 0);
@@ -258,28 +261,11 @@ public final class Region {
                         dependencies.and(Dependencies.of(DependencyIds.of(cache.name(), engine.digest(shorter))));
             }
         }
+        if (key instanceof Variant variant && variant.loose()) {
+            dependencies = dependencies.and(Dependencies.onAnyKeyOf(cache.name()));
+        }
         int weight = Keys.weight(evictedBy) + (key instanceof Variant variant ? Keys.weight(variant.parts()) : 0);
         return new CacheKey(key, digest, parts, id, dependencies, weight);
-    }
-
-    /** Returns why a key has no current entry. The cause of an eviction is known until its entry has been swept. */
-    MissReason whyMissing(CacheKey key, long now) {
-        Entry entry = store.getEvenIfEvicted(key.local());
-        if (entry == null) {
-            return policy.stores() ? MissReason.ABSENT : MissReason.NO_TTL;
-        }
-        EvictionLog log = engine.log;
-        long since = entry.validAt();
-        if (!log.evictedAfter(since, entry.dependencies)) {
-            return entry.isFresh(now) ? MissReason.REFRESH : MissReason.EXPIRED;
-        } else if (log.evictedAfter(since, Dependencies.NONE)) {
-            return MissReason.LOG_LOST;
-        } else if (log.evictedAfter(since, nameId)) {
-            return MissReason.EVICTED_NAME;
-        } else if (log.evictedAfter(since, key.dependencies())) {
-            return MissReason.EVICTED_KEY;
-        }
-        return log.evictedAfter(since, entry.dependencies.tags()) ? MissReason.EVICTED_TAG : MissReason.EVICTED_PART;
     }
 
     /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
@@ -305,9 +291,7 @@ public final class Region {
     Entry keep(CacheKey key, RemoteRegion.Stored stored, Stamp stamp, long order) {
         RemoteRegion.Origin origin = stored.origin();
         Dependencies dependencies = key.dependencies().and(origin.dependencies());
-        boolean keyAndNameOnly = origin.dependencies().size() == 0 && dependencies.size() == CacheKey.OWN_DEPENDENCIES;
-        boolean valid =
-                Objects.requireNonNull(engine.remoteEvictions).isValid(origin.stamp(), dependencies, keyAndNameOnly);
+        boolean valid = Objects.requireNonNull(engine.remoteEvictions).validator().isValid(origin, dependencies);
         Snapshot decoded = valid ? stored.decoder().get() : null;
         if (decoded == null) {
             return null;

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries evictions between this JVM and the remote tier, and judges the tier's values by them.
+ * Carries evictions between this JVM and the remote tier.
  *
  * <p>An eviction has two steps, which are sent together: the tier deletes the value, and appends a record to its log. A
  * step that fails is retried in the background until it succeeds. The eviction holds in this JVM either way.
@@ -34,6 +34,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     private final Scheduler scheduler;
     private final long recheck;
     private final LogFollower follower;
+    private final RemoteValidator validator;
     private final LeaseAlarms alarms = new LeaseAlarms();
     private final EvictionBacklog undeleted = new EvictionBacklog();
     private final EvictionBacklog unlogged = new EvictionBacklog();
@@ -69,6 +70,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
                 lost(names.get().stream().map(Eviction::ofName).toList());
             }
         });
+        validator = new RemoteValidator(tier, log, follower, List.of(undeleted, unlogged));
         tier.listen(this);
     }
 
@@ -89,6 +91,11 @@ public final class RemoteEvictions implements RemoteTier.Listener {
             }
         }
         var unused = retry();
+    }
+
+    /** Returns what judges the tier's values by the evictions that are known here. */
+    public RemoteValidator validator() {
+        return validator;
     }
 
     /** Returns where leaders wait for other instances' leases. */
@@ -151,25 +158,6 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     public void catchUpInBackground() {
         long sent = time.nanoTime();
         follower.catchUpInBackground(() -> trustFrom(sent));
-    }
-
-    /** Returns whether a value of the tier with this stamp and these dependencies is sure not to have been evicted. */
-    public boolean isValid(long stamp, Dependencies dependencies, boolean deletedByEveryEviction) {
-        // The backlogs are asked first, because an eviction leaves them only after it has entered the log.
-        if (undeleted.reaches(dependencies)
-                || unlogged.reaches(dependencies)
-                || log.lastRemoteEviction(dependencies) > stamp) {
-            return false;
-        }
-        if (!deletedByEveryEviction) {
-            return follower.isUpToDate() && log.reachesBackTo(stamp);
-        }
-        return follower.hasReadWholeLog() && (log.reachesBackTo(stamp) || hasKeptDeletionsSince(stamp));
-    }
-
-    /** A loss of deletions is noticed, and made good, only if the log was there and went back in time with them. */
-    private boolean hasKeptDeletionsSince(long stamp) {
-        return tier.logSharesFateOfValues() && stamp >= follower.logCreatedAt();
     }
 
     @Override

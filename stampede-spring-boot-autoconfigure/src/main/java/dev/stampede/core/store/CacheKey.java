@@ -9,7 +9,7 @@ import dev.stampede.core.invalidation.Dependencies;
  * @param digest names the key in evictions and in the remote tier
  * @param variant tells apart the entries that share a digest; empty for nearly all keys
  * @param id the id of the key as a dependency
- * @param dependencies the key itself, its name, and any shorter keys that evict it too
+ * @param dependencies the key itself, its name, and any other keys that evict it too, such as shorter ones
  * @param weight the estimated bytes of {@code local}
  */
 public record CacheKey(Object local, String digest, String variant, long id, Dependencies dependencies, int weight) {

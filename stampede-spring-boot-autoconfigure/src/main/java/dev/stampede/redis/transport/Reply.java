@@ -20,15 +20,6 @@ public record Reply(List<Object> items, @Nullable Throwable failure) {
                 : new Reply(List.of(), NestedExceptionUtils.getMostSpecificCause(failure));
     }
 
-    public static @Nullable Reply firstFailed(List<Reply> replies) {
-        for (Reply reply : replies) {
-            if (reply.failed()) {
-                return reply;
-            }
-        }
-        return null;
-    }
-
     public boolean failed() {
         return failure != null;
     }
