@@ -14,6 +14,7 @@ import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.stream.IntStream;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.List;
@@ -93,6 +94,14 @@ class PrivacyTest {
         public List<Row> batch(@Each(resultKey = "id") List<String> ids) {
             return List.of(new Row(ids.get(0), 1), new Row(ids.get(0), 2));
         }
+
+        @Coalesced(name = "tagged", key = "#id", ttl = "1m", tags = "#tags")
+        public String tagged(int id, Object tags) {
+            return "";
+        }
+
+        @CoalescedEvict(tags = "T(java.lang.Long).parseLong(#tag)")
+        public void writeTagged(String tag) {}
 
         @CoalescedEvict(name = "numbered", key = "T(java.lang.Long).parseLong(#id)")
         public void write(String id) {}
@@ -239,6 +248,22 @@ class PrivacyTest {
         assertThat(server.send("DELETE", "stampede/numbered?key=" + SECRET).body())
                 .contains("cannot be read")
                 .doesNotContain(SECRET);
+    }
+
+    @Test
+    void tagsAreCountedAndExplainedWithoutTheirText(CapturedOutput log) {
+        vault.tagged(1, SECRET);
+        vault.tagged(2, new Row(SECRET, 1));
+        vault.tagged(3, IntStream.range(0, 10_001).mapToObj(i -> SECRET + i).toList());
+        server.bean(Stampede.class).evictTags(SECRET);
+        vault.writeTagged(SECRET);
+
+        assertThat(server.json("stampede/tagged").at("/methods/0/notices").toString())
+                .contains("which is not text", "more than 10000 tags and parts")
+                .doesNotContain(SECRET);
+        assertThat(log.getAll()).contains("evicts all of the tagged entries");
+        MeterRegistry meters = server.bean(MeterRegistry.class);
+        assertThat(meters.get("stampede.tags.overflows").functionCounter().count()).isOne();
     }
 
     @Test

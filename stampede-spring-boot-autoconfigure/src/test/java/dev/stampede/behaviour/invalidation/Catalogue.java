@@ -130,6 +130,11 @@ final class Catalogue {
             return database.loaded("price " + id + " " + market, database.row(id));
         }
 
+        @Coalesced(name = "products", ttl = "1h")
+        public Map<Long, Product> prices(@Each List<Long> ids, String market) {
+            return ids.stream().collect(Collectors.toMap(id -> id, database::row));
+        }
+
         /** Each page shows ten products. */
         @Coalesced(
                 name = "search",

@@ -1,6 +1,7 @@
 package dev.stampede.behaviour.invalidation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.stampede.behaviour.invalidation.Catalogue.Listings;
 import dev.stampede.behaviour.invalidation.Catalogue.Pages;
@@ -16,6 +17,10 @@ import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.value.key.Keys;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -95,6 +100,43 @@ class RedisInvalidationTest extends InvalidationScenarios {
 
         assertThat(a.counts("products").calls(CallOutcome.HIT_LOCAL)).isEqualTo(60_000);
         assertThat((String) redis.command("INFO", "commandstats")).doesNotContain("eval", "mget");
+    }
+
+    @Test
+    void theReplicaLagAfterOneInstancesEvictionLimitsWhatASecondLoadsAndAThirdReads() {
+        FakeTime time = new FakeTime();
+        builder.bean("time", time).properties("stampede.defaults.replica-lag=10m");
+        List<App> apps = List.of(instance(), instance(), instance());
+        apps.forEach(app -> app.bean(Products.class).product(9));
+        time.advance(Duration.ofMinutes(20));
+        Products second = apps.get(1).bean(Products.class);
+        Products third = apps.get(2).bean(Products.class);
+
+        apps.get(0).stampede().evict("products", 1);
+        time.advance(Duration.ofSeconds(3));
+        List.of(1, 2).forEach(second::product);
+        apps.get(1).awaitIdle();
+        List.of(1L, 2L).forEach(database::write);
+
+        assertThat(List.of(third.product(1), third.product(2))).map(Product::version).containsExactly(0, 0);
+        time.advance(Duration.ofMinutes(10));
+        assertThat(List.of(third.product(1), third.product(2))).map(Product::version).containsExactly(1, 0);
+    }
+
+    @Test
+    void theAgeOfTheLogIsAGauge() {
+        FakeTime time = new FakeTime();
+        MeterRegistry meters = new SimpleMeterRegistry();
+        builder.bean("time", time);
+        App a = instance();
+        a.bean(MeterBinder.class).bindTo(meters);
+        a.bean(Products.class).product(1);
+        Gauge age = meters.get("stampede.redis.log.age").gauge();
+        double before = age.value();
+
+        time.advance(Duration.ofMinutes(1));
+
+        assertThat(age.value() - before).isCloseTo(60, within(0.01));
     }
 
     @Test

@@ -12,6 +12,10 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.KeyScope;
+import dev.stampede.core.remote.RemoteTier;
+import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,6 +103,36 @@ class TransactionStampsTest {
             });
 
             assertThat(version.get()).isOne();
+        }
+    }
+
+    @Test
+    void aShorterKeyReachesOneIdOfOneTenantsBatchInItsTransactionAndForOthersAfterTheCommit() {
+        AtomicReference<String> tenant = new AtomicReference<>();
+        try (RedisServer redis = RedisServer.start();
+                App app = builder.bean("tenants", (KeyScope) tenant::get)
+                        .properties("stampede.redis.timeout=30s")
+                        .redis(redis)
+                        .start()) {
+            App.eventually(() -> assertThat(app.bean(RemoteTier.class).isUp()).isTrue());
+            Products products = app.bean(Products.class);
+            Function<String, List<Integer>> versions = of -> {
+                tenant.set(of);
+                return products.prices(List.of(1L, 2L), "de").values().stream()
+                        .map(Product::version)
+                        .toList();
+            };
+            List.of("b", "a").forEach(of -> assertThat(versions.apply(of)).containsExactly(0, 0));
+            database.write(2);
+
+            new TransactionTemplate(manager).executeWithoutResult(status -> {
+                products.save(1);
+                assertThat(versions.apply("a")).containsExactly(1, 0);
+                assertThat(Calls.async(() -> versions.apply("a")).join()).containsExactly(0, 0);
+            });
+
+            assertThat(versions.apply("a")).containsExactly(1, 0);
+            assertThat(versions.apply("b")).containsExactly(0, 0);
         }
     }
 
