@@ -1,8 +1,8 @@
 package dev.stampede.core;
 
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.invalidation.TransactionScope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

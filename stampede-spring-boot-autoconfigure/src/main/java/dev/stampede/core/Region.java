@@ -1,6 +1,5 @@
 package dev.stampede.core;
 
-import dev.stampede.core.monitoring.MissExplainer;
 import dev.stampede.TimeSource;
 import dev.stampede.core.execution.AsyncDriver;
 import dev.stampede.core.execution.Driver;
@@ -9,12 +8,12 @@ import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.MissExplainer;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.remote.RemoteEvictions;
@@ -291,7 +290,8 @@ public final class Region {
     Entry keep(CacheKey key, RemoteRegion.Stored stored, Stamp stamp, long order) {
         RemoteRegion.Origin origin = stored.origin();
         Dependencies dependencies = key.dependencies().and(origin.dependencies());
-        boolean valid = Objects.requireNonNull(engine.remoteEvictions).validator().isValid(origin, dependencies);
+        boolean valid =
+                Objects.requireNonNull(engine.remoteEvictions).validator().isValid(origin, dependencies);
         Snapshot decoded = valid ? stored.decoder().get() : null;
         if (decoded == null) {
             return null;

@@ -14,13 +14,13 @@ import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.stream.IntStream;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.AfterAll;
@@ -263,7 +263,8 @@ class PrivacyTest {
                 .doesNotContain(SECRET);
         assertThat(log.getAll()).contains("evicts all of the tagged entries");
         MeterRegistry meters = server.bean(MeterRegistry.class);
-        assertThat(meters.get("stampede.tags.overflows").functionCounter().count()).isOne();
+        assertThat(meters.get("stampede.tags.overflows").functionCounter().count())
+                .isOne();
     }
 
     @Test

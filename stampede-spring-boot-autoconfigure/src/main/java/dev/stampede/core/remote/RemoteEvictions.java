@@ -1,7 +1,6 @@
 package dev.stampede.core.remote;
 
 import dev.stampede.TimeSource;
-import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;

@@ -1,8 +1,7 @@
 package dev.stampede.spring.context;
 
-import java.util.stream.Stream;
-import dev.stampede.core.LoadContext;
 import dev.stampede.core.Engine;
+import dev.stampede.core.LoadContext;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.transaction.OwnTransaction;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.ContextView;
 
@@ -91,6 +91,8 @@ public record Surroundings(
         LoadContext load = enclosingLoad(subscriber);
         return load == null || load.runningEvictors.isEmpty()
                 ? own
-                : Stream.concat(own.stream(), load.runningEvictors.stream()).distinct().toList();
+                : Stream.concat(own.stream(), load.runningEvictors.stream())
+                        .distinct()
+                        .toList();
     }
 }

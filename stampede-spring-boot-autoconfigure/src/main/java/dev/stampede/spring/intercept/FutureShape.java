@@ -1,7 +1,7 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.LoadContext;
 import dev.stampede.StampedeException;
+import dev.stampede.core.LoadContext;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.operation.AfterCall;
@@ -35,7 +35,9 @@ public enum FutureShape implements ReturnShape {
         }
         CompletableFuture<?> result = outcome(outcome(shared)
                 .exceptionallyCompose(failure -> Invocation.mustRunAlone(cause(failure))
-                        ? invocation.runAlone(cause(failure)).thenCompose(returned -> outcome(asPart(returned, invocation)))
+                        ? invocation
+                                .runAlone(cause(failure))
+                                .thenCompose(returned -> outcome(asPart(returned, invocation)))
                         : CompletableFuture.failedFuture(failure)));
         result.whenComplete((value, failure) -> shared.cancel(false));
         return result;
@@ -48,7 +50,8 @@ public enum FutureShape implements ReturnShape {
             return returned;
         }
         CompletableFuture<?> outcome = unwrap(returned, invocation);
-        CompletableFuture<?> result = outcome(invocation.surroundings().resume(outcome).thenCompose(nothing -> outcome));
+        CompletableFuture<?> result =
+                outcome(invocation.surroundings().resume(outcome).thenCompose(nothing -> outcome));
         result.whenComplete((value, failure) -> outcome.cancel(false));
         return result;
     }

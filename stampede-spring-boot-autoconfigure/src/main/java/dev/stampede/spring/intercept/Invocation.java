@@ -1,9 +1,5 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.spring.expression.TagsExpression;
-import java.util.Collections;
-import dev.stampede.spring.settings.Classpath;
-import reactor.core.scheduler.Schedulers;
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
@@ -15,22 +11,27 @@ import dev.stampede.core.store.LoadResult;
 import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.expression.CurrentUser;
+import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.UncacheableException;
+import dev.stampede.spring.settings.Classpath;
 import dev.stampede.spring.transaction.Transactions;
 import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Schedulers;
 
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */
 public final class Invocation implements Caller {
 
     static {
-        // Any load, even a blocking one, may hand a call to one of Reactor's schedulers, where no context shows the load.
+        // Any load, even a blocking one, may hand a call to one of Reactor's schedulers, where no context shows the
+        // load.
         if (Classpath.has("reactor.core.scheduler.Schedulers")) {
             Schedulers.onScheduleHook(LoadContext.class.getName(), LoadContext::carry);
         }

@@ -1,6 +1,5 @@
 package dev.stampede.spring.operation;
 
-import java.util.stream.Stream;
 import dev.stampede.StampedeException;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.MissReason;
@@ -16,6 +15,7 @@ import dev.stampede.value.key.Keys;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,7 +158,8 @@ public record ReadOperation(
             @Nullable Object[] args,
             @Nullable List<Object> earlyTags,
             @Nullable Object value) {
-        List<Object> tags = earlyTags == null ? null : tags(scope, target, args, earlyTags, DeclaredTypes.content(value));
+        List<Object> tags =
+                earlyTags == null ? null : tags(scope, target, args, earlyTags, DeclaredTypes.content(value));
         try {
             return evaluateResult(target, args, value, tags);
         } catch (RuntimeException e) {
@@ -173,7 +174,11 @@ public record ReadOperation(
 
     /** Returns the keys of a result's tags, or null if they cannot be computed. */
     private @Nullable List<Object> tags(
-            @Nullable Object scope, Object target, @Nullable Object[] args, List<Object> early, @Nullable Object content) {
+            @Nullable Object scope,
+            Object target,
+            @Nullable Object[] args,
+            List<Object> early,
+            @Nullable Object content) {
         if (rules.tags == null) {
             return early;
         }
@@ -190,7 +195,8 @@ public record ReadOperation(
     }
 
     private void warnOfTags(RuntimeException failure) {
-        region.warnings().warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(failure));
+        region.warnings()
+                .warn(Warnings.Kind.FAILING_TAGS, "a result is evicted with any tag at all: " + describe(failure));
     }
 
     private LoadResult evaluateResult(

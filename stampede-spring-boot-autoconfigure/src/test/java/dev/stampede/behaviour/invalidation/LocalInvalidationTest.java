@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Stampede;
 import dev.stampede.behaviour.invalidation.Catalogue.Pages;
+import dev.stampede.behaviour.invalidation.Catalogue.Product;
 import dev.stampede.behaviour.invalidation.Catalogue.Products;
 import dev.stampede.behaviour.invalidation.Catalogue.Way;
 import dev.stampede.testing.App;
-import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.Calls;
-import dev.stampede.behaviour.invalidation.Catalogue.Product;
-import java.util.concurrent.CompletableFuture;
+import dev.stampede.testing.FakeTime;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 

@@ -103,7 +103,8 @@ class PartsOnOtherThreadsTest {
     @ValueSource(longs = {1, -1})
     void aMonoIsAPartWhetherOrNotItsConditionHolds(long id) {
         try (App app = builder.start()) {
-            assertEvictedWithProduct(app, id, () -> app.bean(Pages.class).reactive(id).toFuture());
+            assertEvictedWithProduct(
+                    app, id, () -> app.bean(Pages.class).reactive(id).toFuture());
         }
     }
 

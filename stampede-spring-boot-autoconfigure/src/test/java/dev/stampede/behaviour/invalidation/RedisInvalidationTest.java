@@ -17,8 +17,8 @@ import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.value.key.Keys;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -118,9 +118,13 @@ class RedisInvalidationTest extends InvalidationScenarios {
         apps.get(1).awaitIdle();
         List.of(1L, 2L).forEach(database::write);
 
-        assertThat(List.of(third.product(1), third.product(2))).map(Product::version).containsExactly(0, 0);
+        assertThat(List.of(third.product(1), third.product(2)))
+                .map(Product::version)
+                .containsExactly(0, 0);
         time.advance(Duration.ofMinutes(10));
-        assertThat(List.of(third.product(1), third.product(2))).map(Product::version).containsExactly(1, 0);
+        assertThat(List.of(third.product(1), third.product(2)))
+                .map(Product::version)
+                .containsExactly(1, 0);
     }
 
     @Test
