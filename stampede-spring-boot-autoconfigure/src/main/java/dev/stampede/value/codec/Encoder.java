@@ -110,11 +110,9 @@ final class Encoder {
     private void writeObject(Object object, Plan plan, @Nullable Object[] parts, Slot slot) throws Throwable {
         int tag = writePlan(plan, slot);
         Slot[] slots = slot.partsOf(plan);
-        OwnFields fields = plan.ownFields();
-        if (fields != null) {
-            parts = fields.hashes == null ? parts : fields.hashes.forAnotherJvm(objectOf(object), parts, fields.offset);
-            fields.requireNoSecrets(parts);
-        }
+        OwnFields fields = plan.fields;
+        parts = fields.hashes == null ? parts : fields.hashes.forAnotherJvm(objectOf(object), parts, fields.offset);
+        fields.requireNoSecrets(parts);
         if (plan.repeating > 0) {
             out.writeUnsigned(parts.length);
         }

@@ -40,7 +40,7 @@ public final class CopyPlan {
 
     /** Refuses an object that does not hold what it was given. */
     static void check(Plan plan, Object made, @Nullable Object[] parts) throws Throwable {
-        if (plan.needsCheck() && !plan.isIntact(made, parts)) {
+        if (plan.needsCheck && !plan.isIntact(made, parts)) {
             throw comesOutDifferent(plan);
         }
     }
@@ -66,7 +66,7 @@ public final class CopyPlan {
         Object[] second = null;
         for (Step step : steps) {
             Node node = step.node;
-            if (step.action != Action.FILL && node.plan.needsCheck()) {
+            if (step.action != Action.FILL && node.plan.needsCheck) {
                 check(node.plan, made[node.id], partsOf(node, made));
                 // That a copied hash table finds its keys can be luck, if each copy of them has another hash code.
                 if (node.plan instanceof ObjectPlan plan && plan.hasOwnTable()) {
@@ -148,7 +148,7 @@ public final class CopyPlan {
 
     private void fill(List<Node> cycle, boolean keyed) {
         for (int i = cycle.size() - 1; i >= 0; i--) {
-            if (cycle.get(i).plan.isKeyed() == keyed) {
+            if (cycle.get(i).plan.isKeyed == keyed) {
                 steps.add(new Step(Action.FILL, cycle.get(i)));
             }
         }

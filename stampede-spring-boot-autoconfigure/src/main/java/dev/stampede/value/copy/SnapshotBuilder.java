@@ -68,7 +68,7 @@ public final class SnapshotBuilder {
         node.flat = flat;
         weigher.total += NODE_BYTES + (node.plan.repeating == 0 ? 12L : 4L) * parts.length;
         needsCopyPlan |= depth > SHALLOW || (node.plan instanceof ObjectPlan plan && plan.hasOwnTable());
-        needsCheck |= node.plan.needsCheck();
+        needsCheck |= node.plan.needsCheck;
         return node;
     }
 

@@ -29,9 +29,8 @@ public final class AdaptedPlan extends Plan {
 
     @SuppressWarnings("unchecked") // An adapter is found by the class of what it is given.
     private AdaptedPlan(Class<?> type, ValueAdapter<?, ?> adapter) {
-        super(PREFIX + type.getName(), type, Mutability.of(adapter.isImmutable()), ALL, List.of(Object.class));
+        super(PREFIX + type.getName(), type, Mutability.of(adapter.isImmutable()), ALL, List.of(Object.class), Risk.RUNS_CODE);
         this.adapter = (ValueAdapter<Object, Object>) adapter;
-        this.needsCheck = true;
     }
 
     /** Returns the plan of the first adapter that applies to a class, or null. */

@@ -27,13 +27,12 @@ class CollectionPlan extends Plan {
 
     private final @Nullable Setting setting;
     private final Factory factory;
+    private final long bytesPerPart;
 
     CollectionPlan(@Nullable String name, Class<?> type, @Nullable Setting setting, Factory factory) {
-        super(name, type, Mutability.MUTABLE, setting == null ? 0 : 1, slots(setting, type));
+        super(name, type, Mutability.MUTABLE, setting == null ? 0 : 1, slots(setting, type), risk(type));
         this.setting = setting;
         this.factory = factory;
-        this.isKeyed = repeating == 2 || Set.class.isAssignableFrom(type) || type == PriorityQueue.class;
-        this.baseBytes = isKeyed ? 112 : 40;
         this.bytesPerPart = bytesPerPart(type);
     }
 
@@ -42,7 +41,12 @@ class CollectionPlan extends Plan {
                 .toList();
     }
 
-    static int bytesPerPart(Class<?> type) {
+    static Risk risk(Class<?> type) {
+        boolean hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
+        return hasKeys || type == PriorityQueue.class ? Risk.HASHES_PARTS : Risk.NONE;
+    }
+
+    static long bytesPerPart(Class<?> type) {
         return type == ArrayList.class ? 4 : Set.class.isAssignableFrom(type) ? 44 : 22;
     }
 
@@ -106,6 +110,11 @@ class CollectionPlan extends Plan {
     @Override
     public String label(int index) {
         return index < heads ? ".<comparator>" : "[]";
+    }
+
+    @Override
+    public long bytes(@Nullable Object[] parts) {
+        return (isKeyed ? 112 : 40) + bytesPerPart * parts.length;
     }
 
     /** By far the most common collection, so it is spared the indirect calls. */

@@ -23,7 +23,7 @@ class FactoryPlan extends Plan {
 
     @SuppressWarnings("unchecked") // A plan is found by the class of what it is given.
     <T> FactoryPlan(String name, Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker factory) {
-        super(name, type, how, ALL, slots);
+        super(name, type, how, ALL, slots, Risk.NONE);
         this.reader = (Reader<Object>) reader;
         this.factory = factory;
     }

@@ -20,8 +20,7 @@ public final class LambdaPlan extends Plan {
     private final Function<Object, @Nullable Object[]> captures;
 
     LambdaPlan(Class<?> type) {
-        super(null, type, Mutability.IMMUTABLE, ALL, ELEMENT);
-        needsCheck = true;
+        super(null, type, Mutability.IMMUTABLE, ALL, ELEMENT, Risk.RUNS_CODE);
         // The fields are named arg$1, arg$2 and so on, after the parameters of the constructor.
         captures = Types.isJdk(type)
                 ? value -> Internals.of(value).toArray()

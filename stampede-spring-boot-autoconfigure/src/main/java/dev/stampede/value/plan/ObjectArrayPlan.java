@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 final class ObjectArrayPlan extends Plan {
 
     ObjectArrayPlan(Class<?> type) {
-        super(type.getName(), type, Mutability.MUTABLE, 0, ELEMENT);
+        super(type.getName(), type, Mutability.MUTABLE, 0, ELEMENT, Risk.NONE);
     }
 
     @Override

@@ -13,22 +13,16 @@ public final class ObjectPlan extends Plan {
     public final boolean isRecord;
 
     final Constants constants;
-    private final OwnFields own;
     private final boolean isSprings;
 
     /** Made on first use, which most immutable classes never come to. A race makes an equal one. */
     private @Nullable Handles handles;
 
     ObjectPlan(Class<?> type, OwnFields fields) throws ReflectiveOperationException {
-        super(fields.planName(), type, Mutability.of(fields.areFinal()), type.isRecord() ? ALL : 0, fields.types());
-        this.fields = fields;
-        this.own = fields;
+        super(fields.planName(), type, Mutability.of(fields.areFinal()), type.isRecord() ? ALL : 0, fields.types(), type.isRecord() || fields.hasKeys ? Risk.RUNS_CODE : Risk.NONE, fields);
         this.constants = Constants.ofClass(type);
         this.isRecord = type.isRecord();
         this.isSprings = type.getName().startsWith("org.springframework.");
-        this.needsCheck = isRecord || fields.hasKeys;
-        this.baseBytes = fields.bytes();
-        this.bytesPerPart = 0;
     }
 
     /** Spring's constants are immutable even where, like a {@code MediaType}, they cache something in a field. */
@@ -45,7 +39,7 @@ public final class ObjectPlan extends Plan {
 
     @Override
     public @Nullable Object[] parts(Object value) {
-        return own.reader.apply(value);
+        return fields.reader.apply(value);
     }
 
     @Override
@@ -65,18 +59,23 @@ public final class ObjectPlan extends Plan {
 
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
-        return (!isRecord || alike(parts(made), parts)) && (!own.hasKeys || findsItsKeys(made));
+        return (!isRecord || alike(parts(made), parts)) && (!fields.hasKeys || findsItsKeys(made));
+    }
+
+    @Override
+    public long bytes(@Nullable Object[] parts) {
+        return fields.bytes;
     }
 
     /** Returns whether a record's constructor kept the very objects that it was given, and not copies of them. */
     public boolean keptItsArguments(Object made, @Nullable Object[] parts) throws Throwable {
-        return !own.hasKeys && (boolean) handles().holds().invokeExact(made, parts);
+        return !fields.hasKeys && (boolean) handles().holds().invokeExact(made, parts);
     }
 
     /** Returns whether this is a library's set or map with a hash table of its own, which is copied slot by slot. */
     public boolean hasOwnTable() {
-        return own.hasKeys
-                && own.list.stream().anyMatch(field -> field.getType().isArray());
+        return fields.hasKeys
+                && fields.list.stream().anyMatch(field -> field.getType().isArray());
     }
 
     private Handles handles() throws ReflectiveOperationException {
@@ -90,11 +89,11 @@ public final class ObjectPlan extends Plan {
 
     private Handles newHandles() throws ReflectiveOperationException {
         if (isRecord) {
-            MethodHandle whole = own.canonicalConstructor();
-            return new Handles(whole, whole, MethodHandles.empty(OwnFields.FILL), own.comparer());
+            MethodHandle whole = fields.canonicalConstructor();
+            return new Handles(whole, whole, MethodHandles.empty(OwnFields.FILL), fields.comparer());
         }
         MethodHandle blank = MethodHandles.dropArguments(Allocators.blank(type), 0, Object[].class);
-        MethodHandle fill = own.writer();
+        MethodHandle fill = fields.writer();
         MethodHandle target = MethodHandles.dropArguments(MethodHandles.identity(Object.class), 1, Object[].class);
         MethodHandle whole = MethodHandles.foldArguments(MethodHandles.foldArguments(target, fill), blank);
         return new Handles(whole, blank, fill, OwnFields.NEVER);

@@ -42,6 +42,9 @@ public final class OwnFields {
     private static final Pattern LIBRARIES = Pattern.compile(
             "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
 
+    /** For the plans whose parts are no fields. */
+    static final OwnFields NONE = new OwnFields(Object.class, Integer.MAX_VALUE);
+
     /** The fields are the parts from this position on. */
     public final int offset;
 
@@ -51,6 +54,10 @@ public final class OwnFields {
     final List<Field> list;
     final Function<Object, @Nullable Object[]> reader;
     final boolean hasKeys;
+
+    /** The size of an object with these fields. */
+    final long bytes;
+
     private final Class<?> type;
     private final Field[] secrets;
 
@@ -67,6 +74,8 @@ public final class OwnFields {
         this.list = kept.toList();
         this.reader = Fields.reader(list);
         this.hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
+        long widths = list.stream().map(Field::getType).mapToLong(Types::width).sum();
+        this.bytes = (12 + widths + 7) & ~7;
         // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
         this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(list) : null;
         this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toArray(Field[]::new);
@@ -102,11 +111,6 @@ public final class OwnFields {
 
     String label(int index) {
         return index < offset ? "" : "." + list.get(index - offset).getName();
-    }
-
-    long bytes() {
-        long widths = list.stream().map(Field::getType).mapToLong(Types::width).sum();
-        return (12 + widths + 7) & ~7;
     }
 
     /** Returns {@code (Object target, Object[] parts)void}, which sets the fields. */

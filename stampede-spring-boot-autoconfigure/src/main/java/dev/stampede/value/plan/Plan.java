@@ -18,7 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Plan implements Plans.Selector {
 
+    /** What could spoil an object while it is made. */
+    enum Risk {
+        NONE,
+        /** Code of the application or of a library runs, such as a constructor or an adapter. */
+        RUNS_CODE,
+        /** Filling the object hashes or compares its parts. */
+        HASHES_PARTS
+    }
+
     static final @Nullable Object[] NO_PARTS = {};
+
+    /** The number of heads of an object that is made from all its parts at once. */
     static final int ALL = Integer.MAX_VALUE;
 
     /** The slots that recur, after all others: one for elements, or two for a map's keys and values. */
@@ -43,20 +54,23 @@ public abstract class Plan implements Plans.Selector {
     /** Whether the objects are JPA entities, or Hibernate's proxies of them. */
     public final boolean isEntity;
 
-    // A subclass's constructor may set these, and nothing changes them afterwards.
-    final @Nullable Scalar<?>[] inline;
+    /** The fields that the application's class declares, if they are among the parts. */
+    public final OwnFields fields;
 
-    @Nullable
-    OwnFields fields;
+    /** Whether an object could be spoilt while it is made, so that a copy has to be made and checked once. */
+    public final boolean needsCheck;
 
-    boolean needsCheck;
-    boolean isKeyed;
-    long baseBytes = 24;
-    long bytesPerPart = 4;
+    /** Whether filling hashes or compares the parts, which must therefore be complete. */
+    public final boolean isKeyed;
 
     private final Mutability mutability;
+    private final @Nullable Scalar<?>[] inline;
 
-    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<? extends Type> slots) {
+    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<Type> slots, Risk risk) {
+        this(name, type, mutability, heads, slots, risk, OwnFields.NONE);
+    }
+
+    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<Type> slots, Risk risk, OwnFields fields) {
         this.name = name;
         this.type = type;
         this.mutability = mutability;
@@ -64,9 +78,17 @@ public abstract class Plan implements Plans.Selector {
         this.slots = List.copyOf(slots);
         this.repeating = slots.containsAll(ENTRY) ? 2 : slots.containsAll(ELEMENT) ? 1 : 0;
         this.isEntity = Types.isEntity(type);
-        this.inline = slots.stream()
-                .map(slot -> slot instanceof Class<?> raw && raw.isPrimitive() ? Scalars.primitive(raw) : null)
-                .toArray(Scalar<?>[]::new);
+        this.fields = fields;
+        this.needsCheck = risk != Risk.NONE;
+        this.isKeyed = risk == Risk.HASHES_PARTS;
+        this.inline = slots.stream().map(slot -> inlineForm(slot, type)).toArray(Scalar<?>[]::new);
+    }
+
+    private static @Nullable Scalar<?> inlineForm(Type slot, Class<?> owner) {
+        if (owner.isArray() && slot == owner) {
+            return PrimitiveArrayPlan.contents(owner);
+        }
+        return slot instanceof Class<?> raw && raw.isPrimitive() ? Scalars.primitive(raw) : null;
     }
 
     @Override
@@ -105,34 +127,19 @@ public abstract class Plan implements Plans.Selector {
         return mutability;
     }
 
-    /** Returns whether making an object runs code, such as a constructor or {@code hashCode}, that may spoil it. */
-    public boolean needsCheck() {
-        return needsCheck || isKeyed;
-    }
-
     /** Returns whether a finished object holds what it was given. It is asked only if {@link #needsCheck}. */
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
         return true;
     }
 
-    /** Returns whether filling hashes or compares the parts, which must therefore be complete. */
-    public boolean isKeyed() {
-        return isKeyed;
-    }
-
-    /** Returns the fields that the application's class declares, or null if the class has no such fields. */
-    public @Nullable OwnFields ownFields() {
-        return fields;
-    }
-
     /** Returns the step of a field path that leads to a part. */
     public String label(int index) {
-        return slot(index) >= slots.size() - repeating ? "[]" : fields == null ? "" : fields.label(index);
+        return slot(index) >= slots.size() - repeating ? "[]" : fields.label(index);
     }
 
     /** Estimates the size of an object without its parts, for a heap with compressed pointers. */
     public long bytes(@Nullable Object[] parts) {
-        return baseBytes + bytesPerPart * parts.length;
+        return 24 + 4L * parts.length;
     }
 
     /** Returns whether two rows have the same parts, or defensive copies of them. */

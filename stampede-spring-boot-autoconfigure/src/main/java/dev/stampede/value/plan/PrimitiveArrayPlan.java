@@ -12,10 +12,14 @@ import org.jspecify.annotations.Nullable;
 public final class PrimitiveArrayPlan extends Plan {
 
     PrimitiveArrayPlan(Class<?> type) {
-        super(type.getName(), type, Mutability.MUTABLE, ALL, List.of(type));
-        inline[0] = type == byte[].class
+        super(type.getName(), type, Mutability.MUTABLE, ALL, List.of(type), Risk.NONE);
+    }
+
+    /** Returns how the contents of an array of this type are stored. */
+    static Scalar<?> contents(Class<?> type) {
+        return type == byte[].class
                 ? new Scalar<>(null, byte[].class).stored(Output::writeBytes, Input::readBytes)
-                : new Scalar<Object>(null, type).stored(this::write, this::read);
+                : new Scalar<Object>(null, type).stored(PrimitiveArrayPlan::write, in -> read(in, type));
     }
 
     @Override
@@ -49,7 +53,7 @@ public final class PrimitiveArrayPlan extends Plan {
     }
 
     /** Writes the arrays that tend to be large, such as embeddings, in bulk, and the others element by element. */
-    private void write(Output out, Object array) {
+    private static void write(Output out, Object array) {
         int length = Array.getLength(array);
         out.writeUnsigned(length);
         if (array instanceof float[] floats) {
@@ -61,14 +65,14 @@ public final class PrimitiveArrayPlan extends Plan {
         } else if (array instanceof long[] longs) {
             out.claim(8L * length).asLongBuffer().put(longs);
         } else {
-            Scalar<?> element = Scalars.primitive(type.getComponentType());
+            Scalar<?> element = Scalars.primitive(array.getClass().getComponentType());
             for (int i = 0; i < length; i++) {
                 element.write(out, Array.get(array, i));
             }
         }
     }
 
-    private Object read(Input in) {
+    private static Object read(Input in, Class<?> type) {
         int length = in.readCount();
         Object array = Array.newInstance(type.getComponentType(), length);
         if (array instanceof float[] floats) {

@@ -19,12 +19,13 @@ public final class Scalar<T> extends Plan {
 
     private BiConsumer<Output, T> writer = (out, value) -> {};
     private Function<Input, T> reader = in -> requireNonNull(instance());
+    private long bytes = 24;
     private @Nullable ToLongFunction<T> size;
     private @Nullable Function<T, Object[]> key = value -> new Object[] {value.toString()};
     private @Nullable T instance;
 
     Scalar(@Nullable String name, Class<? extends T> type) {
-        super(name, type, Mutability.IMMUTABLE, ALL, List.of());
+        super(name, type, Mutability.IMMUTABLE, ALL, List.of(), Risk.NONE);
     }
 
     /** Returns the plan of one object, such as an enum constant, which is stored as its name alone. */
@@ -41,7 +42,7 @@ public final class Scalar<T> extends Plan {
     }
 
     Scalar<T> weighs(int bytes) {
-        baseBytes = bytes;
+        this.bytes = bytes;
         return this;
     }
 
@@ -77,7 +78,7 @@ public final class Scalar<T> extends Plan {
 
     /** Estimates the bytes that a value retains. */
     public long size(Object value) {
-        return size == null ? baseBytes : size.applyAsLong((T) value);
+        return size == null ? bytes : size.applyAsLong((T) value);
     }
 
     @Override

@@ -51,7 +51,6 @@ final class SubclassPlan extends Plan {
             Map.entry(SimpleImmutableEntry.class, KEY_AND_VALUE));
 
     private final Class<?> base;
-    private final OwnFields own;
     private final int firstContent;
     private final Constructor<?> allocator;
     private final MethodHandle writer;
@@ -66,13 +65,8 @@ final class SubclassPlan extends Plan {
                 headTypes.size(),
                 Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base))
                         .flatMap(List::stream)
-                        .toList());
+                        .toList(), CollectionPlan.risk(base), fields);
         this.base = base;
-        this.fields = fields;
-        this.own = fields;
-        this.isKeyed = fields.hasKeys;
-        this.baseBytes = 64 + fields.bytes();
-        this.bytesPerPart = CollectionPlan.bytesPerPart(base);
         this.firstContent = heads + fields.list.size();
         this.writer = fields.writer();
         Class<?>[] parameters = base == LinkedHashMap.class
@@ -91,7 +85,7 @@ final class SubclassPlan extends Plan {
 
     @Override
     public @Nullable Object[] parts(Object value) throws Throwable {
-        return concat(concat(heads(value), own.reader.apply(value)), contents(value));
+        return concat(concat(heads(value), fields.reader.apply(value)), contents(value));
     }
 
     @Override
@@ -116,6 +110,11 @@ final class SubclassPlan extends Plan {
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
         return contents(made).length == parts.length - firstContent && findsItsKeys(made);
+    }
+
+    @Override
+    public long bytes(@Nullable Object[] parts) {
+        return 64 + fields.bytes + CollectionPlan.bytesPerPart(base) * parts.length;
     }
 
     private @Nullable Object[] heads(Object value) throws Throwable {

@@ -1,0 +1,186 @@
+package dev.stampede.value.plan;
+
+import static dev.stampede.value.plan.Mutability.IMMUTABLE;
+import static dev.stampede.value.plan.Mutability.MUTABLE;
+import static java.util.Objects.requireNonNull;
+
+import dev.stampede.value.plan.FactoryPlan.Maker;
+import dev.stampede.value.plan.FactoryPlan.Reader;
+import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.AbstractMap.SimpleEntry;
+import java.util.AbstractMap.SimpleImmutableEntry;
+import java.util.BitSet;
+import java.util.Date;
+import java.util.DoubleSummaryStatistics;
+import java.util.GregorianCalendar;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.TimeZone;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of {@link JdkTypes} for the classes that have a fixed number of parts. Each row gives the types of the parts,
+ * a reader that takes an object apart, and a maker that builds one from the parts in the same order.
+ */
+@SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // Applications return them.
+final class JdkHolders {
+
+    private JdkHolders() {}
+
+    static void addAll() {
+        references();
+        optional(OptionalInt.empty(), Integer.class, OptionalInt::getAsInt, OptionalInt::of);
+        optional(OptionalLong.empty(), Long.class, OptionalLong::getAsLong, OptionalLong::of);
+        optional(OptionalDouble.empty(), Double.class, OptionalDouble::getAsDouble, OptionalDouble::of);
+        entry(IMMUTABLE, Map::entry);
+        entry(IMMUTABLE, SimpleImmutableEntry::new);
+        entry(MUTABLE, SimpleEntry::new);
+        onePart(AtomicBoolean.class, boolean.class, AtomicBoolean::get, AtomicBoolean::new);
+        onePart(AtomicInteger.class, int.class, AtomicInteger::get, AtomicInteger::new);
+        onePart(AtomicLong.class, long.class, AtomicLong::get, AtomicLong::new);
+        onePart(StringBuilder.class, String.class, StringBuilder::toString, StringBuilder::new);
+        onePart(StringBuffer.class, String.class, StringBuffer::toString, StringBuffer::new);
+        onePart(BitSet.class, long[].class, BitSet::toLongArray, BitSet::valueOf);
+        onePart(Date.class, long.class, Date::getTime, Date::new);
+        onePart(java.sql.Date.class, long.class, Date::getTime, java.sql.Date::new);
+        onePart(Time.class, long.class, Date::getTime, Time::new);
+        onePart(Timestamp.class, Instant.class, Timestamp::toInstant, Timestamp::from);
+        timeZone();
+        calendar();
+        byteBuffer();
+        statistics();
+    }
+
+    private static void references() {
+        add(
+                Optional.class,
+                IMMUTABLE,
+                List.of(Optional.class.getTypeParameters()),
+                box -> Plan.row(((Optional<?>) box).orElse(null)),
+                parts -> Optional.ofNullable(parts[0]));
+        add(
+                AtomicReference.class,
+                MUTABLE,
+                List.of(AtomicReference.class.getTypeParameters()),
+                box -> Plan.row(box.get()),
+                parts -> new AtomicReference<>(parts[0]));
+    }
+
+    private static void timeZone() {
+        Function<TimeZone, String> id = zone -> {
+            if (!zone.equals(TimeZone.getTimeZone(zone.getID()))) {
+                throw new Refusal("is a TimeZone with rules of its own. Use a ZoneId");
+            }
+            return zone.getID();
+        };
+        Plan plan = onePart(TimeZone.class, String.class, id, TimeZone::getTimeZone);
+        JdkTypes.choose(TimeZone.getTimeZone("UTC").getClass(), plan);
+    }
+
+    private static void calendar() {
+        List<Type> slots = List.of(long.class, TimeZone.class, boolean.class, int.class, int.class, long.class);
+        Reader<GregorianCalendar> reader = calendar -> Plan.row(
+                calendar.getTimeInMillis(),
+                calendar.getTimeZone(),
+                calendar.isLenient(),
+                calendar.getFirstDayOfWeek(),
+                calendar.getMinimalDaysInFirstWeek(),
+                calendar.getGregorianChange().getTime());
+        add(GregorianCalendar.class, MUTABLE, slots, reader, parts -> {
+            GregorianCalendar calendar = new GregorianCalendar((TimeZone) at(parts, 1));
+            calendar.setLenient(at(parts, 2));
+            calendar.setFirstDayOfWeek(at(parts, 3));
+            calendar.setMinimalDaysInFirstWeek(at(parts, 4));
+            calendar.setGregorianChange(new Date((Long) at(parts, 5)));
+            calendar.setTimeInMillis(at(parts, 0));
+            return calendar;
+        });
+    }
+
+    private static void byteBuffer() {
+        List<Type> slots = List.of(byte[].class, int.class, int.class, boolean.class, boolean.class, boolean.class);
+        Reader<ByteBuffer> reader = buffer -> {
+            byte[] bytes = new byte[buffer.capacity()];
+            buffer.duplicate().clear().get(bytes);
+            boolean isBigEndian = buffer.order() == ByteOrder.BIG_ENDIAN;
+            return Plan.row(bytes, buffer.position(), buffer.limit(), isBigEndian, buffer.isReadOnly(), buffer.isDirect());
+        };
+        add(ByteBuffer.class, MUTABLE, slots, reader, parts -> {
+            byte[] bytes = at(parts, 0);
+            boolean isBigEndian = at(parts, 3);
+            boolean isReadOnly = at(parts, 4);
+            boolean isDirect = at(parts, 5);
+            ByteBuffer buffer = isDirect ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
+            buffer.position(at(parts, 1)).limit(at(parts, 2));
+            return (isReadOnly ? buffer.asReadOnlyBuffer() : buffer)
+                    .order(isBigEndian ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        });
+    }
+
+    private static void statistics() {
+        onePart(
+                IntSummaryStatistics.class,
+                long[].class,
+                sums -> new long[] {sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
+                sums -> new IntSummaryStatistics(sums[0], (int) sums[1], (int) sums[2], sums[3]));
+        onePart(
+                LongSummaryStatistics.class,
+                long[].class,
+                sums -> new long[] {sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
+                sums -> new LongSummaryStatistics(sums[0], sums[1], sums[2], sums[3]));
+        onePart(
+                DoubleSummaryStatistics.class,
+                double[].class,
+                sums -> new double[] {(double) sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
+                sums -> new DoubleSummaryStatistics((long) sums[0], sums[1], sums[2], sums[3]));
+    }
+
+    /** Enters an optional number, whose part is null if it is empty. */
+    @SuppressWarnings("unchecked") // The classes are final.
+    private static <T, P> void optional(T empty, Class<P> slot, Function<T, P> get, Function<P, T> of) {
+        Reader<T> reader = box -> Plan.row(box.equals(empty) ? null : get.apply(box));
+        Maker maker = parts -> parts[0] == null ? empty : of.apply(at(parts, 0));
+        add((Class<T>) empty.getClass(), IMMUTABLE, List.of(slot), reader, maker);
+    }
+
+    /** Enters the class of the map entries that a factory makes. */
+    private static void entry(Mutability mutability, BinaryOperator<@Nullable Object> factory) {
+        Class<?> type = requireNonNull(factory.apply(0, 0)).getClass();
+        List<Type> slots = List.of(Map.Entry.class.getTypeParameters());
+        Maker maker = parts -> factory.apply(parts[0], parts[1]);
+        add(type, mutability, slots, entry -> CollectionPlan.flatten(List.of(entry)), maker);
+    }
+
+    /** Enters a mutable class with one part, which is never null. */
+    private static <T, P> Plan onePart(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
+        return add(type, MUTABLE, List.of(slot), box -> Plan.row(get.apply(box)), parts -> of.apply(at(parts, 0)));
+    }
+
+    private static <T> Plan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker maker) {
+        // Two classes are named Date.
+        String name = type.getPackageName().equals("java.sql") ? type.getName() : type.getSimpleName();
+        return JdkTypes.add(new FactoryPlan(name, type, how, slots, reader, maker), type);
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The row's slots give the types of its parts.
+    private static <P> P at(@Nullable Object[] parts, int index) {
+        return (P) requireNonNull(parts[index]);
+    }
+}
