@@ -10,11 +10,13 @@ import dev.stampede.value.codec.CodecException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
+import java.io.Serializable;
 import java.net.InetAddress;
 import java.time.DayOfWeek;
 import java.util.AbstractSet;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +24,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.http.MediaType;
+import org.springframework.util.SerializationUtils;
 
 /** Objects that remember a hash code or a text, and the collections that depend on hash codes. */
 class HashedValuesTest {
@@ -65,6 +70,13 @@ class HashedValuesTest {
 
     static final class Post {
         int hashtags = 7;
+    }
+
+    record Colliding(int id) implements Serializable {
+        @Override
+        public int hashCode() {
+            return 1;
+        }
     }
 
     /** A set with a hash table of its own, as collection libraries have. */
@@ -138,6 +150,18 @@ class HashedValuesTest {
         Set<Post> copy = trip.of(ImmutableSet.of(first, second));
 
         assertThat(copy).hasSize(2).allMatch(copy::contains);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theCopyOfASetWhoseElementsCollideHasItsKeyAndCanBeSerialized(Trips trip) throws Exception {
+        Set<Colliding> set =
+                IntStream.range(0, 40).mapToObj(Colliding::new).collect(Collectors.toCollection(HashSet::new));
+
+        HashSet<?> copy = (HashSet<?>) trip.of(set);
+
+        assertThat(Keys.digest(copy)).isEqualTo(Keys.digest(set));
+        assertThat(SerializationUtils.clone(copy)).isEqualTo(set);
     }
 
     @Test

@@ -29,7 +29,13 @@ public final class AdaptedPlan extends Plan {
 
     @SuppressWarnings("unchecked") // An adapter is found by the class of what it is given.
     private AdaptedPlan(Class<?> type, ValueAdapter<?, ?> adapter) {
-        super(PREFIX + type.getName(), type, Mutability.of(adapter.isImmutable()), ALL, List.of(Object.class), Risk.RUNS_CODE);
+        super(
+                PREFIX + type.getName(),
+                type,
+                Mutability.of(adapter.isImmutable()),
+                ALL,
+                List.of(Object.class),
+                Risk.RUNS_CODE);
         this.adapter = (ValueAdapter<Object, Object>) adapter;
     }
 

@@ -21,7 +21,8 @@ final class CollidingSet<E extends @Nullable Object> extends HashSet<E> {
     private static final int MIN_SIZE = 32;
     private static final int MAX_HASH_CODES = 4;
 
-    private final ArrayList<E> elements = new ArrayList<>();
+    /** Transient, so that this set has the key of any other with its elements. */
+    private final transient ArrayList<E> elements = new ArrayList<>();
 
     static boolean suits(Set<?> set) {
         return set.size() >= MIN_SIZE
@@ -91,5 +92,9 @@ final class CollidingSet<E extends @Nullable Object> extends HashSet<E> {
     @Override
     public Object clone() {
         return new LinkedHashSet<>(elements);
+    }
+
+    private Object writeReplace() {
+        return clone();
     }
 }

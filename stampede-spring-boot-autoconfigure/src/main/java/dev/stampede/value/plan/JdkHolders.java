@@ -120,14 +120,16 @@ final class JdkHolders {
             byte[] bytes = new byte[buffer.capacity()];
             buffer.duplicate().clear().get(bytes);
             boolean isBigEndian = buffer.order() == ByteOrder.BIG_ENDIAN;
-            return Plan.row(bytes, buffer.position(), buffer.limit(), isBigEndian, buffer.isReadOnly(), buffer.isDirect());
+            return Plan.row(
+                    bytes, buffer.position(), buffer.limit(), isBigEndian, buffer.isReadOnly(), buffer.isDirect());
         };
         add(ByteBuffer.class, MUTABLE, slots, reader, parts -> {
             byte[] bytes = at(parts, 0);
             boolean isBigEndian = at(parts, 3);
             boolean isReadOnly = at(parts, 4);
             boolean isDirect = at(parts, 5);
-            ByteBuffer buffer = isDirect ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
+            ByteBuffer buffer =
+                    isDirect ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
             buffer.position(at(parts, 1)).limit(at(parts, 2));
             return (isReadOnly ? buffer.asReadOnlyBuffer() : buffer)
                     .order(isBigEndian ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);

@@ -1,40 +1,9 @@
 package dev.stampede.value.plan;
 
-import static dev.stampede.value.plan.Mutability.IMMUTABLE;
-import static dev.stampede.value.plan.Mutability.MUTABLE;
-import static java.util.Objects.requireNonNull;
-
-import dev.stampede.value.plan.FactoryPlan.Maker;
-import dev.stampede.value.plan.FactoryPlan.Reader;
-import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.sql.Time;
-import java.sql.Timestamp;
-import java.time.Instant;
 import java.util.AbstractMap.SimpleEntry;
-import java.util.AbstractMap.SimpleImmutableEntry;
-import java.util.BitSet;
-import java.util.Calendar;
-import java.util.Date;
-import java.util.DoubleSummaryStatistics;
-import java.util.GregorianCalendar;
 import java.util.HashMap;
-import java.util.IntSummaryStatistics;
-import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
-import java.util.TimeZone;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**

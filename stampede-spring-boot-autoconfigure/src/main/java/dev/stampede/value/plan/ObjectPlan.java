@@ -19,7 +19,14 @@ public final class ObjectPlan extends Plan {
     private @Nullable Handles handles;
 
     ObjectPlan(Class<?> type, OwnFields fields) throws ReflectiveOperationException {
-        super(fields.planName(), type, Mutability.of(fields.areFinal()), type.isRecord() ? ALL : 0, fields.types(), type.isRecord() || fields.hasKeys ? Risk.RUNS_CODE : Risk.NONE, fields);
+        super(
+                fields.planName(),
+                type,
+                Mutability.of(fields.areFinal()),
+                type.isRecord() ? ALL : 0,
+                fields.types(),
+                type.isRecord() || fields.hasKeys ? Risk.RUNS_CODE : Risk.NONE,
+                fields);
         this.constants = Constants.ofClass(type);
         this.isRecord = type.isRecord();
         this.isSprings = type.getName().startsWith("org.springframework.");

@@ -70,7 +70,14 @@ public abstract class Plan implements Plans.Selector {
         this(name, type, mutability, heads, slots, risk, OwnFields.NONE);
     }
 
-    Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<Type> slots, Risk risk, OwnFields fields) {
+    Plan(
+            @Nullable String name,
+            Class<?> type,
+            Mutability mutability,
+            int heads,
+            List<Type> slots,
+            Risk risk,
+            OwnFields fields) {
         this.name = name;
         this.type = type;
         this.mutability = mutability;

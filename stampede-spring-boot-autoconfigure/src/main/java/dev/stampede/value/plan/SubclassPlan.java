@@ -65,7 +65,9 @@ final class SubclassPlan extends Plan {
                 headTypes.size(),
                 Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base))
                         .flatMap(List::stream)
-                        .toList(), CollectionPlan.risk(base), fields);
+                        .toList(),
+                CollectionPlan.risk(base),
+                fields);
         this.base = base;
         this.firstContent = heads + fields.list.size();
         this.writer = fields.writer();
