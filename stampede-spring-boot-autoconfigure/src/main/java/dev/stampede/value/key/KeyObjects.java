@@ -112,7 +112,7 @@ final class KeyObjects {
         String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
         int firstSuspect = (int)
                 list.stream().filter(field -> !CachedHashes.isSuspect(field)).count();
-        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(list) : null;
+        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(type, list) : null;
         Function<Object, @Nullable Object[]> reader = Fields.reader(list);
         return (value, depth) -> {
             @Nullable Object[] parts = reader.apply(value);

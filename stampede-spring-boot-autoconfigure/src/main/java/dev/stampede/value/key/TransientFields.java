@@ -35,7 +35,7 @@ record TransientFields(KeyReader plain, List<Field> transients, List<Field> othe
                 .toList();
         return transients.isEmpty() || Types.isJdk(KeyObjects.ownerOfEquals(type))
                 ? plain
-                : new TransientFields(plain, transients, others, new CachedHashes(others));
+                : new TransientFields(plain, transients, others, new CachedHashes(type, others));
     }
 
     @Override

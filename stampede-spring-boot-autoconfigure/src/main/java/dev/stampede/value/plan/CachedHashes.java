@@ -24,10 +24,14 @@ public final class CachedHashes {
 
     private final List<Field> all;
     private final List<Field> content;
+    private final List<Field> contentAndTransients;
 
-    public CachedHashes(List<Field> fields) {
+    public CachedHashes(Class<?> type, List<Field> fields) {
         all = fields;
         content = fields.stream().filter(field -> !isSuspect(field)).toList();
+        contentAndTransients = Fields.of(type).list().stream()
+                .filter(field -> !isSuspect(field) && !Fields.isEnhancement(field))
+                .toList();
     }
 
     public static boolean isSuspect(Field field) {
@@ -44,7 +48,7 @@ public final class CachedHashes {
         try {
             int hash = value.hashCode();
             Object held = suspect.get(value);
-            if (refills(value, suspect)) {
+            if (refills(value, suspect, content)) {
                 return true;
             }
             if (!Integer.valueOf(hash).equals(held)) {
@@ -57,6 +61,10 @@ public final class CachedHashes {
                 return false;
             }
             if (value.equals(other) && other.equals(value)) {
+                return true;
+            }
+            // A lazy hash code may need a transient field, as that of a MediaType needs its charset.
+            if (mayDiffer(suspect) && refills(value, suspect, contentAndTransients)) {
                 return true;
             }
         } catch (ReflectiveOperationException | RuntimeException e) {
@@ -84,7 +92,7 @@ public final class CachedHashes {
         Object held = Fields.get(suspect, value);
         Object unset = Fields.unset(suspect);
         try {
-            if (Objects.equals(held, unset) || refills(value, suspect)) {
+            if (Objects.equals(held, unset) || refills(value, suspect, content)) {
                 return unset;
             }
         } catch (RuntimeException | StackOverflowError e) {
@@ -106,10 +114,10 @@ public final class CachedHashes {
         }
     }
 
-    /** A cache fills itself again in a twin that has only the content. */
-    private boolean refills(Object value, Field suspect) {
+    /** A cache fills itself again in a twin that has only these other fields. */
+    private boolean refills(Object value, Field suspect, List<Field> others) {
         Object held = Fields.get(suspect, value);
-        Object blank = Allocators.twin(value, content);
+        Object blank = Allocators.twin(value, others);
         int unused = blank.hashCode();
         return !Objects.equals(held, Fields.unset(suspect)) && Objects.equals(held, Fields.get(suspect, blank));
     }

@@ -77,7 +77,7 @@ public final class OwnFields {
         long widths = list.stream().map(Field::getType).mapToLong(Types::width).sum();
         this.bytes = (12 + widths + 7) & ~7;
         // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
-        this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(list) : null;
+        this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
         this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toArray(Field[]::new);
     }
 

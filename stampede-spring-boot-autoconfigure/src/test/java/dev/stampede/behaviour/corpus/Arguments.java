@@ -131,6 +131,7 @@ final class Arguments {
                         n -> new SpelAwareProxyProjectionFactory()
                                 .createProjection(Results.Summary.class, Map.of("name", "a" + n))),
                 new Sample("MediaType", n -> new MediaType("text", "v" + n)),
+                new Sample("MediaType with a charset", n -> MediaType.parseMediaType("text/v" + n + ";charset=UTF-8")),
                 new Sample("MultiValueMap", n -> new LinkedMultiValueMap<>(Map.of("a", List.of(n)))),
                 new Sample(
                         "HttpHeaders",
