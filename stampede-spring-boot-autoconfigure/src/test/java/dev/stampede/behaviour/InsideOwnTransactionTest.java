@@ -81,7 +81,7 @@ class InsideOwnTransactionTest {
             return CompletableFuture.completedFuture(load());
         }
 
-        @Coalesced(ttl = "1h")
+        @Coalesced(name = "monthly", ttl = "1h")
         public Mono<String> withFallbackOnSubscription() {
             return Mono.just(load());
         }
@@ -162,6 +162,31 @@ class InsideOwnTransactionTest {
         try (App app = application.start()) {
             assertThat(app.bean(Reports.class).withFallbackOnSubscription().block())
                     .isEqualTo("report 1");
+        }
+    }
+
+    static class Dashboard {
+        @Coalesced(key = "1", ttl = "1h")
+        public Mono<String> page(Supplier<Mono<String>> part) {
+            // The part is assembled where no thread knows of this load, as on an HTTP client's thread.
+            return Mono.fromFuture(CompletableFuture.supplyAsync(part, task -> new Thread(task).start()))
+                    .flatMap(report -> report);
+        }
+    }
+
+    @Test
+    void suchAMonoIsStillAPartOfTheLoadThatSubscribesToIt() {
+        try (App app = App.with(Library.Pool.class, Library.Jdbc.class, Aspects.class, Reports.class, Dashboard.class)
+                .bean("library", library)
+                .start()) {
+            Supplier<String> page = () -> app.bean(Dashboard.class)
+                    .page(app.bean(Reports.class)::withFallbackOnSubscription)
+                    .block();
+            assertThat(List.of(page.get(), page.get())).containsOnly("report 1");
+
+            app.stampede().evictAll("monthly");
+
+            assertThat(page.get()).isEqualTo("report 2");
         }
     }
 }

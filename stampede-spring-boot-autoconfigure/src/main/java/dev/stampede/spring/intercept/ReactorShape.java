@@ -98,7 +98,10 @@ enum ReactorShape implements ReturnShape {
     /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */
     @Override
     public Object call(Invocation invocation) {
-        invocation.keepArguments();
+        // A suspended caller cannot change its arguments, so its hits are spared their snapshot.
+        if (startsOnSubscription()) {
+            invocation.keepArguments();
+        }
         if (invocation.reader.operation().rules().user() == null) {
             return defer(context -> subscribe(invocation, context));
         }

@@ -31,7 +31,7 @@ public record ReadAdvice(ReadInterceptor reader, Advised proxy, boolean innermos
                     && !reader.surroundings().transactions().onThread().isEmpty()) {
                 // The transaction is bound to this thread, and would be over before a subscription started the method.
                 reader.region().bypassed(request.keys.size(), MissReason.TRANSACTION, LoadContext.current());
-                return invocation.proceed();
+                return reader.shape().asPart(invocation.proceed(), request);
             }
             request.inOwnTransaction();
         }

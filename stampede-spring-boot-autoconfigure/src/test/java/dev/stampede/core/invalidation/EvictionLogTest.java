@@ -3,14 +3,17 @@ package dev.stampede.core.invalidation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.core.time.ThreadScheduler;
+import dev.stampede.value.copy.Snapshot;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EvictionLogTest {
 
-    private final EvictionLog log = new EvictionLog(
-            EvictionLog.DEFAULT_CAPACITY, System::nanoTime, new ThreadScheduler(Thread::new, false), () -> {});
+    private final ThreadScheduler scheduler = new ThreadScheduler(Thread::new, false);
+    private final EvictionLog log =
+            new EvictionLog(EvictionLog.DEFAULT_CAPACITY, System::nanoTime, scheduler, () -> {});
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 100, 20_000})
@@ -32,6 +35,19 @@ class EvictionLogTest {
             assertThat(log.evictedAfter(position, untouched.and(Dependencies.onAnyKeyOf("prices"))))
                     .isFalse();
         }
+    }
+
+    @Test
+    void aMillionEvictionsTakeNoMoreMemoryThanTheCapacityDoes() {
+        int capacity = 1_000;
+        EvictionLog small = new EvictionLog(capacity, System::nanoTime, scheduler, () -> {});
+        IntStream.range(0, 2 * capacity).forEach(key -> small.record(id(key)));
+        long full = Snapshot.sharing(small).weight();
+
+        IntStream.range(0, 1_000_000).forEach(key -> small.record(id(key)));
+
+        assertThat(full).isBetween(100L * capacity, 1_000L * capacity);
+        assertThat(Snapshot.sharing(small).weight()).isLessThan(full + full / 10);
     }
 
     private static long id(int key) {
