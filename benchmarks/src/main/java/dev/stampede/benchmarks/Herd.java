@@ -38,13 +38,7 @@ final class Herd {
         // What earlier cases left in the young generation would make one pause, and so one round, set the p99.
         System.gc();
         Database.takes(LOAD_MILLIS);
-        // With loads of the real length, for the paths that only a longer wait takes.
-        Jvm.compile(() -> round(keys));
-        List<Round> rounds = new ArrayList<>();
-        long end = System.nanoTime() + Jvm.scaled(8000) * 1_000_000L;
-        do {
-            rounds.add(round(keys));
-        } while (rounds.size() < 60 && System.nanoTime() < end);
+        List<Round> rounds = timedRounds(keys);
         // A compilation takes a core for longer than the whole herd does, and one slow round is enough to set a p99.
         List<Round> calmerHalf = rounds.stream()
                 .sorted(Comparator.comparingLong(Round::compilingMillis))
@@ -55,6 +49,20 @@ final class Herd {
                 p99(Metric.OVERHEAD, calmerHalf),
                 p99(Metric.OVERHEAD_OF_ALL, rounds),
                 Metric.COMMANDS.of(rounds.stream().mapToDouble(Round::commands).toArray()));
+    }
+
+    @SuppressWarnings("try") // The resource works by being open.
+    private List<Round> timedRounds(int keys) {
+        try (Awake awake = new Awake()) {
+            // With loads of the real length, for the paths that only a longer wait takes.
+            Jvm.compile(() -> round(keys));
+            List<Round> rounds = new ArrayList<>();
+            long end = System.nanoTime() + Jvm.scaled(8000) * 1_000_000L;
+            do {
+                rounds.add(round(keys));
+            } while (rounds.size() < 60 && System.nanoTime() < end);
+            return rounds;
+        }
     }
 
     /** Returns the p99 over all calls of these rounds, with the spread of the rounds' own. */

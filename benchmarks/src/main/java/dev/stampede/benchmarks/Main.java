@@ -28,6 +28,7 @@ public final class Main {
               --stampede      measure Stampede alone
               --keep          keep the earlier figures of whatever does not run again
               --write=FILE    replace the results in this Markdown file, and put the chart beside it
+              --awake         keep the processors from going idle during the herds; needs chrt
               --scale=0.2     multiply the durations and the numbers of calls
               --prof=stack    add a JMH profiler that works without a fork
               -X..., -D...    pass an option to the measuring JVMs""";
@@ -48,6 +49,8 @@ public final class Main {
                 alone = true;
             } else if (argument.equals("--keep")) {
                 keep = true;
+            } else if (argument.equals("--awake")) {
+                jvmOptions.add("-Dbenchmarks.awake=true");
             } else if (argument.startsWith("--write=")) {
                 page = Path.of(argument.substring("--write=".length()));
             } else if (argument.matches("--(scale|prof)=.+")) {
