@@ -302,11 +302,24 @@ final class History {
                 20 * MILLISECOND,
                 () -> call(reader, Method.PRODUCT, id, unit, false).thenRun(() -> {
                     end(reader, unit, true);
-                    Shop flooder = anyShop();
-                    for (int key = 0; key < 10; key++) {
-                        flooder.engine.evict(List.of(Eviction.ofKey("listings", "unused " + key)));
-                    }
+                    overrunTheLog();
                 }));
+    }
+
+    /** Once the log has forgotten this eviction, only the retry of its deletion keeps the old value away. */
+    private void failADeletionAndOverrunTheLog() {
+        Shop writer = anyShop();
+        writer.tier.refusesDeletions = true;
+        write(writer, random.nextInt(Shop.PRODUCTS));
+        writer.tier.refusesDeletions = false;
+        time.schedule(SECOND, this::overrunTheLog);
+    }
+
+    private void overrunTheLog() {
+        Shop flooder = anyShop();
+        for (int key = 0; key < 10; key++) {
+            flooder.engine.evict(List.of(Eviction.ofKey("listings", "unused " + key)));
+        }
     }
 
     private void strike() {
@@ -320,7 +333,13 @@ final class History {
                 }
             }
             case FAILING_LOADS -> server.dropKeys();
-            case SHORT_LOG -> storeFromOldSnapshotAndOverrunTheLog();
+            case SHORT_LOG -> {
+                if (random.nextBoolean()) {
+                    storeFromOldSnapshotAndOverrunTheLog();
+                } else {
+                    failADeletionAndOverrunTheLog();
+                }
+            }
             case OUTAGES -> {
                 Shop victim = anyShop();
                 victim.network.cut();

@@ -66,6 +66,9 @@ public final class InMemoryTier implements RemoteTier {
     /** While this is false every read of the log fails, as when the one master that holds it is down. */
     public boolean logInReach = true;
 
+    /** While this is set, every deletion fails. */
+    public volatile boolean refusesDeletions;
+
     public InMemoryTier(InMemoryServer server, Network network, TimeSource time, Duration leaseTime) {
         this.server = server;
         this.network = network;
@@ -138,7 +141,7 @@ public final class InMemoryTier implements RemoteTier {
 
     private CompletableFuture<List<Eviction>> delete(Collection<Eviction> evictions) {
         List<Eviction> sent = List.copyOf(evictions);
-        return sent.isEmpty()
+        return sent.isEmpty() || refusesDeletions
                 ? CompletableFuture.completedFuture(sent)
                 : network.request(
                         () -> {
