@@ -1,6 +1,7 @@
 package dev.stampede.adapter;
 
 import dev.stampede.ValueAdapter;
+import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.Refusal;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -170,8 +171,7 @@ final class LazyAttributes {
                             ReflectionUtils.makeAccessible(field);
                             field.set(target, field.get(managed));
                         },
-                        field -> ReflectionUtils.COPYABLE_FIELDS.matches(field)
-                                && !field.getName().startsWith("$$_hibernate_"));
+                        field -> ReflectionUtils.COPYABLE_FIELDS.matches(field) && !Fields.isEnhancement(field));
                 List<String> unloaded = attributes(getEntityName())
                         .filter(attribute -> !Hibernate.isPropertyInitialized(managed, attribute))
                         .toList();

@@ -175,7 +175,7 @@ class InsideOwnTransactionTest {
     }
 
     @Test
-    void suchAMonoIsStillAPartOfTheLoadThatSubscribesToIt() {
+    void aMonoInItsBlockingTransactionIsAPartOfTheLoadThatSubscribesToIt() {
         try (App app = App.with(Library.Pool.class, Library.Jdbc.class, Aspects.class, Reports.class, Dashboard.class)
                 .bean("library", library)
                 .start()) {

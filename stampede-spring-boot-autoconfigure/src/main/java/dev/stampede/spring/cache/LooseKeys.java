@@ -4,7 +4,6 @@ import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.PerClass;
 import dev.stampede.value.plan.Types;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.net.URI;
 import java.net.URL;
 import java.util.Arrays;
@@ -61,7 +60,7 @@ final class LooseKeys {
 
     private static Predicate<Object> testOfFields(Class<?> type) {
         List<Field> fields = Fields.of(type).list().stream()
-                .filter(field -> !Modifier.isTransient(field.getModifiers()))
+                .filter(field -> !Fields.isTransient(field))
                 .toList();
         // Spring's own keys, pages and sorts go by all their fields, in forms that are not recognised.
         boolean trusted = type == SimpleKey.class

@@ -34,8 +34,7 @@ final class KeyObjects {
         Fields fields = Fields.of(type);
         if (container != null && !type.isRecord()) {
             KeyReader reader = withOwnState(type, fields, container);
-            // A multiset equals no plain copy, and the transient fields of Guava's collections hold only their
-            // elements.
+            // A multiset equals no plain copy, and Guava's collections keep only their elements in transient fields.
             boolean mayHaveMore =
                     Stream.of(List.class, Set.class, Map.class).anyMatch(kind -> kind.isAssignableFrom(type))
                             && AdaptedPlan.of(type) == null;
