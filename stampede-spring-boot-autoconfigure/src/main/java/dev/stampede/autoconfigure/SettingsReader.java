@@ -1,7 +1,6 @@
 package dev.stampede.autoconfigure;
 
-import dev.stampede.spring.settings.Layer;
-import dev.stampede.spring.settings.Setting;
+import dev.stampede.spring.settings.CacheSettings;
 import dev.stampede.spring.settings.Settings;
 import dev.stampede.spring.settings.SetupException;
 import dev.stampede.spring.settings.SpringCacheSettings;
@@ -26,6 +25,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.Conventions;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -38,12 +38,8 @@ final class SettingsReader {
 
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("stampede");
     private static final Pattern BEYOND_ASCII = Pattern.compile("stampede\\.caches\\.[^\\[]*\\P{ASCII}");
-    private static final List<String> PER_NAME =
-            Setting.ALL.stream().map(Setting::key).toList();
-    private static final List<String> DEFAULTS = Setting.ALL.stream()
-            .filter(Setting::allowedInDefaults)
-            .map(Setting::key)
-            .toList();
+    private static final List<String> PER_NAME = keysOf(CacheSettings.class);
+    private static final List<String> DEFAULTS = PER_NAME.subList(0, PER_NAME.indexOf("follow-nested"));
     private static final List<String> REDIS = keysOf(StampedeProperties.Redis.class);
     private static final List<String> SECTIONS = keysOf(StampedeProperties.class);
 
@@ -78,11 +74,11 @@ final class SettingsReader {
                         .forEach(property -> add(property, variable));
             }
         }
-        Map<String, Layer> byName = new LinkedHashMap<>();
+        Map<String, CacheSettings> byName = new LinkedHashMap<>();
         for (Named named : caches.values()) {
-            byName.put(named.name, layer("stampede.caches." + named.name, named.values));
+            byName.put(named.name, section("stampede.caches." + named.name, named.values));
         }
-        return new Settings(enabled, layer("stampede.defaults", defaults), byName, springCache());
+        return new Settings(enabled, section("stampede.defaults", defaults), byName, springCache());
     }
 
     /** Spring Boot's own properties are read as Boot reads them. To it, a lifetime of zero is none. */
@@ -101,8 +97,10 @@ final class SettingsReader {
                         .orElse(List.of()));
     }
 
-    private static Layer layer(String section, Map<String, String> values) {
-        return Layer.read(values, setting -> section + "." + setting.key());
+    private static CacheSettings section(String section, Map<String, String> values) {
+        Map<String, String> byComponent = new HashMap<>();
+        values.forEach((key, text) -> byComponent.put(Conventions.attributeNameToPropertyName(key), text));
+        return CacheSettings.read(byComponent, component -> section + "." + keyOf(component));
     }
 
     /** Refuses what Boot would pass over or garble before {@link #add} could see it. */
@@ -221,7 +219,11 @@ final class SettingsReader {
     private static List<String> keysOf(Class<?> type) {
         return Arrays.stream(type.getRecordComponents())
                 .map(RecordComponent::getName)
-                .map(name -> name.replaceAll("(?=[A-Z])", "-").toLowerCase(Locale.ROOT))
+                .map(SettingsReader::keyOf)
                 .toList();
+    }
+
+    private static String keyOf(String component) {
+        return component.replaceAll("(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
     }
 }

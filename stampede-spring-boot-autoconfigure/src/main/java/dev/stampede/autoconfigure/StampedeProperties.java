@@ -1,5 +1,6 @@
 package dev.stampede.autoconfigure;
 
+import dev.stampede.spring.settings.CacheSettings;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The {@code stampede.*} properties. Durations and sizes are bound as text, so that one without a unit can be refused.
- * What cannot be bound is left for {@link SettingsReader} and {@link Enabled} to report.
+ * {@link SettingsReader} reads the defaults and the caches, and with {@link Enabled} it reports what cannot be bound.
  *
  * @param enabled Whether annotated methods are coalesced. If not, every call runs its method.
  * @param maxMemory The estimated size of the local entries of all names together: a size, or a share of the heap.
@@ -22,8 +23,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 record StampedeProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue("20%") String maxMemory,
-        @DefaultValue @NestedConfigurationProperty Options defaults,
-        @DefaultValue Map<String, Options> caches,
+        @DefaultValue @NestedConfigurationProperty CacheSettings defaults,
+        @DefaultValue Map<String, CacheSettings> caches,
         @DefaultValue Redis redis,
         @DefaultValue SpringCache springCache) {
 
@@ -31,8 +32,9 @@ record StampedeProperties(
      * Serving Spring's own cache annotations.
      *
      * @param enabled Whether Stampede runs Cacheable, CachePut and CacheEvict methods, and is the CacheManager.
+     * @param coalesce Whether concurrent misses of a Cacheable method load once, in the caches that the application has.
      */
-    record SpringCache(@DefaultValue("false") boolean enabled) {}
+    record SpringCache(@DefaultValue("false") boolean enabled, @DefaultValue("false") boolean coalesce) {}
 
     /**
      * Sharing across instances.

@@ -11,6 +11,7 @@ import dev.stampede.Stampede;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import dev.stampede.spring.settings.CacheSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,7 +116,7 @@ class HintsTest {
                 Tag.class,
                 StampedeProperties.class,
                 StampedeProperties.Redis.class,
-                Options.class
+                CacheSettings.class
             })
     void keysValuesAndPropertiesCanBeReadAndBuilt(Class<?> type) {
         assertThat(reflection()

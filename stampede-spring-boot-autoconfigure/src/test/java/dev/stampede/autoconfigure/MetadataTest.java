@@ -6,11 +6,9 @@ import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.core.NamedCache;
-import dev.stampede.spring.settings.Setting;
 import dev.stampede.testing.App;
 import java.io.IOException;
 import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +17,6 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import org.springframework.core.Conventions;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -45,15 +42,6 @@ class MetadataTest {
                 .isNotEmpty()
                 .allSatisfy(property ->
                         assertThat(property.path("description").asString("")).matches("[A-Z].+\\."));
-    }
-
-    @Test
-    void theMetadataDescribesEverySettingOfACache() {
-        assertThat(Options.class.getRecordComponents())
-                .extracting(RecordComponent::getName)
-                .containsExactlyElementsOf(Setting.ALL.stream()
-                        .map(setting -> Conventions.attributeNameToPropertyName(setting.key()))
-                        .toList());
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.store.Policy;
 import dev.stampede.core.store.Policy.Jitter;
+import dev.stampede.core.store.Policy.Verification;
 import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import java.io.IOException;
@@ -93,7 +94,8 @@ class ConfigurationTest {
                             true,
                             true,
                             true,
-                            Duration.ZERO));
+                            Duration.ZERO,
+                            Verification.NONE));
             assertThat(app.cache("shop.topTen").limits()).isEqualTo(new NamedCache.Limits(64 << 20, 0));
         }
     }
@@ -118,6 +120,16 @@ class ConfigurationTest {
             assertThat(policy(app, "exact").ttl()).isZero();
             assertThat(policy(app, "exact").distributed()).isFalse();
             assertThat(app.cache("exact").limits().maxConcurrentLoads()).isZero();
+        }
+    }
+
+    @Test
+    void verifyIsAShareOrStrictAndANameMayTurnItOff() throws IOException {
+        try (App app = yaml("stampede: {defaults.verify: Strict, caches: {books.verify: 0.5 %, exact.verify: 0%}}")
+                .start()) {
+            assertThat(policy(app, "zeros").verify()).isEqualTo(Verification.STRICT);
+            assertThat(policy(app, "books").verify()).isEqualTo(new Verification(0.005, false));
+            assertThat(policy(app, "exact").verify()).isEqualTo(Verification.NONE);
         }
     }
 
@@ -241,6 +253,10 @@ class ConfigurationTest {
             stampede.defaults.max-memory: 64Mi          | stampede.defaults.max-memory is "64Mi"    | 64MB
             stampede.defaults.refresh-ahead: 5s         | stampede.defaults.refresh-ahead is "5s"   | true or false
             stampede.defaults.max-concurrent-loads: -1  | max-concurrent-loads is "-1"              | 0 for no limit
+            stampede.defaults.verify: 0.01              | stampede.defaults.verify is "0.01"        | 1% in production
+            stampede.defaults.verify: true              | stampede.defaults.verify is "true"        | strict in tests
+            stampede.caches.books.verify: 101%          | stampede.caches.books.verify is "101%"    | 0% to 100%
+            stampede.defaults.scoped: false             | stampede.defaults.scoped is not           | The keys under
             stampede.caches.books: 5m                   | stampede.caches.books is "5m"             | stampede.caches.books.ttl
             stampede.caches.ttl: 5m                     | stampede.caches.ttl is "5m"               | stampede.defaults
             stampede.caches: [{name: books, ttl: 5m}]   | stampede.caches.0.name is not a setting   | ttl, jitter
@@ -288,6 +304,7 @@ class ConfigurationTest {
                 true,
                 true,
                 true,
-                Duration.ZERO);
+                Duration.ZERO,
+                Verification.NONE);
     }
 }

@@ -23,6 +23,7 @@ public final class Policies {
                 true,
                 distributed,
                 true,
-                Duration.ZERO);
+                Duration.ZERO,
+                Policy.Verification.NONE);
     }
 }

@@ -26,7 +26,8 @@ public record Policy(
         boolean copy,
         boolean distributed,
         boolean followNested,
-        Duration replicaLag) {
+        Duration replicaLag,
+        Verification verify) {
 
     /** Longer durations count as this, so that sums of nanoseconds cannot overflow. */
     private static final Duration FOREVER = Duration.ofDays(30 * 365);
@@ -36,6 +37,21 @@ public record Policy(
 
         /** No jitter. */
         public static final Jitter NONE = new Jitter(Duration.ZERO, 0);
+    }
+
+    /**
+     * Which hits are compared with the method's own result.
+     *
+     * @param share the share of the hits, from 0 to 1
+     * @param strict whether a hit is verified before it is returned, and a difference fails the call
+     */
+    public record Verification(double share, boolean strict) {
+
+        /** No hit is verified. */
+        public static final Verification NONE = new Verification(0, false);
+
+        /** Every hit is verified before it is returned. */
+        public static final Verification STRICT = new Verification(1, true);
     }
 
     /** Returns whether any result outlives its flight. */

@@ -6,7 +6,6 @@ import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.Names;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.Declared;
-import dev.stampede.spring.settings.Setting;
 import dev.stampede.spring.settings.SetupException;
 import java.time.Duration;
 import java.util.Collection;
@@ -102,11 +101,11 @@ public final class StampedeCacheManager implements CacheManager {
         Duration fallback = names.settings.hasTtl(name)
                 ? null
                 : names.settings.springCache().ttl();
-        Map<String, String> times = fallback == null ? Map.of() : Map.of(Setting.TTL.key(), fallback.toString());
+        Map<String, String> times = fallback == null ? Map.of() : Map.of("ttl", fallback.toString());
         ReadOperation operation = names.add(
                 name,
                 new Region.Owner("spring-cache", "Cache '" + name + "'", Object.class, classLoader, false),
-                Declared.of(times, List.of(Exception.class), true, true, true),
+                Declared.of(times, List.of(Exception.class)),
                 StampedeCache.BY_ARGUMENT,
                 KeyShape.ofType(ResolvableType.forClass(Object.class)));
         return new StampedeCache(name, names.open(name), operation, names.surroundings);

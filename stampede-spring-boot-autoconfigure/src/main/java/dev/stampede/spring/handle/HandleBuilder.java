@@ -4,7 +4,6 @@ import dev.stampede.CacheHandle;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.settings.Declared;
-import dev.stampede.spring.settings.Setting;
 import dev.stampede.spring.settings.SetupException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,13 +22,10 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     private final String name;
     private final Class<K> keyType;
     private final ResolvableType valueType;
-    private final Map<String, String> times = new HashMap<>();
+    private final Map<String, String> texts = new HashMap<>();
     private List<Class<? extends Throwable>> staleOn = List.of(Exception.class);
     private List<String> tags = List.of();
     private @Nullable BiFunction<? super K, ? super @Nullable V, ? extends Collection<String>> tagger;
-    private boolean copy = true;
-    private boolean distributed = true;
-    private boolean scoped = true;
 
     HandleBuilder(Handles handles, String name, Class<K> keyType, ResolvableType valueType) {
         this.handles = handles;
@@ -40,32 +36,32 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> ttl(Duration ttl) {
-        return set(Setting.TTL, ttl);
+        return set("ttl", ttl);
     }
 
     @Override
     public CacheHandle.Builder<K, V> jitter(Duration jitter) {
-        return set(Setting.JITTER, jitter);
+        return set("jitter", jitter);
     }
 
     @Override
     public CacheHandle.Builder<K, V> jitterPercent(int percent) {
-        return set(Setting.JITTER, percent + "%");
+        return set("jitter", percent + "%");
     }
 
     @Override
     public CacheHandle.Builder<K, V> emptyTtl(Duration emptyTtl) {
-        return set(Setting.EMPTY_TTL, emptyTtl);
+        return set("emptyTtl", emptyTtl);
     }
 
     @Override
     public CacheHandle.Builder<K, V> staleWhileRevalidate(Duration window) {
-        return set(Setting.STALE_WHILE_REVALIDATE, window);
+        return set("staleWhileRevalidate", window);
     }
 
     @Override
     public CacheHandle.Builder<K, V> staleIfError(Duration window) {
-        return set(Setting.STALE_IF_ERROR, window);
+        return set("staleIfError", window);
     }
 
     @Override
@@ -76,7 +72,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> timeout(Duration timeout) {
-        return set(Setting.TIMEOUT, timeout);
+        return set("timeout", timeout);
     }
 
     @Override
@@ -94,26 +90,23 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
 
     @Override
     public CacheHandle.Builder<K, V> copy(boolean copy) {
-        this.copy = copy;
-        return this;
+        return set("copy", copy);
     }
 
     @Override
     public CacheHandle.Builder<K, V> distributed(boolean distributed) {
-        this.distributed = distributed;
-        return this;
+        return set("distributed", distributed);
     }
 
     @Override
     public CacheHandle.Builder<K, V> scoped(boolean scoped) {
-        this.scoped = scoped;
-        return this;
+        return set("scoped", scoped);
     }
 
     @Override
     public CacheHandle<K, V> build() {
         try {
-            Declared declared = Declared.of(times, staleOn, copy, distributed, scoped);
+            Declared declared = Declared.of(texts, staleOn);
             return handles.build(name, keyType, valueType, declared, tagging());
         } catch (SetupException e) {
             throw e.at("The handle '" + name + "'");
@@ -137,8 +130,8 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
                 sources.isEmpty() ? null : new TagsExpression(sources));
     }
 
-    private CacheHandle.Builder<K, V> set(Setting<?> setting, Object value) {
-        times.put(setting.key(), value.toString());
+    private CacheHandle.Builder<K, V> set(String attribute, Object value) {
+        texts.put(attribute, value.toString());
         return this;
     }
 }

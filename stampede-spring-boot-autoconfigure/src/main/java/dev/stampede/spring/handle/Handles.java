@@ -79,7 +79,7 @@ final class Handles {
     private ReadOperation operation(
             Identity identity, Class<?> keyType, ResolvableType value, Declared declared, Tagging tagging) {
         String objection = Keys.objection(keyType);
-        if (objection == null && declared.copy()) {
+        if (objection == null && names.settings.policy(identity.name, declared).copy()) {
             objection = Snapshot.objection(value.getType());
         }
         if (objection != null) {

@@ -78,7 +78,7 @@ public final class Names {
                     "Keep the bean in one context, or give this method another name.");
         }
         Policy policy = settings.policy(name, declared);
-        boolean scoped = declared.scoped() && surroundings.scope().exists;
+        boolean scoped = settings.isScoped(name, declared) && surroundings.scope().exists;
         Name opened = open(name);
         Region region = cache(name).add(owner, policy);
         opened.addReader(region, keys, scoped);

@@ -3,9 +3,13 @@ package dev.stampede.spring.settings;
 import static dev.stampede.spring.settings.SetupException.invalid;
 
 import dev.stampede.core.store.Policy.Jitter;
+import dev.stampede.core.store.Policy.Verification;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.springframework.format.annotation.DurationFormat.Style;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -126,6 +130,37 @@ public final class Amounts {
                     setting, text, "which is not a share of the ttl", "Use 0% to 100%, or a duration such as 30s.");
         }
         return new Jitter(Duration.ZERO, percent / 100);
+    }
+
+    static Verification verification(String setting, String text) {
+        if (tidy(text).equalsIgnoreCase("strict")) {
+            return Verification.STRICT;
+        }
+        double percent = percent(text);
+        if (percent < 0 || percent > 100) {
+            throw invalid(
+                    setting,
+                    text,
+                    "which is not a share of the hits",
+                    "Use 0% to 100%, such as 1% in production, or strict in tests.");
+        }
+        return new Verification(percent / 100, false);
+    }
+
+    /** Returns the value of a setting as a user would type it. */
+    public static String print(Object value) {
+        if (value instanceof Duration duration) {
+            return duration.isZero() ? "0s" : DurationFormatterUtils.print(duration, Style.COMPOSITE);
+        } else if (value instanceof Jitter jitter) {
+            return jitter.share() > 0 ? percentage(jitter.share()) : print(jitter.fixed());
+        } else if (value instanceof Verification verification) {
+            return verification.strict() ? "strict" : percentage(verification.share());
+        }
+        return value.toString();
+    }
+
+    private static String percentage(double share) {
+        return new BigDecimal(share * 100, MathContext.DECIMAL32).stripTrailingZeros().toPlainString() + "%";
     }
 
     /** Returns the number of a percentage, or -1 if the text is none. */
