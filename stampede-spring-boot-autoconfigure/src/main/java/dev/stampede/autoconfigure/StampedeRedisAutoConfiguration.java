@@ -7,7 +7,7 @@ import dev.stampede.redis.RedisSettings;
 import dev.stampede.redis.RedisTier;
 import dev.stampede.redis.transport.Endpoint;
 import dev.stampede.redis.transport.EndpointFinder;
-import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.spring.settings.Amounts;
 import dev.stampede.spring.settings.SetupException;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class StampedeRedisAutoConfiguration {
         RedisSettings settings = settings(properties.redis(), environment, beans);
         Endpoint endpoint = new EndpointFinder(beans, environment, SetupException::new).find();
         RemoteTier tier = new RedisTier(
-                new RedisClient(endpoint, settings.timeout()),
+                new RedisTransport(endpoint, settings.timeout()),
                 settings,
                 StampedeAutoConfiguration.time(time),
                 beans.getBean(Scheduler.class));

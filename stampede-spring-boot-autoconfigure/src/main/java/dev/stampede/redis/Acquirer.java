@@ -9,7 +9,7 @@ import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
-import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.redis.transport.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The acquire step of one method. It takes one round trip, and more only when the name's generation is in doubt. */
 record Acquirer(
-        RedisClient client,
+        RedisTransport client,
         Namespace namespace,
         Generation generation,
         Steps steps,

@@ -3,7 +3,7 @@ package dev.stampede.redis;
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
-import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.RedisTransport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The leases that this instance holds for one method. It renews them together, three times in each lease time. */
 final class Leases {
 
-    private final RedisClient client;
+    private final RedisTransport client;
     private final Scheduler scheduler;
     private final Generation generation;
     private final Steps steps;
@@ -34,7 +34,7 @@ final class Leases {
     /** The last renewal. While Redis has not answered it, another would only lengthen the queue. */
     private volatile CompletableFuture<?> lastRenewal = CompletableFuture.completedFuture(true);
 
-    Leases(RedisClient client, Scheduler scheduler, Generation generation, Steps steps, Duration timeout) {
+    Leases(RedisTransport client, Scheduler scheduler, Generation generation, Steps steps, Duration timeout) {
         this.client = client;
         this.scheduler = scheduler;
         this.generation = generation;

@@ -3,7 +3,7 @@ package dev.stampede.redis;
 import dev.stampede.TimeSource;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.redis.transport.Command;
-import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.redis.transport.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 
 /** One method's values and leases in Redis. */
 record RedisRegion(
-        RedisClient client,
+        RedisTransport client,
         Generation generation,
         Steps steps,
         Leases leases,

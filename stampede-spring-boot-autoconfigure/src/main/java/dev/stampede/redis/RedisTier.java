@@ -7,8 +7,8 @@ import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
-import dev.stampede.redis.transport.RedisClient;
 import dev.stampede.redis.transport.RedisStatus;
+import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.redis.transport.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The remote tier on Redis: standalone, behind Sentinel or as a Cluster. */
 public final class RedisTier implements RemoteTier {
 
-    private final RedisClient client;
+    private final RedisTransport client;
     private final RedisSettings settings;
     private final TimeSource time;
     private final Scheduler scheduler;
@@ -38,7 +38,7 @@ public final class RedisTier implements RemoteTier {
     private boolean started;
 
     /** Creates a tier that is down until it is started. The time source is the one that deadlines are given in. */
-    public RedisTier(RedisClient client, RedisSettings settings, TimeSource time, Scheduler scheduler) {
+    public RedisTier(RedisTransport client, RedisSettings settings, TimeSource time, Scheduler scheduler) {
         this.client = client;
         this.settings = settings;
         this.time = time;

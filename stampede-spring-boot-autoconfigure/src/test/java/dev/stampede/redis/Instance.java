@@ -22,7 +22,7 @@ import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
-import dev.stampede.redis.transport.RedisClient;
+import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.testing.InMemoryServer;
 import dev.stampede.testing.InMemoryTier;
 import dev.stampede.value.copy.Snapshot;
@@ -58,7 +58,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
     Instance(LettuceConnectionFactory factory, String namespace, String name, Duration timeout, Duration lease) {
         this.factory = factory;
         this.tier = new RedisTier(
-                new RedisClient(factory, timeout),
+                new RedisTransport(factory, timeout),
                 new RedisSettings(
                         namespace, timeout, lease, Duration.ofSeconds(3), LOG_SIZE, MAX_VALUE_SIZE, List.of()),
                 this,

@@ -13,7 +13,7 @@ import org.springframework.core.NestedExceptionUtils;
 /** Counts what goes wrong, and logs each outage once. Any thread may read the counts. */
 final class Health {
 
-    private static final Log LOG = LogFactory.getLog(RedisClient.class);
+    private static final Log LOG = LogFactory.getLog(RedisTransport.class);
 
     /** Refusals that are closer together than this are one episode. */
     private static final long EPISODE_NANOS = Duration.ofMinutes(1).toNanos();

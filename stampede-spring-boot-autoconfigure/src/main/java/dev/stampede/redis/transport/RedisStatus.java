@@ -1,7 +1,7 @@
 package dev.stampede.redis.transport;
 
 /**
- * How Redis is doing, as one instance sees it. The counts run from the creation of the {@link RedisClient}.
+ * How Redis is doing, as one instance sees it. The counts run from the creation of the {@link RedisTransport}.
  *
  * @param masters the number of masters that own slots, or 0 until they have been found
  * @param mastersUp those that calls use

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What lasts from one {@link RedisClient#start} to the next stop. The last four are that method's arguments. */
+/** What lasts from one {@link RedisTransport#start} to the next stop. The last four are that method's arguments. */
 record Session(
         Endpoint endpoint,
         Duration timeout,

@@ -24,7 +24,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * thread, unless every command was skipped, so what depends on it must not block. A command passes from here through
  * the {@link Router} to a {@link Master} and its {@link Pipeline}.
  */
-public final class RedisClient {
+public final class RedisTransport {
 
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
@@ -43,13 +43,13 @@ public final class RedisClient {
      *
      * @param timeout how long Redis may be silent before a call goes on without it
      */
-    public RedisClient(Endpoint endpoint, Duration timeout) {
+    public RedisTransport(Endpoint endpoint, Duration timeout) {
         this.endpoint = endpoint;
         this.timeout = timeout;
     }
 
     /** Creates a client for the Redis that the factory's getters describe. */
-    public RedisClient(LettuceConnectionFactory factory, Duration timeout) {
+    public RedisTransport(LettuceConnectionFactory factory, Duration timeout) {
         this(Endpoint.of(factory), timeout);
     }
 

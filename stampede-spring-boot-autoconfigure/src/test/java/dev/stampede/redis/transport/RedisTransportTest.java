@@ -16,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 
-class RedisClientTest {
+class RedisTransportTest {
 
     private static final List<Command> COUNT = List.of(Command.of("INCR", "count"));
 
@@ -27,7 +27,7 @@ class RedisClientTest {
     private final FaultProxy proxy = FaultProxy.to(redis);
 
     private final AtomicInteger connections = new AtomicInteger();
-    private final RedisClient client = new RedisClient(
+    private final RedisTransport client = new RedisTransport(
             new Endpoint(proxy.configuration(), LettuceClientConfiguration.defaultConfiguration()),
             Duration.ofMillis(500));
 
