@@ -22,13 +22,13 @@ import org.springframework.core.NestedExceptionUtils;
 class AnnotationMistakesTest {
 
     private static final List<String> MISTAKES = """
-            @Coalesced(key = "#form") String find(String from) => key = "#form" | Write #from.
+            @Coalesced(key = "#form") String find(String from) => key = "#form" | The variables are #from.
             @Coalesced(key = "id") String find(long id) => key = "id" | Write #id.
             @Coalesced(key = "#id +") String find(long id) => not valid SpEL | Correct the syntax
             @Coalesced(key = "#{id}") String find(long id) => key = "#{id}" | Correct the syntax
             @Coalesced(key = "#a, #b") String find(long a, long b) => key = "#a, #b" | Correct the syntax
             @Coalesced(key = "#result") String find(long id) => before the method runs | The variables are #id.
-            @Coalesced(key = "#book.titel") String find(Book book) => 'titel' | Write 'title'.
+            @Coalesced(key = "#book.titel") String find(Book book) => 'titel' | [id, title]
             @Coalesced(key = "'b:' + #book") String find(Book book) => may have the same text | List the parts
             @Coalesced(key = "@tenant.id()") String find() => no bean has that name | Declare that bean
             @Coalesced String find(java.io.InputStream in) => #in | a stream | Set key

@@ -2,6 +2,12 @@ package dev.stampede.spring.expression;
 
 import dev.stampede.StampedeException;
 import dev.stampede.spring.settings.SetupException;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Locale;
+import org.springframework.expression.AccessException;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.ExpressionInvocationTargetException;
+import org.springframework.expression.spel.SpelEvaluationException;
 
 /** An expression as the user wrote it on {@code owner}, and the wording of its errors. */
 record Attribute(String owner, String name, String source) {
@@ -16,8 +22,24 @@ record Attribute(String owner, String name, String source) {
         return new StampedeException("Cannot evaluate " + this + " of " + owner + ": " + reason);
     }
 
-    /** Rethrows what called code threw if that is unchecked, and otherwise returns the failure to throw. */
-    StampedeException thrownByUser(Throwable thrown) {
+    /** Returns the failure for one of SpEL's, or rethrows an unchecked exception of code that the expression called. */
+    StampedeException failure(EvaluationException e) {
+        Throwable cause = e.getCause();
+        if (e instanceof ExpressionInvocationTargetException && cause != null) {
+            return thrownByUser(cause);
+        }
+        if (cause instanceof AccessException && cause.getCause() instanceof InvocationTargetException thrown) {
+            return thrownByUser(thrown.getTargetException());
+        }
+        // SpEL's messages quote values, so only the kind of failure is passed on.
+        String kind = e instanceof SpelEvaluationException spel
+                ? spel.getMessageCode().name()
+                : "FAILURE";
+        return failure(kind.toLowerCase(Locale.ROOT).replace('_', ' ')
+                + (e.getPosition() > 0 ? " at position " + e.getPosition() : ""));
+    }
+
+    private StampedeException thrownByUser(Throwable thrown) {
         if (thrown instanceof RuntimeException unchecked) {
             throw unchecked;
         }

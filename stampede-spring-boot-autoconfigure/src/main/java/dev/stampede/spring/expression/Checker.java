@@ -52,7 +52,7 @@ final class Checker {
 
     private final Attribute attribute;
     private final Parameters parameters;
-    private final Vocabulary names;
+    private final SymbolResolver names;
 
     /** The type of each operand, and of the whole expression. */
     final Map<SpelNode, ResolvableType> types = new HashMap<>();
@@ -65,7 +65,7 @@ final class Checker {
     /** The uses of {@code #root.args} that may reach any argument. */
     private int usesOfAllArguments;
 
-    Checker(Attribute attribute, Parameters parameters, Vocabulary names) {
+    Checker(Attribute attribute, Parameters parameters, SymbolResolver names) {
         this.attribute = attribute;
         this.parameters = parameters;
         this.names = names;
@@ -106,7 +106,7 @@ final class Checker {
     private boolean isConstant(SpelNode path) {
         return path.getChildCount() == 2
                 && path.getChild(1) instanceof PropertyOrFieldReference member
-                && Accessor.property(names.type(path.getChild(0).getChild(0).toStringAST()), member.getName())
+                && DeclaredProperties.property(names.type(path.getChild(0).getChild(0).toStringAST()), member.getName())
                         instanceof Field field
                 && Modifier.isFinal(field.getModifiers())
                 && (field.isEnumConstant() || field.getType().isPrimitive() || field.getType() == String.class);
@@ -163,12 +163,12 @@ final class Checker {
         if (type.isArray() && name.equals("length")) {
             return forClass(int.class);
         }
-        ResolvableType found = Accessor.propertyType(owner.toClass().isPrimitive() ? forClass(type) : owner, name);
+        ResolvableType found = DeclaredProperties.propertyType(owner.toClass().isPrimitive() ? forClass(type) : owner, name);
         if (found == null && Map.class.isAssignableFrom(type) && type.getName().startsWith("java.")) {
             throw attribute.invalid("reads '" + name + "' as a property of a Map", "Write ['" + name + "'].");
         }
-        if (found == null && Accessor.isClosed(type)) {
-            throw Accessor.missing(attribute, type, name);
+        if (found == null && DeclaredProperties.isClosed(type)) {
+            throw DeclaredProperties.missing(attribute, type, name);
         }
         return found == null ? NONE : found;
     }
@@ -187,7 +187,7 @@ final class Checker {
                 yield parameters.argumentsType;
             }
             case "authentication", "principal" -> user(name);
-            default -> Objects.requireNonNull(Accessor.propertyType(ROOT, name));
+            default -> Objects.requireNonNull(DeclaredProperties.propertyType(ROOT, name));
         };
     }
 
@@ -212,21 +212,17 @@ final class Checker {
         List<Method> named = Arrays.stream(type.getMethods())
                 .filter(method -> method.getName().equals(node.getName()))
                 .toList();
-        if (named.isEmpty() && Accessor.isClosed(type)) {
-            List<String> all =
-                    Arrays.stream(type.getMethods()).map(Method::getName).toList();
+        if (named.isEmpty() && DeclaredProperties.isClosed(type)) {
             throw attribute.invalid(
                     "calls " + node.getName() + "(), which " + type.getSimpleName() + " does not have",
                     type == Root.class
                             ? "For a method of this bean, write target." + node.getName() + "()."
-                            : Spelling.nearest(node.getName(), all)
-                                    .map(nearest -> "Write " + nearest + "().")
-                                    .orElse("Call one of its public methods."));
+                            : "Call one of its public methods.");
         }
         return common(named.stream()
                 .filter(method -> !method.isBridge())
                 .filter(method -> method.isVarArgs() || method.getParameterCount() == node.getChildCount())
-                .map(method -> Accessor.returnType(owner, method))
+                .map(method -> DeclaredProperties.returnType(owner, method))
                 .toList());
     }
 

@@ -51,6 +51,12 @@ public final class Expressions {
         shared.setTypeLocator(new StandardTypeLocator(parameters.classLoader()));
     }
 
+    /** Returns the key of a handle, which is its only argument. */
+    public static KeyExpression handleKey(String owner, Class<?> type) {
+        KeyShape shape = KeyShape.ofType(ResolvableType.forClass(type));
+        return new KeyExpression(new Attribute(owner, "key", ""), new Argument(0), null, shape, Inputs.NONE);
+    }
+
     /** Compiles a key. An empty one is all arguments; on a method without parameters, plain text is a constant. */
     public KeyExpression key(String source, boolean mayUseResult) {
         Attribute attribute = parameters.attribute("key", source);
@@ -58,7 +64,7 @@ public final class Expressions {
             KeyShape shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
             return new KeyExpression(attribute, allArguments(), null, shape, Inputs.NONE);
         }
-        if (parameters.types.isEmpty() && Vocabulary.isConstant(source)) {
+        if (parameters.types.isEmpty() && SymbolResolver.isConstant(source)) {
             return new KeyExpression(
                     attribute, (target, args, result) -> source, null, KeyShape.ofValue(source), Inputs.NONE);
         }
@@ -90,7 +96,7 @@ public final class Expressions {
 
     private KeyExpression asKey(Attribute attribute, Compiled key) {
         KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
-        Step joins = new Joins(key.checker.types, key.compiler).compile(key.node);
+        Step joins = new Joins(key.checker.types, key.steps).compile(key.node);
         return new KeyExpression(attribute, key.step(), joins, shape, key.checker.inputs());
     }
 
@@ -109,7 +115,7 @@ public final class Expressions {
             if (source.isBlank()) {
                 throw new SetupException("One of its tags is blank.", "Remove it, or write a tag such as \"catalog\".");
             }
-            if (Vocabulary.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
+            if (SymbolResolver.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
                 compiled.add(TagsExpression.constant(source.strip()));
                 continue;
             }
@@ -160,7 +166,7 @@ public final class Expressions {
     }
 
     private Compiled compile(Attribute attribute, boolean mayUseResult) {
-        Vocabulary names = new Vocabulary(attribute, parameters, beans, mayUseResult);
+        SymbolResolver names = new SymbolResolver(attribute, parameters, beans, mayUseResult);
         SpelExpression expression;
         try {
             expression = PARSER.parseRaw(attribute.source());
@@ -168,26 +174,21 @@ public final class Expressions {
             throw attribute.invalid(
                     "is not valid SpEL: "
                             + (e instanceof ExpressionException spel ? spel.getSimpleMessage() : e.getMessage()),
-                    attribute.name().equals("key") && Vocabulary.isPlainText(attribute.source())
+                    attribute.name().equals("key") && SymbolResolver.isPlainText(attribute.source())
                             ? names.quoteIt()
                             : "Correct the syntax: text goes in single quotes and arguments after #, as in \"'p:' + #id\".");
         }
         SpelNode node = expression.getAST();
         Checker checker = new Checker(attribute, parameters, names);
         ResolvableType type = checker.check(node);
-        Compiler compiler = new Compiler(attribute, parameters, names, beans);
-        return new Compiled(
-                node,
-                type,
-                checker,
-                part -> compiler.compile(part, new Interpreter(attribute, parameters, names.variables, part, shared)));
+        return new Compiled(node, type, checker, new StepFactory(attribute, parameters, names.variables, shared));
     }
 
-    /** A checked expression, with a compiler for the whole or any operand. */
-    private record Compiled(SpelNode node, ResolvableType type, Checker checker, Function<SpelNode, Step> compiler) {
+    /** A checked expression, with what makes the steps for the whole or any operand. */
+    private record Compiled(SpelNode node, ResolvableType type, Checker checker, StepFactory steps) {
 
         Step step() {
-            return compiler.apply(node);
+            return steps.step(node);
         }
 
         void require(Attribute attribute, List<Class<?>> allowed, String expected, String fix) {

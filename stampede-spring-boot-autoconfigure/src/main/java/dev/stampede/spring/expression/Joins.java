@@ -5,8 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.spel.SpelNode;
@@ -18,46 +17,25 @@ import org.springframework.expression.spel.ast.Selection;
 import org.springframework.expression.spel.ast.Ternary;
 
 /**
- * Tells apart the calls whose parts a key joins into the same text. A text has at most one <em>plain</em> split: no
- * part is null, and each ends at the first occurrence of the separator that follows it. The steps that this class
- * compiles give null for that split, and the parts for any other.
- *
- * @param compiler compiles a part of the expression on its own
+ * Tells apart the calls whose operands a key joins into the same text. A text has at most one <em>plain</em> split, in
+ * which each operand ends at the first occurrence of the separator that follows it. The steps that this class makes
+ * give null for that split, and the operands for any other.
  */
-record Joins(Map<SpelNode, ResolvableType> types, Function<SpelNode, Step> compiler) {
+record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
 
-    /** The separator of a part that nothing follows. */
-    private static final int END = -1;
+    /**
+     * An operand that is no literal.
+     *
+     * @param separator the first character of the literal after it; empty if there is none, and null at the end
+     */
+    private record Operand(Step value, Class<?> declared, @Nullable String separator) {
 
-    /** The separator of a part that another follows directly. */
-    private static final int NONE = -2;
-
-    /** An operand that is no literal, with its declared type and the first character of the literal after it. */
-    private record Part(Step value, Class<?> declared, int separator) {
-
-        boolean isPlain(@Nullable Object part) {
-            if (part instanceof String text) {
-                return endsAtSeparator(text);
-            } else if (part == null || !hasOwnText(part)) {
-                return false;
-            }
-            boolean number = part instanceof Long || part instanceof Integer;
-            return separator == END
-                    || part instanceof UUID
-                    || (number && separator != NONE && separator != '-' && !Character.isDigit(separator))
-                    || endsAtSeparator(Compiler.text(part));
-        }
-
-        /** Where the type is open, {@code 5} reads as {@code "5"} does. Two constants of an enum may read alike. */
-        private boolean hasOwnText(Object part) {
-            return part instanceof Enum<?> constant
-                    ? constant.getDeclaringClass() == declared
-                            && constant.name().equals(Compiler.text(part))
-                    : part.getClass() == declared;
-        }
-
-        private boolean endsAtSeparator(String text) {
-            return separator == END || (separator == NONE ? text.isEmpty() : text.indexOf(separator) < 0);
+        /** Where the declared type is open, {@code 5} reads as {@code "5"} does. */
+        boolean isPlain(@Nullable Object operand) {
+            return operand != null
+                    && operand.getClass() == declared
+                    && StepFactory.hasPlainText(operand)
+                    && (separator == null || !operand.toString().contains(separator));
         }
     }
 
@@ -70,10 +48,10 @@ record Joins(Map<SpelNode, ResolvableType> types, Function<SpelNode, Step> compi
             return choice(node);
         }
         List<SpelNode> operands = isJoin(node) ? operands(node) : Checker.children(node);
-        List<@Nullable Step> steps = new ArrayList<>();
-        steps.add(isJoin(node) ? join(operands) : null);
-        operands.forEach(operand -> steps.add(compile(operand)));
-        return all(steps.stream().filter(Objects::nonNull).toArray(Step[]::new));
+        List<@Nullable Step> splits = new ArrayList<>();
+        splits.add(isJoin(node) ? join(operands) : null);
+        operands.forEach(operand -> splits.add(compile(operand)));
+        return all(splits.stream().filter(Objects::nonNull).toArray(Step[]::new));
     }
 
     /** Follows the branch that SpEL takes, since the other may not be fit to evaluate. */
@@ -83,7 +61,7 @@ record Joins(Map<SpelNode, ResolvableType> types, Function<SpelNode, Step> compi
         if (first == null && second == null) {
             return null;
         }
-        Step test = compiler.apply(node.getChild(0));
+        Step test = steps.step(node.getChild(0));
         return (target, args, result) -> {
             Object answer = test.get(target, args, result);
             boolean yes = node instanceof Ternary ? Boolean.TRUE.equals(answer) : answer != null && !"".equals(answer);
@@ -93,61 +71,61 @@ record Joins(Map<SpelNode, ResolvableType> types, Function<SpelNode, Step> compi
     }
 
     private boolean isJoin(SpelNode node) {
-        return node instanceof OpPlus && node.getChildCount() == 2 && !Number.class.isAssignableFrom(declared(node));
+        return isSum(node) && !Number.class.isAssignableFrom(declared(node));
     }
 
-    private List<SpelNode> operands(SpelNode node) {
-        List<SpelNode> operands =
-                isJoin(node.getChild(0)) ? operands(node.getChild(0)) : new ArrayList<>(List.of(node.getChild(0)));
-        operands.add(node.getChild(1));
+    static boolean isSum(SpelNode node) {
+        return node instanceof OpPlus && node.getChildCount() == 2;
+    }
+
+    /** Returns the operands of {@code a + b + c}. */
+    static List<SpelNode> operands(SpelNode sum) {
+        SpelNode left = sum.getChild(0);
+        List<SpelNode> operands = isSum(left) ? operands(left) : new ArrayList<>(List.of(left));
+        operands.add(sum.getChild(1));
         return operands;
     }
 
-    private Step join(List<SpelNode> operands) {
-        List<Part> variables = new ArrayList<>();
-        for (int i = 0; i < operands.size(); i++) {
-            SpelNode operand = operands.get(i);
-            if (!(operand instanceof Literal)) {
-                int separator = separator(operands.subList(i + 1, operands.size()));
-                variables.add(new Part(compiler.apply(operand), declared(operand), separator));
-            }
-        }
-        Part[] parts = variables.toArray(Part[]::new);
+    private Step join(List<SpelNode> nodes) {
+        Operand[] operands = IntStream.range(0, nodes.size())
+                .filter(i -> !(nodes.get(i) instanceof Literal))
+                .mapToObj(i -> new Operand(
+                        steps.step(nodes.get(i)), declared(nodes.get(i)), separator(nodes.subList(i + 1, nodes.size()))))
+                .toArray(Operand[]::new);
+        Step split = StepFactory.list(Arrays.stream(operands).map(Operand::value).toArray(Step[]::new));
         return (target, args, result) -> {
-            for (Part part : parts) {
-                if (!part.isPlain(part.value.get(target, args, result))) {
-                    return Arrays.stream(parts)
-                            .map(each -> each.value.get(target, args, result))
-                            .toList();
+            for (Operand operand : operands) {
+                if (!operand.isPlain(operand.value.get(target, args, result))) {
+                    return split.get(target, args, result);
                 }
             }
             return null;
         };
     }
 
-    private static int separator(List<SpelNode> following) {
+    private static @Nullable String separator(List<SpelNode> following) {
         if (following.stream().allMatch(Literal.class::isInstance)) {
-            return END;
+            return null;
         }
         String text = following.get(0) instanceof Literal literal
                 ? String.valueOf(literal.getLiteralValue().getValue())
                 : "";
-        return text.isEmpty() ? NONE : text.charAt(0);
+        return text.substring(0, Math.min(1, text.length()));
     }
 
     private Class<?> declared(SpelNode node) {
         return Checker.boxed(types.getOrDefault(node, ResolvableType.NONE));
     }
 
-    private static @Nullable Step all(Step[] steps) {
-        if (steps.length <= 1) {
-            return steps.length == 0 ? null : steps[0];
+    private static @Nullable Step all(Step[] joins) {
+        if (joins.length <= 1) {
+            return joins.length == 0 ? null : joins[0];
         }
         return (target, args, result) -> {
-            @Nullable Object[] splits = new Object[steps.length];
+            @Nullable Object[] splits = new Object[joins.length];
             boolean plain = true;
-            for (int i = 0; i < steps.length; i++) {
-                splits[i] = steps[i].get(target, args, result);
+            for (int i = 0; i < joins.length; i++) {
+                splits[i] = joins[i].get(target, args, result);
                 plain &= splits[i] == null;
             }
             return plain ? null : splits;

@@ -42,7 +42,7 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
             Class.class);
 
     /** Whether the text of this type's values tells them all apart. */
-    static boolean hasExactText(Class<?> type) {
+    private static boolean hasExactText(Class<?> type) {
         return EXACT_TEXT.stream().anyMatch(exact -> exact.isAssignableFrom(type));
     }
 
@@ -95,7 +95,7 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
                     type.as(Optional.class).getGeneric()));
             if (type.toClass().isRecord()) {
                 for (RecordComponent component : type.toClass().getRecordComponents()) {
-                    contents.add(Accessor.returnType(type, component.getAccessor()));
+                    contents.add(DeclaredProperties.returnType(type, component.getAccessor()));
                 }
             }
             contents.stream()

@@ -1,12 +1,16 @@
 package dev.stampede.spring.expression;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.Expression;
+import org.springframework.expression.spel.SpelParserConfiguration;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
 
-/** The {@code resultKey} of a batch method: a path of properties rather than SpEL. */
+/** The {@code resultKey} of a batch method: a path of properties, which SpEL reads. */
 public final class ResultKey {
 
     private ResultKey() {}
@@ -14,31 +18,28 @@ public final class ResultKey {
     /** Returns a reader of a dotted property path that holds an id. A null on the way gives null. */
     public static Function<Object, @Nullable Object> reader(ResolvableType type, String path, ResolvableType id) {
         Attribute attribute = new Attribute(type.toString(), "resultKey", path);
-        List<Accessor> accessors = new ArrayList<>();
         ResolvableType owner = type;
         for (String name : path.split("\\.", -1)) {
-            ResolvableType next = Accessor.propertyType(owner, name);
-            if (next == null && owner.toClass() != Object.class) {
-                throw Accessor.missing(attribute, owner.toClass(), name);
+            ResolvableType next = DeclaredProperties.propertyType(owner, name);
+            if (next == null && (owner.toClass() != Object.class || !name.matches("\\w+"))) {
+                throw DeclaredProperties.missing(attribute, owner.toClass(), name);
             }
             owner = next == null ? ResolvableType.NONE : next;
-            accessors.add(new Accessor(attribute, name, false));
         }
         if (!KeyShape.ofType(owner).fits(KeyShape.ofType(id))) {
             throw attribute.invalid(
                     "gives " + KeyShape.ofType(owner) + ", which never equals an id of type " + KeyShape.ofType(id),
                     "Name the property that holds the id.");
         }
-        return start -> {
-            Object value = start;
-            for (int i = 0; value != null && i < accessors.size(); i++) {
-                Class<?> actual = value.getClass();
-                value = accessors.get(i).read(value);
-                if (value == Accessor.MISSING) {
-                    throw attribute.failure(actual.getName() + " has no such property");
-                }
+        SpelParserConfiguration compiling = StepFactory.configuration(true, type.toClass().getClassLoader());
+        Expression reader = new SpelExpressionParser(compiling).parseExpression(path.replace(".", "?."));
+        EvaluationContext context = new StandardEvaluationContext();
+        return result -> {
+            try {
+                return reader.getValue(context, result);
+            } catch (EvaluationException e) {
+                throw attribute.failure(e);
             }
-            return value;
         };
     }
 }

@@ -4,7 +4,7 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
 import dev.stampede.core.Region;
 import dev.stampede.spring.expression.Expressions;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.KeyExpression;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.Names;
@@ -13,7 +13,6 @@ import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.key.Keys;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,9 +43,6 @@ final class Handles {
             return constants.equals(other.constants) && function == other.function;
         }
     }
-
-    /** To the rest of Stampede, a handle is this method with the default key. */
-    private static final Method AS_METHOD = ClassUtils.getMethod(CacheHandle.class, "evict", Object.class);
 
     private final Names names;
     private final Stampede stampede;
@@ -87,17 +83,17 @@ final class Handles {
                     "It cannot hold " + value + " by " + keyType.getName() + ": " + objection + ".",
                     "Use plain data, such as numbers, strings, records and lists.");
         }
-        Expressions expressions = new Expressions(AS_METHOD, CacheHandle.class, -1, value, beans);
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), Handles.class.getClassLoader());
         String label = "CacheHandle<" + keyType.getSimpleName() + ", "
                 + value.toClass().getSimpleName() + "> '" + identity.name + "'";
         String id =
                 String.join("\n", identity.id, tagging.constants.toString(), String.valueOf(tagging.function != null));
+        KeyExpression key = Expressions.handleKey(label, keyType);
         return names.add(
                 identity.name,
                 new Region.Owner(id, label, value.getType(), loader, tagging.tags != null),
                 declared,
-                new ReadOperation.Rules(expressions.key("", false), null, null, null, tagging.tags),
-                KeyShape.ofType(ResolvableType.forClass(keyType)));
+                new ReadOperation.Rules(key, null, null, null, tagging.tags),
+                key.shape());
     }
 }

@@ -83,7 +83,7 @@ final class Resolver {
         String name =
                 coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : name(coalesced.name());
         Declared declared = Declared.of(coalesced, this::fill);
-        ResolvableType value = signature.value(coalesced.copy());
+        ResolvableType value = signature.value(names.settings.policy(name, declared).copy());
         Batch batch = signature.batch();
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();

@@ -332,7 +332,7 @@ class TagsTest {
 
     static Stream<Arguments> mistakes() {
         return Stream.of(
-                Arguments.of(UnknownVariable.class, "Write #id."),
+                Arguments.of(UnknownVariable.class, "The variables are #id, #result."),
                 Arguments.of(UnknownProperty.class, "colour"),
                 Arguments.of(ForgottenHash.class, "Write #category."),
                 Arguments.of(NoText.class, "which is not text"),

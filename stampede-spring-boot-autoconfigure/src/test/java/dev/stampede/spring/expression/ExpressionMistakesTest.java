@@ -25,7 +25,7 @@ class ExpressionMistakesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             `#id +`                   | not valid SpEL         | Correct the syntax
             'a' + 'b                  | not valid SpEL         | Correct the syntax
-            `#form`                   | #form                  | Write #from.
+            `#form`                   | #form                  | are #id, #from
             `#p6`                     | #p6                    | #id, #from
             `#methodName`             | #methodName            | Write #root.methodName.
             id                        | 'id'                   | Write #id.
@@ -33,17 +33,17 @@ class ExpressionMistakesTest {
             query.text                | 'query'                | Write #query.
             trending:today            | not valid SpEL         | quote it: "'trending:today'"
             trending                  | 'trending'             | quote it
-            `#root.methodNam`         | 'methodNam'            | Write #root.methodName.
+            `#root.methodNam`         | methodName, target     | are #id, #from
             `#root`                   | #root itself           | methodName
             `#root.args[6]`           | #p6                    | #id
             `#result.id`              | before the method runs | #id
-            @user.name                | @user                  | Write @users.
+            @user.name                | @user                  | Declare that bean
             T(Instant).now()          | T(Instant)             | fully qualified
             tenant()                  | tenant()               | target.tenant()
-            `#query.txt`              | 'txt'                  | Write 'text'.
+            `#query.txt`              | 'txt'                  | tags, text]
             `#query.address.zip`      | Address                | [city]
-            `#query.tags.![lenght]`   | 'lenght'               | Write 'length'.
-            `#from.lenght()`          | lenght()               | Write length().
+            `#query.tags.![lenght]`   | 'lenght'               | length, lines
+            `#from.lenght()`          | lenght()               | public methods
             `#options.max`            | Map                    | Write ['max'].
             `#id = 5`                 | changes a value        | ==
             `#hash(#id)`              | function               | @bean
@@ -94,7 +94,7 @@ class ExpressionMistakesTest {
     void aResultKeyMustBeAProperty() {
         assertInvalid(
                 () -> ResultKey.reader(ResolvableType.forClass(Shop.User.class), "nam", ResolvableType.NONE),
-                "Write 'name'.",
+                "login, name",
                 "resultKey");
     }
 

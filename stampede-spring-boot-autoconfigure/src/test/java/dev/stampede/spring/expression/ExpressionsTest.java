@@ -158,6 +158,17 @@ class ExpressionsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"#any + 1", "#any > 5", "#any.toString()", "#user.name", "#query?.page", "'u' + #user.name"})
+    void anExpressionThatWasOftenUsedStillGivesWhatSpelGivesForOtherTypes(String source) {
+        KeyExpression key = expressions("search").key(source, false);
+        for (int i = 0; i < 300; i++) {
+            assertLikeSpel(key, source, new Object[] {1L, "a", QUERY, new Admin(), null, 1});
+        }
+        assertLikeSpel(key, source, new Object[] {1L, "a", null, new User(), null, 1L << 32});
+        assertLikeSpel(key, source, new Object[] {1L, "a", QUERY, null, null, null});
+    }
+
     private static void assertLikeSpel(KeyExpression expression, String source, Object[] args) {
         Method method = Shop.method(Shop.class, "search");
         CacheRoot root = new CacheRoot(method, "search", args, SHOP, Shop.class);

@@ -8,14 +8,13 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
 
-/** Resolves the variables, beans and types that one expression names, and suggests a fix for each unknown one. */
-final class Vocabulary {
+/** Resolves the variables, beans and types that one expression names, and refuses each unknown one. */
+final class SymbolResolver {
 
     private static final Pattern SPEL_SYNTAX =
             Pattern.compile("[#@'\"]|\\bT\\(|^\\s*(" + String.join("|", Root.PROPERTIES) + ")\\s*($|[.\\[+?])");
@@ -33,7 +32,7 @@ final class Vocabulary {
     /** How to read each variable that the expression uses. Written only at start-up. */
     final Map<String, Step> variables = new HashMap<>();
 
-    Vocabulary(Attribute attribute, Parameters parameters, BeanFactory beans, boolean mayUseResult) {
+    SymbolResolver(Attribute attribute, Parameters parameters, BeanFactory beans, boolean mayUseResult) {
         this.attribute = attribute;
         this.parameters = parameters;
         this.beans = beans;
@@ -71,23 +70,14 @@ final class Vocabulary {
         }
         throw attribute.invalid(
                 "uses #" + name + ", which is not a parameter",
-                Root.PROPERTIES.contains(name)
-                        ? "Write #root." + name + "."
-                        : Spelling.nearest(name, known())
-                                .map(nearest -> "Write #" + nearest + ".")
-                                .orElseGet(this::useArguments));
+                Root.PROPERTIES.contains(name) ? "Write #root." + name + "." : useArguments());
     }
 
     ResolvableType bean(String name) {
         if (!beans.containsBean(name)) {
-            List<String> all = beans instanceof ListableBeanFactory listable
-                    ? List.of(listable.getBeanDefinitionNames())
-                    : List.of();
             throw attribute.invalid(
                     "uses @" + name + ", but no bean has that name",
-                    Spelling.nearest(name, all)
-                            .map(nearest -> "Write @" + nearest + ".")
-                            .orElse("Declare that bean, or use the name of one that exists."));
+                    "Declare that bean, or use the name of one that exists.");
         }
         Class<?> type = beans.getType(name, false);
         return type == null ? ResolvableType.NONE : ResolvableType.forClass(type);
@@ -110,9 +100,7 @@ final class Vocabulary {
         } else if (isPlainText(attribute.source()) && attribute.name().equals("key")) {
             fix = quoteIt() + " " + useArguments();
         } else {
-            fix = Spelling.nearest(name, Root.PROPERTIES)
-                    .map(nearest -> "Write #root." + nearest + ".")
-                    .orElseGet(this::useArguments);
+            fix = useArguments();
         }
         return attribute.invalid(
                 "uses '" + name + "', which is neither a #variable nor one of " + Root.PROPERTIES, fix);
@@ -132,16 +120,11 @@ final class Vocabulary {
     }
 
     private String useArguments() {
-        List<String> all = known().stream().map(name -> "#" + name).toList();
-        return all.isEmpty() ? "Use a constant or a @bean." : "The variables are " + String.join(", ", all) + ".";
-    }
-
-    private List<String> known() {
-        List<String> known = new ArrayList<>();
-        IntStream.range(0, parameters.types.size()).forEach(i -> known.add(parameters.nameOf(i)));
+        List<String> all = new ArrayList<>();
+        IntStream.range(0, parameters.types.size()).forEach(i -> all.add("#" + parameters.nameOf(i)));
         if (mayUseResult && !returnsNothing()) {
-            known.add("result");
+            all.add("#result");
         }
-        return known;
+        return all.isEmpty() ? "Use a constant or a @bean." : "The variables are " + String.join(", ", all) + ".";
     }
 }

@@ -1,87 +1,23 @@
 package dev.stampede.spring.expression;
 
 import dev.stampede.spring.settings.SetupException;
-import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
-/** Reads one property, or calls one method without arguments, choosing the member that SpEL would. */
-final class Accessor {
+/** Finds the properties that a declared type has for SpEL, for the checks at start-up. */
+final class DeclaredProperties {
 
-    /** What {@link #read} returns when the receiver has no such member. */
-    static final Object MISSING = new Object();
-
-    private static final Object[] NO_ARGUMENTS = {};
-
-    private record Resolved(Class<?> type, @Nullable Member member) {}
-
-    private final Attribute attribute;
-    private final String name;
-    private final boolean call;
-    private final Map<Class<?>, Resolved> resolved = new ConcurrentHashMap<>();
-
-    /** The first receiver's member, which spares most reads the map. A race only repeats the look-up. */
-    private @Nullable Resolved first;
-
-    Accessor(Attribute attribute, String name, boolean call) {
-        this.attribute = attribute;
-        this.name = name;
-        this.call = call;
-    }
-
-    @Nullable
-    Object read(Object receiver) {
-        Resolved known = first;
-        if (known == null || known.type != receiver.getClass()) {
-            known = resolved.computeIfAbsent(receiver.getClass(), this::resolve);
-            if (first == null) {
-                first = known;
-            }
-        }
-        return read(known, receiver);
-    }
-
-    /** Returns a reader of this static member of a type, or null if SpEL might choose another. */
-    @Nullable
-    Step ofStatic(Class<?> type) {
-        Resolved known = resolve(type);
-        boolean isStatic = known.member != null && Modifier.isStatic(known.member.getModifiers());
-        return isStatic && resolve(Class.class).member == null ? (target, args, result) -> read(known, type) : null;
-    }
-
-    private @Nullable Object read(Resolved known, Object receiver) {
-        try {
-            if (known.member instanceof Method method) {
-                return method.invoke(receiver, NO_ARGUMENTS);
-            }
-            return known.member instanceof Field field ? field.get(receiver) : MISSING;
-        } catch (InvocationTargetException e) {
-            throw attribute.thrownByUser(e.getTargetException());
-        } catch (IllegalAccessException e) {
-            return MISSING;
-        }
-    }
-
-    private Resolved resolve(Class<?> type) {
-        Member member = call ? method(type, name) : property(type, name);
-        if (member instanceof Method method) {
-            member = ClassUtils.getPubliclyAccessibleMethodIfPossible(method, type);
-        }
-        return new Resolved(type, member instanceof AccessibleObject open && open.trySetAccessible() ? member : null);
-    }
+    private DeclaredProperties() {}
 
     /** The declared type of a property, or null if {@code owner} declares none of that name. */
     static @Nullable ResolvableType propertyType(ResolvableType owner, String name) {
@@ -109,9 +45,7 @@ final class Accessor {
                 .toList();
         return attribute.invalid(
                 "reads '" + name + "', which is no public property of " + type.getSimpleName(),
-                Spelling.nearest(name, names)
-                        .map(nearest -> "Write '" + nearest + "'.")
-                        .orElse("Use one of its properties: " + names + "."));
+                "Use one of its properties: " + names + ".");
     }
 
     /** Returns the getter or the field that holds a property. */
