@@ -65,6 +65,14 @@ final class Call implements Job {
         transaction = caller.transaction();
         values = new Object[keys.size()];
         budget = region.newWaitBudget();
+        countAsRunningPart(1);
+    }
+
+    private void countAsRunningPart(int change) {
+        LoadContext parent = caller.parent();
+        if (parent != null) {
+            parent.parts().countRunning(change);
+        }
     }
 
     @Override
@@ -152,10 +160,7 @@ final class Call implements Job {
             region.store.displace(key, entry.order);
             return false;
         }
-        LoadContext parent = caller.parent();
-        if (parent != null) {
-            parent.addPart(entry.dependencies);
-        }
+        region.addPart(caller.parent(), entry.dependencies, entry.deadlines.limit());
         return true;
     }
 
@@ -309,7 +314,7 @@ final class Call implements Job {
         } else if (result instanceof FlightResult.Loaded loaded && isRefusedByTransaction(loaded)) {
             lookup.goAlone(MissReason.TRANSACTION);
         } else if (result instanceof FlightResult.Value value && suits(value, waiting)) {
-            lookup.takeCopy(value.snapshot(), value.dependencies());
+            lookup.takeCopy(value.snapshot(), value.dependencies(), value.deadlines().limit());
         } else if (result instanceof FlightResult.Failed failed) {
             boolean covered = region.policy().covers(failed.failure());
             lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);
@@ -342,7 +347,7 @@ final class Call implements Job {
     }
 
     private boolean suits(FlightResult.Value value, State.Waiting waiting) {
-        return waiting.joinedAt() - value.freshUntil() <= 0 && !(value.found() && caller.reloads());
+        return waiting.joinedAt() - value.deadlines().freshUntil() <= 0 && !(value.found() && caller.reloads());
     }
 
     private boolean hasFailed() {
@@ -390,17 +395,15 @@ final class Call implements Job {
             loader.finish();
         }
         stopWaiting();
-        LoadContext parent = caller.parent();
         for (Lookup lookup : lookups) {
             region.counts.counter(lookup.outcome()).increment();
             MissReason reason = lookup.reason();
             if (reason != null) {
                 region.counts.countMisses(reason, 1);
             }
-            if (parent != null) {
-                parent.addPart(lookup.dependencies());
-            }
+            region.addPart(caller.parent(), lookup.dependencies(), lookup.limit());
         }
+        countAsRunningPart(-1);
         if (budget.hasRunOut()) {
             region.counts.countTimeout();
         }

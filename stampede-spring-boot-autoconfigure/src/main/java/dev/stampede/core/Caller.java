@@ -5,6 +5,7 @@ import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,15 @@ public interface Caller {
 
     /** Returns whether a failure of its load may be due to its own transaction, so that another caller could succeed. */
     default boolean mayHaveCaused(Throwable failure) {
+        return false;
+    }
+
+    /**
+     * Returns whether the call's keys hold these traits of its parts. If not, its results are for this caller alone.
+     *
+     * @param traits each with the label of a method that has it
+     */
+    default boolean keysCover(Map<Trait, String> traits) {
         return false;
     }
 

@@ -14,6 +14,7 @@ import dev.stampede.core.remote.RemoteRegion.StoreResult;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.store.Policy;
 import dev.stampede.value.copy.Snapshot;
@@ -31,9 +32,18 @@ import org.jspecify.annotations.Nullable;
  * @param transaction what the load ran in
  * @param stamp where the load, or its transaction, began
  * @param parts the dependencies of the coalesced calls that the load made
+ * @param ofParts the longest that those calls let a result live
+ * @param shared false if one of those calls makes the results the caller's alone
  * @param reloads whether the caller asked for the reload, so that other instances should fetch its result
  */
-record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp, Dependencies parts, boolean reloads) {
+record Commit(
+        Region region,
+        @Nullable TransactionScope transaction,
+        Stamp stamp,
+        Dependencies parts,
+        Lifetime ofParts,
+        boolean shared,
+        boolean reloads) {
 
     private static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(true);
 
@@ -67,12 +77,16 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
                 // Without copies everyone gets one object, which may be a compact stand-in for the method's own.
                 value = prepared.snapshot == null || region.policy().copy() ? value : prepared.snapshot.get();
             }
-            claim.lookup.succeed(value, dependencies);
+            claim.lookup.succeed(value, dependencies, limit(result, loadEnd));
         }
         if (transaction != null && !afterTransaction.isEmpty()) {
             defer(transaction, afterTransaction);
         }
         return store(atOnce, true);
+    }
+
+    private Lifetime limit(LoadResult result, long loadEnd) {
+        return ofParts.and(region.policy().limitOf(result, loadEnd));
     }
 
     private Dependencies dependencies(CacheKey key, LoadResult result) {
@@ -83,9 +97,9 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
 
     private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {
         CacheKey key = claim.lookup.key;
-        Snapshot snapshot = region.snapshot(result.value());
-        region.flights.noteShareable(key, snapshot != null);
-        Deadlines declared = region.policy().deadlines(result, loadEnd, loadEnd - loadStart);
+        Snapshot snapshot = shared ? region.snapshot(result.value()) : null;
+        region.flights.noteShareable(key, snapshot != null || !shared);
+        Deadlines declared = region.policy().deadlines(result, loadEnd, loadEnd - loadStart, ofParts);
         if (snapshot != null && declared != null) {
             Deadlines deadlines = withinReplicaLag(declared, dependencies);
             long version = claim.lease == null ? 0 : claim.lease.version();
@@ -96,7 +110,7 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
         }
         // A waiter that joined after the replica had caught up must not have this result either.
         Deadlines passed = withinReplicaLag(Deadlines.passedAt(loadEnd), dependencies);
-        return new Prepared(claim, snapshot, dependencies, passed, null);
+        return new Prepared(claim, snapshot, dependencies, passed.handingOn(limit(result, loadEnd)), null);
     }
 
     /** A load that began soon after an eviction may have read a replica that did not have the write yet. */
@@ -157,8 +171,7 @@ record Commit(Region region, @Nullable TransactionScope transaction, Stamp stamp
     private FlightResult forWaiters(Prepared result) {
         return result.snapshot == null
                 ? FlightResult.None.UNSHAREABLE
-                : new FlightResult.Value(
-                        result.snapshot, result.dependencies, stamp, result.deadlines.freshUntil(), false);
+                : new FlightResult.Value(result.snapshot, result.dependencies, stamp, result.deadlines, false);
     }
 
     private CompletableFuture<?> publish(RemoteRegion remote, List<Prepared> results) {

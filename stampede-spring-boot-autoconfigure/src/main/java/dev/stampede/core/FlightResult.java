@@ -2,6 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.store.Deadlines;
 import dev.stampede.value.copy.Snapshot;
 
 /** How a flight ended, for its waiters. */
@@ -18,10 +19,10 @@ sealed interface FlightResult {
     /**
      * There is a value.
      *
-     * @param freshUntil a waiter that joined later than this came too late for it
+     * @param deadlines a waiter that joined after it had expired came too late for it
      * @param found whether it was in the remote tier already, so that no load ran
      */
-    record Value(Snapshot snapshot, Dependencies dependencies, Stamp stamp, long freshUntil, boolean found)
+    record Value(Snapshot snapshot, Dependencies dependencies, Stamp stamp, Deadlines deadlines, boolean found)
             implements Loaded {}
 
     /** The method failed, after it had made the coalesced calls with these dependencies. */
@@ -33,7 +34,7 @@ sealed interface FlightResult {
         RETRY,
         /** Decide again, and count one load as waited for: another instance's, which left no value. */
         WAITED_IN_VAIN,
-        /** The value cannot be copied, so each waiter runs the method for itself. */
+        /** The value cannot be copied, or is for the leader alone, so each waiter runs the method for itself. */
         UNSHAREABLE
     }
 }

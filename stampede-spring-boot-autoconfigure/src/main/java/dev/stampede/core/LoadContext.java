@@ -1,10 +1,9 @@
 package dev.stampede.core;
 
-import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.store.Lifetime;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -41,10 +40,8 @@ public final class LoadContext {
     /** The loads that this one is waiting for. */
     private final Queue<LoadContext> needs = new ConcurrentLinkedQueue<>();
 
-    /** The dependencies of its parts, and how many ids they hold. The monitor guards both. */
-    private final List<Dependencies> parts = new ArrayList<>(0);
-
-    private int partIds;
+    /** Null until the load makes a coalesced call. The monitor guards it. */
+    private @Nullable Parts parts;
 
     LoadContext(@Nullable TransactionScope transaction, long startedAt) {
         runningEvictors = transaction == null ? List.of() : transaction.runningEvictors();
@@ -93,21 +90,22 @@ public final class LoadContext {
         }
     }
 
-    /** Notes that the load has used the result of a coalesced call with these dependencies. */
-    public synchronized void addPart(Dependencies dependencies) {
-        parts.add(dependencies);
-        partIds += dependencies.size();
-        if (partIds > 4 * Dependencies.LIMIT) {
-            Dependencies merged = parts().limitedTo(Dependencies.LIMIT);
-            parts.clear();
-            parts.add(merged);
-            partIds = merged.size();
-        }
+    /** Notes that a coalesced call which bypassed the engine has failed. */
+    public void partFailed() {
+        parts().limit(Lifetime.BRIEF);
     }
 
-    /** Returns the dependencies of all the coalesced calls that the load has made. */
-    synchronized Dependencies parts() {
-        return parts.isEmpty() ? Dependencies.NONE : Dependencies.union(parts);
+    /** Returns where the coalesced calls that the load makes leave what its result inherits. */
+    synchronized Parts parts() {
+        if (parts == null) {
+            parts = new Parts();
+        }
+        return parts;
+    }
+
+    /** Returns what the load's result inherits from the calls that it has made. */
+    synchronized Parts.Inherited inherited() {
+        return parts == null ? Parts.Inherited.NOTHING : parts.inherited();
     }
 
     /** Records that this load waits for the other, unless that would close a cycle. */

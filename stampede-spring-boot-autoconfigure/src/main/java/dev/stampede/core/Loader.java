@@ -18,10 +18,12 @@ import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LoadResult;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -262,11 +264,10 @@ final class Loader implements Job {
         boolean found = claim.awaitedLoads == 0;
         lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
         if (entry.isFresh(region.now())) {
-            lookup.succeed(entry.snapshot.get(), entry.dependencies);
-            long freshUntil = entry.deadlines.freshUntil();
+            lookup.succeed(entry.snapshot.get(), entry.dependencies, entry.deadlines.limit());
             claim.endFlight(
                     region.flights,
-                    new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, freshUntil, found));
+                    new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, entry.deadlines, found));
         } else {
             // The next round serves it as a stale value, and starts its refresh.
             lookup.retry();
@@ -332,7 +333,9 @@ final class Loader implements Job {
         givePermitBack();
         budget.refundSince(context.startedAt);
         phase = Phase.AWAIT_OTHER_INSTANCES;
-        Dependencies parts = parts();
+        Parts.Inherited inherited = context.inherited();
+        Dependencies parts = followed(inherited.dependencies());
+        boolean shared = mayReachOthers(inherited.traits());
         List<LoadResult> results;
         try {
             if (load.isCompletedExceptionally()) {
@@ -340,23 +343,30 @@ final class Loader implements Job {
             }
             results = caller.results(positions(), load.join());
         } catch (Throwable failure) {
-            fail(failure, parts.and(region.unknownTags));
+            fail(failure, parts.and(region.unknownTags), shared);
             return null;
         }
-        Commit commit = new Commit(region, transaction, stamp, parts, caller.reloads());
+        Lifetime lifetime = region.policy().followNested() ? inherited.lifetime() : Lifetime.UNLIMITED;
+        Commit commit = new Commit(region, transaction, stamp, parts, lifetime, shared, caller.reloads());
         CompletableFuture<?> published = commit.run(loading, results, loadStart);
         // A refresh promises that other instances can see its result. A loop of batches must not outrun the connection.
         return caller.reloads() || loading.size() > 1 ? Suspension.forRequest(published) : null;
     }
 
     /** Returns what each result depends on through the load's own coalesced calls. A batch's results share one limit. */
-    private Dependencies parts() {
+    private Dependencies followed(Dependencies ofParts) {
         return region.policy().followNested()
-                ? region.limit(context.parts(), Math.max(FEWEST_PARTS, Dependencies.LIMIT / loading.size()))
+                ? region.limit(ofParts, Math.max(FEWEST_PARTS, Dependencies.LIMIT / loading.size()))
                 : Dependencies.NONE;
     }
 
-    private void fail(Throwable failure, Dependencies parts) {
+    /** What is built from one user's or tenant's parts, even a failure, needs a key that is theirs alone. */
+    private boolean mayReachOthers(Map<Trait, String> traits) {
+        traits.keySet().forEach(region::addTrait);
+        return traits.isEmpty() || caller.keysCover(traits);
+    }
+
+    private void fail(Throwable failure, Dependencies parts, boolean shared) {
         if (FailureKind.of(failure) == FailureKind.INTERRUPT) {
             loading.forEach(claim ->
                     claim.lookup.fail(failure, claim.lookup.key.dependencies().and(parts)));
@@ -378,9 +388,9 @@ final class Loader implements Job {
             }
             Dependencies dependencies = claim.lookup.key.dependencies().and(parts);
             claim.lookup.failOrFallBack(failure, dependencies, covered);
-            claim.endFlight(
-                    region.flights,
-                    takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies, stamp));
+            FlightResult result =
+                    takeOver ? FlightResult.None.RETRY : new FlightResult.Failed(failure, dependencies, stamp);
+            claim.endFlight(region.flights, shared ? result : FlightResult.None.UNSHAREABLE);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,7 @@ final class Lookup {
     private CallOutcome outcome = CallOutcome.JOINED_LOCAL;
     private MissReason reason = MissReason.ABSENT;
     private Dependencies dependencies;
+    private Lifetime limit = Lifetime.BRIEF;
     private boolean retried;
     private int refusals;
 
@@ -77,6 +79,11 @@ final class Lookup {
     /** Returns what its result depends on, as far as that is known. */
     Dependencies dependencies() {
         return dependencies;
+    }
+
+    /** Returns how long a result may live that is built from its value, or from its lack of one. */
+    Lifetime limit() {
+        return limit;
     }
 
     /** Returns whether a flight has already ended without a value for it. */
@@ -126,26 +133,28 @@ final class Lookup {
         state = State.Pending.ALONE;
     }
 
-    void succeed(@Nullable Object value, Dependencies dependencies) {
+    void succeed(@Nullable Object value, Dependencies dependencies, Lifetime limit) {
         this.dependencies = dependencies;
+        this.limit = limit;
         state = new State.Served(value);
     }
 
     /** Takes a copy of an entry's value. An expired one always counts as stale. */
     void serve(Entry entry, long now) {
-        if (!entry.isFresh(now)) {
+        boolean fresh = entry.isFresh(now);
+        if (!fresh) {
             boolean fromRedis = outcome == CallOutcome.HIT_REDIS || outcome == CallOutcome.JOINED_REDIS;
             outcome = fromRedis ? CallOutcome.STALE_REDIS : CallOutcome.STALE_LOCAL;
         }
-        if (!takeCopy(entry.snapshot, entry.dependencies)) {
+        if (!takeCopy(entry.snapshot, entry.dependencies, fresh ? entry.deadlines.limit() : Lifetime.BRIEF)) {
             region.store.displace(key.local(), entry.order);
         }
     }
 
     /** Succeeds with a copy. Returns false if none can be made any more, in which case the key loads alone. */
-    boolean takeCopy(Snapshot snapshot, Dependencies dependencies) {
+    boolean takeCopy(Snapshot snapshot, Dependencies dependencies, Lifetime limit) {
         try {
-            succeed(snapshot.get(), dependencies);
+            succeed(snapshot.get(), dependencies, limit);
             return true;
         } catch (CopyFailedException e) {
             goAlone(MissReason.NOT_SHAREABLE);

@@ -1,6 +1,5 @@
 package dev.stampede.core;
 
-import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallOutcome;
@@ -13,6 +12,7 @@ import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.value.copy.Snapshot;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -72,18 +72,12 @@ public record Peek(
             CacheKey missing = region.cacheKey(key);
             region.counts.counter(CallOutcome.MISS).increment();
             region.counts.countMisses(region.misses.explain(missing, region.now()), 1);
-            addPart(missing.dependencies());
+            region.addPart(parent, missing.dependencies(), Lifetime.UNLIMITED);
             return null;
         }
         region.counts.counter(hit).increment();
-        addPart(entry.dependencies);
+        region.addPart(parent, entry.dependencies, entry.deadlines.limit());
         return entry.snapshot;
-    }
-
-    private void addPart(Dependencies dependencies) {
-        if (parent != null) {
-            parent.addPart(dependencies);
-        }
     }
 
     /** Decoding, and whatever the caller does next, must stay off the I/O thread. */

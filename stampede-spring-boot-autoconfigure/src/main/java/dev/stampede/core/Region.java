@@ -21,6 +21,7 @@ import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LocalStore;
 import dev.stampede.core.store.Policy;
 import dev.stampede.value.copy.Snapshot;
@@ -37,6 +38,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The entries and flights of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
@@ -72,11 +74,15 @@ public final class Region {
     private final Warnings warnings;
     private final LongAdder hits;
     private final long nameId;
+    private final Lifetime lifetime;
     private final CacheKey noKey;
     private final AtomicLong order = new AtomicLong();
 
     /** The numbers of leading parts by which this region's keys can be evicted too. */
     private volatile Set<Integer> shorterKeys = Set.of();
+
+    /** What its results depend on of their callers, by its own key or through its parts. */
+    private volatile List<Trait> traits = List.of();
 
     Region(NamedCache cache, Owner owner, Policy policy, long maxMemory) {
         this.cache = cache;
@@ -91,6 +97,7 @@ public final class Region {
         warnings = new Warnings(owner.label);
         store = new LocalStore(maxMemory, engine.log, engine.memory(), counts::calls);
         nameId = Eviction.ofName(cache.name()).dependency();
+        lifetime = Lifetime.of(policy.ttl(), policy.staleWhileRevalidate());
         misses = new MissExplainer(store, engine.log, nameId, policy.stores());
         unknownTags = owner.tagged ? Dependencies.onAnyKeyOf(Eviction.TAGS) : Dependencies.NONE;
         noKey = new CacheKey(
@@ -139,7 +146,7 @@ public final class Region {
             new CallLog(owner.label).add(1, CallOutcome.HIT_LOCAL, null).write();
         }
         if (parent != null) {
-            parent.addPart(entry.dependencies);
+            addPart(parent, entry.dependencies, entry.deadlines.limit());
         }
         // Volatile reads would have to wait for this write, so it comes last.
         hits.increment();
@@ -194,8 +201,23 @@ public final class Region {
 
     /** Makes a load depend on every key of the name. */
     public void addPartWithoutKey(@Nullable LoadContext parent) {
+        // Nobody has worked out the deadline that the result may name.
+        addPart(parent, noKey.dependencies(), policy.ttl() == null ? Lifetime.BRIEF : Lifetime.UNLIMITED);
+    }
+
+    /** Hands a result's dependencies and lifetime, and this method's traits, to the load that is built from it. */
+    void addPart(@Nullable LoadContext parent, Dependencies dependencies, Lifetime ofResult) {
         if (parent != null) {
-            parent.addPart(noKey.dependencies());
+            parent.parts().add(owner.label, traits, dependencies, lifetime.and(ofResult));
+        }
+    }
+
+    /** Notes that its results depend on a trait of their callers, as whatever is built from them then does. */
+    public void addTrait(Trait trait) {
+        if (!trait.isAmong(traits)) {
+            synchronized (this) {
+                traits = Stream.concat(traits.stream(), Stream.of(trait)).toList();
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import dev.stampede.core.remote.RemoteRegion.Origin;
 import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.remote.RemoteTier.Source;
 import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.redis.transport.Script;
 import dev.stampede.value.codec.Codec;
 import dev.stampede.value.codec.CodecException;
@@ -17,12 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one method's results into the fields that {@code hash.lua} calls STORED and VALUE, and back. STORED holds the load
- * number, the four deadlines and the stamp as doubles, which are Lua's numbers, and then the ids of any dependencies.
+ * number, the four deadlines, the stamp and the three numbers of the
+ * {@link Lifetime} that the value hands on as doubles, which are Lua's numbers, and then the ids of any dependencies.
  */
 final class Values {
 
     private static final int ID_BYTES = 6;
-    private static final int NUMBERS_BYTES = 6 * Double.BYTES;
+    private static final int NUMBERS_BYTES = 9 * Double.BYTES;
     private static final Origin NO_ORIGIN = new Origin(0, Dependencies.NONE);
 
     private final Source source;
@@ -37,7 +39,7 @@ final class Values {
 
     /** Names the method's fields in a hash. Releases that declare its values differently do not share them. */
     String id() {
-        String shape = source.type().getTypeName() + "\n" + codec.layout();
+        String shape = source.type().getTypeName() + "\n" + codec.layout() + "\n" + NUMBERS_BYTES;
         byte[] digest = HexFormat.of().parseHex(Script.sha1(source.id() + "\n" + shape), 0, 2 * ID_BYTES);
         return Base64.getUrlEncoder().encodeToString(digest);
     }
@@ -56,6 +58,7 @@ final class Values {
     static byte[] storedField(Loaded load) {
         RedisLease lease = (RedisLease) load.lease();
         Deadlines deadlines = load.deadlines();
+        Lifetime limit = deadlines.limit();
         long[] ids = load.origin().dependencies().toArray();
         ByteBuffer field = ByteBuffer.allocate(NUMBERS_BYTES + Long.BYTES * ids.length)
                 .putDouble((double) lease.version())
@@ -63,7 +66,10 @@ final class Values {
                 .putDouble((double) lease.toRedisMicros(deadlines.freshUntil()))
                 .putDouble((double) lease.toRedisMicros(deadlines.staleUntil()))
                 .putDouble((double) lease.toRedisMicros(deadlines.fallbackUntil()))
-                .putDouble((double) load.origin().stamp());
+                .putDouble((double) load.origin().stamp())
+                .putDouble((double) limit.ttl())
+                .putDouble((double) limit.staleTtl())
+                .putDouble(limit.end() == null ? -1 : (double) lease.toRedisMicros(limit.end()));
         field.asLongBuffer().put(ids);
         return field.array();
     }
@@ -82,6 +88,10 @@ final class Values {
                 clock.toLocal((long) field.getDouble()),
                 clock.toLocal((long) field.getDouble()));
         long stamp = (long) field.getDouble();
+        long ttl = (long) field.getDouble();
+        long staleTtl = (long) field.getDouble();
+        long end = (long) field.getDouble();
+        deadlines = deadlines.handingOn(new Lifetime(ttl, staleTtl, end < 0 ? null : clock.toLocal(end)));
         if (field.remaining() % Long.BYTES != 0) {
             return new Stored(version, NO_ORIGIN, deadlines, () -> null);
         }

@@ -7,6 +7,7 @@ import dev.stampede.core.remote.LogView;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.store.Lifetime;
 import dev.stampede.testing.InMemoryServer.Grant;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -181,11 +182,13 @@ public final class InMemoryTier implements RemoteTier {
     }
 
     private static Deadlines shift(Deadlines deadlines, long by) {
+        Lifetime limit = deadlines.limit();
         return new Deadlines(
                 deadlines.refreshAt() + by,
                 deadlines.freshUntil() + by,
                 deadlines.staleUntil() + by,
-                deadlines.fallbackUntil() + by);
+                deadlines.fallbackUntil() + by,
+                new Lifetime(limit.ttl(), limit.staleTtl(), limit.end() == null ? null : limit.end() + by));
     }
 
     private final class Region implements RemoteRegion {

@@ -24,6 +24,8 @@ public final class Warnings {
         FAILING_TAGS,
         UNCACHEABLE,
         NO_SCOPE,
+        INHERITED_SCOPE,
+        INHERITED_USER,
         NO_CONTEXT,
         NO_BACKGROUND,
         IN_OWN_TRANSACTION,

@@ -10,8 +10,20 @@ import java.util.function.LongUnaryOperator;
  * @param freshUntil the expiry
  * @param staleUntil until here the value is served while it is refreshed; never before {@code freshUntil}
  * @param fallbackUntil until here the value stands in for a failed load; never before {@code freshUntil}
+ * @param limit what the value has inherited from its parts or taken from its own content. The other deadlines keep to
+ *     it, and so must whatever is built from the value.
  */
-public record Deadlines(long refreshAt, long freshUntil, long staleUntil, long fallbackUntil) {
+public record Deadlines(long refreshAt, long freshUntil, long staleUntil, long fallbackUntil, Lifetime limit) {
+
+    /** Creates the deadlines of a value that only its method's settings limit. */
+    public Deadlines(long refreshAt, long freshUntil, long staleUntil, long fallbackUntil) {
+        this(refreshAt, freshUntil, staleUntil, fallbackUntil, Lifetime.UNLIMITED);
+    }
+
+    /** Returns the same deadlines with another {@link #limit}. */
+    public Deadlines handingOn(Lifetime other) {
+        return other.equals(limit) ? this : new Deadlines(refreshAt, freshUntil, staleUntil, fallbackUntil, other);
+    }
 
     /** Returns the time from which the value is of no use. */
     public long end() {
@@ -30,6 +42,7 @@ public record Deadlines(long refreshAt, long freshUntil, long staleUntil, long f
                 cap.applyAsLong(refreshAt),
                 cap.applyAsLong(freshUntil),
                 cap.applyAsLong(staleUntil),
-                cap.applyAsLong(fallbackUntil));
+                cap.applyAsLong(fallbackUntil),
+                limit);
     }
 }

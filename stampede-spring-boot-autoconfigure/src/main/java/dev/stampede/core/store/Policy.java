@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ttl null if it comes from each result
  * @param emptyTtl null if empty results live as others do
- * @param followNested whether a result is evicted with the coalesced calls that it was built from
+ * @param followNested whether a result is evicted, and expires, with the coalesced calls that it was built from
  * @param replicaLag for how long after an eviction a load may still read the old data
  */
 public record Policy(
@@ -75,8 +75,26 @@ public record Policy(
         return staleOn.stream().anyMatch(type -> type.isInstance(failure));
     }
 
-    /** Fixes the deadlines of a result whose load has just ended, or returns null if it is not to be stored. */
+    /** Returns what a result's own content says of how long other results may live, if they are built from it. */
+    public Lifetime limitOf(LoadResult result, long now) {
+        if (!result.keep()) {
+            return Lifetime.BRIEF;
+        } else if (result.empty() && emptyTtl != null) {
+            return emptyTtl.isZero() && stores() ? Lifetime.BRIEF : Lifetime.of(emptyTtl, staleWhileRevalidate);
+        } else if (ttl != null) {
+            return Lifetime.UNLIMITED;
+        }
+        Duration left = result.ttl();
+        return left == null ? Lifetime.BRIEF : Lifetime.until(left.isNegative() ? now : now + nanos(left));
+    }
+
+    /** Fixes the deadlines of a result that has no parts, or returns null if it is not to be stored. */
     public @Nullable Deadlines deadlines(LoadResult result, long now, long loadTime) {
+        return deadlines(result, now, loadTime, Lifetime.UNLIMITED);
+    }
+
+    /** Fixes the deadlines of a result whose load has just ended, or returns null if it is not to be stored. */
+    public @Nullable Deadlines deadlines(LoadResult result, long now, long loadTime, Lifetime ofParts) {
         boolean livesAsEmpty = result.empty() && emptyTtl != null;
         Duration declared = livesAsEmpty ? emptyTtl : ttl != null ? ttl : result.ttl();
         if (!result.keep() || declared == null || declared.isNegative() || declared.isZero()) {
@@ -91,11 +109,12 @@ public record Policy(
         boolean fromResult = ttl == null && !livesAsEmpty;
         long freshUntil = now + life + (fromResult ? -draw(Math.min(spread, life / 2)) : draw(spread));
         long ahead = refreshAhead ? Math.min(3 * loadTime, life / 10) : 0;
-        return new Deadlines(
+        Deadlines own = new Deadlines(
                 freshUntil - ahead,
                 freshUntil,
                 freshUntil + nanos(staleWhileRevalidate),
                 freshUntil + nanos(staleIfError));
+        return ofParts.apply(own, now, life).handingOn(ofParts.and(limitOf(result, now)));
     }
 
     /** Returns a duration in nanoseconds, of which a few can be added without overflow. */

@@ -9,6 +9,10 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.slf4j.MDC;
+import org.springframework.context.i18n.LocaleContext;
+import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.context.i18n.SimpleTimeZoneAwareLocaleContext;
+import org.springframework.context.i18n.TimeZoneAwareLocaleContext;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
 import org.springframework.security.core.context.SecurityContext;
@@ -24,6 +28,7 @@ public final class Contexts {
         decorators = SingletonSupplier.of(() -> {
             List<TaskDecorator> all = new ArrayList<>(applications.get());
             all.add(LoadContext::carry);
+            all.add(Contexts::withLocale);
             if (Classpath.has("org.slf4j.MDC")) {
                 all.add(new Logging());
             }
@@ -60,6 +65,25 @@ public final class Contexts {
                 decorated.run();
             } finally {
                 once.run();
+            }
+        };
+    }
+
+    /** A request's locale context asks the request each time, so it is read now, while there still is one. */
+    private static Runnable withLocale(Runnable task) {
+        LocaleContext context = LocaleContextHolder.getLocaleContext();
+        if (context == null) {
+            return task;
+        }
+        LocaleContext fixed = new SimpleTimeZoneAwareLocaleContext(
+                context.getLocale(), context instanceof TimeZoneAwareLocaleContext zoned ? zoned.getTimeZone() : null);
+        return () -> {
+            LocaleContext previous = LocaleContextHolder.getLocaleContext();
+            LocaleContextHolder.setLocaleContext(fixed);
+            try {
+                task.run();
+            } finally {
+                LocaleContextHolder.setLocaleContext(previous);
             }
         };
     }

@@ -1,6 +1,7 @@
 package dev.stampede.spring.context;
 
 import dev.stampede.KeyScope;
+import dev.stampede.core.Trait;
 import dev.stampede.spring.settings.SetupException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 
 /** The application's {@link KeyScope}. It is fetched on first use, since it may depend on a coalesced bean. */
-public final class Scope {
+public final class Scope implements Trait {
 
     public final boolean exists;
     private final ListableBeanFactory beans;
@@ -40,6 +41,11 @@ public final class Scope {
     /** Returns the scope of the current call; only where one {@link #exists}. */
     public @Nullable Object current() {
         return bean().current();
+    }
+
+    @Override
+    public String name() {
+        return "scope";
     }
 
     private KeyScope bean() {

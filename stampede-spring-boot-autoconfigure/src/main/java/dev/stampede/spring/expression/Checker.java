@@ -76,8 +76,8 @@ final class Checker {
     }
 
     /** Returns what the checked expression reads beside the arguments. */
-    Inputs inputs() {
-        return new Inputs(names.usesResult(), usesContext, usesUser ? parameters.user : null);
+    Inputs inputs(SpelNode expression) {
+        return new Inputs(names.usesResult(), usesContext, usesUser ? parameters.user.readBy(expression) : null);
     }
 
     /** Whether the checked expression may read an argument. */

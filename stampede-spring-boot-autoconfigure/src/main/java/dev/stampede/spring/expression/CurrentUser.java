@@ -1,9 +1,12 @@
 package dev.stampede.spring.expression;
 
 import dev.stampede.StampedeException;
+import java.security.Principal;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.expression.spel.SpelNode;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
@@ -24,8 +27,26 @@ public final class CurrentUser {
 
     private final SingletonSupplier<Supplier<@Nullable Object>> threads;
 
+    /** The expression that reads the user, once that is known. */
+    private final @Nullable SpelNode expression;
+
     CurrentUser(BeanFactory beans) {
-        threads = SingletonSupplier.of(() -> Security.threadsUser(beans));
+        this(SingletonSupplier.of(() -> Security.threadsUser(beans)), null);
+    }
+
+    private CurrentUser(SingletonSupplier<Supplier<@Nullable Object>> threads, @Nullable SpelNode expression) {
+        this.threads = threads;
+        this.expression = expression;
+    }
+
+    /** Returns the same user, as one expression reads it. */
+    CurrentUser readBy(SpelNode reader) {
+        return new CurrentUser(threads, reader);
+    }
+
+    /** Returns what its expression reads of the user. */
+    public List<UserTrait> traits() {
+        return UserTrait.in(expression, this);
     }
 
     /** Returns a stand-in for the target, with which expressions see this user on any thread. */
@@ -53,6 +74,10 @@ public final class CurrentUser {
             throw new StampedeException("It reads principal, and nobody is authenticated");
         }
         return Security.principal(authentication);
+    }
+
+    static @Nullable String nameOf(Object authentication) {
+        return ((Principal) authentication).getName();
     }
 
     static Class<?> authenticationType() {

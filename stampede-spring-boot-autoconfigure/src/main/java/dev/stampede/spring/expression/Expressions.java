@@ -74,7 +74,7 @@ public final class Expressions {
     /** Compiles an expression that may give anything. */
     public Evaluator value(String attribute, String source, boolean mayUseResult) {
         Compiled compiled = compile(parameters.attribute(attribute, source), mayUseResult);
-        return new Converting(compiled.step(), compiled.checker.inputs(), value -> value);
+        return new Converting(compiled.step(), compiled.inputs(), value -> value);
     }
 
     /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
@@ -97,7 +97,7 @@ public final class Expressions {
     private KeyExpression asKey(Attribute attribute, Compiled key) {
         KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
         Step joins = new Joins(key.checker.types, key.steps).compile(key.node);
-        return new KeyExpression(attribute, key.step(), joins, shape, key.checker.inputs());
+        return new KeyExpression(attribute, key.step(), joins, shape, key.inputs());
     }
 
     private Step allArguments() {
@@ -123,7 +123,7 @@ public final class Expressions {
             if (!TagsExpression.mayFit(tag.type)) {
                 throw attribute.invalid("gives " + tag.type + ", which is not text", TagsExpression.FIX);
             }
-            compiled.add(new Converting(tag.step(), tag.checker.inputs(), value -> value));
+            compiled.add(new Converting(tag.step(), tag.inputs(), value -> value));
         }
         return compiled.isEmpty() ? null : new TagsExpression(compiled);
     }
@@ -134,7 +134,7 @@ public final class Expressions {
         Compiled compiled = compile(condition, mayUseResult);
         compiled.require(
                 condition, List.of(Boolean.class), "a boolean", "Write a comparison, such as \"#p0 != null\".");
-        return new Converting(compiled.step(), compiled.checker.inputs(), value -> {
+        return new Converting(compiled.step(), compiled.inputs(), value -> {
             if (value != null && !(value instanceof Boolean)) {
                 throw condition.failure("it gave a " + value.getClass().getName() + ", not a boolean");
             }
@@ -153,7 +153,7 @@ public final class Expressions {
                 "a Duration or a point in time",
                 "Give a Duration, Instant, OffsetDateTime, ZonedDateTime or Date; for a number of seconds, write"
                         + " T(java.time.Duration).ofSeconds(...).");
-        return new Converting(compiled.step(), compiled.checker.inputs(), value -> {
+        return new Converting(compiled.step(), compiled.inputs(), value -> {
             if (value == null || value instanceof Duration || value instanceof Instant) {
                 return value;
             } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
@@ -186,6 +186,10 @@ public final class Expressions {
 
     /** A checked expression, with what makes the steps for the whole or any operand. */
     private record Compiled(SpelNode node, ResolvableType type, Checker checker, StepFactory steps) {
+
+        Inputs inputs() {
+            return checker.inputs(node);
+        }
 
         Step step() {
             return steps.step(node);

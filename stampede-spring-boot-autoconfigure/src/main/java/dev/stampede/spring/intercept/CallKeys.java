@@ -3,6 +3,7 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.operation.ReadOperation;
+import dev.stampede.spring.operation.Separation;
 import dev.stampede.value.key.Keys;
 import java.util.Arrays;
 import java.util.List;
@@ -50,7 +51,7 @@ record CallKeys(
     /** Returns what tells the call's context from others, or null if it has nothing that a thread could lack. */
     @Nullable
     Object context() {
-        boolean hasKeys = operation.rules().readThread() && list.stream().anyMatch(Objects::nonNull);
+        boolean hasKeys = operation.keysReadThread() && list.stream().anyMatch(Objects::nonNull);
         return scope == null && !hasKeys ? null : Arrays.asList(Keys.of(scope), hasKeys ? list : null);
     }
 
@@ -64,15 +65,19 @@ record CallKeys(
     }
 
     private boolean hasScope() {
-        Object here = operation.scope();
+        // A method may inherit the scope while a call is under way, whose keys then do not hold it.
+        Object here = scope == null && !operation.scoped() ? null : operation.scope();
         return (here == null || scope == null) ? here == scope : Keys.of(here).equals(Keys.of(scope));
     }
 
     private boolean hasKey(int position, IntFunction<@Nullable Object[]> argumentsAt) {
         // The copy of a HashSet may have an order, and so give a variant of the caller's key.
-        Object key = Variant.plain(list.get(position));
+        Object key = list.get(position);
         Object here = subscribersUser ? target : CurrentUser.unbind(target);
         return key == null
-                || key.equals(Variant.plain(operation.evaluateKey(scope, here, argumentsAt.apply(position))));
+                || (Separation.isFor(key, scope, here)
+                        && Objects.equals(
+                                Variant.plain(key),
+                                Variant.plain(operation.evaluateKey(scope, here, argumentsAt.apply(position)))));
     }
 }

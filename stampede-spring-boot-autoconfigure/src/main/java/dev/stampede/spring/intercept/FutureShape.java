@@ -46,12 +46,18 @@ public enum FutureShape implements ReturnShape {
     /** The caller's callbacks may make further calls for its load, which the method's own thread knows nothing of. */
     @Override
     public @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
-        if (returned == null || LoadContext.current() == null) {
+        LoadContext parent = LoadContext.current();
+        if (returned == null || parent == null) {
             return returned;
         }
         CompletableFuture<?> outcome = unwrap(returned, invocation);
+        CompletableFuture<?> noted = outcome.whenComplete((value, failure) -> {
+            if (failure != null) {
+                parent.partFailed();
+            }
+        });
         CompletableFuture<?> result =
-                outcome(invocation.surroundings().resume(outcome).thenCompose(nothing -> outcome));
+                outcome(invocation.surroundings().resume(noted).thenCompose(nothing -> noted));
         result.whenComplete((value, failure) -> outcome.cancel(false));
         return result;
     }

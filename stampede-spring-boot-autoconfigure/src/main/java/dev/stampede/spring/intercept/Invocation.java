@@ -3,6 +3,7 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
+import dev.stampede.core.Trait;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
@@ -20,6 +21,7 @@ import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -219,6 +221,11 @@ public final class Invocation implements Caller {
     @Override
     public boolean mayHaveCaused(Throwable failure) {
         return transaction != null && Transactions.mayHaveCaused(failure);
+    }
+
+    @Override
+    public boolean keysCover(Map<Trait, String> traits) {
+        return reader.operation().separation().covers(keys.list(), traits);
     }
 
     @Override

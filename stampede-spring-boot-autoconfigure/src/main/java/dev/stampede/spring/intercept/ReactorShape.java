@@ -102,7 +102,7 @@ enum ReactorShape implements ReturnShape {
         if (startsOnSubscription()) {
             invocation.keepArguments();
         }
-        if (invocation.reader.operation().rules().user() == null) {
+        if (!invocation.reader.operation().usesUser()) {
             return defer(context -> subscribe(invocation, context));
         }
         return withUser((user, context) -> subscribe(invocation.as(user), context));
@@ -141,8 +141,14 @@ enum ReactorShape implements ReturnShape {
         }
         Region region = invocation.reader.region();
         return defer(context -> {
-            region.addPartWithoutKey(Surroundings.enclosingLoad(context));
-            return publisher;
+            LoadContext parent = Surroundings.enclosingLoad(context);
+            if (parent == null) {
+                return publisher;
+            }
+            region.addPartWithoutKey(parent);
+            return this == FLUX
+                    ? Flux.from(publisher).doOnError(failure -> parent.partFailed())
+                    : Mono.from(publisher).doOnError(failure -> parent.partFailed());
         });
     }
 

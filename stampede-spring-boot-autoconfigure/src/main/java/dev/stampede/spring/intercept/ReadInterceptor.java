@@ -125,11 +125,22 @@ public record ReadInterceptor(
         if (shares && (blocks() || guard.admit(invocation))) {
             return shape.call(invocation);
         }
-        region().bypassed(
-                        invocation.keys.size(),
-                        shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(),
-                        LoadContext.current());
-        return shape.asPart(method.proceed(args), invocation);
+        return bypass(invocation, shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(), method, args);
+    }
+
+    /** Runs the method outside the engine. It is still a part of the load that the call is in. */
+    private @Nullable Object bypass(Invocation invocation, MissReason reason, Joinpoint method, @Nullable Object[] args)
+            throws Throwable {
+        LoadContext parent = LoadContext.current();
+        region().bypassed(invocation.keys.size(), reason, parent);
+        try {
+            return shape.asPart(method.proceed(args), invocation);
+        } catch (Throwable failure) {
+            if (parent != null) {
+                parent.partFailed();
+            }
+            throw failure;
+        }
     }
 
     private Invocation request(@Nullable Object scope, Object target, @Nullable Object[] args) {
@@ -146,6 +157,6 @@ public record ReadInterceptor(
     }
 
     private boolean takesSubscribersUser() {
-        return operation.rules().user() != null && shape.isReactive();
+        return shape.isReactive() && operation.usesUser();
     }
 }

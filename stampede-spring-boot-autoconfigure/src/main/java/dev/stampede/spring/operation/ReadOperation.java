@@ -30,10 +30,17 @@ public record ReadOperation(
         Rules rules,
         boolean enabled,
         @Nullable Scope keyScope,
-        int keyArgument) {
+        int keyArgument,
+        Separation separation) {
 
     public ReadOperation(Region region, Rules rules, boolean enabled, @Nullable Scope keyScope) {
-        this(region, rules, enabled, keyScope, enabled && keyScope == null ? rules.keyArgument() : -1);
+        this(
+                region,
+                rules,
+                enabled,
+                keyScope,
+                enabled && keyScope == null ? rules.keyArgument() : -1,
+                new Separation(region, rules.key, rules.condition, keyScope));
     }
 
     /**
@@ -91,13 +98,16 @@ public record ReadOperation(
 
     /** Returns the scope of the current call, or null if there is none or it is not part of the key. */
     public @Nullable Object scope() {
-        return keyScope != null && enabled ? keyScope.current() : null;
+        if (keyScope == null) {
+            return separation.isInForce() ? separation.scope() : null;
+        }
+        return enabled ? keyScope.current() : null;
     }
 
     /** Returns null if the call bypasses Stampede. In a batch, the arguments hold one id. */
     public @Nullable Object key(@Nullable Object scope, Object target, @Nullable Object[] args) {
         try {
-            Object id = keyArgument < 0 ? null : args[keyArgument];
+            Object id = keyArgument < 0 || separation.isInForce() ? null : args[keyArgument];
             // The commonest key is a plain id, which needs no expression.
             return id instanceof Long || id instanceof String ? Keys.of(id) : evaluateKey(scope, target, args);
         } catch (RuntimeException e) {
@@ -116,22 +126,34 @@ public record ReadOperation(
             region.warnings().note(Warnings.Kind.NO_SCOPE, "calls bypass Stampede while the KeyScope gives null");
             return null;
         }
-        return rules.key.entryKey(scope, target, args);
+        Object key = rules.key.entryKey(scoped() ? scope : null, target, args);
+        return separation.isInForce() ? separation.keyFor(key, scope, target) : key;
     }
 
     /** Returns the authentication that the expressions see with this target; null also if they mention none. */
     public @Nullable Object user(Object target) {
-        return rules.user == null ? null : rules.user.authentication(target);
+        CurrentUser user = rules.user == null ? separation.user() : rules.user;
+        return user == null ? null : user.authentication(target);
+    }
+
+    /** Returns whether an expression mentions the user, or the keys have inherited it. */
+    public boolean usesUser() {
+        return rules.user != null || (separation.isInForce() && separation.user() != null);
     }
 
     /** Fixes the user that the call's expressions see, on whatever thread they are evaluated. */
     public Object bound(Object target) {
-        return rules.user == null ? target : CurrentUser.bind(target, user(target));
+        return usesUser() ? CurrentUser.bind(target, user(target)) : target;
     }
 
     /** Returns whether the keys of a call depend on more than its arguments. */
     public boolean needsContext() {
-        return scoped() || rules.readThread();
+        return scoped() || keysReadThread();
+    }
+
+    /** Returns whether another thread may give other keys, even in the same scope. */
+    public boolean keysReadThread() {
+        return rules.readThread() || separation.isInForce();
     }
 
     /** Describes the failure of an expression without its data: only Stampede's own messages are known to hold none. */
@@ -158,8 +180,9 @@ public record ReadOperation(
             @Nullable Object[] args,
             @Nullable List<Object> earlyTags,
             @Nullable Object value) {
-        List<Object> tags =
-                earlyTags == null ? null : tags(scope, target, args, earlyTags, DeclaredTypes.content(value));
+        List<Object> tags = earlyTags == null
+                ? null
+                : tags(scoped() ? scope : null, target, args, earlyTags, DeclaredTypes.content(value));
         try {
             return evaluateResult(target, args, value, tags);
         } catch (RuntimeException e) {
