@@ -27,9 +27,6 @@ public final class LibraryAdapters implements AdaptedPlan.BuiltIn {
         if (isPresent("org.joda.time.DateTime")) {
             adapters.addAll(JodaTime.adapters());
         }
-        if (isPresent("javax.xml.namespace.QName")) {
-            adapters.addAll(XmlTypes.adapters());
-        }
         return adapters;
     }
 

@@ -107,21 +107,26 @@ class HashedValuesTest {
             new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede", "com.google.common"), 1 << 20);
 
     @Test
-    void aCachedHashCodeDoesNotCrossRedis() throws Exception {
+    void aLazyHashCodeKeepsItsValueLocalOnceItIsComputed() throws Exception {
         Lazy key = new Lazy();
-        byte[] unhashed = codec.encode(Snapshot.take(Map.of(new Lazy(), "value")));
+        assertThat(codec.decode(codec.encode(Snapshot.take(key))).get()).isEqualTo(key);
         assertThat(key.hashCode()).isNotZero();
 
-        byte[] bytes = codec.encode(Snapshot.take(Map.of(key, "value")));
-
-        assertThat(bytes).isEqualTo(unhashed);
-        assertThat(((Lazy) codec.decode(codec.encode(Snapshot.take(key))).get()).hashCache)
-                .isZero();
-        assertThat(((Map<?, ?>) codec.decode(bytes).get()).get(new Lazy())).isEqualTo("value");
+        assertThatThrownBy(() -> codec.encode(Snapshot.take(key)))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContaining("Lazy.hashCache");
     }
 
     @Test
-    void aHashCodeThatCannotBeComputedAgainKeepsItsValueLocal() {
+    void whatCommonLibrariesRememberDoesNotKeepAValueLocal() throws Exception {
+        List<Object> values = List.of(new org.joda.time.LocalDate(2030, 1, 2), new MediaType("text", "csv"));
+        assertThat(values.hashCode() + values.toString()).isNotEmpty();
+
+        assertThat(Trips.THROUGH_REDIS.of(values)).isEqualTo(values);
+    }
+
+    @Test
+    void aStoredHashCodeKeepsItsValueLocal() {
         assertThatThrownBy(() -> codec.encode(Snapshot.take(new Eager())))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContaining("hash code");

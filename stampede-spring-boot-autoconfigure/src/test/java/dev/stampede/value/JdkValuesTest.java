@@ -7,8 +7,6 @@ import dev.stampede.value.codec.CodecException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -271,19 +269,6 @@ class JdkValuesTest {
         assertThat(lru.keySet()).containsExactly("a", "b");
         assertThat(trip.of(paged).total).isEqualTo(9);
         assertThat(trip.of(paged)).containsExactly("a");
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aBufferKeepsItsPositionLimitOrderAndKind(Trips trip) throws Exception {
-        ByteBuffer heap = ByteBuffer.wrap(new byte[] {1, 2, 3, 4}, 1, 2).order(ByteOrder.LITTLE_ENDIAN);
-        for (ByteBuffer buffer : List.of(
-                heap, heap.asReadOnlyBuffer(), ByteBuffer.allocateDirect(4).put((byte) 1))) {
-            assertThat(trip.of(buffer))
-                    .isEqualTo(buffer)
-                    .hasToString(buffer.toString())
-                    .returns(buffer.order(), ByteBuffer::order);
-        }
     }
 
     @ParameterizedTest

@@ -22,6 +22,7 @@ import java.net.InetAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -37,12 +38,10 @@ import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Currency;
 import java.util.Date;
-import java.util.GregorianCalendar;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -108,25 +107,29 @@ class KeysTest {
         }
     }
 
-    static final class Hashed {
+    /** Its fields only sound like hash codes. */
+    static final class Tagged {
+        final int hashtagId;
+        final boolean hashed;
         final String text;
-        int hash;
 
-        Hashed(String text) {
+        Tagged(int hashtagId, boolean hashed, String text) {
+            this.hashtagId = hashtagId;
+            this.hashed = hashed;
             this.text = text;
         }
 
         @Override
         public boolean equals(Object other) {
-            return other instanceof Hashed hashed && text.equals(hashed.text);
+            return other instanceof Tagged that
+                    && hashtagId == that.hashtagId
+                    && hashed == that.hashed
+                    && text.equals(that.text);
         }
 
         @Override
         public int hashCode() {
-            if (hash == 0) {
-                hash = text.hashCode();
-            }
-            return hash;
+            return hashtagId;
         }
     }
 
@@ -226,8 +229,6 @@ class KeysTest {
                 new Limited(2),
                 new Checksum(1),
                 new Checksum(2),
-                new Hashed("a"),
-                new Hashed("b"),
                 List.of(),
                 Set.of(),
                 Map.of(),
@@ -264,7 +265,6 @@ class KeysTest {
                 "2024-05-01",
                 instant.atZone(ZoneId.of("Europe/Paris")),
                 instant.atZone(ZoneId.of("Europe/Rome")),
-                GregorianCalendar.from(instant.atZone(ZoneId.of("UTC"))),
                 TimeZone.getTimeZone("Asia/Tokyo"),
                 ZoneId.of("Asia/Tokyo"),
                 Duration.ofSeconds(5),
@@ -330,13 +330,11 @@ class KeysTest {
     }
 
     @Test
-    void transientFieldsAndCachedHashesDoNotMatter() {
+    void transientFieldsAreOnlyInTheVariant() {
         Bean visited = new Bean("a");
         visited.visits++;
         assertOneKey(new Bean("a"), visited);
-        Hashed used = new Hashed("a");
-        assertThat(used.hashCode()).isNotZero();
-        assertOneKey(new Hashed("a"), used);
+        assertThat(Keys.variant(Keys.of(visited))).isNotEqualTo(Keys.variant(Keys.of(new Bean("a"))));
     }
 
     @Test
@@ -413,6 +411,7 @@ class KeysTest {
         assertThat(Keys.weight(Keys.of(new Bean("x".repeat(10_000))))).isBetween(10_000, 21_000);
     }
 
+    /** The digests here and in the next test were computed by commit 605e58f. */
     @Test
     void digestsNeverChange() {
         assertThat(Stream.of(
@@ -436,7 +435,7 @@ class KeysTest {
                         .filter(value ->
                                 value == null || value.getClass().getName().matches("(java|sun|\\[).*"))
                         .toList())))
-                .isEqualTo("qACKX0GNJaF7dgiQ4G-3ig");
+                .isEqualTo("wmFeaaWvviktw4X5aHGBjg");
     }
 
     @Test
@@ -446,7 +445,6 @@ class KeysTest {
                 new File("a"),
                 URI.create("file:/a").toURL(),
                 InetAddress.getByAddress(new byte[] {127, 0, 0, 1}),
-                BitSet.valueOf(new long[] {5}),
                 new StringBuilder("a"),
                 OptionalInt.of(1),
                 new java.sql.Date(5),
@@ -459,10 +457,16 @@ class KeysTest {
                 ImmutableMultiset.of(1, 1),
                 new org.joda.time.LocalDate(2024, 5, 1),
                 new org.joda.time.DateTime(5, org.joda.time.DateTimeZone.UTC),
+                Object.class.getMethod("hashCode"),
+                new Time(5),
+                new StringBuffer("a"),
+                OptionalInt.empty(),
+                new Tagged(1, true, "a"),
+                MediaType.parseMediaType("text/csv;charset=UTF-8"),
                 MediaType.TEXT_HTML);
 
         assertThat(Keys.digest(Keys.of(distinctValues())) + " " + Keys.digest(Keys.of(rarer)))
-                .isEqualTo("z3vRYGKaRgpDEJur-SqkTA 4zyxYzog4d_nECqU7dbApQ");
+                .isEqualTo("sYtvs6_JZF3pJYPzlu_wTg b6XJdG8D8JAAW2xaKph6tw");
     }
 
     @Test

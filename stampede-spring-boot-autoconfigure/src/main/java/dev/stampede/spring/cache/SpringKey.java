@@ -5,7 +5,7 @@ import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.KeyEvaluator;
-import dev.stampede.spring.operation.UncacheableException;
+import dev.stampede.spring.operation.LooseKeys;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Field;
 import java.math.BigInteger;
@@ -35,7 +35,7 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
 
     @Override
     public Object keyOf(@Nullable Object value) {
-        return evictionKeyOfContent(value);
+        return LooseKeys.evictionKey(value);
     }
 
     @Override
@@ -63,7 +63,7 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
      * @throws UncacheableException if no one key reaches the entries of all the keys that are equal to it
      */
     static Object evictionKeyOf(Object springKey) {
-        return evictionKeyOfContent(content(springKey));
+        return LooseKeys.evictionKey(content(springKey));
     }
 
     /** Returns the key of the entry for one of Spring's. */
@@ -76,15 +76,6 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
         Object variant = Keys.variant(key);
         Object parts = variant == null ? types : Keys.ofAll(types, variant);
         return "".equals(parts) && !loose ? key : new Variant(key, parts, loose);
-    }
-
-    private static Object evictionKeyOfContent(@Nullable Object value) {
-        Object key = Keys.of(value);
-        if (LooseKeys.isLoose(value)) {
-            throw new UncacheableException("its key may equal one with other content. For all methods of the name, use"
-                    + " an id, as in key = \"#user.id\", or a record without an equals of its own.");
-        }
-        return key;
     }
 
     private static @Nullable Object content(Object springKey) {

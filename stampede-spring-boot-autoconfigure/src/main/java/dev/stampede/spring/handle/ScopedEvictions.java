@@ -4,9 +4,10 @@ import dev.stampede.Evictions;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.expression.KeyShape;
 import dev.stampede.spring.expression.ValueClasses;
+import dev.stampede.spring.operation.LooseKeys;
 import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.Names;
-import dev.stampede.value.key.Keys;
+import dev.stampede.spring.operation.UncacheableException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +34,14 @@ record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions
         if (misfit != null) {
             throw new IllegalArgumentException(misfit);
         }
-        evict(found, List.of(Keys.of(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts))));
+        Object exact;
+        try {
+            exact = LooseKeys.evictionKey(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts));
+        } catch (UncacheableException e) {
+            found.evictAllInstead(String.valueOf(e.getMessage()), transaction()).join();
+            return;
+        }
+        evict(found, List.of(exact));
     }
 
     @Override

@@ -181,7 +181,9 @@ public record EvictOperation(
             KeyEvaluator key = (KeyEvaluator) expression;
             Object value = key.evaluate(target, args, result);
             if (name.misfit(KeyShape.ofValue(value)) == null) {
-                return List.of(key.keyOf(value));
+                Object evicted = key.keyOf(value);
+                LooseKeys.requireExact(value);
+                return List.of(evicted);
             }
             eviction.warn("its key fits no reader. Give it the reader's key; to evict one key for each element of a"
                     + " parameter, mark that with @Each.");

@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,8 @@ public final class Name {
 
     /** The keys of the evictors that are the beginning of a reader's key. */
     private final List<KeyShape> shorterKeys = new CopyOnWriteArrayList<>();
+
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     private volatile boolean hasScoped;
     private volatile boolean hasUnscoped;
@@ -142,6 +146,14 @@ public final class Name {
 
     public CompletableFuture<?> evictAll(@Nullable TransactionScope transaction) {
         return apply(List.of(Eviction.ofName(name)), transaction);
+    }
+
+    /** Evicts everything in place of a key that code has named, and says why the first time. */
+    public CompletableFuture<?> evictAllInstead(String reason, @Nullable TransactionScope transaction) {
+        if (warned.compareAndSet(false, true)) {
+            LogFactory.getLog(Name.class).warn("An eviction of one key evicts all of " + this + ", because " + reason);
+        }
+        return evictAll(transaction);
     }
 
     /** Evicts the key that a text means to each reader, in all scopes. */

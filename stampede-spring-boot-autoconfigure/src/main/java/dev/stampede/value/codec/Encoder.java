@@ -6,7 +6,6 @@ import dev.stampede.value.bytes.Output;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
-import dev.stampede.value.plan.OwnFields;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.Refusal;
@@ -26,9 +25,6 @@ final class Encoder {
     private final IdentityHashMap<Object, Integer> objectNumbers = new IdentityHashMap<>(2);
     private final @Nullable String[] previous = new String[Format.COLUMNS];
     private int nextTag = Format.FIRST_PLAN;
-
-    /** A copy of each node, made only if a cached hash code has to be told from data. */
-    private Object @Nullable [] copies;
 
     private Encoder(Snapshot.Parts value, Trust trust, Output out) {
         this.value = value;
@@ -51,7 +47,7 @@ final class Encoder {
             writeText(text, column);
         } else if (part instanceof Node node) {
             if (!node.repeated || isFirst(node)) {
-                writeObject(node, node.plan, node.parts, slot);
+                writeObject(node.plan, node.parts, slot);
             }
         } else {
             writeShared(part, slot);
@@ -91,7 +87,7 @@ final class Encoder {
             writePlan(plan, slot);
             scalar.write(out, object);
         } else if (value.repeated().isEmpty() || !value.repeated().contains(object) || isFirst(object)) {
-            writeObject(object, plan, plan.parts(object), slot);
+            writeObject(plan, plan.parts(object), slot);
         }
     }
 
@@ -107,12 +103,10 @@ final class Encoder {
         return number == null;
     }
 
-    private void writeObject(Object object, Plan plan, @Nullable Object[] parts, Slot slot) throws Throwable {
+    private void writeObject(Plan plan, @Nullable Object[] parts, Slot slot) throws Throwable {
         int tag = writePlan(plan, slot);
         Slot[] slots = slot.partsOf(plan);
-        OwnFields fields = plan.fields;
-        parts = fields.hashes == null ? parts : fields.hashes.forAnotherJvm(objectOf(object), parts, fields.offset);
-        fields.requireNoSecrets(parts);
+        plan.fields.requirePortable(parts);
         if (plan.repeating > 0) {
             out.writeUnsigned(parts.length);
         }
@@ -156,13 +150,5 @@ final class Encoder {
         boolean isDeclared = name.startsWith(declared) && name.startsWith("#", declared.length());
         out.writeUnsigned(Format.NEW_PLAN).writeString(name, isDeclared ? declared.length() : 0);
         return nextTag - 1;
-    }
-
-    private Object objectOf(Object part) throws Throwable {
-        if (!(part instanceof Node node) || value.copyPlan() == null) {
-            return requireNonNull(Node.value(part));
-        }
-        copies = copies != null ? copies : value.copyPlan().run();
-        return copies[node.id];
     }
 }

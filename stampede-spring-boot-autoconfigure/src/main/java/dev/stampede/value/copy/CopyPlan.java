@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An object is finished before whatever holds it is made. Where a cycle forbids that, all its objects (a strongly
  * connected component, found by Tarjan's algorithm) are created empty and then filled, sets and maps last.
  */
-public final class CopyPlan {
+final class CopyPlan {
 
     private enum Action {
         MAKE,
@@ -46,7 +46,7 @@ public final class CopyPlan {
     }
 
     /** Returns a new object for each node, by its number. */
-    public Object[] run() throws Throwable {
+    Object[] run() throws Throwable {
         Object[] made = new Object[size];
         for (Step step : steps) {
             Node node = step.node;

@@ -1,8 +1,8 @@
 package dev.stampede.value.copy;
 
+import dev.stampede.value.plan.LiveTypes;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.Slot;
-import dev.stampede.value.plan.Unshareable;
 import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -76,7 +76,7 @@ public final class Snapshot {
     /** Returns why no value of a declared type can be shared, or null. */
     public static @Nullable String objection(Type declared) {
         Slot slot = Slot.of(declared);
-        return slot.raw == Void.class ? "void is not a value" : Unshareable.objection(slot);
+        return slot.raw == Void.class ? "void is not a value" : LiveTypes.asResult(slot);
     }
 
     /**
@@ -113,12 +113,9 @@ public final class Snapshot {
 
     /** Returns the value taken apart, for the codec to read. */
     public Parts parts() throws UnshareableException {
-        return repeated == null ? take(root).parts() : new Parts(root, repeated, copyPlan);
+        return repeated == null ? take(root).parts() : new Parts(root, repeated);
     }
 
     /** A value taken apart. Its root is a node if it is mutable. */
-    public record Parts(
-            @Nullable Object root,
-            Set<Object> repeated,
-            @Nullable CopyPlan copyPlan) {}
+    public record Parts(@Nullable Object root, Set<Object> repeated) {}
 }

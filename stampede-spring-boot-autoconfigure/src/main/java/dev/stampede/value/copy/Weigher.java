@@ -10,6 +10,7 @@ import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.PrimitiveArrayPlan;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Types;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -78,7 +79,7 @@ public final class Weigher {
     /** Counts an object without its parts. */
     public void add(Plan plan, @Nullable Object[] parts) {
         total += plan.bytes(parts);
-        sawEntity |= plan.isEntity;
+        sawEntity |= plan.isEntity();
     }
 
     private void add(Object value, Deque<Object> pending) throws Throwable {
@@ -101,7 +102,9 @@ public final class Weigher {
 
     private void addOpaque(Object value, Deque<Object> pending) {
         total += UNKNOWN;
-        if (Types.inherits(value.getClass(), Set.of("java.awt.image.BufferedImage"))) {
+        if (value instanceof ByteBuffer buffer) {
+            total += buffer.capacity();
+        } else if (Types.inherits(value.getClass(), Set.of("java.awt.image.BufferedImage"))) {
             total += Images.bytes(value);
         } else if (Types.isJdk(value.getClass()) && isNew(value)) {
             pending.addAll(Internals.of(value));

@@ -15,6 +15,9 @@ final class KeyNode implements Comparable<KeyNode> {
     /** A total order of all keys that is the same on every JVM. */
     static final Comparator<Object> ORDER = KeyNode::compare;
 
+    static final KeyNode NULL = new KeyNode("/null");
+    static final String FIX = "Set an explicit key that names the values which identify the call, such as key = \"#id\".";
+
     private static final int MAX_WEIGHT = 64 << 20;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
@@ -61,11 +64,18 @@ final class KeyNode implements Comparable<KeyNode> {
         return new KeyNode(tag, exact);
     }
 
+    static int weight(Object key) {
+        if (key instanceof String text) {
+            return (int) Math.min(Integer.MAX_VALUE, 40 + 2L * text.length());
+        }
+        return key instanceof KeyNode node ? node.weight : key instanceof UUID ? 32 : 24;
+    }
+
     /** Adds a part to a running weight. The limit also stops a small graph of shared parts from unfolding forever. */
     static int addWeight(int weight, Object part) {
-        long sum = 4L + weight + Keys.weight(part);
+        long sum = 4L + weight + weight(part);
         if (sum > MAX_WEIGHT) {
-            throw new StampedeException("The key would take more than 64 MB. " + KeyReader.FIX);
+            throw new StampedeException("The key would take more than 64 MB. " + FIX);
         }
         return (int) sum;
     }

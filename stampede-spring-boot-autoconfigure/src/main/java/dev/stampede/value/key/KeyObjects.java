@@ -1,7 +1,5 @@
 package dev.stampede.value.key;
 
-import dev.stampede.value.plan.AdaptedPlan;
-import dev.stampede.value.plan.CachedHashes;
 import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.Types;
 import java.lang.reflect.Field;
@@ -22,59 +20,95 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The readers of records and beans. */
+/**
+ * The readers of records and beans. Every field tells calls apart. The plain fields make up the key that an eviction
+ * names, and the transient ones are added to its {@linkplain Keys#variant variant}.
+ */
 final class KeyObjects {
 
     private static final KeyNode DERIVED = new KeyNode("/derived");
 
     private KeyObjects() {}
 
-    /** {@code container} reads the elements, if the class is an array, collection or the like. */
-    static KeyReader reader(Class<?> type, @Nullable KeyReader container) {
+    static KeyReader reader(Class<?> type, KeyReader parts) {
         Fields fields = Fields.of(type);
-        if (container != null && !type.isRecord()) {
-            KeyReader reader = withOwnState(type, fields, container);
-            // A multiset equals no plain copy, and Guava's collections keep only their elements in transient fields.
-            boolean mayHaveMore =
-                    Stream.of(List.class, Set.class, Map.class).anyMatch(kind -> kind.isAssignableFrom(type))
-                            && AdaptedPlan.of(type) == null;
-            return mayHaveMore ? TransientFields.addTo(reader, type, fields) : reader;
-        }
         if (Proxy.isProxyClass(type) || Types.inherits(type, Set.of("org.springframework.cglib.proxy.Factory"))) {
-            return new KeyReader.Refusal("a proxy, which hides its content");
+            return new KeyReader.Refusing("a proxy, which hides its content");
+        } else if (fields.closedBase() != null) {
+            return new KeyReader.Refusing("closed to reflection, so its content cannot be read");
+        } else if (fields.list().stream().anyMatch(KeyObjects::hidesContent)) {
+            return new KeyReader.Refusing("serialized by hand from transient fields");
+        } else if (fields.list().stream().allMatch(Fields::isTransient) && !isStateless(type, fields)) {
+            return new KeyReader.Refusing("known only by identity");
         }
-        if (fields.closedBase() != null) {
-            return new KeyReader.Refusal("closed to reflection, so its content cannot be read");
-        }
-        if (fields.list().stream().anyMatch(KeyObjects::hidesContent)) {
-            return new KeyReader.Refusal("serialized by hand from transient fields, which keys leave out");
-        }
-        List<Field> content = content(fields, true);
-        return !content.isEmpty() || isStateless(type, fields)
-                ? TransientFields.addTo(byFields(type, content), type, fields)
-                : new KeyReader.Refusal("known only by identity");
+        return byFields(type, fields.list(), parts);
     }
 
-    /** Adds a container's own fields to its elements, unless they merely store them. */
-    private static KeyReader withOwnState(Class<?> type, Fields fields, KeyReader container) {
-        List<Field> own = content(fields, false);
-        if (own.isEmpty()) {
-            return container;
+    /** Returns the reader of a collection or map, which may have fields beside its elements. */
+    static KeyReader withOwnFields(Class<?> type, KeyReader elements, KeyReader parts) {
+        Fields fields = Fields.of(type);
+        List<Field> own =
+                fields.list().stream().filter(field -> !field.isSynthetic()).toList();
+        KeyReader detailed =
+                Types.isKnownLibrary(type) ? elements : withVariant(elements, own.stream(), parts);
+        if (own.stream().allMatch(Fields::isTransient)) {
+            return detailed;
         }
-        // A subclass of ArrayList or HashMap stores its elements there.
+        // A subclass of ArrayList or HashMap stores its elements there, so its own fields hold something else.
         Class<?> base = fields.closedBase();
         boolean extended = base != null && !Modifier.isAbstract(base.getModifiers());
-        KeyReader state = byFields(type, own);
+        KeyReader state = byFields(type, own, parts);
+        return (value, depth) -> !extended && equalsPlainCopy(value)
+                ? detailed.key(value, depth)
+                : new KeyNode("/extended", elements.key(value, depth), state.key(value, depth));
+    }
+
+    private static KeyReader byFields(Class<?> type, List<Field> all, KeyReader parts) {
+        // The order belongs to the digest, which instances of different releases must agree on.
+        List<Field> plain = all.stream()
+                .filter(field -> !Fields.isTransient(field))
+                .filter(field -> !Fields.isLibraryCache(field) || Fields.isNamedHash(field))
+                .sorted(Comparator.comparing(Fields::isNamedHash))
+                .toList();
+        for (Field field : plain) {
+            if (Fields.storesHashCode(type, field) && !Fields.isLibraryCache(field)) {
+                return new KeyReader.Refusing("storing its hash code, which may differ between JVMs, in the"
+                        + " non-transient field " + field.getName());
+            }
+        }
+        // With the names in the tag, a version of the class with other fields has other keys.
+        String tag = plain.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
+        int cachedHash = plain.stream().map(Fields::isLibraryCache).toList().indexOf(true);
+        Function<Object, @Nullable Object[]> reader = Fields.reader(plain);
+        KeyReader key = (value, depth) -> {
+            Object[] keys = parts.keys(reader.apply(value), depth);
+            if (cachedHash >= 0) {
+                keys[cachedHash] = DERIVED;
+            }
+            return new KeyNode(tag, keys);
+        };
+        return withVariant(key, all.stream().filter(Fields::isTransient), parts);
+    }
+
+    /** Adds fields to the variant of the keys that a reader gives. */
+    private static KeyReader withVariant(KeyReader plain, Stream<Field> fields, KeyReader parts) {
+        List<Field> added = fields.filter(field -> !Fields.isEnhancement(field) && !Fields.isLibraryCache(field))
+                // Joda-Time's chronologies assemble dozens of transient fields from their plain ones.
+                .filter(field -> !field.getDeclaringClass().getName().startsWith("org.joda.time."))
+                .toList();
+        if (added.isEmpty()) {
+            return plain;
+        }
+        Function<Object, @Nullable Object[]> reader = Fields.reader(added);
         return (value, depth) -> {
-            Object elements = container.key(value, depth);
-            return !extended && equalsPlainCopy(value)
-                    ? elements
-                    : new KeyNode("/extended", elements, state.key(value, depth));
+            KeyNode key = (KeyNode) plain.key(value, depth);
+            KeyNode details = new KeyNode(value.getClass().getName(), parts.keys(reader.apply(value), depth));
+            return new KeyNode(key.tag, key.parts, new KeyNode("/detailed", key, details));
         };
     }
 
     @SuppressWarnings("UndefinedEquals") // Whether the class defines equals by its elements is the question.
-    static boolean equalsPlainCopy(Object container) {
+    private static boolean equalsPlainCopy(Object container) {
         if (container instanceof Set<?> set) {
             return container.equals(new HashSet<>(set));
         } else if (container instanceof Collection<?> collection) {
@@ -92,54 +126,11 @@ final class KeyObjects {
                         .anyMatch(method -> method.getName().equals("writeObject"));
     }
 
-    /** A {@code MediaType} would have another key once it has been logged. */
-    private static boolean isCachedText(Field field) {
-        return field.getDeclaringClass().getName().startsWith("org.springframework.")
-                && field.getName().equals("toStringValue");
-    }
-
-    private static List<Field> content(Fields fields, boolean withSynthetic) {
-        return fields.list().stream()
-                .filter(field -> !Fields.isTransient(field) && !isCachedText(field))
-                .filter(field -> withSynthetic || !field.isSynthetic())
-                .sorted(Comparator.comparing(CachedHashes::isSuspect))
-                .toList();
-    }
-
-    private static KeyReader byFields(Class<?> type, List<Field> list) {
-        // With the names in the tag, a version of the class with other fields has other keys.
-        String tag = list.stream().map(Field::getName).collect(Collectors.joining(",", type.getName() + "(", ")"));
-        int firstSuspect = (int)
-                list.stream().filter(field -> !CachedHashes.isSuspect(field)).count();
-        CachedHashes hashes = firstSuspect < list.size() ? new CachedHashes(type, list) : null;
-        Function<Object, @Nullable Object[]> reader = Fields.reader(list);
-        return (value, depth) -> {
-            @Nullable Object[] parts = reader.apply(value);
-            for (int i = 0; i < parts.length; i++) {
-                parts[i] = hashes != null
-                                && i >= firstSuspect
-                                && hashes.isRedundant(value, list.get(i), why -> KeyReader.refusal(value, why))
-                        ? DERIVED
-                        : KeyReader.read(parts[i], depth);
-            }
-            return new KeyNode(tag, parts);
-        };
-    }
-
-    /** Returns the class that declares this one's {@code equals}. */
-    static Class<?> ownerOfEquals(Class<?> type) {
-        try {
-            return type.getMethod("equals", Object.class).getDeclaringClass();
-        } catch (NoSuchMethodException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     /** Whether all instances are one value: a record, a singleton or a class with its own equals, without fields. */
     private static boolean isStateless(Class<?> type, Fields fields) {
         return fields.list().isEmpty()
                 && !Types.isJdk(type)
-                && (ownerOfEquals(type) != Object.class
+                && (Types.overrides(type, "equals", Object.class)
                         || Arrays.stream(type.getDeclaredFields())
                                 .anyMatch(field -> field.getType() != Object.class
                                         && field.getType().isAssignableFrom(type)));

@@ -2,7 +2,6 @@ package dev.stampede.value.key;
 
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * {@code String}, a {@code Long}, a {@code UUID} or an opaque object whose {@code toString} shows no data.
  *
  * <p>Integers of all widths are one key. Lists and arrays go by order, sets and maps by content, records and beans by
- * class and non-transient fields, without cached hash codes.
+ * class and non-transient fields. What that leaves out is in the key's {@linkplain #variant variant}.
  */
 public final class Keys {
 
@@ -26,12 +25,12 @@ public final class Keys {
             KeyNode.addWeight(0, text); // Refuses a text that is beyond the limit by itself.
             return text;
         }
-        return value instanceof Long ? value : KeyReader.read(value, 0);
+        return value == null ? KeyNode.NULL : KeyReaders.ANY.key(value, 0);
     }
 
     /** Returns the key of a single part, or else that of the list of parts. The array is not kept. */
     public static Object ofAll(@Nullable Object... parts) {
-        return parts.length == 1 ? of(parts[0]) : KeyReader.read(parts, 0);
+        return parts.length == 1 ? of(parts[0]) : KeyReaders.ANY.key(parts, 0);
     }
 
     /** Returns a key within a scope, which may be any value. It never equals a key without a scope. */
@@ -57,7 +56,7 @@ public final class Keys {
 
     /**
      * Returns a key that also tells what this one leaves out although a method may depend on it, or null if it leaves
-     * out nothing. That is the order of ordered sets and maps, and the transient fields that {@code equals} compares.
+     * out nothing. That is the order of ordered sets and maps, and the transient fields of beans.
      */
     public static @Nullable Object variant(Object key) {
         return key instanceof KeyNode node ? node.variant : null;
@@ -70,14 +69,11 @@ public final class Keys {
 
     /** Estimates the bytes that a key occupies. */
     public static int weight(Object key) {
-        if (key instanceof String text) {
-            return (int) Math.min(Integer.MAX_VALUE, 40 + 2L * text.length());
-        }
-        return key instanceof KeyNode node ? node.weight : key instanceof UUID ? 32 : 24;
+        return KeyNode.weight(key);
     }
 
     /** Says why values of a declared type cannot be keys, or returns null if some may be. */
     public static @Nullable String objection(Class<?> declared) {
-        return KeyTypes.objection(declared, new HashSet<>());
+        return KeyReaders.ANY.objection(declared, new HashSet<>());
     }
 }

@@ -84,7 +84,9 @@ public final class AdaptedPlan extends Plan {
     /** In a cycle the adapter is given a surrogate that is not filled yet. A loaded proxy gives way to its entity. */
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
-        return !type.isInstance(made) || (alike(parts(made), parts) && (!adapter.isImmutable() || findsItsKeys(made)));
+        return parts[0] instanceof Entities.Association
+                || !type.isInstance(made)
+                || (alike(parts(made), parts) && (!adapter.isImmutable() || findsItsKeys(made)));
     }
 
     /** Returns the bytes that the adapter adds for an object, whose parts have not been replaced by nodes yet. */

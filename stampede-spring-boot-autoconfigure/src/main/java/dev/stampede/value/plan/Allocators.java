@@ -6,15 +6,12 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.util.List;
 
 /**
  * Makes objects without running any of the application's constructors. The JDK exports both ways for serialization
  * libraries, in {@code jdk.unsupported}. They are found by name, since javac warns if the source names them.
  */
 public final class Allocators {
-
-    private static final PerClass<MethodHandle> BLANKS = new PerClass<>(Allocators::blank);
 
     private Allocators() {}
 
@@ -32,19 +29,6 @@ public final class Allocators {
             return MethodHandles.insertArguments(allocate, 0, instance.get(null), type);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
-        }
-    }
-
-    /** Returns an object of a value's class that has only these of its fields, to find out what its methods need. */
-    public static Object twin(Object value, List<Field> fields) {
-        try {
-            Object twin = (Object) BLANKS.get(value.getClass()).invokeExact();
-            for (Field field : fields) {
-                field.set(twin, field.get(value));
-            }
-            return twin;
-        } catch (Throwable e) {
-            throw Refusal.of(e);
         }
     }
 

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
     private static final MethodHandle STORE = MethodHandles.arrayElementSetter(Object[].class);
     private static final MethodType READ = MethodType.methodType(void.class, Object[].class, Object.class);
+    private static final Set<Class<?>> HASH_TYPES = Set.of(int.class, Integer.class, boolean.class);
+
+    private static final Set<String> LIBRARY_CACHES = Set.of(
+            "org.joda.time.LocalDate.iHash",
+            "org.springframework.util.MimeType.hash",
+            "org.springframework.util.MimeType.toStringValue");
 
     public static Stream<Field> declaredBy(Class<?> type) {
         return Arrays.stream(type.getDeclaredFields()).filter(field -> !Modifier.isStatic(field.getModifiers()));
@@ -37,6 +45,26 @@ public record Fields(List<Field> list, @Nullable Class<?> closedBase) {
     /** Returns whether Hibernate's bytecode enhancement added the field. */
     public static boolean isEnhancement(Field field) {
         return field.getName().startsWith("$$_hibernate_");
+    }
+
+    /** Returns whether a common library is known to fill the field from the others, when it is first needed. */
+    public static boolean isLibraryCache(Field field) {
+        return LIBRARY_CACHES.contains(field.getDeclaringClass().getName() + "." + field.getName());
+    }
+
+    /** Returns whether a bean's field is an {@code int} or a flag with "hash" in its name. */
+    public static boolean isNamedHash(Field field) {
+        return !field.getDeclaringClass().isRecord()
+                && HASH_TYPES.contains(field.getType())
+                && field.getName().toLowerCase(Locale.ROOT).contains("hash");
+    }
+
+    /** Returns whether a field looks like the stored result of {@code hashCode}, which may differ between JVMs. */
+    public static boolean storesHashCode(Class<?> type, Field field) {
+        return isNamedHash(field)
+                && field.getType() != boolean.class
+                && !field.getName().toLowerCase(Locale.ROOT).contains("hashtag")
+                && Types.overrides(type, "hashCode");
     }
 
     /** Returns what a field holds before anything is assigned to it: null, zero or false. */

@@ -7,8 +7,6 @@ import static java.util.Objects.requireNonNull;
 import dev.stampede.value.plan.FactoryPlan.Maker;
 import dev.stampede.value.plan.FactoryPlan.Reader;
 import java.lang.reflect.Type;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -16,16 +14,10 @@ import java.util.AbstractMap.SimpleEntry;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.BitSet;
 import java.util.Date;
-import java.util.DoubleSummaryStatistics;
 import java.util.GregorianCalendar;
-import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -46,26 +38,21 @@ final class JdkHolders {
 
     static void addAll() {
         references();
-        optional(OptionalInt.empty(), Integer.class, OptionalInt::getAsInt, OptionalInt::of);
-        optional(OptionalLong.empty(), Long.class, OptionalLong::getAsLong, OptionalLong::of);
-        optional(OptionalDouble.empty(), Double.class, OptionalDouble::getAsDouble, OptionalDouble::of);
         entry(IMMUTABLE, Map::entry);
         entry(IMMUTABLE, SimpleImmutableEntry::new);
         entry(MUTABLE, SimpleEntry::new);
         onePart(AtomicBoolean.class, boolean.class, AtomicBoolean::get, AtomicBoolean::new);
         onePart(AtomicInteger.class, int.class, AtomicInteger::get, AtomicInteger::new);
         onePart(AtomicLong.class, long.class, AtomicLong::get, AtomicLong::new);
-        onePart(StringBuilder.class, String.class, StringBuilder::toString, StringBuilder::new);
-        onePart(StringBuffer.class, String.class, StringBuffer::toString, StringBuffer::new);
         onePart(BitSet.class, long[].class, BitSet::toLongArray, BitSet::valueOf);
-        onePart(Date.class, long.class, Date::getTime, Date::new);
-        onePart(java.sql.Date.class, long.class, Date::getTime, java.sql.Date::new);
-        onePart(Time.class, long.class, Date::getTime, Time::new);
-        onePart(Timestamp.class, Instant.class, Timestamp::toInstant, Timestamp::from);
+        keyed(StringBuilder.class, String.class, StringBuilder::toString, StringBuilder::new);
+        keyed(StringBuffer.class, String.class, StringBuffer::toString, StringBuffer::new);
+        keyed(Date.class, long.class, Date::getTime, Date::new);
+        keyed(java.sql.Date.class, long.class, Date::getTime, java.sql.Date::new);
+        keyed(Time.class, long.class, Date::getTime, Time::new);
+        keyed(Timestamp.class, Instant.class, Timestamp::toInstant, Timestamp::from);
         timeZone();
         calendar();
-        byteBuffer();
-        statistics();
     }
 
     private static void references() {
@@ -90,7 +77,7 @@ final class JdkHolders {
             }
             return zone.getID();
         };
-        Plan plan = onePart(TimeZone.class, String.class, id, TimeZone::getTimeZone);
+        Plan plan = keyed(TimeZone.class, String.class, id, TimeZone::getTimeZone);
         JdkTypes.choose(TimeZone.getTimeZone("UTC").getClass(), plan);
     }
 
@@ -114,54 +101,6 @@ final class JdkHolders {
         });
     }
 
-    private static void byteBuffer() {
-        List<Type> slots = List.of(byte[].class, int.class, int.class, boolean.class, boolean.class, boolean.class);
-        Reader<ByteBuffer> reader = buffer -> {
-            byte[] bytes = new byte[buffer.capacity()];
-            buffer.duplicate().clear().get(bytes);
-            boolean isBigEndian = buffer.order() == ByteOrder.BIG_ENDIAN;
-            return Plan.row(
-                    bytes, buffer.position(), buffer.limit(), isBigEndian, buffer.isReadOnly(), buffer.isDirect());
-        };
-        add(ByteBuffer.class, MUTABLE, slots, reader, parts -> {
-            byte[] bytes = at(parts, 0);
-            boolean isBigEndian = at(parts, 3);
-            boolean isReadOnly = at(parts, 4);
-            boolean isDirect = at(parts, 5);
-            ByteBuffer buffer =
-                    isDirect ? ByteBuffer.allocateDirect(bytes.length).put(bytes) : ByteBuffer.wrap(bytes);
-            buffer.position(at(parts, 1)).limit(at(parts, 2));
-            return (isReadOnly ? buffer.asReadOnlyBuffer() : buffer)
-                    .order(isBigEndian ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-        });
-    }
-
-    private static void statistics() {
-        onePart(
-                IntSummaryStatistics.class,
-                long[].class,
-                sums -> new long[] {sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
-                sums -> new IntSummaryStatistics(sums[0], (int) sums[1], (int) sums[2], sums[3]));
-        onePart(
-                LongSummaryStatistics.class,
-                long[].class,
-                sums -> new long[] {sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
-                sums -> new LongSummaryStatistics(sums[0], sums[1], sums[2], sums[3]));
-        onePart(
-                DoubleSummaryStatistics.class,
-                double[].class,
-                sums -> new double[] {(double) sums.getCount(), sums.getMin(), sums.getMax(), sums.getSum()},
-                sums -> new DoubleSummaryStatistics((long) sums[0], sums[1], sums[2], sums[3]));
-    }
-
-    /** Enters an optional number, whose part is null if it is empty. */
-    @SuppressWarnings("unchecked") // The classes are final.
-    private static <T, P> void optional(T empty, Class<P> slot, Function<T, P> get, Function<P, T> of) {
-        Reader<T> reader = box -> Plan.row(box.equals(empty) ? null : get.apply(box));
-        Maker maker = parts -> parts[0] == null ? empty : of.apply(at(parts, 0));
-        add((Class<T>) empty.getClass(), IMMUTABLE, List.of(slot), reader, maker);
-    }
-
     /** Enters the class of the map entries that a factory makes. */
     private static void entry(Mutability mutability, BinaryOperator<@Nullable Object> factory) {
         Class<?> type = requireNonNull(factory.apply(0, 0)).getClass();
@@ -170,12 +109,17 @@ final class JdkHolders {
         add(type, mutability, slots, entry -> CollectionPlan.flatten(List.of(entry)), maker);
     }
 
+    /** Enters a mutable class with one part, which is also its key. */
+    private static <T, P> Plan keyed(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
+        return onePart(type, slot, get, of).keyedByParts();
+    }
+
     /** Enters a mutable class with one part, which is never null. */
-    private static <T, P> Plan onePart(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
+    private static <T, P> FactoryPlan onePart(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
         return add(type, MUTABLE, List.of(slot), box -> Plan.row(get.apply(box)), parts -> of.apply(at(parts, 0)));
     }
 
-    private static <T> Plan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker maker) {
+    private static <T> FactoryPlan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker maker) {
         // Two classes are named Date.
         String name = type.getPackageName().equals("java.sql") ? type.getName() : type.getSimpleName();
         return JdkTypes.add(new FactoryPlan(name, type, how, slots, reader, maker), type);

@@ -1,6 +1,5 @@
 package dev.stampede.value.plan;
 
-import java.nio.ByteBuffer;
 import java.util.AbstractMap.SimpleEntry;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,6 +26,11 @@ public final class JdkTypes {
         return BY_NAME.get(name);
     }
 
+    /** Returns the plan of a class of the JDK if all its objects have the same one, and otherwise null. */
+    public static @Nullable Plan plan(Class<?> type) {
+        return row(type) instanceof Plan plan ? plan : null;
+    }
+
     /** Returns the row of a class, or null if it has none. */
     static Plans.@Nullable Selector row(Class<?> type) {
         Plans.Selector exact = BY_CLASS.get(type);
@@ -34,14 +38,12 @@ public final class JdkTypes {
             return exact;
         } else if (Map.Entry.class.isAssignableFrom(type)) {
             return BY_CLASS.get(SimpleEntry.class);
-        } else if (ByteBuffer.class.isAssignableFrom(type)) {
-            return BY_CLASS.get(ByteBuffer.class);
         }
         return JdkCollections.isView(type) ? JdkCollections::plain : Scalars.of(type);
     }
 
     /** Enters a plan under its name, and as the row of some classes. */
-    static Plan add(Plan plan, Class<?>... classes) {
+    static <P extends Plan> P add(P plan, Class<?>... classes) {
         BY_NAME.putIfAbsent(plan.name, plan);
         for (Class<?> type : classes) {
             choose(type, plan);

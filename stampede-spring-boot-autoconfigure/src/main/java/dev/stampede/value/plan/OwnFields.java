@@ -21,7 +21,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,18 +37,11 @@ public final class OwnFields {
     private static final Set<String> CACHED_VIEWS = Set.of("keySet", "values", "entrySet");
     private static final String LAZY_LOADER = "$$_hibernate_attributeInterceptor";
 
-    /** These libraries keep no secrets in transient fields, but caches or content that they serialize by hand. */
-    private static final Pattern LIBRARIES = Pattern.compile(
-            "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
-
     /** For the plans whose parts are no fields. */
     static final OwnFields NONE = new OwnFields(Object.class, Integer.MAX_VALUE);
 
     /** The fields are the parts from this position on. */
-    public final int offset;
-
-    /** Null if no field may hold a cached hash code. */
-    public final @Nullable CachedHashes hashes;
+    private final int offset;
 
     final List<Field> list;
     final Function<Object, @Nullable Object[]> reader;
@@ -59,12 +51,12 @@ public final class OwnFields {
     final long bytes;
 
     private final Class<?> type;
-    private final Field[] secrets;
+    private final Field[] local;
 
     OwnFields(Class<?> type, int offset) {
         this.type = type;
         this.offset = offset;
-        Stream<Field> kept = Fields.of(type).list().stream().filter(field -> !isLeftOut(field));
+        Stream<Field> kept = Fields.of(type).list().stream().filter(field -> !isLeftOut(field) && !Fields.isLibraryCache(field));
         if (type.isRecord()) {
             List<String> order = Arrays.stream(type.getRecordComponents())
                     .map(RecordComponent::getName)
@@ -76,18 +68,17 @@ public final class OwnFields {
         this.hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
         long widths = list.stream().map(Field::getType).mapToLong(Types::width).sum();
         this.bytes = (12 + widths + 7) & ~7;
-        // A set's or a map's own hash field is left alone: whether it finds its keys is checked where it is read.
-        this.hashes = !hasKeys && list.stream().anyMatch(CachedHashes::isSuspect) ? new CachedHashes(type, list) : null;
-        this.secrets = list.stream().filter(OwnFields::mayHoldSecret).toArray(Field[]::new);
+        this.local = list.stream().filter(this::mustStayLocal).toArray(Field[]::new);
     }
 
-    /** Refuses an object with content in a transient field. */
-    public void requireNoSecrets(@Nullable Object[] parts) {
-        for (Field field : secrets) {
+    /** Refuses an object with content in a transient field, which may be a secret, or with a stored hash code. */
+    public void requirePortable(@Nullable Object[] parts) {
+        for (Field field : local) {
             if (hasContent(parts[offset + list.indexOf(field)], field)) {
                 throw new Refusal("has content that must not leave this JVM: "
                         + field.getDeclaringClass().getSimpleName() + "." + field.getName()
-                        + " is transient. Clear the field, register a ValueAdapter");
+                        + (Fields.isTransient(field) ? " is transient" : " stores a hash code")
+                        + ". Clear the field, register a ValueAdapter");
             }
         }
     }
@@ -182,10 +173,12 @@ public final class OwnFields {
                 && !Modifier.isFinal(field.getModifiers());
     }
 
-    private static boolean mayHoldSecret(Field field) {
-        return Fields.isTransient(field)
-                && !field.getName().equals(LAZY_LOADER)
-                && !LIBRARIES.matcher(field.getDeclaringClass().getName()).matches();
+    private boolean mustStayLocal(Field field) {
+        // Whether a set or a map finds its keys is checked where it is read.
+        return (!hasKeys && Fields.storesHashCode(type, field))
+                || (Fields.isTransient(field)
+                        && !field.getName().equals(LAZY_LOADER)
+                        && !Types.isKnownLibrary(field.getDeclaringClass()));
     }
 
     private static boolean hasContent(@Nullable Object part, Field field) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,9 +52,6 @@ public abstract class Plan implements Plans.Selector {
     /** How many of the last slots recur. */
     public final int repeating;
 
-    /** Whether the objects are JPA entities, or Hibernate's proxies of them. */
-    public final boolean isEntity;
-
     /** The fields that the application's class declares, if they are among the parts. */
     public final OwnFields fields;
 
@@ -63,6 +61,7 @@ public abstract class Plan implements Plans.Selector {
     /** Whether filling hashes or compares the parts, which must therefore be complete. */
     public final boolean isKeyed;
 
+    private final Entities.Mapping mapping;
     private final Mutability mutability;
     private final @Nullable Scalar<?>[] inline;
 
@@ -84,7 +83,7 @@ public abstract class Plan implements Plans.Selector {
         this.heads = heads;
         this.slots = List.copyOf(slots);
         this.repeating = slots.containsAll(ENTRY) ? 2 : slots.containsAll(ELEMENT) ? 1 : 0;
-        this.isEntity = Types.isEntity(type);
+        this.mapping = Entities.MAPPINGS.get(type);
         this.fields = fields;
         this.needsCheck = risk != Risk.NONE;
         this.isKeyed = risk == Risk.HASHES_PARTS;
@@ -101,6 +100,11 @@ public abstract class Plan implements Plans.Selector {
     @Override
     public Plan planOf(Object value) {
         return this;
+    }
+
+    /** Returns whether the objects are JPA entities, or Hibernate's proxies of them. */
+    public final boolean isEntity() {
+        return mapping.isEntity;
     }
 
     /** Returns the position in {@link #slots} of the part at {@code index}. */
@@ -137,6 +141,11 @@ public abstract class Plan implements Plans.Selector {
     /** Returns whether a finished object holds what it was given. It is asked only if {@link #needsCheck}. */
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
         return true;
+    }
+
+    /** Returns what gives the parts of the key of one of the JDK's values, or null if the table gives it none. */
+    public @Nullable Function<Object, @Nullable Object[]> key() {
+        return null;
     }
 
     /** Returns the step of a field path that leads to a part. */

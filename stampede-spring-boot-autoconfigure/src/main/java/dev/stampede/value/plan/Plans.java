@@ -69,7 +69,7 @@ public final class Plans {
     }
 
     private static Selector byFields(Class<?> type) throws ReflectiveOperationException {
-        if (Unshareable.isLive(type)) {
+        if (LiveTypes.isLiveResult(type)) {
             return refused(
                     "is a " + type.getName() + ", which is live. Return what it yields, such as a List or a byte[]");
         } else if (LambdaPlan.covers(type)) {

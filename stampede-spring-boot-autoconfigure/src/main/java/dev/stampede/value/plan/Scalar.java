@@ -21,7 +21,7 @@ public final class Scalar<T> extends Plan {
     private Function<Input, T> reader = in -> requireNonNull(instance());
     private long bytes = 24;
     private @Nullable ToLongFunction<T> size;
-    private @Nullable Function<T, Object[]> key = value -> new Object[] {value.toString()};
+    private @Nullable Function<T, @Nullable Object[]> key = value -> new Object[] {value.toString()};
     private @Nullable T instance;
 
     Scalar(@Nullable String name, Class<? extends T> type) {
@@ -32,7 +32,7 @@ public final class Scalar<T> extends Plan {
     public static Scalar<?> constant(String name, Object instance) {
         Scalar<Object> scalar = new Scalar<>(name, instance.getClass());
         scalar.instance = instance;
-        return scalar.weighs(0);
+        return scalar.weighs(0).key(null);
     }
 
     Scalar<T> stored(BiConsumer<Output, T> writer, Function<Input, T> reader) {
@@ -51,14 +51,14 @@ public final class Scalar<T> extends Plan {
         return this;
     }
 
-    Scalar<T> key(@Nullable Function<T, Object[]> parts) {
+    Scalar<T> key(@Nullable Function<T, @Nullable Object[]> parts) {
         this.key = parts;
         return this;
     }
 
-    /** Returns what gives the parts of a value's key, or null if it has none. */
-    public @Nullable Function<Object, Object[]> key() {
-        return (Function<Object, Object[]>) key;
+    @Override
+    public @Nullable Function<Object, @Nullable Object[]> key() {
+        return (Function<Object, @Nullable Object[]>) key;
     }
 
     /** Returns the object if this is the plan of a constant, and otherwise null. */

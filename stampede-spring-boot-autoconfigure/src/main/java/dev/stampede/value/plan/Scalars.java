@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stampede.value.bytes.Input;
 import dev.stampede.value.bytes.Output;
 import java.io.File;
+import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -41,6 +42,9 @@ import java.util.Currency;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -111,6 +115,13 @@ public final class Scalars {
         row(BigDecimal.class, Scalars::writeDecimal, Scalars::readDecimal)
                 .weighs(number -> number.precision() > 18 ? 96 + number.precision() / 2 : 40);
         text(MathContext.class, MathContext::toString, MathContext::new);
+        optional(OptionalInt.empty(), OptionalInt::getAsInt, number -> OptionalInt.of((int) number));
+        optional(OptionalLong.empty(), OptionalLong::getAsLong, OptionalLong::of);
+        optional(
+                        OptionalDouble.empty(),
+                        box -> Double.doubleToRawLongBits(box.getAsDouble()),
+                        bits -> OptionalDouble.of(Double.longBitsToDouble(bits)))
+                .key(box -> box.stream().mapToObj(Double::doubleToLongBits).toArray());
     }
 
     private static void times() {
@@ -165,6 +176,7 @@ public final class Scalars {
         // The text of an address gains a host name once that has been looked up.
         local(InetAddress.class).weighs(160).key(address -> parts(address.getHostAddress()));
         local(InetSocketAddress.class).weighs(200).key(null);
+        local(Method.class).weighs(0);
         local(Object.class).key(null);
         // The codec names a class itself, since only it knows which classes to trust.
         local(Class.class).weighs(0).key(type -> parts(type.getName()));
@@ -177,6 +189,22 @@ public final class Scalars {
     /** Enters a type that is stored as a whole number. */
     private static <T> Scalar<T> number(Class<T> type, ToLongFunction<T> to, LongFunction<T> from) {
         return row(type, (out, value) -> out.writeLong(to.applyAsLong(value)), in -> from.apply(in.readLong()));
+    }
+
+    /** Enters an optional number, which is stored as a flag and a whole number. */
+    @SuppressWarnings("unchecked") // The classes are final.
+    private static <T> Scalar<T> optional(T empty, ToLongFunction<T> to, LongFunction<T> from) {
+        return row(
+                (Class<T>) empty.getClass(),
+                (out, box) -> {
+                    boolean present = !box.equals(empty);
+                    out.writeUnsigned(present ? 1 : 0).writeLong(present ? to.applyAsLong(box) : 0);
+                },
+                in -> {
+                    boolean present = in.readUnsigned() != 0;
+                    long number = in.readLong();
+                    return present ? from.apply(number) : empty;
+                });
     }
 
     private static <T> Scalar<T> text(Class<T> type, Function<T, String> print, Function<String, T> parse) {

@@ -2,12 +2,30 @@ package dev.stampede.value.plan;
 
 import java.util.Arrays;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about a class's origin and supertypes. */
 public final class Types {
 
+    private static final Pattern KNOWN_LIBRARIES = Pattern.compile(
+            "(org\\.springframework\\.(data|http|util)|com\\.google\\.common|tools\\.jackson|com\\.fasterxml|kotlin)\\..*");
+
     private Types() {}
+
+    /** Returns whether a class is from a library whose transient fields hold only caches, or a collection's elements. */
+    public static boolean isKnownLibrary(Class<?> type) {
+        return KNOWN_LIBRARIES.matcher(type.getName()).matches();
+    }
+
+    /** Returns whether a class has its own version of one of {@code Object}'s public methods. */
+    public static boolean overrides(Class<?> type, String method, Class<?>... parameters) {
+        try {
+            return type.getMethod(method, parameters).getDeclaringClass() != Object.class;
+        } catch (NoSuchMethodException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     public static boolean isJdk(Class<?> type) {
         ClassLoader loader = type.getClassLoader();
@@ -25,16 +43,6 @@ public final class Types {
                 && (supertypes.contains(type.getName())
                         || inherits(type.getSuperclass(), supertypes)
                         || Arrays.stream(type.getInterfaces()).anyMatch(parent -> inherits(parent, supertypes)));
-    }
-
-    static boolean isEntity(@Nullable Class<?> type) {
-        return type != null
-                && !isJdk(type)
-                && (type.getName().equals("org.hibernate.proxy.HibernateProxy")
-                        || Arrays.stream(type.getDeclaredAnnotations())
-                                .anyMatch(
-                                        each -> each.annotationType().getName().equals("jakarta.persistence.Entity"))
-                        || isEntity(type.getSuperclass()));
     }
 
     /** Returns the bytes that a field or an array element of this type takes. */

@@ -13,9 +13,12 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Calendar;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.EnumSet;
+import java.util.GregorianCalendar;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +28,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import javax.xml.datatype.DatatypeFactory;
+import javax.xml.namespace.QName;
 import org.javamoney.moneta.Money;
 import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
@@ -92,6 +96,19 @@ final class Arguments {
 
     private Arguments() {}
 
+    /** The arguments that give no key, so that the method runs uncached. */
+    static List<Sample> withoutKey() {
+        return List.of(
+                new Sample("bean that stores its hash code", Results.Hashed::new),
+                new Sample("ByteBuffer", n -> ByteBuffer.wrap(new byte[] {(byte) n})),
+                new Sample("BitSet", n -> BitSet.valueOf(new long[] {n})),
+                new Sample("Calendar", n -> new GregorianCalendar(2030, Calendar.MAY, n)),
+                new Sample("QName", n -> new QName("a" + n)),
+                new Sample(
+                        "XMLGregorianCalendar",
+                        n -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-0" + n)));
+    }
+
     static List<Sample> all() {
         return List.of(
                 new Sample("long", n -> (long) n),
@@ -103,14 +120,10 @@ final class Arguments {
                 new Sample("Instant", Instant::ofEpochSecond),
                 new Sample("YearMonth", n -> YearMonth.of(2030, n)),
                 new Sample("Date", Date::new),
-                new Sample(
-                        "XMLGregorianCalendar",
-                        n -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-0" + n)),
                 new Sample("Locale", n -> n == 1 ? Locale.UK : Locale.US),
                 new Sample("URI", n -> URI.create("urn:shop:" + n)),
                 new Sample("Class", n -> n == 1 ? Query.class : Filter.class),
                 new Sample("byte[]", n -> new byte[] {(byte) n}),
-                new Sample("ByteBuffer", n -> ByteBuffer.wrap(new byte[] {(byte) n})),
                 new Sample("varargs", n -> new String[] {"a", "b" + n}),
                 new Sample("List", n -> new ArrayList<>(List.of(n, 9))),
                 new Sample("Set", n -> new HashSet<>(List.of(n, 9))),

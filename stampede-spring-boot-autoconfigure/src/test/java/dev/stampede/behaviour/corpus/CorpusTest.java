@@ -12,7 +12,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every sample is a hit on the instance that loaded it, A, and on one that shares its Redis, B. */
+/** What is common is a hit on the instance that loaded it, A, and on one that shares its Redis, B. */
 class CorpusTest {
 
     static class Source {
@@ -49,7 +49,7 @@ class CorpusTest {
     }
 
     @ParameterizedTest
-    @MethodSource("dev.stampede.behaviour.corpus.Results#all")
+    @MethodSource({"dev.stampede.behaviour.corpus.Results#all", "dev.stampede.behaviour.corpus.Results#local"})
     void aResultIsALocalHit(Results.Sample<?> sample) throws Exception {
         assertExactAndPrivateHits(sample, a, "local ");
     }
@@ -72,6 +72,37 @@ class CorpusTest {
         assertThat(a.bean(Source.class).ticket(used)).isEqualTo(ticket);
         assertThat(b.bean(Source.class).ticket(sample.make().apply(1))).isEqualTo(ticket);
         assertThat(b.bean(Source.class).ticket(sample.make().apply(2))).isNotEqualTo(ticket);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.stampede.behaviour.corpus.Results#local")
+    void aResultThatStaysLocalIsLoadedByEachInstance(Results.Sample<?> sample) throws Exception {
+        assertIsLoadedAgain(sample, b);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.stampede.behaviour.corpus.Results#uncached")
+    void aResultThatIsNotCachedIsLoadedByEachCaller(Results.Sample<?> sample) throws Exception {
+        assertIsLoadedAgain(sample, a);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.stampede.behaviour.corpus.Arguments#withoutKey")
+    void anArgumentWithoutAKeyRunsTheMethod(Arguments.Sample sample) {
+        Object argument = sample.make().apply(1);
+
+        assertThat(a.bean(Source.class).ticket(argument))
+                .isNotEqualTo(a.bean(Source.class).ticket(argument));
+    }
+
+    private static void assertIsLoadedAgain(Results.Sample<?> sample, App reader) throws Exception {
+        Object first = sample.make().call();
+        Object second = sample.make().call();
+        assertThat(a.bean(Source.class).result(sample.name(), () -> first)).isSameAs(first);
+        a.awaitIdle();
+
+        assertThat(reader.bean(Source.class).result(sample.name(), () -> second))
+                .isSameAs(second);
     }
 
     @SuppressWarnings("unchecked")

@@ -40,6 +40,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Properties;
@@ -55,7 +56,6 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.xml.datatype.DatatypeFactory;
-import javax.xml.datatype.XMLGregorianCalendar;
 import javax.xml.namespace.QName;
 import kotlin.Lazy;
 import kotlin.LazyKt;
@@ -165,6 +165,26 @@ final class Results {
                 LazyKt.lazy(() -> prices.stream().mapToInt(price -> price).sum());
     }
 
+    static final class Hashed {
+        final int id;
+        final int hash;
+
+        Hashed(int id) {
+            this.id = id;
+            this.hash = Objects.hash(id, Status.OPEN);
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Hashed that && id == that.id;
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+    }
+
     static class Attributes extends LinkedHashMap<String, Object> {}
 
     private static final Object UNKNOWN = new Object() {};
@@ -181,6 +201,25 @@ final class Results {
         results.ownClasses();
         results.spring();
         results.libraries();
+        return results.samples;
+    }
+
+    /** The results that are cached in the JVM that loaded them, and not shared through Redis. */
+    static List<Sample<?>> local() {
+        Results results = new Results();
+        results.fixed("bean that stores its hash code", () -> new Hashed(1));
+        return results.samples;
+    }
+
+    /** The results that are not cached: each caller runs the method. */
+    static List<Sample<?>> uncached() {
+        Results results = new Results();
+        results.fixed("ByteBuffer", () -> ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2));
+        results.fixed("summaryStatistics", () -> LongStream.of(1, 5).summaryStatistics());
+        results.fixed(
+                "XMLGregorianCalendar",
+                () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"));
+        results.fixed("QName", () -> new QName("urn:shop", "order", "s"));
         return results.samples;
     }
 
@@ -215,7 +254,6 @@ final class Results {
         mutable("Date", () -> Date.from(NOON), date -> date.setTime(0));
         mutable("Timestamp", () -> Timestamp.from(NOON), time -> time.setNanos(0));
         mutable("Calendar", () -> GregorianCalendar.from(NOON.atZone(ZoneId.of("UTC"))), Calendar::clear);
-        mutable("ByteBuffer", () -> ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2), ByteBuffer::get);
         add("byte[]", () -> new byte[] {1, 2}, Arrays::toString, bytes -> bytes[0]++);
         add("float[]", () -> new float[] {0.5f, -1}, Arrays::toString, floats -> floats[0]++);
     }
@@ -243,11 +281,6 @@ final class Results {
                 () -> Stream.of(1, 2).collect(Collectors.partitioningBy(n -> n > 1)),
                 Object::toString,
                 map -> map.get(true).clear());
-        add(
-                "summaryStatistics",
-                () -> LongStream.of(1, 5).summaryStatistics(),
-                Object::toString,
-                sums -> sums.accept(9));
         add(
                 "rows of Object[]",
                 () -> List.<Object[]>of(new Object[] {1L, "a", null}),
@@ -354,12 +387,6 @@ final class Results {
     private void libraries() {
         mutable("JsonNode", () -> (ObjectNode) JsonMapper.shared().readTree(JSON), ObjectNode::removeAll);
         mutable("parsed JSON", () -> (Map<?, ?>) JsonMapper.shared().readValue(JSON, Object.class), Map::clear);
-        add(
-                "XMLGregorianCalendar",
-                () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"),
-                Object::toString,
-                XMLGregorianCalendar::clear);
-        add("QName", () -> new QName("urn:shop", "order", "s"), name -> name + name.getPrefix(), name -> {});
         fixed("Kotlin Pair", () -> new kotlin.Pair<>("a", TEA));
         fixed(
                 "protobuf with a map",

@@ -9,7 +9,7 @@ import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.value.key.Keys;
-import java.time.DayOfWeek;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,19 +21,15 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** A transient field of an argument tells calls apart if the class's {@code equals} depends on it. */
+/** Every field of an argument tells calls apart, transient ones too. */
 class TransientFieldsTest {
 
-    /** Its {@code equals} depends on the tenant. The other transient fields only help it. */
     static final class Query {
         final String text = String.valueOf("tea");
         final transient Object tenant;
-        final transient Logger log = Logger.getAnonymousLogger();
-        transient int hash;
 
         Query(Object tenant) {
             this.tenant = tenant;
@@ -46,10 +42,7 @@ class TransientFieldsTest {
 
         @Override
         public int hashCode() {
-            if (hash == 0) {
-                hash = Objects.hash(text, tenant);
-            }
-            return hash;
+            return Objects.hash(text, tenant);
         }
     }
 
@@ -100,31 +93,32 @@ class TransientFieldsTest {
         }
     }
 
-    /** Its {@code equals} reads a lazy value, and a stored hash code that may differ between JVMs. */
-    static final class Day {
-        final DayOfWeek day = DayOfWeek.MONDAY;
-        final transient int hash;
-        transient String label;
+    /** Has no {@code equals}. */
+    static final class Search {
+        final String text = String.valueOf("tea");
+        final transient String tenant;
 
-        Day(int hashInThisJvm) {
-            this.hash = hashInThisJvm;
+        Search(String tenant) {
+            this.tenant = tenant;
         }
+    }
 
-        String label() {
-            if (label == null) {
-                label = day.name();
-            }
-            return label;
-        }
+    /** Equals any list with its elements. */
+    static final class PagedIds extends AbstractList<Long> {
+        final String cursor;
 
-        @Override
-        public boolean equals(Object other) {
-            return other instanceof Day that && hash == that.hash && label().equals(that.label());
+        PagedIds(String cursor) {
+            this.cursor = cursor;
         }
 
         @Override
-        public int hashCode() {
-            return hash;
+        public Long get(int index) {
+            return 1L;
+        }
+
+        @Override
+        public int size() {
+            return 1;
         }
     }
 
@@ -143,11 +137,13 @@ class TransientFieldsTest {
     private final App.Builder application = App.with(Tickets.class);
 
     @Test
-    void argumentsThatAreUnequalByATransientFieldGetTheirOwnResults() {
+    void argumentsThatDifferInATransientFieldGetTheirOwnResults() {
         List<Function<String, Object>> kinds = List.of(
                 Query::new,
                 Name::new,
                 TenantIds::new,
+                Search::new,
+                PagedIds::new,
                 tenant -> Optional.of(new Query(tenant)),
                 tenant -> Set.of(new Query(tenant), new Query("z")),
                 tenant -> new Query(new Query(tenant)));
@@ -162,17 +158,15 @@ class TransientFieldsTest {
     }
 
     @Test
-    void transientFieldsThatOnlyCacheDoNotStopHits() {
-        Query hashed = new Query("a");
-        Name folded = new Name("A");
-        Day labelled = new Day(2);
-        assertThat(hashed.hashCode() + folded.folded() + labelled.label()).endsWith("aMONDAY");
+    void anEvictionReachesEveryValueOfATransientField() {
         try (App app = application.start()) {
-            Tickets tickets = app.bean(Tickets.class);
+            List<UUID> first = ticketsOfTwoTenants(app);
+            UUID other = app.bean(Tickets.class).ticket(1);
 
-            assertThat(tickets.ticket(hashed)).isEqualTo(tickets.ticket(new Query("a")));
-            assertThat(tickets.ticket(folded)).isEqualTo(tickets.ticket(new Name("A")));
-            assertThat(tickets.ticket(labelled)).isEqualTo(tickets.ticket(new Day(1)));
+            app.stampede().evict("tickets", new Query("c"));
+
+            assertThat(ticketsOfTwoTenants(app)).doesNotContainAnyElementsOf(first);
+            assertThat(app.bean(Tickets.class).ticket(1)).isEqualTo(other);
         }
     }
 
@@ -200,7 +194,7 @@ class TransientFieldsTest {
     }
 
     @Test
-    void aComparedFieldThatGivesNoKeyRunsTheMethod() {
+    void aFieldThatGivesNoKeyRunsTheMethod() {
         Supplier<String> tenant = () -> "a";
         try (App app = application.start()) {
             Tickets tickets = app.bean(Tickets.class);

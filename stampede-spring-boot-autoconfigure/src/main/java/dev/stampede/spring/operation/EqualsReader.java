@@ -1,4 +1,4 @@
-package dev.stampede.spring.cache;
+package dev.stampede.spring.operation;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,4 +1,4 @@
-package dev.stampede.spring.cache
+package dev.stampede.spring.operation
 
 import java.net.URI
 import java.time.DayOfWeek
@@ -26,6 +26,6 @@ class KotlinKeysTest {
     @Test
     fun aDataClassIsOnlyAsLooseAsItsContent() {
         assertThat(LooseKeys.isLoose(query)).isFalse()
-        assertThat(LooseKeys.isLoose(query.copy(filter = URI.create("urn:a")))).isTrue()
+        assertThat(LooseKeys.isLoose(query.copy(filter = URI.create("URN:a")))).isTrue()
     }
 }
