@@ -1,12 +1,16 @@
 package dev.stampede.redis.transport;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
@@ -14,6 +18,11 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import reactor.core.publisher.Flux;
 
 /**
  * Opens connections without blocking, with the application's credentials and TLS. Unlike the application's own, they
@@ -47,17 +56,15 @@ final class Connector {
     }
 
     CompletableFuture<Connection> toServer(Address address) {
-        return completedFuture(address).thenApply(endpoint::serverUri).thenCompose(this::open);
+        return forCommands(() -> endpoint.serverUri(address));
     }
 
     CompletableFuture<Connection> toSentinel(Address address) {
-        return completedFuture(address).thenApply(endpoint::sentinelUri).thenCompose(this::open);
+        return forCommands(() -> endpoint.sentinelUri(address));
     }
 
     CompletableFuture<StatefulRedisPubSubConnection<String, String>> forMessages(Address address) {
-        return completedFuture(address)
-                .thenApply(endpoint::serverUri)
-                .thenCompose(uri -> client.connectPubSubAsync(StringCodec.UTF8, limited(uri)));
+        return open(() -> endpoint.serverUri(address), uri -> client.connectPubSubAsync(StringCodec.UTF8, uri));
     }
 
     /** Closes every connection. */
@@ -65,14 +72,58 @@ final class Connector {
         return client.shutdownAsync(0, 1, SECONDS);
     }
 
-    private CompletableFuture<Connection> open(RedisURI uri) {
-        return client.connectAsync(ByteArrayCodec.INSTANCE, limited(uri))
-                .toCompletableFuture()
+    private CompletableFuture<Connection> forCommands(Supplier<RedisURI> target) {
+        return open(target, uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri))
                 .thenApply(opened -> new Connection(opened, io));
     }
 
-    private RedisURI limited(RedisURI uri) {
-        uri.setTimeout(limit);
-        return uri;
+    /** An attempt has the time of a handshake, and as much again for the credentials and the name's address. */
+    private <C extends StatefulConnection<?, ?>> CompletableFuture<C> open(
+            Supplier<RedisURI> target, Function<RedisURI, CompletionStage<C>> connect) {
+        CompletableFuture<C> attempt = new CompletableFuture<>();
+        var deadline = io.resources()
+                .timer()
+                .newTimeout(
+                        due -> attempt.completeExceptionally(new TimeoutException(
+                                "no connection in time; the credentials provider or DNS may be slow")),
+                        2 * limit.toNanos(),
+                        NANOSECONDS);
+        var unused = completedFuture(target)
+                .thenComposeAsync(uri -> withCredentials(uri.get()), io.blockingWork())
+                .thenComposeAsync(connect, io.blockingWork())
+                .whenComplete((opened, failure) -> {
+                    deadline.cancel();
+                    if (failure != null) {
+                        attempt.completeExceptionally(failure);
+                    } else if (!attempt.complete(opened)) {
+                        Connection.close(opened);
+                    }
+                });
+        return attempt;
+    }
+
+    /** Asks the provider beforehand, because Lettuce would ask it on the I/O thread. */
+    private CompletableFuture<RedisURI> withCredentials(RedisURI uri) {
+        RedisCredentialsProvider provider = uri.getCredentialsProvider();
+        return provider.resolveCredentials().single().toFuture().thenApply(credentials -> {
+            uri.setCredentialsProvider(new Resolved(credentials, provider));
+            uri.setTimeout(limit);
+            return uri;
+        });
+    }
+
+    /** The credentials for one handshake. A provider that streams new ones, such as tokens, goes on doing so. */
+    private record Resolved(RedisCredentials resolveCredentialsNow, RedisCredentialsProvider provider)
+            implements RedisCredentialsProvider.ImmediateRedisCredentialsProvider {
+
+        @Override
+        public boolean supportsStreaming() {
+            return provider.supportsStreaming();
+        }
+
+        @Override
+        public Flux<RedisCredentials> credentials() {
+            return provider.credentials();
+        }
     }
 }

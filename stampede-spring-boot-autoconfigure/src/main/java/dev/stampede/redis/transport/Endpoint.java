@@ -115,13 +115,15 @@ public final class Endpoint {
         return Objects.requireNonNull(master.getName());
     }
 
+    int database() {
+        return RedisConfiguration.getDatabaseOrElse(servers, () -> 0);
+    }
+
     RedisURI serverUri(Address address) {
         var login = (RedisConfiguration.WithAuthentication) servers;
         RedisCredentialsProvider credentials =
                 Objects.requireNonNullElseGet(serverLogin, () -> credentials(login.getUsername(), login.getPassword()));
-        return uri(address, credentials)
-                .withDatabase(RedisConfiguration.getDatabaseOrElse(servers, () -> 0))
-                .build();
+        return uri(address, credentials).withDatabase(database()).build();
     }
 
     RedisURI sentinelUri(Address address) {

@@ -2,7 +2,9 @@ package dev.stampede.redis.transport;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** The commands of one send, and the replies that they have got so far. */
@@ -55,7 +57,7 @@ final class Exchange {
         }
 
         boolean isDone() {
-            return replies[index] != null;
+            return replies[index] != null || result.isDone();
         }
     }
 
@@ -63,13 +65,18 @@ final class Exchange {
     private final Health health;
     private final List<Request> requests;
     private final Reply[] replies;
-    private final Consumer<List<Reply>> receiver;
+    private final CompletableFuture<List<Reply>> result = new CompletableFuture<>();
+    private final Consumer<Exchange> ended;
     private int missing;
     private boolean failed;
 
-    /** The sender's thread creates an exchange, and hands it to the {@link IoThread}. */
-    Exchange(List<Command> commands, Kind kind, Health health, Consumer<List<Reply>> receiver) {
-        this.receiver = receiver;
+    /**
+     * The sender's thread creates an exchange, and hands it to the {@link IoThread}.
+     *
+     * @param ended runs after whatever depends on the result, so that a stop also waits for the sends that follow
+     */
+    Exchange(List<Command> commands, Kind kind, Health health, Consumer<Exchange> ended) {
+        this.ended = ended;
         this.kind = kind;
         this.health = health;
         this.requests = new ArrayList<>(commands.size());
@@ -82,13 +89,23 @@ final class Exchange {
         return requests;
     }
 
+    CompletableFuture<List<Reply>> result() {
+        return result;
+    }
+
+    /** Ends the send without any reply. What has not been written by now never is. Any thread may call this. */
+    void abandon() {
+        result.complete(Collections.nCopies(replies.length, Reply.NONE));
+    }
+
     private void record(int index, Reply reply) {
         replies[index] = reply;
         if (--missing == 0) {
             if (failed && kind != Kind.OFFER) {
                 health.countError();
             }
-            receiver.accept(Arrays.asList(replies));
+            result.complete(Arrays.asList(replies));
+            ended.accept(this);
         }
     }
 }

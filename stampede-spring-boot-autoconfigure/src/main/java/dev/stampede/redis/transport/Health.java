@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -21,6 +22,7 @@ final class Health {
     private final LongAdder errors = new LongAdder();
     private final LongAdder outages = new LongAdder();
     private final LongAdder droppedKeys = new LongAdder();
+    private final AtomicBoolean warnedOfUnreadable = new AtomicBoolean();
     private boolean lost;
     private long lastRefusal = System.nanoTime() - EPISODE_NANOS;
 
@@ -67,6 +69,24 @@ final class Health {
                     + describe(Objects.requireNonNull(reply.failure())));
         }
         lastRefusal = now;
+    }
+
+    /** Any thread may call this. */
+    void unreadable(Throwable failure) {
+        countError();
+        if (!warnedOfUnreadable.getAndSet(true)) {
+            LOG.warn("Redis gave a reply that Stampede cannot read, so such steps go on without it. Check that the"
+                    + " server is one that the manual lists: " + describe(failure));
+        }
+    }
+
+    /** Any thread may call this. */
+    void stuck(StackTraceElement[] where) {
+        countError();
+        outages.increment();
+        Throwable trace = new Throwable("The thread is here");
+        trace.setStackTrace(where);
+        LOG.warn("Stampede's thread for Redis is stuck, so calls go on without Redis until it runs again", trace);
     }
 
     void subscriptionRefused(String channel) {

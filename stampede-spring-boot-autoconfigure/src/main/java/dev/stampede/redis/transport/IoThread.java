@@ -1,5 +1,6 @@
 package dev.stampede.redis.transport;
 
+import static io.lettuce.core.resource.DefaultClientResources.DEFAULT_ADDRESS_RESOLVER_GROUP;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -26,8 +27,9 @@ final class IoThread implements Executor {
 
     private final EventLoopGroup loop;
     private final ClientResources resources;
+    private final BlockingWork blockingWork = new BlockingWork();
     private volatile @Nullable Thread thread;
-    private long now;
+    private volatile long now;
 
     /** Takes from the application's resources how they reach a host, but neither their threads nor their tracing. */
     IoThread(@Nullable ClientResources application) {
@@ -41,9 +43,10 @@ final class IoThread implements Executor {
                 .commandLatencyRecorder(CommandLatencyRecorder.disabled());
         if (application != null) {
             builder.socketAddressResolver(application.socketAddressResolver())
-                    .addressResolverGroup(application.addressResolverGroup())
                     .nettyCustomizer(application.nettyCustomizer());
         }
+        builder.addressResolverGroup(blockingWork.resolvingWith(
+                application == null ? DEFAULT_ADDRESS_RESOLVER_GROUP : application.addressResolverGroup()));
         resources = builder.build();
         loop.execute(() -> thread = Thread.currentThread());
     }
@@ -52,9 +55,24 @@ final class IoThread implements Executor {
         return resources;
     }
 
-    /** Returns the clock's time in nanoseconds, which begins at 0. */
+    Executor blockingWork() {
+        return blockingWork;
+    }
+
+    /** Returns the clock's time in nanoseconds, which begins at 0. Any thread may call this. */
     long now() {
         return now;
+    }
+
+    /** Any thread may call this. */
+    boolean isClosed() {
+        return loop.isShuttingDown();
+    }
+
+    /** Returns where the thread is now. Any thread may call this. */
+    StackTraceElement[] stackTrace() {
+        Thread running = thread;
+        return running == null ? new StackTraceElement[0] : running.getStackTrace();
     }
 
     /** Any thread may call this. After {@link #close} it throws a RejectedExecutionException. */
@@ -64,6 +82,7 @@ final class IoThread implements Executor {
     }
 
     /** Advances the clock and runs the task after each step. Netty logs what the task throws, and the ticks go on. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes the time.
     void tickEvery(Duration step, Runnable task) {
         var unused = loop.schedule(
                 () -> {
@@ -77,6 +96,7 @@ final class IoThread implements Executor {
 
     /** Runs the tasks that are queued, and ends the thread. Another thread calls this. */
     void close() {
+        blockingWork.close();
         loop.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(1, SECONDS);
         var unused = resources.shutdown(0, 1, SECONDS);
         Thread ending = thread;

@@ -1,5 +1,6 @@
 package dev.stampede.redis.transport;
 
+import dev.stampede.redis.transport.Endpoint.Topology;
 import dev.stampede.redis.transport.Exchange.Kind;
 import dev.stampede.redis.transport.Exchange.Request;
 import java.io.IOException;
@@ -209,6 +210,11 @@ final class Master {
     private void probeAnswered(Reply reply, @Nullable Reply failedBefore) {
         probing = false;
         if (Redirect.of(reply, address) != null) {
+            if (!isInCluster()) {
+                lose(new IllegalStateException("this server is a node of a Redis Cluster. Set"
+                        + " spring.data.redis.cluster.nodes in place of spring.data.redis.host."));
+                return;
+            }
             listener.slotMoved();
         } else if (reply.failed()) {
             lose(Objects.requireNonNull(reply.failure()));
@@ -249,7 +255,10 @@ final class Master {
 
     private void receive(Request request, Reply reply) {
         Redirect redirect = Redirect.of(reply, address);
-        if (redirect != null && request.redirects < Redirect.LIMIT) {
+        if (redirect != null && !isInCluster()) {
+            // Braces put the probe's key into the slot of this key, so the probe is redirected too.
+            probeKey = session.probePrefix() + "{" + request.command.key() + "}";
+        } else if (redirect != null && request.redirects < Redirect.LIMIT) {
             listener.redirect(request, redirect);
             return;
         }
@@ -257,6 +266,10 @@ final class Master {
             failedRequest = reply;
         }
         request.complete(reply);
+    }
+
+    private boolean isInCluster() {
+        return session.endpoint().topology() == Topology.CLUSTER;
     }
 
     private void lose(Throwable cause) {

@@ -136,8 +136,10 @@ final class Pipeline {
         List<Request> requests = new ArrayList<>();
         while (!waiting.isEmpty() && inFlight.size() < WINDOW_COMMANDS && bytesInFlight < WINDOW_BYTES) {
             Request request = next();
-            occupyWindow(request);
-            requests.add(request);
+            if (!request.isDone()) {
+                occupyWindow(request);
+                requests.add(request);
+            }
         }
         if (!requests.isEmpty()) {
             write(connection, requests);

@@ -15,7 +15,7 @@ record Redirect(Address target, boolean moved) {
     /** How often one request follows a redirect. */
     static final int LIMIT = 5;
 
-    private static final Pattern ERROR = Pattern.compile("(MOVED|ASK) \\d+ (.*):(\\d+)");
+    private static final Pattern ERROR = Pattern.compile("(MOVED|ASK) \\d+ (.*):([1-9]\\d{0,4})");
 
     /** Returns null for any other reply. A redirect without a host means the host that gave it. */
     static @Nullable Redirect of(Reply reply, Address from) {

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -20,21 +19,20 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 /**
  * Stampede's way to Redis. Any thread may use it, and only {@link #start} and {@link #stop} block.
  *
- * <p>A send gives one reply for each command, in order, and its future never fails. The future completes on the one I/O
- * thread, unless every command was skipped, so what depends on it must not block. A command passes from here through
- * the {@link Router} to a {@link Master} and its {@link Pipeline}.
+ * <p>A send gives one reply for each command, in order. Its future never fails and always completes: if the one I/O
+ * thread is stuck, the {@link Watchdog} ends it. What depends on the future runs on their threads, and must not block. A
+ * command passes from here through the {@link Router} to a {@link Master} and its {@link Pipeline}.
  */
 public final class RedisTransport {
 
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
 
-    private record Started(IoThread io, Router router) {}
+    private record Started(IoThread io, Router router, Watchdog watchdog) {}
 
     private final Endpoint endpoint;
     private final Duration timeout;
     private final Health health = new Health();
-    private final AtomicInteger underWay = new AtomicInteger();
     private volatile @Nullable Started started;
     private volatile boolean stopping;
 
@@ -70,12 +68,14 @@ public final class RedisTransport {
         Connector connector = new Connector(endpoint, io, timeout);
         Router router = new Router(
                 new Session(endpoint, timeout, io, connector, health, channel, messages, scripts, onConnected));
+        Watchdog watchdog = new Watchdog(io, health, timeout);
         stopping = false;
-        started = new Started(io, router);
+        started = new Started(io, router, watchdog);
         CountDownLatch attempted = new CountDownLatch(1);
         var unused = router.firstAttempt().thenRun(() -> io.execute(attempted::countDown));
         io.execute(router::start);
         io.tickEvery(Timing.tick(timeout), router::tick);
+        watchdog.start();
         try {
             attempted.await(START_LIMIT.toNanos(), NANOSECONDS);
         } catch (InterruptedException e) {
@@ -94,7 +94,7 @@ public final class RedisTransport {
         boolean interrupted = Thread.interrupted();
         try {
             long deadline = System.nanoTime() + STOP_LIMIT.toNanos();
-            while (underWay.get() > 0 && System.nanoTime() - deadline < 0) {
+            while (!current.watchdog().isIdle() && System.nanoTime() - deadline < 0) {
                 Thread.sleep(1);
             }
         } catch (InterruptedException e) {
@@ -107,6 +107,7 @@ public final class RedisTransport {
                 .completeOnTimeout(null, STOP_LIMIT.toNanos(), NANOSECONDS)
                 .join();
         current.io().close();
+        current.watchdog().abandonAll();
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -125,14 +126,19 @@ public final class RedisTransport {
 
     /** Returns whether calls use the master of this key. */
     public boolean isUp(String key) {
-        Started current = started;
-        Master master = current == null || stopping ? null : current.router().masterOf(key);
+        Router router = routerInUse();
+        Master master = router == null ? null : router.masterOf(key);
         return master != null && master.state() == State.UP;
     }
 
     /** Returns whether one server has all the keys, which is so everywhere but on Cluster. */
     public boolean hasOneMaster() {
         return endpoint.topology() != Topology.CLUSTER;
+    }
+
+    /** Returns the number of the database in use, which is 0 on Cluster. */
+    public int database() {
+        return endpoint.database();
     }
 
     /** Returns the number of sends and connection attempts that have failed. */
@@ -142,6 +148,11 @@ public final class RedisTransport {
 
     public RedisStatus status() {
         return health.status(masters());
+    }
+
+    /** Counts a reply that its receiver could not read as an error, and warns once. */
+    public void unreadable(Throwable failure) {
+        health.unreadable(failure);
     }
 
     /**
@@ -164,26 +175,27 @@ public final class RedisTransport {
 
     private CompletableFuture<List<Reply>> send(List<Command> commands, Kind kind) {
         Started current = started;
-        if (current == null || !current.router().acceptsAny(commands, kind)) {
+        if (current == null || current.watchdog().isStuck() || !current.router().acceptsAny(commands, kind)) {
             return completedFuture(Collections.nCopies(commands.size(), Reply.NONE));
         }
-        CompletableFuture<List<Reply>> replies = new CompletableFuture<>();
-        underWay.incrementAndGet();
-        Exchange exchange = new Exchange(commands, kind, health, all -> {
-            // In this order, so that a stop also waits for the sends that follow from this one.
-            replies.complete(all);
-            underWay.decrementAndGet();
-        });
+        Exchange exchange = new Exchange(commands, kind, health, current.watchdog()::forget);
+        current.watchdog().watch(exchange);
         try {
             current.io().execute(() -> current.router().send(exchange));
         } catch (RejectedExecutionException stopped) {
             exchange.requests().forEach(Exchange.Request::skip);
         }
-        return replies;
+        return exchange.result();
     }
 
     private List<Master> masters() {
+        Router router = routerInUse();
+        return router == null ? List.of() : router.owners();
+    }
+
+    /** Returns null if calls use no master, whatever the masters' own states say. */
+    private @Nullable Router routerInUse() {
         Started current = started;
-        return current == null || stopping ? List.of() : current.router().owners();
+        return current == null || stopping || current.watchdog().isStuck() ? null : current.router();
     }
 }

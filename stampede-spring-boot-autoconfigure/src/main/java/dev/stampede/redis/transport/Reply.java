@@ -8,7 +8,10 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** The outcome of a {@link Command}: the items that Redis answered, or why there are none. */
+/**
+ * The outcome of a {@link Command}: the items that Redis answered, or why there are none. Reading an item that is
+ * missing or has another type throws an IllegalStateException, which is for {@link RedisTransport#unreadable}.
+ */
 public record Reply(List<Object> items, @Nullable Throwable failure) {
 
     /** The request was not sent, or no answer came in time. */
@@ -31,15 +34,27 @@ public record Reply(List<Object> items, @Nullable Throwable failure) {
 
     /** Returns an item as text, which is empty for a nil. */
     public String text(int index) {
-        return items.get(index) instanceof byte[] bytes ? new String(bytes, UTF_8) : "";
+        return index < items.size() && items.get(index) == null ? "" : new String(bytes(index), UTF_8);
     }
 
+    /** Returns a whole number, which some servers send as a float when a script has computed it. */
     public long number(int index) {
-        return (Long) items.get(index);
+        return index < items.size() && items.get(index) instanceof Double real && real % 1 == 0
+                ? real.longValue()
+                : item(index, Long.class);
     }
 
     public byte[] bytes(int index) {
-        return (byte[]) items.get(index);
+        return item(index, byte[].class);
+    }
+
+    private <T> T item(int index, Class<T> type) {
+        Object item = index < items.size() ? items.get(index) : null;
+        if (!type.isInstance(item)) {
+            throw new IllegalStateException("expected " + type.getSimpleName() + " as item " + index + ", but got "
+                    + (item == null ? "nothing" : item.getClass().getSimpleName()));
+        }
+        return type.cast(item);
     }
 
     long size() {

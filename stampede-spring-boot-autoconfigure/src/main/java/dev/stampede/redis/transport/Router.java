@@ -144,10 +144,6 @@ final class Router implements Master.Listener {
 
     @Override
     public void redirect(Request request, Redirect redirect) {
-        if (session.endpoint().topology() != Topology.CLUSTER) {
-            request.complete(Reply.NONE);
-            return;
-        }
         if (redirect.moved()) {
             discovery.hurry();
         }

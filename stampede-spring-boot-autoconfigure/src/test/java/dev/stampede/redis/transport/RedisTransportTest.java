@@ -1,6 +1,7 @@
 package dev.stampede.redis.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 
 import dev.stampede.testing.FaultProxy;
@@ -9,6 +10,7 @@ import dev.stampede.testing.RedisServer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -81,6 +83,50 @@ class RedisTransportTest {
     }
 
     @Test
+    void aSendThatAStuckThreadKeptFromRedisEndsAndIsNeverWritten() {
+        CompletableFuture<Void> released = stickTheIoThread();
+        try {
+            assertThat(client.sendPatiently(COUNT))
+                    .succeedsWithin(Duration.ofSeconds(20))
+                    .isEqualTo(List.of(Reply.NONE));
+            assertThat(client.send(COUNT)).isCompletedWithValue(List.of(Reply.NONE));
+            assertThat(client.isUp("count")).isFalse();
+        } finally {
+            released.complete(null);
+        }
+
+        await().until(client::isUp);
+        assertThat(client.sendPatiently(COUNT).join().get(0).number(0)).isOne();
+    }
+
+    @Test
+    void aWholeFloatIsANumberAndAnyOtherTypeIsNamed() {
+        Reply reply = run("return {{double = 1767225600000123}, {double = 0.5}, 'text', 7}");
+
+        assertThat(reply.number(0)).isEqualTo(1767225600000123L);
+        assertThatIllegalStateException().isThrownBy(() -> reply.number(1)).withMessageContaining("got Double");
+        assertThatIllegalStateException().isThrownBy(() -> reply.number(2)).withMessageContaining("got byte[]");
+        assertThatIllegalStateException().isThrownBy(() -> reply.text(3)).withMessageContaining("got Long");
+        assertThatIllegalStateException().isThrownBy(() -> reply.bytes(4)).withMessageContaining("got nothing");
+    }
+
+    @Test
+    void repliesThatNoCommandOfOursHasStrandNobody() {
+        for (String source : List.of(
+                "redis.setresp(3) return true",
+                "return {map = {a = {set = {b = true}}}}",
+                "return {}",
+                "return redis.error_reply('MOVED 1 127.0.0.1:99999999999')")) {
+            await().until(client::isUp);
+            assertThat(client.sendPatiently(List.of(Command.of(new Script(source), "key"))))
+                    .as(source)
+                    .succeedsWithin(Duration.ofSeconds(20));
+        }
+
+        await().until(() -> !client.send(COUNT).join().get(0).failed());
+    }
+
+    @Test
     void aLargeSendKeepsItsOrderAndLetsASmallOnePass() {
         proxy.hold(Direction.REPLIES);
         var large = client.sendPatiently(Collections.nCopies(5000, COUNT.get(0)));
@@ -89,5 +135,27 @@ class RedisTransportTest {
 
         assertThat(small.join().get(0).number(0)).isLessThan(1000);
         assertThat(large.join().stream().map(reply -> reply.number(0))).isSorted();
+    }
+
+    private Reply run(String source) {
+        return client.sendPatiently(List.of(Command.of(new Script(source), "key")))
+                .join()
+                .get(0);
+    }
+
+    /** Returns once the thread is blocked, which it stays until the future is completed. */
+    private CompletableFuture<Void> stickTheIoThread() {
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        client.offer(List.of(Command.of("SET", "key", new Object() {
+            @Override
+            public String toString() {
+                entered.complete(null);
+                released.join();
+                return "value";
+            }
+        })));
+        entered.join();
+        return released;
     }
 }

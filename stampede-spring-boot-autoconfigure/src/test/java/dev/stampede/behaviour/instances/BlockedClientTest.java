@@ -1,0 +1,192 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.NettyCustomizer;
+import io.lettuce.core.resource.SocketAddressResolver;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.resolver.AddressResolver;
+import io.netty.resolver.AddressResolverGroup;
+import io.netty.resolver.InetNameResolver;
+import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.Promise;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.data.redis.autoconfigure.LettuceClientConfigurationBuilderCustomizer;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
+import reactor.core.publisher.Mono;
+
+/** Code that the application has given to Lettuce blocks, and stays blocked until the test has seen its calls end. */
+class BlockedClientTest {
+
+    private static final Duration EVENTUALLY = Duration.ofSeconds(20);
+
+    private final Shop shop = new Shop();
+    private final AtomicBoolean blocking = new AtomicBoolean();
+    private final AtomicInteger blocked = new AtomicInteger();
+    private final CompletableFuture<Void> released = new CompletableFuture<>();
+    private ClientResources resources;
+
+    @AfterEach
+    void close() {
+        released.complete(null);
+        shop.close();
+        if (resources != null) {
+            resources.shutdown().awaitUninterruptibly();
+        }
+    }
+
+    @Test
+    void aCredentialsProviderHoldsUpNoCall() {
+        logInWith(RedisCredentialsProvider.from(() -> {
+            block();
+            return RedisCredentials.just("default", "any");
+        }));
+
+        assertCallsUseRedisDuringABlockedReconnect();
+    }
+
+    @Test
+    void aDnsResolverHoldsUpNoCall() {
+        use(ClientResources.builder()
+                .socketAddressResolver(SocketAddressResolver.create(host -> new InetAddress[] {lookUp()})));
+
+        assertCallsUseRedisDuringABlockedReconnect();
+    }
+
+    @Test
+    void aResolverOfNettysHoldsUpNoCall() {
+        use(ClientResources.builder().addressResolverGroup(new AddressResolverGroup<InetSocketAddress>() {
+            @Override
+            protected AddressResolver<InetSocketAddress> newResolver(EventExecutor executor) {
+                return new InetNameResolver(executor) {
+                    @Override
+                    protected void doResolve(String host, Promise<InetAddress> promise) {
+                        promise.setSuccess(lookUp());
+                    }
+
+                    @Override
+                    protected void doResolveAll(String host, Promise<List<InetAddress>> promise) {
+                        promise.setSuccess(List.of(lookUp()));
+                    }
+                }.asAddressResolver();
+            }
+        }));
+
+        assertCallsUseRedisDuringABlockedReconnect();
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aCredentialsProviderThatFailsIsNamedAndAskedAgain(CapturedOutput output) {
+        AtomicBoolean failing = new AtomicBoolean(true);
+        logInWith(() -> failing.get()
+                ? Mono.error(new IllegalStateException("the vault is sealed"))
+                : Mono.just(RedisCredentials.just("default", "any")));
+        Instance a = shop.startWithoutWaiting(shop.redis);
+        App.eventually(() -> assertThat(output.toString()).containsOnlyOnce("the vault is sealed"));
+
+        failing.set(false);
+
+        a.awaitRedis(true);
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void callsAndEvictionsEndWhileTheIoThreadIsStuck(CapturedOutput output) {
+        Instance b = shop.start();
+        b.store("evicted");
+        use(ClientResources.builder().nettyCustomizer(new NettyCustomizer() {
+            @Override
+            public void afterChannelInitialized(Channel channel) {
+                channel.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+                    @Override
+                    public void channelRead(ChannelHandlerContext context, Object bytes) {
+                        block();
+                        context.fireChannelRead(bytes);
+                    }
+                });
+            }
+        }));
+        Instance a = shop.with("stampede.redis.timeout=1s").start();
+
+        blocking.set(true);
+        App.eventually(() -> assertThat(blocked).hasPositiveValue());
+        var eviction = CompletableFuture.runAsync(() -> a.prices().change("evicted", 11));
+
+        assertThat(Calls.async(() -> a.price("a"))).succeedsWithin(EVENTUALLY).isEqualTo(10);
+        assertThat(eviction).succeedsWithin(EVENTUALLY);
+        assertThat(Calls.async(() -> a.price("b"))).succeedsWithin(EVENTUALLY).isEqualTo(10);
+        assertThat(a.tier().isUp()).isFalse();
+        App.eventually(() -> assertThat(output.toString())
+                .containsOnlyOnce("thread for Redis is stuck")
+                .contains("BlockedClientTest.block"));
+
+        released.complete(null);
+        b.awaitPrice("evicted", 11);
+        shop.awaitSharing(a, b);
+    }
+
+    /** Only the subscription has to reconnect, so the connection for commands could go on working. */
+    private void assertCallsUseRedisDuringABlockedReconnect() {
+        Instance a = shop.start();
+        Instance b = shop.start();
+        b.store("shared");
+
+        blocking.set(true);
+        shop.redis.command("CLIENT", "KILL", "TYPE", "pubsub");
+        App.eventually(() -> assertThat(blocked).hasValueGreaterThanOrEqualTo(2));
+
+        assertThat(Calls.async(() -> a.price("shared"))).succeedsWithin(EVENTUALLY);
+        assertThat(shop.database.loads("shared")).isOne();
+
+        released.complete(null);
+        shop.redis.awaitReply("stampede:test, 2", "PUBSUB", "NUMSUB", "stampede:test");
+    }
+
+    private void logInWith(RedisCredentialsProvider provider) {
+        var providers = new RedisCredentialsProviderFactory() {
+            @Override
+            public RedisCredentialsProvider createCredentialsProvider(RedisConfiguration configuration) {
+                return provider;
+            }
+        };
+        shop.application().bean("credentials", (LettuceClientConfigurationBuilderCustomizer)
+                client -> client.redisCredentialsProviderFactory(providers));
+    }
+
+    private void use(ClientResources.Builder builder) {
+        resources = builder.build();
+        shop.application().bean("resources", resources);
+    }
+
+    private InetAddress lookUp() {
+        block();
+        return InetAddress.getLoopbackAddress();
+    }
+
+    private void block() {
+        if (blocking.get()) {
+            blocked.incrementAndGet();
+            released.join();
+        }
+    }
+}

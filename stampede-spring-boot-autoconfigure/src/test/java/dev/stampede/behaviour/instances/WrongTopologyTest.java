@@ -1,0 +1,41 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.testing.App;
+import dev.stampede.testing.RedisCluster;
+import dev.stampede.testing.RedisServer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+@ExtendWith(OutputCaptureExtension.class)
+class WrongTopologyTest {
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    /** One of the three nodes owns the key of the probe, and so redirects only the keys of calls. */
+    @Test
+    void aHostThatIsAClusterNodeIsDownWithOneWarningThatNamesTheFix(CapturedOutput output) {
+        RedisCluster cluster = shop.own(RedisCluster.start());
+        for (RedisServer node : cluster.nodes()) {
+            int before = output.length();
+            Instance a = shop.startWithoutWaiting(node);
+
+            IntStream.range(0, 30).forEach(id -> assertThat(a.price("" + id)).isEqualTo(10));
+
+            a.awaitRedis(false);
+            long errors = a.tier().errors();
+            App.eventually(() -> assertThat(a.tier().errors()).isGreaterThan(errors + 1));
+            assertThat(a.tier().isUp()).isFalse();
+            assertThat(output.toString().substring(before))
+                    .containsOnlyOnce("WARN")
+                    .containsOnlyOnce("Set spring.data.redis.cluster.nodes");
+            a.app().close();
+        }
+    }
+}
