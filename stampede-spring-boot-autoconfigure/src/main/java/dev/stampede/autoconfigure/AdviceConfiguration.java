@@ -36,6 +36,12 @@ final class AdviceConfiguration {
         return new Weaver(catalog::getObject);
     }
 
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ExecutorBuilders stampedeExecutorBuilders() {
+        return new ExecutorBuilders();
+    }
+
     /** A handle's name is known only once it is built, and configuration and evictions need it from the start. */
     @Bean
     static LazyInitializationExcludeFilter stampedeEagerHandles() {

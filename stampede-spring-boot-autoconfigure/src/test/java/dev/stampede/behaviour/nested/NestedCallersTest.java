@@ -1,0 +1,186 @@
+package dev.stampede.behaviour.nested;
+
+import static dev.stampede.behaviour.nested.Market.TENANT;
+import static dev.stampede.behaviour.nested.Market.as;
+import static dev.stampede.behaviour.nested.Market.in;
+import static dev.stampede.behaviour.nested.Market.page;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.springframework.security.core.context.ReactiveSecurityContextHolder.withAuthentication;
+
+import dev.stampede.behaviour.nested.Market.Loads;
+import dev.stampede.behaviour.nested.Market.Member;
+import dev.stampede.behaviour.nested.Market.Pages;
+import dev.stampede.behaviour.nested.Market.Parts;
+import dev.stampede.behaviour.nested.Market.Way;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.Warnings;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import reactor.core.publisher.Mono;
+
+/** A result that is built from one user's or one tenant's part reaches nobody else. */
+class NestedCallersTest {
+
+    private final Loads loads = new Loads();
+    private final Warnings warnings = new Warnings();
+    private final App app = Market.with(loads).start();
+    private final Parts parts = app.bean(Parts.class);
+    private final Pages pages = app.bean(Pages.class);
+
+    @AfterEach
+    void stop() {
+        warnings.close();
+        app.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eachUserGetsTheirOwnPageWhichHitsAndIsEvictedWithThePlainKey(Way way) {
+        Function<String, String> read = user -> as(user, () -> page(app, way, 1, () -> parts.myPrice(1)));
+        for (String user : List.of("alice", "bob", "alice", "bob", "alice")) {
+            assertThat(read.apply(user)).isEqualTo("price of " + user);
+        }
+        assertThat(loads.of("page")).as("the first result is not stored").isEqualTo(3);
+        assertThat(warnings.about("kept apart by authentication.name"))
+                .singleElement()
+                .asString()
+                .contains(way == Way.HANDLE ? "'pages'" : "Pages.", "Parts.myPrice(long)")
+                .doesNotContain("alice");
+
+        app.stampede().evict("pages", 1);
+        List.of("alice", "bob").forEach(read::apply);
+        assertThat(loads.of("page")).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eachTenantGetsTheirOwnPageAndSoDoesACallerWithoutATenant(Way way) {
+        for (String tenant : new String[] {"acme", "globex", null, "acme", "globex", null, "acme"}) {
+            assertThat(in(tenant, () -> page(app, way, 1, () -> parts.product(1, () -> "of " + TENANT.get()))))
+                    .isEqualTo("of " + tenant);
+        }
+        assertThat(loads.of("page")).isEqualTo(4);
+        assertThat(warnings.about("kept apart by scope")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aWaiterDoesNotGetTheLeadersPage(Way way) {
+        assertThat(bobWaitsForAlice(way, () -> parts.myPrice(1))).containsExactly("price of alice", "price of bob");
+    }
+
+    @Test
+    void aWaiterDoesNotGetTheLeadersFailure() {
+        Supplier<String> part = () -> parts.ofUser(() -> {
+            if (parts.myPrice(1).endsWith("alice")) {
+                throw new IllegalStateException("alice is banned");
+            }
+            return "welcome";
+        });
+        assertThat(bobWaitsForAlice(Way.BLOCKING, part)).containsExactly("failed", "welcome");
+    }
+
+    private List<String> bobWaitsForAlice(Way way, Supplier<String> part) {
+        CompletableFuture<CompletableFuture<String>> bob = new CompletableFuture<>();
+        CompletableFuture<String> alice = Calls.async(() -> as(
+                "alice",
+                () -> page(app, way, 1, () -> {
+                    bob.complete(Calls.async(() -> as("bob", () -> page(app, way, 1, part))));
+                    app.awaitWaiters("pages", 1);
+                    return part.get();
+                })));
+        return List.of(alice.exceptionally(failure -> "failed").join(), bob.join().join());
+    }
+
+    @Test
+    void theUserIsInheritedAtAnyDepthAndFromHits() {
+        Supplier<String> section = () -> parts.section(() -> parts.myPrice(1));
+        List.of("alice", "alice", "bob").forEach(user -> as(user, section));
+        for (String user : List.of("alice", "bob", "alice")) {
+            assertThat(as(user, () -> pages.blocking(1, section))).isEqualTo("price of " + user);
+        }
+        assertThat(loads.of("section")).isEqualTo(3);
+    }
+
+    @Test
+    void followNestedDoesNotTurnThatOff() {
+        try (App lagging = Market.with(loads)
+                .properties("stampede.caches.pages.follow-nested=false")
+                .start()) {
+            Supplier<String> part = () -> lagging.bean(Parts.class).myPrice(1);
+            for (String user : List.of("alice", "bob")) {
+                assertThat(as(user, () -> page(lagging, Way.BLOCKING, 1, part))).isEqualTo("price of " + user);
+            }
+        }
+    }
+
+    @Test
+    void aKeyThatHoldsTheUserAsAPlainIdGoesOnHitting() {
+        for (int i = 0; i < 10; i++) {
+            as("alice", () -> pages.blocking(7, () -> parts.myPrice(1)));
+            as("bob", () -> pages.blocking(8, () -> parts.myPrice(1)));
+        }
+        assertThat(loads.of("page")).isEqualTo(3);
+    }
+
+    @Test
+    void aKeyThatHasTheUserOrTheScopeItselfIsStoredAtOnce() {
+        for (int i = 0; i < 3; i++) {
+            as("alice", () -> pages.ofUser(() -> parts.myPrice(1)));
+            in("acme", () -> pages.ofTenant(() -> parts.product(1, TENANT::get)));
+        }
+        assertThat(loads.of("page")).isEqualTo(2);
+        assertThat(warnings.about("kept apart")).isEmpty();
+    }
+
+    @Test
+    void aKeyOfTheUsersRolesDoesNotStandForTheUser() {
+        for (String user : List.of("alice", "bob", "alice")) {
+            assertThat(as(user, () -> pages.ofRoles(() -> parts.myPrice(1)))).isEqualTo("price of " + user);
+        }
+    }
+
+    @Test
+    void pagesAreKeptApartByWhatThePartReadsOfTheUser() {
+        for (String company : List.of("acme", "globex", "acme", "globex")) {
+            for (String login : List.of("admin", "clerk")) {
+                Supplier<String> part = () -> parts.ofCompany(1, () -> company);
+                assertThat(as(new Member(company, login), () -> pages.blocking(1, part)))
+                        .isEqualTo(company);
+            }
+        }
+        assertThat(loads.of("page")).isEqualTo(3);
+
+        for (int i = 0; i < 2; i++) {
+            assertThat(as("anonymous", () -> pages.blocking(1, () -> "public"))).isEqualTo("public");
+        }
+        assertThat(loads.of("page")).as("a principal without that property hits too").isEqualTo(4);
+    }
+
+    @Test
+    void aConditionThatReadsTheUserCountsToo() {
+        for (String user : List.of("reader", "editor", "reader", "editor")) {
+            assertThat(as(user, () -> pages.blocking(1, () -> parts.unlessEditor(() -> user))))
+                    .isEqualTo(user);
+        }
+    }
+
+    @Test
+    void aReactivePageIsKeptApartByItsSubscriber() {
+        for (String user : List.of("alice", "bob", "alice", "bob")) {
+            Mono<String> page = pages.mono(1, () -> parts.ofSubscriber(Mono.just(user)));
+            assertThat(page.contextWrite(withAuthentication(new TestingAuthenticationToken(user, "")))
+                            .block())
+                    .isEqualTo(user);
+        }
+        assertThat(loads.of("page")).isEqualTo(3);
+    }
+}

@@ -1,0 +1,169 @@
+package dev.stampede.behaviour.nested;
+
+import static dev.stampede.behaviour.nested.Market.page;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.behaviour.nested.Market.Link;
+import dev.stampede.behaviour.nested.Market.Loads;
+import dev.stampede.behaviour.nested.Market.Parts;
+import dev.stampede.behaviour.nested.Market.Way;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FakeTime;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
+
+/** A page with a {@code ttl} of ten minutes lives no longer than its parts allow. */
+class NestedLifetimesTest {
+
+    private final Loads loads = new Loads();
+    private final FakeTime time = new FakeTime();
+    private App app;
+    private Parts parts;
+
+    private void start(String... properties) {
+        app = Market.with(loads)
+                .bean("time", time)
+                .properties("stampede.defaults.jitter=0s", "stampede.defaults.background-refresh=false")
+                .properties(properties)
+                .start();
+        parts = app.bean(Parts.class);
+    }
+
+    @AfterEach
+    void stop() {
+        app.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPageLivesForItsPartsShorterTtl(Way way) {
+        start();
+        assertLivesFor(ofSeconds(3), way, () -> parts.quote(1, () -> "quote"));
+    }
+
+    @Test
+    void thatTtlIsCountedFromThePagesOwnLoadAtAnyDepth() {
+        start();
+        Supplier<String> section = () -> parts.section(() -> parts.quote(1, () -> "quote"));
+        section.get();
+        time.advance(ofSeconds(2));
+        assertLivesFor(ofSeconds(3), Way.BLOCKING, section);
+    }
+
+    @Test
+    void aPartThatBypassedStampedeHandsOnItsTtlToo() {
+        start();
+        assertLivesFor(ofSeconds(3), Way.BLOCKING, () -> parts.quote(-1, () -> "quote"));
+    }
+
+    @Test
+    void anEmptyPartHandsOnItsEmptyTtl() {
+        start();
+        assertLivesFor(ofSeconds(5), Way.BLOCKING, () -> "stock: " + parts.stock(() -> null));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPageExpiresByTheDeadlineInItsPartsResultWhateverItsStaleWindow(Way way) {
+        start("stampede.caches.pages.stale-while-revalidate=1h", "stampede.caches.pages.background-refresh=true");
+        Supplier<String> section = () -> parts.section(
+                () -> parts.link(() -> new Link("url", time.instant().plusSeconds(60))).url());
+        section.get();
+        time.advance(ofSeconds(40));
+        assertLivesFor(ofSeconds(20), way, section);
+    }
+
+    @Test
+    void aPageIsServedStaleOnlyForAsLongAsItsShorterPartWouldBe() {
+        start(
+                "stampede.caches.pages.stale-while-revalidate=1h",
+                "stampede.caches.pages.background-refresh=true",
+                "stampede.caches.quotes.stale-while-revalidate=4s");
+        page(app, Way.BLOCKING, 1, () -> parts.quote(1, () -> "old"));
+        page(app, Way.BLOCKING, 2, () -> parts.quote(1, () -> "old"));
+        time.advance(ofSeconds(6));
+        assertThat(page(app, Way.BLOCKING, 1, () -> "new")).isEqualTo("old");
+        time.advance(ofSeconds(1));
+        assertThat(page(app, Way.BLOCKING, 2, () -> "new")).isEqualTo("new");
+    }
+
+    @Test
+    void aPageWithAFallbackLivesForASecond() {
+        start();
+        parts.stock(() -> "12");
+        time.advance(ofMinutes(2));
+        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> parts.stock(NestedLifetimesTest::outage));
+    }
+
+    @Test
+    void aPageWithARejectedPartLivesForASecond() {
+        start();
+        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> parts.stock(() -> "unknown"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, -1})
+    void aPageWithAFailedPartLivesForASecondWhetherOrNotItsConditionHolds(long id) {
+        start();
+        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> {
+            try {
+                return parts.quote(id, NestedLifetimesTest::outage);
+            } catch (IllegalStateException e) {
+                return "unavailable";
+            }
+        });
+        assertLivesFor(
+                ofSeconds(1),
+                Way.FUTURE,
+                () -> parts.quoteLater(id, CompletableFuture.failedFuture(new IllegalStateException()))
+                        .exceptionally(failure -> "unavailable")
+                        .join());
+        assertLivesFor(
+                ofSeconds(1),
+                Way.MONO,
+                () -> parts.quoteReactively(id, Mono.error(new IllegalStateException()))
+                        .onErrorReturn("unavailable")
+                        .block());
+    }
+
+    @Test
+    void aPageThatGaveUpOnASlowPartLivesForASecond() {
+        start();
+        CompletableFuture<String> slow = new CompletableFuture<>();
+        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> parts.quoteLater(1, slow).getNow("unavailable"));
+        slow.complete("quote");
+    }
+
+    @Test
+    void aPartThatOnlyCoalescesLimitsNothing() {
+        start();
+        assertLivesFor(ofMinutes(10), Way.BLOCKING, () -> parts.onlyCoalesced(() -> "found"));
+    }
+
+    @Test
+    void followNestedTurnsAllThatOff() {
+        start("stampede.caches.pages.follow-nested=false");
+        assertLivesFor(ofMinutes(10), Way.BLOCKING, () -> parts.quote(1, () -> "quote") + parts.stock(() -> "unknown"));
+    }
+
+    private void assertLivesFor(Duration life, Way way, Supplier<String> body) {
+        String first = page(app, way, 1, body);
+        time.advance(life.minusMillis(1));
+        assertThat(page(app, way, 1, () -> "reloaded")).as("just before").isEqualTo(first);
+        time.advance(Duration.ofMillis(1));
+        assertThat(page(app, way, 1, () -> "reloaded")).as("at the end").isEqualTo("reloaded");
+    }
+
+    private static String outage() {
+        throw new IllegalStateException("down");
+    }
+}
