@@ -25,6 +25,7 @@ class ArchitectureTest {
                     ".metrics",
                     ".spring.proxy",
                     ".spring.cache",
+                    ".spring.coalesce",
                     ".spring.handle",
                     ".spring.intercept",
                     ".spring.operation",

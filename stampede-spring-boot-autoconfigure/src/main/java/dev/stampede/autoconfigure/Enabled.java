@@ -25,6 +25,11 @@ final class Enabled implements Condition {
         return isOn(environment, "stampede.spring-cache.enabled", false);
     }
 
+    /** Returns whether the application asks Stampede to coalesce the misses of its own caches. */
+    static boolean forCoalescing(Environment environment) {
+        return isOn(environment, "stampede.spring-cache.coalesce", false);
+    }
+
     /** Matches {@link #forSpringCache}. */
     static final class ForSpringCache implements Condition {
 

@@ -84,14 +84,16 @@ final class SettingsReader {
     /** Spring Boot's own properties are read as Boot reads them. To it, a lifetime of zero is none. */
     private SpringCacheSettings springCache() {
         Binder binder = Binder.get(environment);
+        boolean coalesce = Enabled.forCoalescing(environment);
         if (!Enabled.forSpringCache(environment)
                 || binder.bind("spring.cache.type", String.class).orElse("").equalsIgnoreCase("none")) {
-            return SpringCacheSettings.OFF;
+            return new SpringCacheSettings(false, coalesce, null, List.of());
         }
         Duration ttl =
                 binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(Duration.ZERO);
         return new SpringCacheSettings(
                 true,
+                coalesce,
                 ttl.isZero() || ttl.isNegative() ? null : ttl,
                 binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
                         .orElse(List.of()));

@@ -1,5 +1,6 @@
 package dev.stampede.spring.cache;
 
+import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.operation.Names;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.aopalliance.aop.Advice;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.Pointcut;
@@ -25,7 +27,6 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CachingConfigurer;
-import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
@@ -51,6 +52,12 @@ public final class SpringCaching {
     /** The bean names of the managers that operations name. */
     private final Set<String> namedManagers = ConcurrentHashMap.newKeySet();
 
+    /** Null unless the methods that stay with Spring are coalesced. */
+    private final @Nullable Coalescing coalescing;
+
+    /** The classes of the application's beans, for {@link #coalescing}. */
+    private final Set<Class<?>> types = ConcurrentHashMap.newKeySet();
+
     private volatile boolean hasNamedResolver;
 
     /** Fetches no bean. It fails if the application has a manager that would take the place of Stampede's. */
@@ -58,6 +65,7 @@ public final class SpringCaching {
         this.names = names;
         this.beans = beans;
         serving = names.settings.springCache().enabled();
+        coalescing = names.settings.springCache().coalesce() ? new Coalescing(names, beans) : null;
         ClassLoader loader =
                 Objects.requireNonNullElse(beans.getBeanClassLoader(), SpringCaching.class.getClassLoader());
         manager = new StampedeCacheManager(names, loader, parent != null && parent.serving ? parent.manager : null);
@@ -71,17 +79,14 @@ public final class SpringCaching {
         return manager;
     }
 
-    /** Returns whether an advisor is the one with which Spring applies its cache annotations. */
-    public static boolean isSprings(Advisor advisor) {
-        return advisor instanceof BeanFactoryCacheOperationSourceAdvisor
-                && advisor.getAdvice() instanceof CacheInterceptor;
-    }
-
     /** Opens the caches that the annotations of a bean's type store in, so that even a lazy bean's are known. */
     public void discover(Class<?> type) {
-        CacheOperationSource source = serving && !Annotated.isFramework(type)
-                ? beans.getBeanProvider(CacheOperationSource.class).getIfUnique()
-                : null;
+        if (Annotated.isFramework(type)) {
+            return;
+        }
+        types.add(ClassUtils.getUserClass(type));
+        CacheOperationSource source =
+                serving ? beans.getBeanProvider(CacheOperationSource.class).getIfUnique() : null;
         if (source != null) {
             SpringMethod.in(type, source).forEach(this::declare);
         }
@@ -89,10 +94,10 @@ public final class SpringCaching {
 
     /** Returns Stampede's advice for each method that Spring's advisor applies to. */
     public Map<Annotated, MethodAdvice> advise(Advisor springs, Class<?> targetClass) {
-        CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
         Map<Annotated, MethodAdvice> advice = new LinkedHashMap<>();
         for (SpringMethod method : methods(springs, targetClass)) {
             try {
+                CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
                 Translator translator =
                         new Translator(method, manager, names.surroundings, beans, interceptor::getKeyGenerator);
                 MethodAdvice ofMethod = takes(method) ? translator.replacement() : translator.companion(serving);
@@ -110,9 +115,10 @@ public final class SpringCaching {
     public void narrow(Advised proxy, Advisor springs, Class<?> targetClass) {
         List<SpringMethod> methods = methods(springs, targetClass);
         List<SpringMethod> taken = methods.stream().filter(this::takes).toList();
-        if (taken.isEmpty()) {
+        types.add(ClassUtils.getUserClass(targetClass));
+        if (taken.isEmpty() && coalescing == null) {
             return;
-        } else if (taken.size() == methods.size()) {
+        } else if (!taken.isEmpty() && taken.size() == methods.size()) {
             proxy.removeAdvisor(springs);
             return;
         }
@@ -124,7 +130,15 @@ public final class SpringCaching {
                                 .noneMatch(method -> method.annotated().receives(called, targetClass));
                     }
                 });
-        proxy.replaceAdvisor(springs, new DefaultPointcutAdvisor(rest, springs.getAdvice()));
+        Advice advice = coalescing == null ? springs.getAdvice() : coalescing.around(springs.getAdvice());
+        proxy.replaceAdvisor(springs, new DefaultPointcutAdvisor(rest, advice));
+    }
+
+    /** Starts to coalesce the methods that stay with Spring, if that is asked for. All singletons exist by now. */
+    public void start() {
+        if (coalescing != null) {
+            coalescing.start(types);
+        }
     }
 
     /** Fails at the end of start-up if a manager of the application's would go unused, or if nothing has a lifetime. */
@@ -163,8 +177,9 @@ public final class SpringCaching {
     }
 
     private static List<SpringMethod> methods(Advisor springs, Class<?> targetClass) {
-        CacheOperationSource source = ((CacheInterceptor) springs.getAdvice()).getCacheOperationSource();
-        return SpringMethod.in(targetClass, Objects.requireNonNull(source));
+        return springs.getAdvice() instanceof CacheInterceptor interceptor
+                ? SpringMethod.in(targetClass, Objects.requireNonNull(interceptor.getCacheOperationSource()))
+                : List.of();
     }
 
     private void declare(SpringMethod method) {

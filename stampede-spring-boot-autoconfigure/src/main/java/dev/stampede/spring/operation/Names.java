@@ -184,7 +184,10 @@ public final class Names {
     }
 
     private boolean isKnown(String configured) {
-        return known().stream().map(Settings::relaxed).anyMatch(Settings.relaxed(configured)::equals);
+        // The engine also has the names of the application's own caches, which cannot be evicted from here.
+        return Stream.concat(known().stream(), surroundings.engine().caches().stream().map(NamedCache::name))
+                .map(Settings::relaxed)
+                .anyMatch(Settings.relaxed(configured)::equals);
     }
 
     /** Looks as far as it can for a name that should exist. In a test that may lack its reader, any name does. */

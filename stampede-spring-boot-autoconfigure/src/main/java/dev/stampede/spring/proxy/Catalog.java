@@ -128,6 +128,7 @@ public final class Catalog implements SmartInitializingSingleton {
             method.evictors().forEach(evictor -> evictor.operations().forEach(WriteOperation::check));
         }
         names.allEvictorsAdded();
+        springCaching.start();
         names.checkConfigured();
         springCaching.check();
         names.surroundings.scope().check();

@@ -1,6 +1,6 @@
 package dev.stampede.spring.proxy;
 
-import dev.stampede.spring.cache.SpringCaching;
+import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +29,7 @@ record ProxyChain(List<Advised> proxies, Class<?> targetClass) {
         ProxyChain chain = new ProxyChain(List.of(), bean.getClass());
         for (Object next = bean; next instanceof Advised proxy; next = AopProxyUtils.getSingletonTarget(proxy)) {
             all.add(proxy);
-            if (Arrays.stream(proxy.getAdvisors()).anyMatch(each -> isStampedes(each) || SpringCaching.isSprings(each))
+            if (Arrays.stream(proxy.getAdvisors()).anyMatch(each -> isStampedes(each) || Coalescing.isSprings(each))
                     || delegatesEverything(proxy)) {
                 chain = new ProxyChain(List.copyOf(all), Objects.requireNonNull(proxy.getTargetClass()));
             }
@@ -44,10 +44,10 @@ record ProxyChain(List<Advised> proxies, Class<?> targetClass) {
                 .toList();
     }
 
-    /** Returns the advisors with which Spring applies its own cache annotations. */
+    /** Returns the advisors with which Spring applies cache annotations. */
     List<Link> springCaching() {
         return links().stream()
-                .filter(link -> SpringCaching.isSprings(link.advisor))
+                .filter(link -> Coalescing.isSprings(link.advisor))
                 .toList();
     }
 

@@ -114,8 +114,9 @@ public final class Weaver
         List<ProxyChain.Link> springs = chain.springCaching();
         if (!springs.isEmpty()) {
             SpringCaching caching = catalog.get().springCaching();
-            caching.advise(springs.get(0).advisor(), targetClass)
-                    .forEach((method, more) -> advice.merge(sameAs(method, advice.keySet()), more, MethodAdvice::and));
+            Map<Annotated, MethodAdvice> translated = new LinkedHashMap<>();
+            springs.forEach(link -> caching.advise(link.advisor(), targetClass).forEach(translated::putIfAbsent));
+            translated.forEach((method, more) -> advice.merge(sameAs(method, advice.keySet()), more, MethodAdvice::and));
             springs.forEach(link -> caching.narrow(link.proxy(), link.advisor(), targetClass));
         }
         advice.forEach((method, ofMethod) -> new Placement(chain, method).place(ofMethod));

@@ -1,0 +1,101 @@
+package dev.stampede.core;
+
+import dev.stampede.core.invalidation.Dependencies;
+import dev.stampede.core.invalidation.DependencyIds;
+import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteTier;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Policy;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The flights and leases in front of a cache that is not Stampede's. It stores nothing. A call that has missed that
+ * cache takes a {@link Turn}, which lets one caller load while the others wait and then look in the cache again.
+ */
+public final class Gate {
+
+    /**
+     * A key of the cache. Two keys that are taken for one cost a wait, and never a wrong value.
+     *
+     * @param local is equal for the calls in this JVM that should wait for each other
+     * @param text names the key in leases and evictions
+     * @param shared whether other instances may see what this one stores
+     */
+    public record Key(Object local, String text, boolean shared) {}
+
+    final NamedCache cache;
+    final Flights flights;
+    final long timeout;
+    final @Nullable RemoteRegion remote;
+
+    /** The flights that have outlived their calls, each with the thread that must not wait for it. */
+    final Map<Flight, Thread> lingering = new ConcurrentHashMap<>();
+
+    private final AtomicLong loads = new AtomicLong();
+    private final LongAdder hits;
+
+    /** Creates the gate of a name. Of the policy, only the timeout and whether it is distributed apply. */
+    public Gate(NamedCache cache, Policy policy) {
+        this.cache = cache;
+        hits = cache.counts().counter(CallOutcome.HIT_LOCAL);
+        timeout = Policy.nanos(policy.timeout());
+        flights = new Flights(cache.engine.scheduler(), cache.counts(), timeout);
+        RemoteTier tier = cache.engine.tier();
+        remote = tier == null || !policy.distributed()
+                ? null
+                : tier.open(new RemoteTier.Source(
+                        cache.name(), "gate", Void.class, Gate.class.getClassLoader(), policy.timeout(), why -> {}));
+    }
+
+    /** Returns the counts of its name. */
+    public Counts counts() {
+        return cache.counts();
+    }
+
+    /** Counts a call that found its value at once. */
+    public void countHit() {
+        hits.increment();
+    }
+
+    /** Returns whether its name has a limit on concurrent loads. */
+    public boolean limitsLoads() {
+        return cache.permits != null;
+    }
+
+    /** Returns how many loads have ended. A call reads this before it looks, to tell later whether its miss is current. */
+    public long loads() {
+        return loads.get();
+    }
+
+    /** Keeps later calls from waiting for a load that began before a write. A null key stands for all keys. */
+    @SuppressWarnings("FutureReturnValueIgnored") // No caller waits for these evictions.
+    public void outdate(@Nullable Key key, @Nullable TransactionScope transaction) {
+        List<Eviction> evictions =
+                List.of(key == null ? Eviction.ofName(cache.name()) : cache.engine.evictionOf(cache.name(), key.text));
+        if (transaction == null) {
+            cache.engine.evictWithoutWaiting(evictions);
+        } else {
+            transaction.evict(cache.engine, evictions);
+        }
+    }
+
+    void countLoad() {
+        loads.incrementAndGet();
+    }
+
+    CacheKey cacheKey(Key key) {
+        String digest = cache.engine.digest(key.text);
+        long id = DependencyIds.of(cache.name(), digest);
+        Dependencies evictedWith = Dependencies.of(id, Eviction.ofName(cache.name()).dependency());
+        return new CacheKey(key.local, digest, "", id, evictedWith, 0);
+    }
+}

@@ -1,0 +1,265 @@
+package dev.stampede.core;
+
+import dev.stampede.core.execution.Permits;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.MissReason;
+import dev.stampede.core.remote.LeaseAlarms;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.store.CacheKey;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's passage through a {@link Gate}, from its first miss to its end. A turn only delays its caller. It hands
+ * over neither a value nor a failure, and when a wait runs out or is interrupted, the caller runs its method.
+ */
+public final class Turn {
+
+    /** A call waits for one load, and for one more if that stored nothing. After that it runs its method. */
+    private static final int MOST_WAITS = 2;
+
+    private static final long POLL = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long LONGEST_LINGER = TimeUnit.SECONDS.toNanos(1);
+
+    private final Gate gate;
+    private final Engine engine;
+    private final Counts counts;
+    private final @Nullable TransactionScope transaction;
+
+    /** The load that the call is part of, if any. */
+    private final @Nullable LoadContext parent = LoadContext.current();
+
+    /** A nested turn stands for the load around it, which so keeps following the coalesced calls inside the method. */
+    private final LoadContext context;
+
+    private CallOutcome outcome = CallOutcome.HIT_LOCAL;
+    private MissReason reason = MissReason.ABSENT;
+    private long loadsBeforeLook;
+    private int waits;
+    private long waited;
+    private boolean admitted;
+    private boolean ran;
+    private @Nullable Flight flight;
+    private RemoteRegion.@Nullable Lease lease;
+
+    /** Begins the turn of a call, given what {@link Gate#loads} was before the call looked in the cache. */
+    public Turn(Gate gate, long loadsBeforeLook, @Nullable TransactionScope transaction) {
+        this.gate = gate;
+        this.loadsBeforeLook = loadsBeforeLook;
+        this.transaction = transaction;
+        engine = gate.cache.engine;
+        counts = gate.counts();
+        context = parent != null ? parent : new LoadContext(transaction, engine.scheduler().nanoTime());
+    }
+
+    /** Lets the call run its method without a flight or a wait. */
+    public void admit(MissReason why) {
+        admitted = true;
+        reason = why;
+    }
+
+    /** Waits as needed after a miss. Returns true if the call is to run its method, and false if it is to look again. */
+    public boolean mayLoad(Gate.Key missed) {
+        if (!admitted && transaction != null && !transaction.sharesReads()) {
+            // A writer must see its own writes, and may hold locks that the leader needs.
+            admit(MissReason.TRANSACTION);
+        }
+        if (admitted) {
+            return true;
+        }
+        CacheKey key = gate.cacheKey(missed);
+        while (!admitted) {
+            Flight running = gate.flights.find(key);
+            if (running == null || isOfNoUse(running)) {
+                if (lead(key, running)) {
+                    return !(missed.shared() && takeLease(key)) && gate.loads() == loadsBeforeLook;
+                }
+            } else if (join(running)) {
+                loadsBeforeLook = gate.loads();
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether other calls may be waiting for this one. */
+    public boolean leads() {
+        return flight != null;
+    }
+
+    /**
+     * Runs the method, within the name's limit on concurrent loads.
+     *
+     * @param insideLoad whether the thread is already running such a load, whose permit it may be waiting for
+     */
+    public <T extends @Nullable Object> T load(boolean insideLoad, Supplier<T> method) {
+        ran = true;
+        outcome = reason == MissReason.ABSENT ? CallOutcome.MISS : CallOutcome.BYPASS;
+        Permits permits = insideLoad ? null : gate.cache.permits;
+        CompletableFuture<Void> permit = permits == null ? null : permits.take();
+        try {
+            if (permit != null) {
+                await(CompletableFuture.anyOf(permit, context.blocksOthers), Long.MAX_VALUE);
+            }
+            return context.run(() -> observed(method));
+        } finally {
+            if (permits != null && permit != null) {
+                permits.giveBack(permit);
+            }
+        }
+    }
+
+    /** Counts the call, which is about to return. */
+    public void count() {
+        counts.counter(outcome).increment();
+        counts.countMisses(reason, ran ? 1 : 0);
+        if (waited > 0) {
+            counts.observer().waited(waited);
+        }
+        if (waited >= gate.timeout) {
+            counts.countTimeout();
+        }
+    }
+
+    /** Keeps the waiters until {@link #release}, but only briefly, since this thread may go on to wait for them. */
+    public synchronized void linger() {
+        if (flight != null) {
+            gate.lingering.put(flight, Thread.currentThread());
+            engine.scheduler().schedule(LONGEST_LINGER, () -> engine.scheduler().execute(this::release));
+        }
+    }
+
+    /** Ends the lease and the flight, so that the waiters look again. Only the first call has an effect. */
+    public synchronized void release() {
+        if (ran) {
+            gate.countLoad();
+        }
+        if (lease != null) {
+            Objects.requireNonNull(gate.remote).release(List.of(lease), RemoteRegion.Release.ABANDONED);
+            lease = null;
+        }
+        if (flight != null) {
+            gate.flights.end(flight, FlightResult.None.RETRY);
+            gate.lingering.remove(flight);
+            flight = null;
+        }
+    }
+
+    private boolean isOfNoUse(Flight running) {
+        Stamp began = Objects.requireNonNull(running.stamp);
+        return gate.flights.hangs(running) || engine.log.evictedAfter(began.local(), running.key.dependencies());
+    }
+
+    private boolean lead(CacheKey key, @Nullable Flight replaced) {
+        Flight own = new Flight(key, context, transaction == null ? engine.log.stamp() : transaction.stampIn(engine.log));
+        admitted = gate.flights.start(own, replaced);
+        flight = admitted ? own : null;
+        return admitted;
+    }
+
+    /** Waits for a flight. Returns false, and admits the call, if it must not wait. */
+    private boolean join(Flight running) {
+        // Waiters that hold connections could starve a leader that still needs one.
+        boolean starves = transaction != null && transaction.holdsConnection() && !running.leader.holdsConnection;
+        if (starves || Thread.currentThread().equals(gate.lingering.get(running))) {
+            admit(MissReason.TRANSACTION);
+            return false;
+        }
+        if (parent != null && !parent.startWaitingFor(running.leader)) {
+            admit(MissReason.CYCLE);
+            return false;
+        }
+        outcome = CallOutcome.JOINED_LOCAL;
+        admitted = !await(running.result, Long.MAX_VALUE) || ++waits == MOST_WAITS;
+        if (parent != null) {
+            parent.stopWaitingFor(running.leader);
+        }
+        return true;
+    }
+
+    /** Waits for other instances until it has the lease or gives up. Returns whether one may have stored the key. */
+    private boolean takeLease(CacheKey key) {
+        RemoteRegion remote = gate.remote;
+        if (remote == null) {
+            return false;
+        }
+        LeaseAlarms alarms = Objects.requireNonNull(engine.remoteEvictions).alarms();
+        List<Ask> ask = List.of(new Ask(key.digest(), key.variant(), Accepts.NOTHING, true));
+        String holder = null;
+        try {
+            while (true) {
+                // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
+                CompletableFuture<?> alarm = alarms.set(key.id());
+                AcquireResult answer = remote.acquire(ask).join().get(0);
+                if (!(answer instanceof AcquireResult.Busy busy)) {
+                    lease = answer instanceof AcquireResult.Leased leased ? leased.lease() : null;
+                    return lease != null || holder != null;
+                }
+                waits += holder == null || holder.equals(busy.holder()) ? 0 : 1;
+                holder = busy.holder();
+                outcome = CallOutcome.JOINED_REDIS;
+                // No instance can see a cycle of waits between instances, so a load that others need waits one lease.
+                boolean mayDeadlock = context.blocksOthers.isDone() && waited >= remote.leaseTime().toNanos();
+                if (waits >= MOST_WAITS || mayDeadlock || !await(alarm, POLL)) {
+                    return true;
+                }
+            }
+        } finally {
+            alarms.wake(key.id());
+        }
+    }
+
+    /** Waits for an event for so many nanoseconds at most. Returns whether the call may wait any more. */
+    private boolean await(CompletableFuture<?> event, long nanos) {
+        if (event.isDone()) {
+            return true;
+        }
+        long since = engine.scheduler().nanoTime();
+        counts.countWaiters(1);
+        try {
+            event.get(Math.min(nanos, gate.timeout - waited), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException | ExecutionException e) {
+            // The caller looks again at what it waited for.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        } finally {
+            counts.countWaiters(-1);
+            waited += engine.scheduler().nanoTime() - since;
+        }
+        return waited < gate.timeout;
+    }
+
+    /** Runs the method under the observer of loads, which takes a failure only in a future. */
+    private <T extends @Nullable Object> T observed(Supplier<T> method) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        AtomicReference<@Nullable RuntimeException> thrown = new AtomicReference<>();
+        var unused = counts.observer().load(() -> {
+            try {
+                result.complete(method.get());
+            } catch (RuntimeException failure) {
+                thrown.set(failure);
+                result.completeExceptionally(Objects.requireNonNullElse(failure.getCause(), failure));
+            }
+            return result;
+        });
+        RuntimeException failure = thrown.get();
+        if (failure != null) {
+            throw failure;
+        }
+        return result.join();
+    }
+}
