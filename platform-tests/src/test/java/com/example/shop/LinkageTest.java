@@ -32,9 +32,6 @@ class LinkageTest {
         }
         // The compiler has checked those to the JDK, some of whose descriptors are the caller's to choose.
         references.removeIf(each -> each.owner.matches("(java/|dev/stampede/|\\[).*"));
-        // The subclasses of Hibernate's interceptors are made without their constructors, whose parameters differ.
-        references.removeIf(each -> each.owner.contains("/enhance/spi/interceptor/")
-                && (each.name.equals("<init>") || each.owner.endsWith("$EntityRelatedState")));
 
         assertThat(references).anyMatch(each -> each.owner.startsWith("io/lettuce/"));
         assertThat(references.stream().distinct().filter(each -> !resolves(each)))

@@ -3,48 +3,49 @@ package dev.stampede.adapter;
 import static java.util.Objects.requireNonNull;
 
 import dev.stampede.ValueAdapter;
-import dev.stampede.value.plan.PerClass;
+import dev.stampede.value.plan.Entities;
 import dev.stampede.value.plan.Refusal;
-import dev.stampede.value.plan.Types;
 import dev.stampede.value.plan.ViewPlan;
 import java.io.Serializable;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.Map;
-import org.hibernate.Hibernate;
-import org.hibernate.HibernateException;
+import org.hibernate.collection.spi.AbstractPersistentCollection;
+import org.hibernate.collection.spi.CollectionSemantics;
 import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.CollectionKey;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
-/**
- * Adapts Hibernate's collections. A loaded one becomes a plain collection. The copy of any other is a proxy, with this
- * handler, of a real collection without a session, so that a merge leaves its rows alone. It loads through the
- * {@link PersistenceUnits} where Hibernate would give up.
- */
-final class LazyCollection implements InvocationHandler, Serializable {
+/** Adapts Hibernate's collections. A copy is a detached collection that Hibernate has made for the same mapping. */
+final class LazyCollection {
 
-    /** The role is the name of the owner's entity and the path of the collection in it. */
-    record CollectionSurrogate(String role, Object ownerId) {}
-
-    private static final long serialVersionUID = 1;
-
-    private static final PerClass<Class<?>[]> INTERFACES = new PerClass<>(ClassUtils::getAllInterfacesForClass);
-
-    private final String entityName;
-
-    @SuppressWarnings("serial") // Hibernate's collections are all serializable.
-    private PersistentCollection<?> delegate;
-
-    private LazyCollection(String entityName, PersistentCollection<?> delegate) {
-        this.entityName = entityName;
-        this.delegate = delegate;
+    /** Its name and its fields are part of the digest of a key. The role names the mapping. */
+    record CollectionSurrogate(String role, Object ownerId) implements Entities.Association {
+        @Override
+        public Object id() {
+            return ownerId;
+        }
     }
+
+    /**
+     * @param rows what the database held when the collection was read. A merge writes only what differs from it.
+     * @param awaitsFlush whether a session may yet write the changes, after which the rows would be wrong
+     */
+    record LoadedSurrogate(
+            String role,
+            Object id,
+            Object content,
+            @Nullable Object rows,
+            boolean isChanged,
+            boolean awaitsFlush)
+            implements Entities.Association {}
+
+    private static final String UNFLUSHED = "has changes that were not flushed. Flush them, or return a DTO";
+
+    private LazyCollection() {}
 
     static ValueAdapter<?, ?> adapter() {
         return new SimpleAdapter<>(
@@ -53,81 +54,112 @@ final class LazyCollection implements InvocationHandler, Serializable {
 
     private static Object toSurrogate(Object value) {
         PersistentCollection<?> collection = (PersistentCollection<?>) value;
-        if (collection.wasInitialized()) {
-            return new ViewPlan.Contents(collection);
-        } else if (collection.hasQueuedOperations()) {
-            throw new Refusal("is a lazy collection with changes that were not flushed. Flush them, or return a DTO");
+        String role = collection.getRole();
+        Object id = collection.getKey();
+        if (collection.hasQueuedOperations()) {
+            throw new Refusal(UNFLUSHED);
+        } else if (!collection.wasInitialized()) {
+            return new CollectionSurrogate(requireNonNull(role), requireNonNull(id));
         }
-        return new CollectionSurrogate(requireNonNull(collection.getRole()), requireNonNull(collection.getKey()));
+        Object elements = new ViewPlan.Contents(collection);
+        if (role == null || id == null) {
+            return elements; // It has no rows, since its owner is new or deleted.
+        }
+        boolean isManaged = collection instanceof AbstractPersistentCollection<?> own
+                && own.getSession() instanceof SessionImplementor;
+        boolean isChanged = collection.isDirty();
+        return new LoadedSurrogate(
+                role, id, elements, collection.getStoredSnapshot(), isChanged, isChanged && isManaged);
     }
 
     private static Object fromSurrogate(Object surrogate) {
-        if (!(surrogate instanceof CollectionSurrogate unloaded)) {
-            return surrogate;
+        if (surrogate instanceof CollectionSurrogate unloaded) {
+            return unloaded(unloaded.role, unloaded.ownerId);
         }
-        PersistenceUnits.Owner owner = PersistenceUnits.ownerOf(unloaded.role);
-        CollectionPersister persister = owner.mapping().getCollectionDescriptor(unloaded.role);
-        if (!persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
-            throw new Refusal(
-                    unloaded.role,
-                    "is a lazy collection that is not joined by its owner's id. Fetch it, or return a DTO");
-        }
-        PersistentCollection<?> detached = detached(persister, unloaded.ownerId);
-        Class<?> type = detached.getClass();
-        return Proxy.newProxyInstance(
-                type.getClassLoader(), INTERFACES.get(type), new LazyCollection(owner.entityName(), detached));
+        return surrogate instanceof LoadedSurrogate loaded ? loaded(loaded) : surrogate;
     }
 
-    @Override
-    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given) throws Throwable {
-        @Nullable Object[] arguments = given == null ? new Object[0] : given;
-        if (ReflectionUtils.isEqualsMethod(method) && arguments[0] == proxy) {
-            return true;
-        } else if (method.isDefault() && Types.isJdk(method.getDeclaringClass())) {
-            // A stream would read the delegate only later, when nothing here could load it.
-            return InvocationHandler.invokeDefault(proxy, method, arguments);
+    /** Wraps the elements without reading them, since in a cycle they are filled in later. */
+    @SuppressWarnings("unchecked") // The elements come from a collection with this mapping.
+    private static Object loaded(LoadedSurrogate loaded) {
+        if (loaded.awaitsFlush) {
+            throw new Refusal(loaded.role, UNFLUSHED);
         }
-        try {
-            return AopUtils.invokeJoinpointUsingReflection(delegate, method, arguments);
-        } catch (HibernateException e) {
-            if (delegate.wasInitialized()) {
-                throw e;
-            }
-            delegate = load(requireNonNull(delegate.getRole()), requireNonNull(delegate.getKey()));
-            return AopUtils.invokeJoinpointUsingReflection(delegate, method, arguments);
-        }
-    }
-
-    /** Takes the elements of the managed owner's collection, which a merge would empty before it read this one. */
-    @SuppressWarnings("unchecked") // The new collection is of the same mapping.
-    private PersistentCollection<?> load(String role, Object ownerId) {
-        CollectionPersister persister = PersistenceUnits.ownerOf(role).mapping().getCollectionDescriptor(role);
-        PersistentCollection<?> loaded = detached(persister, ownerId);
-        loaded.initializeEmptyCollection(persister);
-        return PersistenceUnits.read(entityName, ownerId, owner -> {
-            Object managed = LazyAttributes.read(owner, entityName, role.substring(entityName.length() + 1));
-            if (managed instanceof Map<?, ?> map) {
-                ((Map<Object, Object>) loaded).putAll(map);
-            } else {
-                ((Collection<Object>) loaded).addAll((Collection<?>) requireNonNull(managed));
-            }
-            loaded.clearDirty();
-            return loaded;
-        });
-    }
-
-    private static PersistentCollection<?> detached(CollectionPersister persister, Object ownerId) {
-        Hibernate.CollectionInterface<?> kind =
-                switch (persister.getCollectionSemantics().getCollectionClassification()) {
-                    case SET, ORDERED_SET -> Hibernate.set();
-                    case MAP, ORDERED_MAP -> Hibernate.map();
-                    case SORTED_SET -> Hibernate.sortedSet();
-                    case SORTED_MAP -> Hibernate.sortedMap();
-                    case LIST -> Hibernate.list();
-                    default -> Hibernate.bag();
-                };
-        PersistentCollection<?> collection = (PersistentCollection<?>) kind.createDetachedInstance();
-        collection.setSnapshot(ownerId, persister.getRole(), null);
+        CallersSession session = CallersSession.of(loaded.role, true);
+        CollectionPersister persister = session.mapping().getCollectionDescriptor(loaded.role);
+        CollectionSemantics<Object, ?> kind = (CollectionSemantics<Object, ?>) persister.getCollectionSemantics();
+        PersistentCollection<?> collection = kind.wrap(loaded.content, persister, session);
+        collection.unsetSession(session);
+        restore(collection, loaded.role, loaded.id, (Serializable) loaded.rows, loaded.isChanged);
         return collection;
+    }
+
+    private static Object unloaded(String role, Object ownerId) {
+        CallersSession session = CallersSession.of(role, false);
+        CollectionPersister persister = session.mapping().getCollectionDescriptor(role);
+        if (persister.isExtraLazy()
+                || !persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
+            throw new Refusal(role, "is not loaded, and is extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
+        }
+        PersistentCollection<?> collection = instantiate(persister, ownerId, session);
+        // As it leaves a session, a collection learns whether it may load outside transactions.
+        collection.unsetSession(session);
+        collection.setCurrentSession(session);
+        return collection;
+    }
+
+    /** Gives an unloaded copy the elements that a session has, or reads, for the same owner. */
+    @SuppressWarnings("unchecked") // Both collections have the same mapping.
+    static void load(PersistentCollection<?> copy, SessionImplementor session) {
+        String role = requireNonNull(copy.getRole());
+        Object ownerId = requireNonNull(copy.getKey());
+        CollectionPersister persister = session.getFactory().getMappingMetamodel().getCollectionDescriptor(role);
+        PersistentCollection<?> source = read(persister, ownerId, session);
+        copy.initializeEmptyCollection(persister);
+        if (source instanceof Map<?, ?> map) {
+            ((Map<Object, Object>) copy).putAll(map);
+        } else {
+            ((Collection<Object>) copy).addAll((Collection<?>) source);
+        }
+        restore(copy, role, ownerId, source.getStoredSnapshot(), source.isDirty());
+    }
+
+    private static PersistentCollection<?> read(CollectionPersister persister, Object id, SessionImplementor session) {
+        // With the owner, the session gets its collections. The elements then refer to a loaded owner.
+        session.find(persister.getOwnerEntityPersister().getMappedClass(), id);
+        PersistenceContext context = session.getPersistenceContextInternal();
+        CollectionKey key = new CollectionKey(persister, id);
+        PersistentCollection<?> managed = context.getCollection(key);
+        if (managed != null) {
+            managed.forceInitialization();
+            return managed;
+        }
+        // A restriction hides the owner. Its collection must leave the session before a flush, which would delete it.
+        PersistentCollection<?> visitor = instantiate(persister, id, session);
+        context.addUninitializedDetachedCollection(persister, visitor);
+        try {
+            visitor.forceInitialization();
+            return visitor;
+        } finally {
+            context.getBatchFetchQueue().removeBatchLoadableCollection(context.removeCollectionEntry(visitor));
+            context.removeCollectionByKey(key);
+        }
+    }
+
+    private static PersistentCollection<?> instantiate(
+            CollectionPersister persister, Object id, SharedSessionContractImplementor session) {
+        PersistentCollection<?> collection = persister.getCollectionSemantics().instantiateWrapper(id, persister, session);
+        collection.setSnapshot(id, persister.getRole(), null);
+        return collection;
+    }
+
+    private static void restore(
+            PersistentCollection<?> collection, String role, Object id, @Nullable Serializable rows, boolean isChanged) {
+        collection.setSnapshot(id, role, rows);
+        if (isChanged) {
+            collection.dirty();
+        } else {
+            collection.clearDirty();
+        }
     }
 }

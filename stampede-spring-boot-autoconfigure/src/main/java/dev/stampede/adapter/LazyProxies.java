@@ -1,26 +1,27 @@
 package dev.stampede.adapter;
 
 import dev.stampede.ValueAdapter;
-import java.lang.reflect.Proxy;
-import org.hibernate.LazyInitializationException;
+import dev.stampede.value.plan.Entities;
+import dev.stampede.value.plan.Refusal;
+import java.lang.reflect.Method;
+import org.hibernate.bytecode.enhance.spi.interceptor.BytecodeLazyAttributeInterceptor;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 import org.hibernate.proxy.ProxyConfiguration;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
 
 /**
- * Adapts Hibernate's proxies. A loaded one gives way to its entity. The copy of any other is a real proxy without a
- * session, which loads through the {@link PersistenceUnits} where Hibernate would give up.
+ * Adapts Hibernate's proxies. A copy is a detached proxy that Hibernate has made. An unloaded one joins the session of
+ * the thread that touches it, and Hibernate does the rest.
  */
 final class LazyProxies {
 
-    record ProxySurrogate(String entityName, Object id) {}
+    /** Its name and its fields are part of the digest of a key. */
+    record ProxySurrogate(String entityName, Object id) implements Entities.Association {}
 
-    private interface Call {
-        @Nullable
-        Object run() throws Throwable;
-    }
+    record LoadedSurrogate(String entityName, Object id, Object content) implements Entities.Association {}
 
     private LazyProxies() {}
 
@@ -28,46 +29,71 @@ final class LazyProxies {
         return new SimpleAdapter<>(HibernateProxy.class, false, LazyProxies::toSurrogate, LazyProxies::fromSurrogate);
     }
 
+    /** A bytecode-enhanced entity loads its fields through an interceptor. The copy of a loaded one needs none. */
+    @SuppressWarnings("NullAway") // The interceptor's field may be null.
+    static ValueAdapter<?, ?> interceptorAdapter() {
+        return new SimpleAdapter<BytecodeLazyAttributeInterceptor, String>(
+                BytecodeLazyAttributeInterceptor.class, false, LazyProxies::requireLoaded, entityName -> null);
+    }
+
+    private static String requireLoaded(BytecodeLazyAttributeInterceptor interceptor) {
+        if (interceptor.hasAnyUninitializedAttributes()) {
+            throw new Refusal("belongs to a bytecode-enhanced entity that is not fully loaded. Fetch it, or return a DTO");
+        }
+        return interceptor.getEntityName();
+    }
+
     private static Object toSurrogate(Object proxy) {
         LazyInitializer state = ((HibernateProxy) proxy).getHibernateLazyInitializer();
-        return state.isUninitialized()
-                ? new ProxySurrogate(state.getEntityName(), state.getInternalIdentifier())
-                : state.getImplementation();
+        if (!state.isUninitialized()) {
+            return new LoadedSurrogate(state.getEntityName(), state.getInternalIdentifier(), state.getImplementation());
+        }
+        // Envers wraps the session, so that the proxy loads an old revision.
+        SharedSessionContractImplementor session = state.getSession();
+        if (session != null && session.getPersistenceContextInternal().getSession() != session) {
+            throw new Refusal("is a lazy association of an earlier revision. Load it, or return a DTO");
+        }
+        return new ProxySurrogate(state.getEntityName(), state.getInternalIdentifier());
     }
 
     private static Object fromSurrogate(Object surrogate) {
-        if (!(surrogate instanceof ProxySurrogate unloaded)) {
-            return surrogate;
+        if (surrogate instanceof LoadedSurrogate loaded) {
+            HibernateProxy proxy = detached(CallersSession.of(loaded.entityName, true), loaded.entityName, loaded.id);
+            proxy.getHibernateLazyInitializer().setImplementation(loaded.content);
+            return proxy;
         }
-        Object proxy = PersistenceUnits.persisterOf(unloaded.entityName).createProxy(unloaded.id, null);
-        LazyInitializer state = ((HibernateProxy) proxy).getHibernateLazyInitializer();
+        ProxySurrogate unloaded = (ProxySurrogate) surrogate;
+        CallersSession sessions = CallersSession.of(unloaded.entityName, false);
+        HibernateProxy proxy = detached(sessions, unloaded.entityName, unloaded.id);
+        LazyInitializer state = proxy.getHibernateLazyInitializer();
         ((ProxyConfiguration) proxy).$$_hibernate_set_interceptor((instance, method, arguments) -> {
-            Object result = loading(
-                    state, () -> ((ProxyConfiguration.Interceptor) state).intercept(instance, method, arguments));
-            return result == state ? loading(state) : result;
+            if (state.isUninitialized()) {
+                join(state, sessions, method);
+            }
+            return ((ProxyConfiguration.Interceptor) state).intercept(instance, method, arguments);
         });
         return proxy;
     }
 
-    /** {@code Hibernate.initialize} and {@code unproxy} go around the proxy, to its initializer. */
-    private static Object loading(LazyInitializer state) {
-        return Proxy.newProxyInstance(
-                LazyInitializer.class.getClassLoader(),
-                new Class<?>[] {LazyInitializer.class},
-                (proxy, method, arguments) ->
-                        loading(state, () -> AopUtils.invokeJoinpointUsingReflection(state, method, arguments)));
+    private static void join(LazyInitializer state, CallersSession sessions, Method called) {
+        SessionImplementor current = sessions.current();
+        if (state.getSession() != current) {
+            state.unsetSession();
+            state.setSession(current);
+        }
+        // A proxy knows its factory only once it has been in a session. It needs that to be serialized or to load alone.
+        SessionFactoryImplementor factory = sessions.getFactory();
+        if (current == null
+                && (called.getName().equals("writeReplace")
+                        || factory.getSessionFactoryOptions().isInitializeLazyStateOutsideTransactionsEnabled())) {
+            try (SessionImplementor brief = factory.openSession()) {
+                state.setSession(brief);
+                state.unsetSession();
+            }
+        }
     }
 
-    private static @Nullable Object loading(LazyInitializer state, Call call) throws Throwable {
-        try {
-            return call.run();
-        } catch (LazyInitializationException e) {
-            if (!state.isUninitialized()) {
-                throw e;
-            }
-            state.setImplementation(
-                    PersistenceUnits.read(state.getEntityName(), state.getInternalIdentifier(), entity -> entity));
-            return call.run();
-        }
+    private static HibernateProxy detached(CallersSession sessions, String entityName, Object id) {
+        return (HibernateProxy) sessions.mapping().getEntityDescriptor(entityName).createProxy(id, null);
     }
 }

@@ -13,10 +13,11 @@ public final class LibraryAdapters implements AdaptedPlan.BuiltIn {
     public List<ValueAdapter<?, ?>> adapters() {
         List<ValueAdapter<?, ?>> adapters = new ArrayList<>();
         if (isPresent("org.hibernate.Hibernate") && isPresent("org.springframework.orm.jpa.EntityManagerHolder")) {
-            adapters.addAll(List.of(LazyProxies.adapter(), LazyCollection.adapter(), LazyAttributes.adapter()));
+            adapters.addAll(List.of(LazyProxies.adapter(), LazyProxies.interceptorAdapter()));
+            adapters.addAll(List.of(LazyCollection.adapter(), Tuples.adapter()));
         }
         if (isPresent("org.springframework.data.projection.TargetAware")) {
-            adapters.add(Projections.adapter());
+            adapters.addAll(List.of(Projections.adapter(), Windows.adapter()));
         }
         if (isPresent("com.google.protobuf.MessageLite")) {
             adapters.add(ProtobufAdapter.create());

@@ -28,7 +28,11 @@ final class Projections {
 
     /** What is the same for all projections with one interface. */
     private record Projection(
-            ProjectionFactory factory, List<String> properties, boolean isWritable, boolean usesBeans) {}
+            ProjectionFactory factory,
+            List<String> properties,
+            boolean isWritable,
+            boolean isOpen,
+            boolean usesBeans) {}
 
     private static final ClassValue<Projection> BY_INTERFACE = new ClassValue<>() {
         @Override
@@ -40,6 +44,7 @@ final class Projections {
                     factory,
                     properties.stream().map(PropertyDescriptor::getName).toList(),
                     properties.stream().anyMatch(property -> property.getWriteMethod() != null),
+                    Arrays.stream(type.getMethods()).anyMatch(method -> method.isAnnotationPresent(Value.class)),
                     usesBeans(type, new HashSet<>()));
         }
     };
@@ -60,6 +65,10 @@ final class Projections {
             throw new Refusal("is a projection whose @Value calls a bean. Use a default method, or return a DTO");
         }
         Object target = ((TargetAware) proxy).getTarget();
+        // A query's row answers to more names than it lists, and only the expression knows which it will ask for.
+        if (projection.isOpen && target instanceof Map && !Types.isJdk(target.getClass())) {
+            throw new Refusal("is a projection with @Value over a query's row. Use a default method, or return a DTO");
+        }
         return new ProjectionSurrogate(type, target instanceof Map<?, ?> row ? plainRow(row, projection) : target);
     }
 

@@ -14,11 +14,13 @@ final class AdapterHints implements RuntimeHintsRegistrar {
 
     private static final List<String> BUILT_IN = List.of(
             "Guava$SortedSurrogate",
-            "LazyAttributes$AttributesSurrogate",
             "LazyCollection$CollectionSurrogate",
+            "LazyCollection$LoadedSurrogate",
+            "LazyProxies$LoadedSurrogate",
             "LazyProxies$ProxySurrogate",
             "Projections$ProjectionSurrogate",
-            "ProtobufAdapter$MessageSurrogate");
+            "ProtobufAdapter$MessageSurrogate",
+            "Windows$WindowSurrogate");
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {

@@ -7,9 +7,9 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
 
-/** Lets the lazy parts of cached entities find their caller's persistence context. */
+/** Tells the cache which classes are entities, and which persistence unit their lazy parts load from. */
 @Configuration(proxyBeanMethods = false)
-@ConditionalOnClass(name = {"org.hibernate.Hibernate", "org.springframework.orm.jpa.EntityManagerHolder"})
+@ConditionalOnClass(name = {"jakarta.persistence.EntityManagerFactory", "org.springframework.orm.jpa.EntityManagerHolder"})
 final class HibernateConfiguration {
 
     @Bean

@@ -83,7 +83,7 @@ class ClassLoaderValuesTest {
     }
 
     @Test
-    void anEnhancedEntityOfAFactoryThatIsNoBeanIsSharedOnlyOnceItsLazyFieldsAreLoaded() throws Exception {
+    void anEnhancedEntityIsSharedOnlyOnceItsLazyFieldsAreLoaded() throws Exception {
         Path classes = compile("enhanced", """
                 import jakarta.persistence.*;
                 @Entity(name = "Account") public class User {
@@ -113,7 +113,7 @@ class ClassLoaderValuesTest {
             Snapshot snapshot;
             try (Session session = sessions.openSession()) {
                 Object found = session.find(type, 1L);
-                assertThatThrownBy(() -> Snapshot.take(found)).hasMessageContaining("lazy association");
+                assertThatThrownBy(() -> Snapshot.take(found)).hasMessageContaining("not fully loaded");
                 assertThat(org.hibernate.Hibernate.isPropertyInitialized(found, "biography"))
                         .isFalse();
                 assertThat(found).hasToString("long");

@@ -1,8 +1,12 @@
 package dev.stampede.spring.transaction;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.stampede.value.key.Keys;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.hibernate.FlushMode;
+import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionEntry;
 import org.hibernate.engine.spi.EntityEntry;
@@ -18,7 +22,8 @@ import org.hibernate.event.spi.PostLoadEventListener;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
-import org.hibernate.type.TypeHelper;
+import org.hibernate.type.ComponentType;
+import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,10 +114,13 @@ final class HibernateSessions {
                     || (entry.getStatus() != Status.MANAGED && entry.getStatus() != Status.READ_ONLY)) {
                 return true;
             }
-            LoadedState kept = entry.getExtraState(LoadedState.class);
-            Object[] loaded = entry.getLoadedState() == null && kept != null ? kept.values : entry.getLoadedState();
             EntityPersister persister = entry.getPersister();
-            return loaded == null || persister.findDirty(persister.getValues(entity), loaded, entity, session) != null;
+            Object[] loaded = entry.getLoadedState();
+            if (loaded != null) {
+                return persister.findDirty(persister.getValues(entity), loaded, entity, session) != null;
+            }
+            LoadedState kept = entry.getExtraState(LoadedState.class);
+            return kept == null || !stateOf(entity, persister).equals(kept.values);
         }
 
         private static boolean isChanged(PersistentCollection<?> collection, CollectionEntry entry) {
@@ -138,27 +146,59 @@ final class HibernateSessions {
                     || context.getNumberOfManagedEntities() > MOST_ENTITIES) {
                 return;
             }
-            EntityPersister persister = entry.getPersister();
-            Object[] values = persister.getValues(event.getEntity());
-            TypeHelper.deepCopy(
-                    values, persister.getPropertyTypes(), persister.getPropertyCheckability(), values, session);
             LoadedState kept = entry.getExtraState(LoadedState.class);
             if (kept == null) {
-                entry.addExtraState(new LoadedState(values));
-            } else {
-                kept.values = values;
+                kept = new LoadedState();
+                entry.addExtraState(kept);
             }
+            try {
+                kept.values = stateOf(event.getEntity(), entry.getPersister());
+            } catch (RuntimeException e) {
+                kept.values = null; // The query goes on, and the entity counts as changed.
+            }
+        }
+    }
+
+    /** Returns what differs once the entity is edited. Hibernate's own copy would run the application's converters. */
+    private static List<@Nullable Object> stateOf(Object entity, EntityPersister persister) {
+        return stateOf(persister.getValues(entity), persister.getPropertyTypes());
+    }
+
+    private static List<@Nullable Object> stateOf(@Nullable Object[] values, Type[] types) {
+        for (int i = 0; i < values.length; i++) {
+            Object value = values[i];
+            if (value == null || value == LazyPropertyInitializer.UNFETCHED_PROPERTY) {
+                continue;
+            } else if (types[i].isAssociationType()) {
+                values[i] = new Identity(value);
+            } else if (types[i] instanceof ComponentType embeddable) {
+                values[i] = stateOf(embeddable.getPropertyValues(value).clone(), embeddable.getSubtypes());
+            } else if (types[i].isMutable()) {
+                values[i] = Keys.of(value);
+            }
+        }
+        return Arrays.asList(values);
+    }
+
+    /** Compares associations without their {@code equals}, which would load them. */
+    private record Identity(Object value) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Identity that && value == that.value;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(value);
         }
     }
 
     /** A link in the list of extra states that Hibernate keeps with an entity, for as long as it manages that. */
     private static final class LoadedState implements EntityEntryExtraState {
-        Object[] values;
-        private @Nullable EntityEntryExtraState next;
+        @Nullable
+        List<@Nullable Object> values;
 
-        LoadedState(Object[] values) {
-            this.values = values;
-        }
+        private @Nullable EntityEntryExtraState next;
 
         @Override
         public void addExtraState(EntityEntryExtraState state) {

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
 import org.hibernate.SessionFactory;
+import org.hibernate.engine.spi.PersistentAttributeInterceptable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,6 +49,9 @@ import org.springframework.web.context.request.WebRequest;
 class CachedEntitiesTest {
 
     private static final AtomicLong IDS = new AtomicLong();
+
+    /** An enhanced title with a field that is not loaded is never cached, so each call for it makes one query. */
+    private static final int QUERIES_FOR_TITLE = PersistentAttributeInterceptable.class.isAssignableFrom(Title.class) ? 1 : 0;
 
     @EnableJpaRepositories
     static class Persistence {
@@ -152,8 +157,14 @@ class CachedEntitiesTest {
 
     @Test
     void hibernateCanInitializeAnAssociationForUseAfterTheContextCloses() {
-        onEachInstance((app, title) -> {
-            inView(app, () -> List.of(title.getPublisher(), title.getChapters()).forEach(Hibernate::initialize));
+        onEachInstance((app, earlier) -> {
+            AtomicReference<Title> result = new AtomicReference<>(earlier);
+            inView(app, () -> {
+                // What is not cached is the method's own result, which loads only through the context that read it.
+                Title title = result.updateAndGet(hit -> QUERIES_FOR_TITLE == 0 ? hit : title(app));
+                List.of(title.getPublisher(), title.getChapters()).forEach(Hibernate::initialize);
+            });
+            Title title = result.get();
 
             assertThat(Hibernate.isInitialized(title.getPublisher())).isTrue();
             assertThat(Hibernate.unproxy(title.getPublisher(), Publisher.class).getName())
@@ -173,7 +184,7 @@ class CachedEntitiesTest {
 
             assertThatThrownBy(other::join).hasCauseInstanceOf(LazyInitializationException.class);
             assertThat(Hibernate.isInitialized(loaded.getPublisher())).isFalse();
-            assertThat(statements(a)).isEqualTo(before);
+            assertThat(statements(a)).isEqualTo(before + QUERIES_FOR_TITLE);
         });
     }
 
@@ -225,12 +236,31 @@ class CachedEntitiesTest {
 
     @Test
     void aFetchedEntityIsUsableWithoutAContextAndCanBeSaved() {
-        for (Title title : loadedOnce(titles -> titles.fetched(id))) {
+        for (Title title : loaded(titles -> titles.fetched(id), QUERIES_FOR_TITLE)) {
             assertThat(title.getPublisher().getName()).isEqualTo("Murray");
             assertThat(title.getChapters()).hasSize(2).allMatch(chapter -> chapter.getTitle() == title);
             assertThat(b.bean(Titles.class).save(title).getVersion()).isZero();
         }
         assertStored("Emma", List.of("one", "two"), Set.of("novel"));
+    }
+
+    @Test
+    void anEntityWithEveryFieldLoadedIsAHitThatCanBeSaved() {
+        inTransaction(a, true, () -> a.bean(Shelves.class).shelf(id, () -> {
+            Title title = context(a).find(Title.class, id);
+            assertThat(title.getBlurb() + title.getPublisher().getHistory()).isEqualTo("grippinglong");
+            return title;
+        }));
+        a.awaitIdle();
+
+        inView(b, () -> {
+            Title hit = b.bean(Shelves.class).shelf(id, () -> null).get(0);
+            hit.setName("Persuasion");
+            hit.getGenres().add("satire");
+            b.bean(Titles.class).save(hit);
+        });
+
+        assertStored("Persuasion", List.of("one", "two"), Set.of("novel", "satire"));
     }
 
     @Test
@@ -272,7 +302,7 @@ class CachedEntitiesTest {
         inView(
                 b,
                 () -> assertLoadsThroughContext(
-                        b, b.bean(Shelves.class).shelf(id, () -> null).get(0)));
+                        b, b.bean(Shelves.class).shelf(id, () -> QUERIES_FOR_TITLE == 0 ? null : title(b)).get(0)));
     }
 
     @Test
@@ -300,8 +330,8 @@ class CachedEntitiesTest {
                 .containsOnly("Emma!");
         assertThat(loadedOnce(titles -> titles.nativeNames(id).get(0).getName()))
                 .containsOnly("Emma");
-        assertThat(loadedOnce(titles -> titles.findOpenById(id).getLabel())).containsOnly("Emma v0");
-        assertThat(loadedOnce(titles -> titles.findPageById(id, PageRequest.of(0, 5))))
+        assertThat(loaded(titles -> titles.findOpenById(id).getLabel(), QUERIES_FOR_TITLE)).containsOnly("Emma v0");
+        assertThat(loaded(titles -> titles.findPageById(id, PageRequest.of(0, 5)), QUERIES_FOR_TITLE))
                 .allSatisfy(page -> assertThat(page.map(
                                 row -> row.getName() + ", " + row.getPublisher().getName()))
                         .containsExactly("Emma, Murray"));
@@ -346,18 +376,23 @@ class CachedEntitiesTest {
         for (App app : List.of(a, a, b, b)) {
             sessions(app).getStatistics().clear();
             Title hit = title(app);
-            assertThat(statements(app)).isZero();
+            assertThat(statements(app)).isEqualTo(QUERIES_FOR_TITLE);
+            sessions(app).getStatistics().clear();
             check.accept(app, hit);
         }
     }
 
     /** Returns what a call gives on each instance, twice, having checked that only the first reached the database. */
     private static <T> List<T> loadedOnce(Function<Titles, T> call) {
+        return loaded(call, 0);
+    }
+
+    private static <T> List<T> loaded(Function<Titles, T> call, int queriesOfLaterCall) {
         List<T> results = new ArrayList<>(List.of(call.apply(a.bean(Titles.class))));
         a.awaitIdle();
         long before = statements(a) + statements(b);
         List.of(a, b, b).forEach(app -> results.add(call.apply(app.bean(Titles.class))));
-        assertThat(statements(a) + statements(b)).isEqualTo(before);
+        assertThat(statements(a) + statements(b)).isEqualTo(before + 3L * queriesOfLaterCall);
         return results;
     }
 
