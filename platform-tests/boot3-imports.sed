@@ -13,3 +13,5 @@ s/boot\.health\.autoconfigure\.\(actuate\.endpoint\|contributor\)/boot.actuate.a
 # Boot 3.5 leaves it to the application to observe Lettuce.
 /^import .*LettuceObservationAutoConfiguration/d
 s/\.autoConfigure(LettuceObservationAutoConfiguration\.class)/.bean("tracing", (org.springframework.boot.autoconfigure.data.redis.ClientResourcesBuilderCustomizer) resources -> resources.tracing(new io.lettuce.core.tracing.MicrometerTracing(registry, "redis")))/
+# It has Hibernate 6, for which Jackson has another module.
+s/\([Hh]ibernate\)7/\16/g

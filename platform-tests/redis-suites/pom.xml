@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- The library's Redis suites on Boot 3.5. The script "run" adds their sources and the README's dependency. -->
+  <!-- The library's own tests on Boot 3.5. The script "run" adds their sources and the README's dependency. -->
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
@@ -51,4 +51,28 @@
       <version>3.52.0</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>jpa</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-data-jpa</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.hibernate.orm</groupId>
+          <artifactId>hibernate-envers</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>com.fasterxml.jackson.datatype</groupId>
+          <artifactId>jackson-datatype-hibernate6</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
