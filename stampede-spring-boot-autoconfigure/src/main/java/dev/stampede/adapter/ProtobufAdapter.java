@@ -8,6 +8,7 @@ import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Message;
 import com.google.protobuf.MessageLite;
 import dev.stampede.ValueAdapter;
+import dev.stampede.value.plan.AdaptedPlan;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Types;
 import java.io.IOException;
@@ -18,8 +19,11 @@ import java.util.Set;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Adapts generated protobuf messages, by their own encoding. They are immutable, so all callers share one. */
-final class ProtobufAdapter implements ValueAdapter<MessageLite, ProtobufAdapter.MessageSurrogate> {
+/**
+ * Adapts generated protobuf messages, by their own encoding. They are immutable, so all callers share one. An extension
+ * is parsed only with the application's registry, so a message that has one stays in its JVM.
+ */
+final class ProtobufAdapter implements ValueAdapter<MessageLite, ProtobufAdapter.MessageSurrogate>, AdaptedPlan.Lossy {
 
     /** The bytes are Latin-1 text, since an array would make the message count as mutable. */
     record MessageSurrogate(Class<?> type, String bytes, long heapBytes) {}

@@ -13,6 +13,7 @@ import org.springframework.util.ClassUtils;
 final class AdapterHints implements RuntimeHintsRegistrar {
 
     private static final List<String> BUILT_IN = List.of(
+            "Guava$EntriesSurrogate",
             "Guava$SortedSurrogate",
             "LazyCollection$CollectionSurrogate",
             "LazyCollection$LoadedSurrogate",

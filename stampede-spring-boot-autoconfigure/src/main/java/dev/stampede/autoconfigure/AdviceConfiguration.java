@@ -4,9 +4,12 @@ import dev.stampede.CacheHandle;
 import dev.stampede.spring.proxy.Catalog;
 import dev.stampede.spring.proxy.Marker;
 import dev.stampede.spring.proxy.Weaver;
+import dev.stampede.value.plan.Allocators;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.context.annotation.Bean;
@@ -24,6 +27,15 @@ import org.springframework.util.ReflectionUtils;
 @Import({AdviceConfiguration.ProxyCreator.class, HibernateConfiguration.class})
 final class AdviceConfiguration {
 
+    AdviceConfiguration() {
+        if (!Allocators.AVAILABLE) {
+            LogFactory.getLog(AdviceConfiguration.class)
+                    .warn("The module jdk.unsupported is not resolved, so Stampede caches no result that holds a"
+                            + " mutable object of your own classes. Add \"requires jdk.unsupported\" to the"
+                            + " application's module, or start Java with --add-modules jdk.unsupported.");
+        }
+    }
+
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static Marker stampedeMarker(ObjectProvider<Catalog> catalog) {
@@ -40,6 +52,12 @@ final class AdviceConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static ExecutorBuilders stampedeExecutorBuilders() {
         return new ExecutorBuilders();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static SingletonRegistrar stampedeSingletonRegistrar(ConfigurableListableBeanFactory beans) {
+        return new SingletonRegistrar(beans);
     }
 
     /** A handle's name is known only once it is built, and configuration and evictions need it from the start. */

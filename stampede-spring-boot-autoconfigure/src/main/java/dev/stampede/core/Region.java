@@ -328,7 +328,7 @@ public final class Region {
     @Nullable
     Snapshot snapshot(@Nullable Object value) {
         try {
-            return policy.copy() ? Snapshot.take(value, owner.type()) : Snapshot.sharing(value);
+            return policy.copy() ? Snapshot.take(value) : Snapshot.sharing(value);
         } catch (UnshareableException e) {
             warnings.warn(
                     Warnings.Kind.UNSHAREABLE,

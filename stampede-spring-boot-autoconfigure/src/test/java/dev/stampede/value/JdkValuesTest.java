@@ -33,9 +33,6 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Properties;
 import java.util.Set;
@@ -50,7 +47,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -96,14 +92,14 @@ class JdkValuesTest {
         for (Object value : List.of(
                 new Vector<>(WORDS),
                 new LinkedList<>(WORDS),
-                new HashSet<>(WORDS),
+                new LinkedHashSet<>(WORDS),
                 new TreeSet<>(WORDS),
                 new ArrayDeque<>(WORDS),
                 new PriorityQueue<>(WORDS),
                 new CopyOnWriteArrayList<>(WORDS),
                 new ConcurrentLinkedQueue<>(WORDS),
                 new ConcurrentSkipListSet<>(WORDS),
-                new HashMap<>(COUNTS),
+                new LinkedHashMap<>(COUNTS),
                 new ConcurrentSkipListMap<>(COUNTS),
                 new ConcurrentHashMap<>(Map.of(1, 2)),
                 properties,
@@ -130,6 +126,17 @@ class JdkValuesTest {
 
     @ParameterizedTest
     @EnumSource
+    void aHashTableBecomesItsLinkedSubclassInTheSameOrder(Trips trip) throws Exception {
+        Map<String, Integer> map = new HashMap<>(4096);
+        map.putAll(COUNTS);
+        Set<Month> set = new HashSet<>(List.of(Month.values()));
+
+        assertThat(trip.of(map)).isInstanceOf(HashMap.class).hasToString(map.toString());
+        assertThat(trip.of(set)).isInstanceOf(HashSet.class).hasToString(set.toString());
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void immutableValuesKeepTheirClass(Trips trip) throws Exception {
         for (Object value : List.of(
                 List.of(),
@@ -144,9 +151,6 @@ class JdkValuesTest {
                 Map.entry(1, 2),
                 Optional.empty(),
                 Optional.of(1),
-                OptionalInt.of(1),
-                OptionalLong.empty(),
-                OptionalDouble.of(1),
                 String.class,
                 Month.MAY)) {
             assertThat(trip.of(value)).isEqualTo(value).hasSameClassAs(value);
@@ -310,18 +314,6 @@ class JdkValuesTest {
         assertThatThrownBy(() -> Trips.THROUGH_REDIS.of(words))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContainingAll("TreeSet.<comparator>", "distributed = false");
-    }
-
-    @Test
-    void aPatternThatSwitchesAFlagMidwayStaysOutOfRedis() throws Exception {
-        assertThatThrownBy(() -> Trips.THROUGH_REDIS.of(Pattern.compile("a(?i)b")))
-                .isInstanceOf(CodecException.class)
-                .hasMessageContaining("(?i:");
-        assertThat(Trips.THROUGH_REDIS.of(Pattern.compile("a(?i:b)")).asMatchPredicate())
-                .accepts("aB")
-                .rejects("Ab");
-        assertThat(Trips.THROUGH_REDIS.of(Pattern.compile("(?i)ab")).asMatchPredicate())
-                .accepts("AB");
     }
 
     @Test

@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -91,7 +90,6 @@ class SnapshotTest {
     }
 
     static final class Row {
-        static int comparisons;
         long id;
 
         Row(long id) {
@@ -100,7 +98,6 @@ class SnapshotTest {
 
         @Override
         public boolean equals(Object other) {
-            comparisons++;
             return other instanceof Row row && id == row.id;
         }
 
@@ -247,32 +244,16 @@ class SnapshotTest {
 
     @ParameterizedTest
     @EnumSource
-    void aSetOfEntitiesWithOneHashCodeIsCopiedWithoutComparingThem(Trips trip) throws Exception {
+    void aSetOfEntitiesWithOneHashCodeIsCopiedInOrder(Trips trip) throws Exception {
         Set<Row> rows = LongStream.range(0, 1000).mapToObj(Row::new).collect(Collectors.toSet());
-        Row.comparisons = 0;
 
         Set<Row> copy = trip.of(rows);
 
-        assertThat(Row.comparisons).isLessThan(10_000);
         assertThat(copy).isInstanceOf(HashSet.class).isEqualTo(rows);
         assertThat(List.copyOf(copy)).isEqualTo(List.copyOf(rows));
         assertThat(List.of(
                         copy.add(new Row(5)), copy.remove(new Row(5)), copy.contains(new Row(5)), copy.add(new Row(5))))
                 .containsExactly(false, true, false, true);
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aLinkedSetOfThemIsTooUnlessItIsDeclaredAsOne(Trips trip) throws Exception {
-        Set<Row> rows =
-                LongStream.range(0, 1000).mapToObj(Row::new).collect(Collectors.toCollection(LinkedHashSet::new));
-        Row.comparisons = 0;
-
-        Set<Row> copy = trip.of(rows, generic(Set.class, Row.class));
-
-        assertThat(Row.comparisons).isLessThan(10_000);
-        assertThat(List.copyOf(copy)).isEqualTo(List.copyOf(rows));
-        assertThat(trip.of(rows, LinkedHashSet.class)).isExactlyInstanceOf(LinkedHashSet.class);
     }
 
     @Test

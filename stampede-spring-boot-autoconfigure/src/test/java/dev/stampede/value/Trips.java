@@ -20,7 +20,7 @@ enum Trips {
 
     @SuppressWarnings("unchecked")
     <T> T of(T value, Type declared) throws Exception {
-        Snapshot snapshot = Snapshot.take(value, declared);
+        Snapshot snapshot = Snapshot.take(value);
         if (this == THROUGH_REDIS) {
             snapshot = codec(declared).decode(codec(declared).encode(snapshot));
         }

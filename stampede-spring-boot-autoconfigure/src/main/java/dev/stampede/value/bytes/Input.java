@@ -10,7 +10,6 @@ public final class Input {
     private final byte[] bytes;
     private final int end;
     private int position;
-    private byte[] joined = {};
 
     /** Checks the checksum at the end of the bytes. */
     public Input(byte[] bytes) {
@@ -79,30 +78,19 @@ public final class Input {
         return Arrays.copyOfRange(bytes, position - length, position);
     }
 
+    @SuppressWarnings("deprecation") // The constructor is exact for Latin-1, and the only one that the JIT inlines.
     public String readString() {
-        return readString("", 0);
-    }
-
-    /** Reads the rest of a text that starts with {@code shared} characters of another, which are Latin-1. */
-    @SuppressWarnings("deprecation") // These methods are exact for Latin-1, and the only ones that the JIT inlines.
-    public String readString(String other, int shared) {
         long header = readUnsigned();
         int length = available(header >>> 1);
-        if ((header & 1) != 0 || length == 0) {
-            char[] characters = new char[length];
-            for (int i = 0; i < length; i++) {
-                characters[i] = (char) readUnsigned();
-            }
-            return other.substring(0, shared).concat(new String(characters));
-        }
-        position += length;
-        if (shared == 0) {
+        if ((header & 1) == 0) {
+            position += length;
             return new String(bytes, 0, position - length, length);
         }
-        joined = joined.length < shared + length ? new byte[2 * shared + length] : joined;
-        other.getBytes(0, shared, joined, 0);
-        System.arraycopy(bytes, position - length, joined, shared, length);
-        return new String(joined, 0, 0, shared + length);
+        char[] characters = new char[length];
+        for (int i = 0; i < length; i++) {
+            characters[i] = (char) readUnsigned();
+        }
+        return new String(characters);
     }
 
     /** Returns a view of the next {@code length} bytes. */

@@ -48,21 +48,17 @@ public final class Output {
         return this;
     }
 
-    public Output writeString(String text) {
-        return writeString(text, 0);
-    }
-
     /** Writes the length and a bit that tells wide text, then each character. A charset would lose lone surrogates. */
     @SuppressWarnings("deprecation") // The method is exact for Latin-1, and copies in bulk.
-    public Output writeString(String text, int from) {
-        int end = text.length();
-        if (isLatin1(text, from)) {
-            writeUnsigned(2L * (end - from)).reserve(end - from);
-            text.getBytes(from, end, bytes, size);
-            size += end - from;
+    public Output writeString(String text) {
+        int length = text.length();
+        if (isLatin1(text)) {
+            writeUnsigned(2L * length).reserve(length);
+            text.getBytes(0, length, bytes, size);
+            size += length;
         } else {
-            writeUnsigned(2L * (end - from) + 1);
-            for (int i = from; i < end; i++) {
+            writeUnsigned(2L * length + 1);
+            for (int i = 0; i < length; i++) {
                 writeUnsigned(text.charAt(i));
             }
         }
@@ -70,8 +66,8 @@ public final class Output {
     }
 
     /** The JIT drops this loop for a string that the JVM keeps in bytes. */
-    private static boolean isLatin1(String text, int from) {
-        for (int i = from; i < text.length(); i++) {
+    private static boolean isLatin1(String text) {
+        for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) > 0xFF) {
                 return false;
             }

@@ -15,7 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Turns the values of one declared type into bytes and back, exactly or not at all. Safe for use by many threads. */
 public final class Codec {
 
-    private final Trust trust;
+    private final DeclaredClasses declaredClasses;
+    private final PlanNames names;
     private final Slot root;
     private final boolean isPrimitive;
     private final int maxBytes;
@@ -30,7 +31,8 @@ public final class Codec {
      */
     public Codec(Type declared, ClassLoader loader, List<String> trustedPackages, int maxBytes) {
         this.root = Slot.of(declared);
-        this.trust = new Trust(root, loader, trustedPackages);
+        this.declaredClasses = new DeclaredClasses(root);
+        this.names = new PlanNames(loader, new Trust(declaredClasses, loader, trustedPackages));
         this.isPrimitive = declared instanceof Class<?> type && type.isPrimitive();
         this.maxBytes = maxBytes;
     }
@@ -38,7 +40,7 @@ public final class Codec {
     /** Returns text that changes when the fields of a class that the declared type names do. */
     public String layout() {
         try {
-            return trust.layout();
+            return declaredClasses.layout();
         } catch (LinkageError | TypeNotPresentException e) {
             return ""; // A field's type is absent, so no such value will be encoded either.
         }
@@ -51,10 +53,10 @@ public final class Codec {
     public byte[] encode(Snapshot snapshot) throws CodecException {
         try {
             Output out = new Output((int) Math.min(maxBytes, 128 + snapshot.weight() / 4), maxBytes);
-            Set<Plan> plans = Encoder.encode(snapshot.parts(), root, trust, out);
+            Set<Plan> plans = Encoder.encode(snapshot.parts(), root, names, out);
             byte[] bytes = out.finish();
             if (!proven.containsAll(plans)) {
-                Decoder.decode(bytes, root, trust);
+                Decoder.decode(bytes, root, names);
                 proven.addAll(plans);
             }
             return bytes;
@@ -77,7 +79,7 @@ public final class Codec {
             throw new CodecException("the value is null, which does not fit a primitive type");
         }
         try {
-            return Decoder.decode(bytes, root, trust);
+            return Decoder.decode(bytes, root, names);
         } catch (Throwable failure) {
             throw new CodecException(
                     "the stored bytes cannot be rebuilt: " + Refusal.of(failure).getMessage());

@@ -7,9 +7,11 @@ import dev.stampede.value.plan.JdkTypes;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Scalars;
 import dev.stampede.value.plan.Slot;
+import dev.stampede.value.plan.StoredForm;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +32,9 @@ final class Decoder {
     private record Repeated(Node node, long unfolded) {}
 
     private final Input in;
-    private final Trust trust;
+    private final PlanNames names;
     private final SnapshotBuilder builder = new SnapshotBuilder();
     private final List<Plan> plans = new ArrayList<>(COMMON);
-    private final @Nullable String[] previous = new String[Format.COLUMNS];
     private final List<Repeated> repeated = new ArrayList<>();
     private final long maxUnfolded;
 
@@ -43,60 +44,54 @@ final class Decoder {
     /** The parts that {@code hashCode} would visit. A few bytes of references to references could make it endless. */
     private long unfolded;
 
-    private Decoder(byte[] bytes, Trust trust) {
+    private Decoder(byte[] bytes, PlanNames names) {
         this.in = new Input(bytes);
-        this.trust = trust;
+        this.names = names;
         this.partsLeft = bytes.length;
         this.maxUnfolded = (long) MAX_UNFOLDING * bytes.length;
     }
 
-    static Snapshot decode(byte[] bytes, Slot slot, Trust trust) throws Throwable {
-        Decoder decoder = new Decoder(bytes, trust);
+    static Snapshot decode(byte[] bytes, Slot slot, PlanNames names) throws Throwable {
+        Decoder decoder = new Decoder(bytes, names);
         Input.require(decoder.in.readUnsigned() == Format.VERSION);
-        Object root = decoder.read(slot, 0, 1);
+        Object root = decoder.read(slot, 1);
         Input.require(decoder.in.remaining() == 0);
         return decoder.builder.buildDecoded(root, slot);
     }
 
-    private @Nullable Object read(Slot slot, int column, int depth) throws Throwable {
+    private @Nullable Object read(Slot slot, int depth) throws Throwable {
         int tag = in.readTag();
         return switch (tag) {
             case Format.NULL -> null;
-            case Format.STRING, Format.SUFFIX -> slot.check(readText(tag, column));
+            case Format.STRING -> slot.check(readText());
             case Format.REFERENCE -> readReference(slot);
             case Format.REPEATED -> readRepeated(slot, depth);
             default -> readObject(readPlan(tag, slot), slot, depth);
         };
     }
 
-    @SuppressWarnings("ReferenceEquality") // One object weighs only once.
-    private String readText(int tag, int column) {
-        String before = previous[column];
-        int shared = tag == Format.SUFFIX ? in.readTag() : 0;
-        Input.require(shared <= Format.MAX_SHARED);
-        String text = in.readString(before == null ? "" : before, shared);
-        builder.weigher.add(text == before ? 0 : Scalars.size(text));
-        previous[column] = text;
+    private String readText() {
+        String text = in.readString();
+        builder.weigher.add(Scalars.size(text));
         return text;
     }
 
-    /** Returns the tag that the plan goes by. */
-    private int readPlan(int tag, Slot slot) {
+    private Plan readPlan(int tag, Slot slot) {
         if (tag != Format.NEW_PLAN) {
-            return tag;
+            return plans.get(tag - Format.FIRST_COMMON);
         }
         String name = in.readString();
-        plans.add(trust.plan(name.startsWith("#") ? slot.raw.getName() + name : name));
-        return Format.FIRST_COMMON + plans.size() - 1;
+        Plan plan = names.plan(name.startsWith("#") ? slot.raw.getName() + name : name);
+        plans.add(plan);
+        return plan;
     }
 
     private Object readRepeated(Slot slot, int depth) throws Throwable {
-        int tag = readPlan(in.readTag(), slot);
-        Node node = new Node(plans.get(tag - Format.FIRST_COMMON));
+        Node node = new Node(readPlan(in.readTag(), slot));
         int number = repeated.size();
         long before = unfolded;
         repeated.add(new Repeated(node, 0));
-        Object part = readParts(tag, node.plan, node, slot, depth);
+        Object part = readParts(node.plan, node, slot, depth);
         repeated.set(number, new Repeated(node, unfolded - before));
         node.shared = part instanceof Node ? null : part;
         // The reference is still to come, but a view has to know now that its collection can be reached without it.
@@ -107,32 +102,32 @@ final class Decoder {
     private Object readReference(Slot slot) {
         Repeated object = repeated.get(in.readTag());
         unfolded += object.unfolded;
-        Input.require(unfolded <= maxUnfolded);
+        if (unfolded > maxUnfolded) {
+            throw new Refusal("shares its parts so often that it unfolds to more than " + MAX_UNFOLDING
+                    + " objects for each stored byte. Return what is shared once, beside the rows");
+        }
         slot.partsOf(object.node.plan);
         return builder.repeat(object.node);
     }
 
-    private Object readObject(int tag, Slot slot, int depth) throws Throwable {
-        Plan plan = plans.get(tag - Format.FIRST_COMMON);
+    private Object readObject(Plan plan, Slot slot, int depth) throws Throwable {
         if (plan instanceof Scalar<?> scalar) {
             Object value = scalar.read(in);
             builder.weigher.add(scalar.size(value));
             return slot.check(value);
         }
-        return readParts(tag, plan, null, slot, depth);
+        return readParts(plan, null, slot, depth);
     }
 
-    private Object readParts(int tag, Plan plan, @Nullable Node node, Slot slot, int depth) throws Throwable {
+    private Object readParts(Plan plan, @Nullable Node node, Slot slot, int depth) throws Throwable {
         Input.require(depth <= Snapshot.MAX_DEPTH);
         Slot[] slots = slot.partsOf(plan);
         @Nullable Object[] parts = new Object[plan.repeating == 0 ? slots.length : readCount(plan)];
         long before = unfolded;
         boolean flat = true;
         for (int i = 0; i < parts.length; i++) {
-            Scalar<?> inline = plan.inline(i);
-            Object part = inline != null
-                    ? inline.read(in)
-                    : read(slots[plan.slot(i)], Format.column(tag, plan.slot(i)), depth + 1);
+            StoredForm<?> inline = plan.inline(i);
+            Object part = inline != null ? inline.read(in) : read(slots[plan.slot(i)], depth + 1);
             flat &= !(part instanceof Node);
             parts[i] = part;
         }

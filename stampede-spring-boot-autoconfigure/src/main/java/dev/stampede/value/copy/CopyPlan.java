@@ -2,7 +2,6 @@ package dev.stampede.value.copy;
 
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
-import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,13 +37,6 @@ final class CopyPlan {
         visit(root, new ArrayList<>());
     }
 
-    /** Refuses an object that does not hold what it was given. */
-    static void check(Plan plan, Object made, @Nullable Object[] parts) throws Throwable {
-        if (plan.needsCheck && !plan.isIntact(made, parts)) {
-            throw comesOutDifferent(plan);
-        }
-    }
-
     /** Returns a new object for each node, by its number. */
     Object[] run() throws Throwable {
         Object[] made = new Object[size];
@@ -67,12 +59,12 @@ final class CopyPlan {
         for (Step step : steps) {
             Node node = step.node;
             if (step.action != Action.FILL && node.plan.needsCheck) {
-                check(node.plan, made[node.id], partsOf(node, made));
+                CopyCheck.check(node.plan, made[node.id], partsOf(node, made));
                 // That a copied hash table finds its keys can be luck, if each copy of them has another hash code.
                 if (node.plan instanceof ObjectPlan plan && plan.hasOwnTable()) {
                     second = second == null ? run() : second;
                     if (hashOfKeys(made[node.id]) != hashOfKeys(second[node.id])) {
-                        throw comesOutDifferent(plan);
+                        throw CopyCheck.comesOutDifferent(plan);
                     }
                 }
             }
@@ -96,13 +88,6 @@ final class CopyPlan {
     private static int hashOfKeys(Object container) {
         Set<?> keys = container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container;
         return keys.stream().mapToInt(Objects::hashCode).sum();
-    }
-
-    private static Refusal comesOutDifferent(Plan plan) {
-        return new Refusal(
-                "a " + plan.type.getSimpleName(),
-                "comes out different when it is rebuilt: a constructor or an adapter"
-                        + " changes what it is given, or a key's hash code is not stable. Return a DTO, or set copy = false");
     }
 
     /** Returns the lowest number among the unplanned nodes that this one leads back to. Those are {@code open}. */

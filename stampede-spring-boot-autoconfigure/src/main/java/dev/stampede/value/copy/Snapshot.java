@@ -45,13 +45,8 @@ public final class Snapshot {
 
     /** Keeps a private copy of the mutable parts of {@code value}, which the caller may go on using. */
     public static Snapshot take(@Nullable Object value) throws UnshareableException {
-        return take(value, Object.class);
-    }
-
-    /** As {@link #take(Object)}, for a value whose copies need only fit a declared type. */
-    public static Snapshot take(@Nullable Object value, Type declared) throws UnshareableException {
         try {
-            return Walker.walk(value, declared);
+            return Walker.walk(value);
         } catch (Throwable failure) {
             throw new UnshareableException(failure);
         }

@@ -1,5 +1,6 @@
 package dev.stampede.value.copy;
 
+import dev.stampede.value.plan.CollectionPlan;
 import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
@@ -32,8 +33,15 @@ public final class SnapshotBuilder {
     /** Returns whether all callers can share an object. It is {@code flat} if none of its parts is a node. */
     public boolean canShare(Plan plan, @Nullable Object[] parts, boolean flat) {
         return plan.mutability(parts) != Mutability.MUTABLE
-                && (flat
-                        || (plan instanceof ViewPlan && parts[0] instanceof Node backing && ViewPlan.canHide(backing)));
+                && (flat || (plan instanceof ViewPlan && parts[0] instanceof Node backing && canHide(backing)));
+    }
+
+    /** Returns whether a view of this node's collection can be shared, since nothing else can reach or change that. */
+    private static boolean canHide(Node backing) {
+        return backing.plan instanceof CollectionPlan plan
+                && backing.flat
+                && !backing.repeated
+                && !plan.changesWhenRead(backing.parts);
     }
 
     /** Makes the object that all callers share, and checks it. */
@@ -44,7 +52,7 @@ public final class SnapshotBuilder {
         Object made = plan.make(parts, true);
         if (!object.keptItsArguments(made, parts)) {
             replacedArguments = true;
-            CopyPlan.check(plan, made, parts);
+            CopyCheck.check(plan, made, parts);
         }
         return made;
     }
@@ -58,7 +66,7 @@ public final class SnapshotBuilder {
             }
         }
         Object made = plan.make(parts, true);
-        CopyPlan.check(plan, made, parts);
+        CopyCheck.check(plan, made, parts);
         return made;
     }
 
@@ -94,7 +102,7 @@ public final class SnapshotBuilder {
         }
         snapshot.spare = root instanceof Node ? first : null;
         // A constructor may have put objects of its own into a shared record. Only a walk shows if they are mutable.
-        return replacedArguments ? Walker.walk(first, Object.class) : snapshot;
+        return replacedArguments ? Walker.walk(first) : snapshot;
     }
 
     /** Returns the snapshot. If it has to be checked, the copy that this takes is its spare. */

@@ -7,14 +7,13 @@ import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.PlanSelector;
 import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Scalars;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,6 @@ final class Walker {
 
     private static final int MANY_PARTS = 32;
 
-    private final Type declared;
     private final SnapshotBuilder builder = new SnapshotBuilder();
     private IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
 
@@ -33,19 +31,18 @@ final class Walker {
     /** Counts the parts that a shared copy has replaced. Whatever holds such a part has to be made anew too. */
     private int replacements;
 
-    private Walker(Type declared, @Nullable List<Node> hidden) {
-        this.declared = declared;
+    private Walker(@Nullable List<Node> hidden) {
         this.hidden = hidden;
     }
 
-    static Snapshot walk(@Nullable Object value, Type declared) throws Throwable {
+    static Snapshot walk(@Nullable Object value) throws Throwable {
         List<Node> hidden = new ArrayList<>();
-        Walker walker = new Walker(declared, hidden);
-        Object root = walker.visit(value, null, 0, 1);
+        Walker walker = new Walker(hidden);
+        Object root = walker.visit(value, null, 1);
         // A collection turned up again after its view was shared. Each copy of that view has to follow its own copy.
         if (!hidden.isEmpty() && hidden.stream().anyMatch(backing -> backing.repeated)) {
-            walker = new Walker(declared, null);
-            root = walker.visit(value, null, 0, 1);
+            walker = new Walker(null);
+            root = walker.visit(value, null, 1);
         }
         Snapshot snapshot = walker.builder.build(root);
         snapshot.spare = null; // There may be no other caller for a long time.
@@ -53,23 +50,23 @@ final class Walker {
     }
 
     /** Returns a node for a mutable object, and otherwise the object that all callers share. */
-    private @Nullable Object visit(@Nullable Object value, @Nullable Plan holder, int index, int depth)
-            throws Throwable {
+    private @Nullable Object visit(@Nullable Object value, @Nullable Plan holder, int depth) throws Throwable {
         if (value == null) {
             return null;
         } else if (value instanceof String text) {
             builder.weigher.addScalar(text, Scalars.size(text));
             return text;
         }
-        Plan plan = Plans.of(value);
+        PlanSelector selector = Plans.selectorOf(value);
+        // Picking a plan may read a whole collection, which must not be done again for each row that shares it.
+        Node earlier = selector instanceof Plan ? null : seen.get(value);
+        Plan plan = earlier != null ? earlier.plan : Plans.of(value, selector);
         if (plan instanceof Scalar<?> scalar) {
             builder.weigher.addScalar(value, scalar.size(value));
             return value;
-        } else if (value.getClass() == LinkedHashSet.class) {
-            plan = Plans.ofLinkedSet(value, holder == null ? declared : holder.slots.get(holder.slot(index)));
         }
         Node node = new Node(plan);
-        Node earlier = seen.put(value, node);
+        earlier = seen.put(value, node);
         if (earlier != null) {
             seen.put(value, earlier);
             replacements += earlier.shared == null || earlier.shared == value ? 0 : 1;
@@ -96,9 +93,9 @@ final class Walker {
         for (int i = 0; i < parts.length; i++) {
             if (plan.inline(i) == null) {
                 try {
-                    parts[i] = visit(parts[i], plan, i, depth + 1);
+                    parts[i] = visit(parts[i], plan, depth + 1);
                 } catch (Throwable failure) {
-                    throw Refusal.of(failure).within(plan, i);
+                    throw Refusal.of(failure).within(plan.type, plan.label(i));
                 }
                 flat &= !(parts[i] instanceof Node);
             }

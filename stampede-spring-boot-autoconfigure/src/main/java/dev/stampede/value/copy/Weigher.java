@@ -2,13 +2,14 @@ package dev.stampede.value.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stampede.value.plan.Internals;
 import dev.stampede.value.plan.JdkCollections;
 import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Plan;
+import dev.stampede.value.plan.PlanSelector;
 import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.PrimitiveArrayPlan;
 import dev.stampede.value.plan.Scalar;
+import dev.stampede.value.plan.SerializedReferences;
 import dev.stampede.value.plan.Types;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -83,7 +84,11 @@ public final class Weigher {
     }
 
     private void add(Object value, Deque<Object> pending) throws Throwable {
-        Plan plan = Plans.of(value);
+        PlanSelector selector = Plans.selectorOf(value);
+        if (!(selector instanceof Plan) && seen != null && seen.contains(value)) {
+            return; // Picking its plan again may read a whole collection.
+        }
+        Plan plan = Plans.of(value, selector);
         if (plan instanceof Scalar<?> scalar) {
             addScalar(value, scalar.size(value));
         } else if (isNew(value)) {
@@ -107,7 +112,7 @@ public final class Weigher {
         } else if (Types.inherits(value.getClass(), Set.of("java.awt.image.BufferedImage"))) {
             total += Images.bytes(value);
         } else if (Types.isJdk(value.getClass()) && isNew(value)) {
-            pending.addAll(Internals.of(value));
+            pending.addAll(SerializedReferences.of(value));
         }
     }
 

@@ -44,9 +44,9 @@ final class KeyContainers {
                 return new KeyNode("/list", parts.keys(boxed, depth));
             };
         } else if (Set.class.isAssignableFrom(type)) {
-            return (value, depth) -> sorted("/set", type, parts.keys(((Set<?>) value).toArray(), depth));
+            return (value, depth) -> sorted("/set", type, parts.keys(elements(value), depth));
         } else if (Collection.class.isAssignableFrom(type)) {
-            return (value, depth) -> new KeyNode("/list", parts.keys(((Collection<?>) value).toArray(), depth));
+            return (value, depth) -> new KeyNode("/list", parts.keys(elements(value), depth));
         } else if (Map.class.isAssignableFrom(type)) {
             return (value, depth) -> {
                 List<Map.Entry<?, ?>> entries = new ArrayList<>();
@@ -63,6 +63,12 @@ final class KeyContainers {
                     new KeyNode("/optional", parts.keys(new Object[] {((Optional<?>) value).orElse(null)}, depth));
         }
         return null;
+    }
+
+    /** A multiset or a range can have far more elements than it takes memory for, so the limit is checked first. */
+    private static Object[] elements(Object collection) {
+        KeyNode.requireWithinLimit(28L * ((Collection<?>) collection).size());
+        return ((Collection<?>) collection).toArray();
     }
 
     private static KeyNode sorted(String tag, Class<?> type, Object[] keys) {

@@ -73,11 +73,14 @@ final class KeyNode implements Comparable<KeyNode> {
 
     /** Adds a part to a running weight. The limit also stops a small graph of shared parts from unfolding forever. */
     static int addWeight(int weight, Object part) {
-        long sum = 4L + weight + weight(part);
-        if (sum > MAX_WEIGHT) {
+        return requireWithinLimit(4L + weight + weight(part));
+    }
+
+    static int requireWithinLimit(long weight) {
+        if (weight > MAX_WEIGHT) {
             throw new StampedeException("The key would take more than 64 MB. " + FIX);
         }
-        return (int) sum;
+        return (int) weight;
     }
 
     @Override

@@ -19,6 +19,9 @@ public final class AdaptedPlan extends Plan {
         List<ValueAdapter<?, ?>> adapters();
     }
 
+    /** Marks an adapter of immutable values whose surrogate can lose something, which {@code equals} then shows. */
+    public interface Lossy {}
+
     public static final String PREFIX = "@";
     private static final ClassLoader OWN_LOADER = AdaptedPlan.class.getClassLoader();
     private static final List<ValueAdapter<?, ?>> BUILT_IN = ServiceLoader.load(BuiltIn.class, OWN_LOADER).stream()
@@ -81,12 +84,22 @@ public final class AdaptedPlan extends Plan {
         return adapter.fromSurrogate(requireNonNull(Node.value(parts[0])));
     }
 
-    /** In a cycle the adapter is given a surrogate that is not filled yet. A loaded proxy gives way to its entity. */
+    /** In a cycle the adapter is given a surrogate that is not filled yet. */
     @Override
-    public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
-        return parts[0] instanceof Entities.Association
-                || !type.isInstance(made)
-                || (alike(parts(made), parts) && (!adapter.isImmutable() || findsItsKeys(made)));
+    public boolean mayReplaceParts(Object made, @Nullable Object[] parts) {
+        return type.isInstance(made) && !(parts[0] instanceof Entities.Association);
+    }
+
+    @Override
+    public boolean isIntact(Object made, @Nullable Object[] parts) {
+        return !mayReplaceParts(made, parts) || !adapter.isImmutable() || findsItsKeys(made);
+    }
+
+    /** Refuses an immutable value that its surrogate does not hold all of. Callers in this JVM share the original. */
+    public void requireExactSurrogate(Object value, @Nullable Object[] parts) throws Throwable {
+        if (adapter instanceof Lossy && !value.equals(create(parts))) {
+            throw new Refusal("would not be rebuilt exactly, as with a protobuf extension. Return a DTO");
+        }
     }
 
     /** Returns the bytes that the adapter adds for an object, whose parts have not been replaced by nodes yet. */

@@ -13,6 +13,10 @@ import java.lang.reflect.Field;
  */
 public final class Allocators {
 
+    /** False on the module path or in a trimmed runtime, unless the application asks for the module. */
+    public static final boolean AVAILABLE =
+            ModuleLayer.boot().findModule("jdk.unsupported").isPresent();
+
     private Allocators() {}
 
     /**
@@ -20,6 +24,9 @@ public final class Allocators {
      * of the methods of {@code Unsafe} that access memory, and which newer JDKs warn of.
      */
     static MethodHandle blank(Class<?> type) {
+        if (!AVAILABLE) {
+            throw new Refusal("cannot be copied without the module jdk.unsupported. Add it with --add-modules");
+        }
         try {
             Class<?> unsafe = Class.forName("sun.misc.Unsafe");
             Field instance = unsafe.getDeclaredField("theUnsafe");

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The plan of a mutable collection or map of the JDK. Its parts are a setting that its constructor needs, if there is
  * one, and then its elements, or its keys and values in turn.
  */
-class CollectionPlan extends Plan {
+public class CollectionPlan extends Plan {
 
     /** Something that is fixed at construction, such as a comparator. */
     record Setting(Class<?> type, Function<Object, @Nullable Object> reader) {}
@@ -91,8 +91,6 @@ class CollectionPlan extends Plan {
             for (int i = heads; i < parts.length; i += 2) {
                 map.put(Node.value(parts[i]), Node.value(parts[i + 1]));
             }
-        } else if (target instanceof CollidingSet<?> set) {
-            ((CollidingSet<@Nullable Object>) set).addDistinct(Arrays.asList(Node.values(parts, heads)));
         } else {
             ((Collection<@Nullable Object>) target).addAll(Arrays.asList(Node.values(parts, heads)));
         }
@@ -100,11 +98,16 @@ class CollectionPlan extends Plan {
 
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) {
-        if (made instanceof PriorityQueue || made instanceof CollidingSet) {
+        if (made instanceof PriorityQueue) {
             return Arrays.equals(contents(made), Arrays.copyOfRange(parts, heads, parts.length));
         }
         int size = made instanceof Map<?, ?> map ? map.size() : ((Set<?>) made).size();
         return size * repeating == parts.length - heads && findsItsKeys(made);
+    }
+
+    /** Returns whether reading the collection changes it, as with a map that is in access order. */
+    public boolean changesWhenRead(@Nullable Object[] parts) {
+        return heads > 0 && Boolean.TRUE.equals(parts[0]);
     }
 
     @Override

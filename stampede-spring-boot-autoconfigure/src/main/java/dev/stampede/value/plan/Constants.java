@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The constants of an enum, or the instances that a class holds in its static final fields, such as
  * {@code Sort.unsorted()} and a Kotlin {@code object}. Code compares these by identity, so they are stored by name.
  */
-final class Constants implements Plans.Selector {
+final class Constants implements PlanSelector {
 
     private final IdentityHashMap<Object, Scalar<?>> byInstance = new IdentityHashMap<>(2);
     private final Map<String, Scalar<?>> byName = new HashMap<>();

@@ -61,12 +61,15 @@ public final class JdkCollections {
 
     private static final Setting COMPARATOR = new Setting(Comparator.class, JdkCollections::comparator);
     private static final Setting ACCESS_ORDER = new Setting(boolean.class, JdkCollections::isInAccessOrder);
-    private static final Setting TABLE_SIZE = new Setting(int.class, HashOrder::tableSize);
     private static final Setting ENUM_TYPE = new Setting(Class.class, JdkCollections::enumType);
 
-    private JdkCollections() {}
+    private final TypeTable table;
 
-    static void addAll() {
+    JdkCollections(TypeTable table) {
+        this.table = table;
+    }
+
+    void addAll() {
         lists();
         setsAndMaps();
         fixedSizes();
@@ -80,7 +83,7 @@ public final class JdkCollections {
     }
 
     /** Returns the plan of the plain collection or map that keeps the contents and order of this one. */
-    static Plan plain(Object container) {
+    Plan plain(Object container) {
         Class<?> type;
         if (container instanceof ConcurrentNavigableMap) {
             type = ConcurrentSkipListMap.class;
@@ -88,19 +91,16 @@ public final class JdkCollections {
             type = container instanceof SortedMap ? TreeMap.class : LinkedHashMap.class;
         } else if (container instanceof SortedSet) {
             type = TreeSet.class;
-        } else if (container instanceof Set<?> set) {
-            // Only a LinkedHashSet fits wherever one of the JDK's views of it did.
-            boolean isLinked =
-                    set instanceof LinkedHashSet || set.getClass().getName().contains("Linked");
-            type = !isLinked && CollidingSet.suits(set) ? CollidingSet.class : LinkedHashSet.class;
+        } else if (container instanceof Set) {
+            type = LinkedHashSet.class;
         } else {
             type = container instanceof Deque ? LinkedList.class : ArrayList.class;
         }
         return plan(type);
     }
 
-    private static void lists() {
-        JdkTypes.add(new CollectionPlan.OfArrayList(), ArrayList.class);
+    private void lists() {
+        table.add(new CollectionPlan.OfArrayList(), ArrayList.class);
         add(LinkedList.class, LinkedList::new);
         add(ArrayDeque.class, ArrayDeque::new);
         add(Vector.class, Vector::new);
@@ -111,13 +111,12 @@ public final class JdkCollections {
         sorted(PriorityQueue.class, PriorityQueue::new);
     }
 
-    private static void setsAndMaps() {
+    private void setsAndMaps() {
         add(Hashtable.class, Hashtable::new);
         add(Properties.class, Properties::new);
         add(ConcurrentHashMap.class, ConcurrentHashMap::new);
         add(ConcurrentHashMap.KeySetView.class, ConcurrentHashMap::newKeySet);
         add(CopyOnWriteArraySet.class, CopyOnWriteArraySet::new);
-        add(CollidingSet.class, CollidingSet::new);
         sorted(TreeSet.class, TreeSet::new);
         sorted(TreeMap.class, TreeMap::new);
         sorted(ConcurrentSkipListSet.class, ConcurrentSkipListSet::new);
@@ -127,19 +126,17 @@ public final class JdkCollections {
                 LinkedHashMap.class,
                 ACCESS_ORDER,
                 (access, size) -> new LinkedHashMap<>(capacity(size), 0.75f, Boolean.TRUE.equals(access)));
-        add(HashSet.class, TABLE_SIZE, (tableSize, size) -> new HashSet<>(HashOrder.checked(tableSize, size)));
-        add(HashMap.class, TABLE_SIZE, (tableSize, size) -> new HashMap<>(HashOrder.checked(tableSize, size)));
+        // The order of a hash table depends on its hidden size and on the JVM, so only a linked one can keep it.
+        table.choose(HashSet.class, plan(LinkedHashSet.class));
+        table.choose(HashMap.class, plan(LinkedHashMap.class));
         add(EnumMap.class, ENUM_TYPE, (type, size) -> enumContainer(type, true));
         add(EnumSet.class, ENUM_TYPE, (type, size) -> enumContainer(type, false));
-        JdkTypes.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
-        JdkTypes.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
-        JdkTypes.choose(
+        table.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
+        table.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
+        table.choose(
                 IdentityHashMap.class,
                 new CollectionPlan(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)));
-        for (Class<?> hashed : List.of(HashSet.class, HashMap.class)) {
-            JdkTypes.choose(hashed, value -> HashOrder.tableSize(value) > 0 ? plan(hashed) : plain(value));
-        }
-        JdkTypes.choose(Properties.class, value -> {
+        table.choose(Properties.class, value -> {
             if (!((Properties) value).keySet().containsAll(((Properties) value).stringPropertyNames())) {
                 throw new Refusal("is a Properties with defaults, which are hidden. Copy them into it");
             }
@@ -147,11 +144,11 @@ public final class JdkCollections {
         });
     }
 
-    private static void fixedSizes() {
+    private void fixedSizes() {
         Plan listOf = fixed("List.of", IMMUTABLE, List::of);
         Plan toList =
                 fixed("Stream.toList", IMMUTABLE, parts -> Arrays.stream(parts).toList());
-        JdkTypes.choose(List.of().getClass(), value -> allowsNull((List<?>) value) ? toList : listOf);
+        table.choose(List.of().getClass(), value -> allowsNull((List<?>) value) ? toList : listOf);
         fixed("Arrays.asList", MUTABLE, Arrays::asList);
         fixed("singletonList", IMMUTABLE, parts -> Collections.singletonList(parts[0]));
         fixed("singleton", IMMUTABLE, parts -> Collections.singleton(parts[0]));
@@ -164,12 +161,12 @@ public final class JdkCollections {
                         "emptySortedMap", Collections.emptySortedMap(),
                         "reverseOrder", Collections.reverseOrder(),
                         "caseInsensitiveOrder", String.CASE_INSENSITIVE_ORDER)
-                .forEach((name, instance) -> JdkTypes.add(Scalar.constant(name, instance), instance.getClass()));
+                .forEach((name, instance) -> table.add(Scalar.constant(name, instance), instance.getClass()));
     }
 
     @SuppressWarnings("unchecked") // Class literals are raw.
-    private static void views() {
-        JdkTypes.choose(ViewPlan.Contents.class, value -> plain(((ViewPlan.Contents) value).collection()));
+    private void views() {
+        table.choose(ViewPlan.Contents.class, value -> plain(((ViewPlan.Contents) value).collection()));
         // Collections has a method for each of these, such as unmodifiableSortedSet. The sequenced ones need Java 21.
         Pattern factories = Pattern.compile("unmodifiable\\w+|synchronized(Collection|List|Set|Map)");
         for (Method factory : Collections.class.getMethods()) {
@@ -180,11 +177,11 @@ public final class JdkCollections {
         // The order of Set.of and Map.of differs between JVMs, so they are rebuilt as views of linked collections.
         Plan set = new ViewPlan("unmodifiableSet", Set.class, IMMUTABLE, Collections::unmodifiableSet);
         Plan map = new ViewPlan("unmodifiableMap", Map.class, IMMUTABLE, Collections::unmodifiableMap);
-        JdkTypes.add(set, Set.of().getClass(), Set.of(0).getClass());
-        JdkTypes.add(map, Map.of().getClass(), Map.of(0, 0).getClass());
+        table.add(set, Set.of().getClass(), Set.of(0).getClass());
+        table.add(map, Map.of().getClass(), Map.of(0, 0).getClass());
     }
 
-    private static void view(Method factory) {
+    private void view(Method factory) {
         Class<?> type = factory.getReturnType();
         Function<Object, Object> wrap = backing -> {
             try {
@@ -198,32 +195,32 @@ public final class JdkCollections {
         // A list without random access gets a view of another class.
         Stream.of(new ArrayList<>(), new LinkedList<>(), new TreeSet<>(), new TreeMap<>())
                 .filter(type::isInstance)
-                .forEach(sample -> JdkTypes.add(plan, wrap.apply(sample).getClass()));
+                .forEach(sample -> table.add(plan, wrap.apply(sample).getClass()));
     }
 
-    private static Plan fixed(String name, Mutability mutability, FactoryPlan.Maker factory) {
+    private Plan fixed(String name, Mutability mutability, FactoryPlan.Maker factory) {
         Object sample = factory.create(Plan.row(1, 2));
         Class<?> type = sample instanceof List ? List.class : sample instanceof Set ? Set.class : Map.class;
         List<Type> slots = CollectionPlan.contentSlots(type);
         Plan plan = new FactoryPlan(name, type, mutability, slots, CollectionPlan::contents, factory);
-        return JdkTypes.add(plan, sample.getClass());
+        return table.add(plan, sample.getClass());
     }
 
-    private static void add(Class<?> type, Supplier<Object> factory) {
+    private void add(Class<?> type, Supplier<Object> factory) {
         add(type, null, (none, size) -> factory.get());
     }
 
     @SuppressWarnings("unchecked") // The comparator ordered the same elements before.
-    private static void sorted(Class<?> type, Function<@Nullable Comparator<Object>, Object> factory) {
+    private void sorted(Class<?> type, Function<@Nullable Comparator<Object>, Object> factory) {
         add(type, COMPARATOR, (order, size) -> factory.apply((Comparator<Object>) order));
     }
 
-    private static void add(Class<?> type, @Nullable Setting setting, CollectionPlan.Factory factory) {
-        JdkTypes.add(new CollectionPlan(type.getSimpleName(), type, setting, factory), type);
+    private void add(Class<?> type, @Nullable Setting setting, CollectionPlan.Factory factory) {
+        table.add(new CollectionPlan(type.getSimpleName(), type, setting, factory), type);
     }
 
-    private static Plan plan(Class<?> type) {
-        return requireNonNull(JdkTypes.named(type.getSimpleName()));
+    private Plan plan(Class<?> type) {
+        return requireNonNull(table.byName.get(type.getSimpleName()));
     }
 
     private static int capacity(int size) {
@@ -239,7 +236,7 @@ public final class JdkCollections {
         }
     }
 
-    static @Nullable Object comparator(Object sorted) {
+    private static @Nullable Object comparator(Object sorted) {
         if (sorted instanceof SortedMap<?, ?> map) {
             return map.comparator();
         }
@@ -263,7 +260,7 @@ public final class JdkCollections {
                 ? set.isEmpty() ? EnumSet.complementOf(set) : set
                 : ((Map<?, ?>) container).keySet();
         return constants.isEmpty()
-                ? Internals.of(container).get(0)
+                ? SerializedReferences.of(container).get(0)
                 : ((Enum<?>) constants.iterator().next()).getDeclaringClass();
     }
 

@@ -34,9 +34,13 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // Applications return them.
 final class JdkHolders {
 
-    private JdkHolders() {}
+    private final TypeTable table;
 
-    static void addAll() {
+    JdkHolders(TypeTable table) {
+        this.table = table;
+    }
+
+    void addAll() {
         references();
         entry(IMMUTABLE, Map::entry);
         entry(IMMUTABLE, SimpleImmutableEntry::new);
@@ -55,7 +59,7 @@ final class JdkHolders {
         calendar();
     }
 
-    private static void references() {
+    private void references() {
         add(
                 Optional.class,
                 IMMUTABLE,
@@ -70,7 +74,7 @@ final class JdkHolders {
                 parts -> new AtomicReference<>(parts[0]));
     }
 
-    private static void timeZone() {
+    private void timeZone() {
         Function<TimeZone, String> id = zone -> {
             if (!zone.equals(TimeZone.getTimeZone(zone.getID()))) {
                 throw new Refusal("is a TimeZone with rules of its own. Use a ZoneId");
@@ -78,10 +82,10 @@ final class JdkHolders {
             return zone.getID();
         };
         Plan plan = keyed(TimeZone.class, String.class, id, TimeZone::getTimeZone);
-        JdkTypes.choose(TimeZone.getTimeZone("UTC").getClass(), plan);
+        table.choose(TimeZone.getTimeZone("UTC").getClass(), plan);
     }
 
-    private static void calendar() {
+    private void calendar() {
         List<Type> slots = List.of(long.class, TimeZone.class, boolean.class, int.class, int.class, long.class);
         Reader<GregorianCalendar> reader = calendar -> Plan.row(
                 calendar.getTimeInMillis(),
@@ -102,7 +106,7 @@ final class JdkHolders {
     }
 
     /** Enters the class of the map entries that a factory makes. */
-    private static void entry(Mutability mutability, BinaryOperator<@Nullable Object> factory) {
+    private void entry(Mutability mutability, BinaryOperator<@Nullable Object> factory) {
         Class<?> type = requireNonNull(factory.apply(0, 0)).getClass();
         List<Type> slots = List.of(Map.Entry.class.getTypeParameters());
         Maker maker = parts -> factory.apply(parts[0], parts[1]);
@@ -110,19 +114,19 @@ final class JdkHolders {
     }
 
     /** Enters a mutable class with one part, which is also its key. */
-    private static <T, P> Plan keyed(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
+    private <T, P> Plan keyed(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
         return onePart(type, slot, get, of).keyedByParts();
     }
 
     /** Enters a mutable class with one part, which is never null. */
-    private static <T, P> FactoryPlan onePart(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
+    private <T, P> FactoryPlan onePart(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
         return add(type, MUTABLE, List.of(slot), box -> Plan.row(get.apply(box)), parts -> of.apply(at(parts, 0)));
     }
 
-    private static <T> FactoryPlan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker maker) {
+    private <T> FactoryPlan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker maker) {
         // Two classes are named Date.
         String name = type.getPackageName().equals("java.sql") ? type.getName() : type.getSimpleName();
-        return JdkTypes.add(new FactoryPlan(name, type, how, slots, reader, maker), type);
+        return table.add(new FactoryPlan(name, type, how, slots, reader, maker), type);
     }
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The row's slots give the types of its parts.

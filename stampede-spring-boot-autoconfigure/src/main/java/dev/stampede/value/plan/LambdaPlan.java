@@ -23,7 +23,7 @@ public final class LambdaPlan extends Plan {
         super(null, type, Mutability.IMMUTABLE, ALL, ELEMENT, Risk.RUNS_CODE);
         // The fields are named arg$1, arg$2 and so on, after the parameters of the constructor.
         captures = Types.isJdk(type)
-                ? value -> Internals.of(value).toArray()
+                ? value -> SerializedReferences.of(value).toArray()
                 : Fields.reader(Fields.of(type).list().stream()
                         .sorted(Comparator.comparing(field -> field.getName().length()))
                         .toList());

@@ -13,6 +13,7 @@ public final class ObjectPlan extends Plan {
     public final boolean isRecord;
 
     final Constants constants;
+    private final OwnFields fields;
     private final boolean isSprings;
 
     /** Made on first use, which most immutable classes never come to. A race makes an equal one. */
@@ -25,8 +26,8 @@ public final class ObjectPlan extends Plan {
                 Mutability.of(fields.areFinal()),
                 type.isRecord() ? ALL : 0,
                 fields.types(),
-                type.isRecord() || fields.hasKeys ? Risk.RUNS_CODE : Risk.NONE,
-                fields);
+                type.isRecord() || fields.hasKeys || !Allocators.AVAILABLE ? Risk.RUNS_CODE : Risk.NONE);
+        this.fields = fields;
         this.constants = Constants.ofClass(type);
         this.isRecord = type.isRecord();
         this.isSprings = type.getName().startsWith("org.springframework.");
@@ -65,8 +66,23 @@ public final class ObjectPlan extends Plan {
     }
 
     @Override
-    public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
-        return (!isRecord || alike(parts(made), parts)) && (!fields.hasKeys || findsItsKeys(made));
+    public boolean isIntact(Object made, @Nullable Object[] parts) {
+        return !fields.hasKeys || findsItsKeys(made);
+    }
+
+    @Override
+    public boolean mayReplaceParts(Object made, @Nullable Object[] parts) {
+        return isRecord;
+    }
+
+    @Override
+    public void requirePortable(@Nullable Object[] parts) {
+        fields.requirePortable(parts);
+    }
+
+    @Override
+    public String label(int index) {
+        return fields.label(index);
     }
 
     @Override

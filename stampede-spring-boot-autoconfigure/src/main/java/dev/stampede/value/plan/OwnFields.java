@@ -29,16 +29,13 @@ import org.jspecify.annotations.Nullable;
  * The fields that make up the value of an application's object, and the method handles that read or write them all in
  * one call. The JIT compiles such a handle as it would a copy constructor.
  */
-public final class OwnFields {
+final class OwnFields {
 
     static final MethodType FILL = methodType(void.class, Object.class, Object[].class);
     static final MethodHandle NEVER = MethodHandles.empty(FILL.changeReturnType(boolean.class));
 
     private static final Set<String> CACHED_VIEWS = Set.of("keySet", "values", "entrySet");
     private static final String LAZY_LOADER = "$$_hibernate_attributeInterceptor";
-
-    /** For the plans whose parts are no fields. */
-    static final OwnFields NONE = new OwnFields(Object.class, Integer.MAX_VALUE);
 
     /** The fields are the parts from this position on. */
     private final int offset;
@@ -72,7 +69,7 @@ public final class OwnFields {
     }
 
     /** Refuses an object with content in a transient field, which may be a secret, or with a stored hash code. */
-    public void requirePortable(@Nullable Object[] parts) {
+    void requirePortable(@Nullable Object[] parts) {
         for (Field field : local) {
             if (hasContent(parts[offset + list.indexOf(field)], field)) {
                 throw new Refusal("has content that must not leave this JVM: "

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * filled in afterwards, which is what lets a cycle be rebuilt. A part that is handed to a plan may be a {@link Node},
  * so the plan reads it through {@link Node#value}.
  */
-public abstract class Plan implements Plans.Selector {
+public abstract class Plan implements PlanSelector {
 
     /** What could spoil an object while it is made. */
     enum Risk {
@@ -52,9 +51,6 @@ public abstract class Plan implements Plans.Selector {
     /** How many of the last slots recur. */
     public final int repeating;
 
-    /** The fields that the application's class declares, if they are among the parts. */
-    public final OwnFields fields;
-
     /** Whether an object could be spoilt while it is made, so that a copy has to be made and checked once. */
     public final boolean needsCheck;
 
@@ -63,20 +59,9 @@ public abstract class Plan implements Plans.Selector {
 
     private final Entities.Mapping mapping;
     private final Mutability mutability;
-    private final @Nullable Scalar<?>[] inline;
+    private final @Nullable StoredForm<?>[] inline;
 
     Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<Type> slots, Risk risk) {
-        this(name, type, mutability, heads, slots, risk, OwnFields.NONE);
-    }
-
-    Plan(
-            @Nullable String name,
-            Class<?> type,
-            Mutability mutability,
-            int heads,
-            List<Type> slots,
-            Risk risk,
-            OwnFields fields) {
         this.name = name;
         this.type = type;
         this.mutability = mutability;
@@ -84,17 +69,15 @@ public abstract class Plan implements Plans.Selector {
         this.slots = List.copyOf(slots);
         this.repeating = slots.containsAll(ENTRY) ? 2 : slots.containsAll(ELEMENT) ? 1 : 0;
         this.mapping = Entities.MAPPINGS.get(type);
-        this.fields = fields;
         this.needsCheck = risk != Risk.NONE;
         this.isKeyed = risk == Risk.HASHES_PARTS;
-        this.inline = slots.stream().map(slot -> inlineForm(slot, type)).toArray(Scalar<?>[]::new);
+        this.inline = slots.stream().map(slot -> inlineForm(slot, type)).toArray(StoredForm<?>[]::new);
     }
 
-    private static @Nullable Scalar<?> inlineForm(Type slot, Class<?> owner) {
-        if (owner.isArray() && slot == owner) {
-            return PrimitiveArrayPlan.contents(owner);
-        }
-        return slot instanceof Class<?> raw && raw.isPrimitive() ? Scalars.primitive(raw) : null;
+    private static @Nullable StoredForm<?> inlineForm(Type slot, Class<?> owner) {
+        return owner.isArray() && slot == owner
+                ? StoredForm.ofArray(owner.getComponentType())
+                : StoredForm.ofPrimitive(slot);
     }
 
     @Override
@@ -114,7 +97,7 @@ public abstract class Plan implements Plans.Selector {
     }
 
     /** Returns how a part is written if it lies within the object, as a primitive field does, and otherwise null. */
-    public final @Nullable Scalar<?> inline(int index) {
+    public final @Nullable StoredForm<?> inline(int index) {
         return index < inline.length ? inline[index] : null;
     }
 
@@ -138,10 +121,18 @@ public abstract class Plan implements Plans.Selector {
         return mutability;
     }
 
-    /** Returns whether a finished object holds what it was given. It is asked only if {@link #needsCheck}. */
+    /** Returns whether a finished set or map finds what it was given. It is asked only if {@link #needsCheck}. */
     public boolean isIntact(Object made, @Nullable Object[] parts) throws Throwable {
         return true;
     }
+
+    /** Returns whether making an object runs code that may replace its parts, so that they have to be read back. */
+    public boolean mayReplaceParts(Object made, @Nullable Object[] parts) {
+        return false;
+    }
+
+    /** Throws a {@link Refusal} if an object with these parts must stay in this JVM. */
+    public void requirePortable(@Nullable Object[] parts) {}
 
     /** Returns what gives the parts of the key of one of the JDK's values, or null if the table gives it none. */
     public @Nullable Function<Object, @Nullable Object[]> key() {
@@ -150,30 +141,12 @@ public abstract class Plan implements Plans.Selector {
 
     /** Returns the step of a field path that leads to a part. */
     public String label(int index) {
-        return slot(index) >= slots.size() - repeating ? "[]" : fields.label(index);
+        return slot(index) >= slots.size() - repeating ? "[]" : "";
     }
 
     /** Estimates the size of an object without its parts, for a heap with compressed pointers. */
     public long bytes(@Nullable Object[] parts) {
         return 24 + 4L * parts.length;
-    }
-
-    /** Returns whether two rows have the same parts, or defensive copies of them. */
-    static boolean alike(@Nullable Object[] these, @Nullable Object[] those) throws Throwable {
-        boolean alike = these.length == those.length;
-        for (int i = 0; alike && i < these.length; i++) {
-            alike = Objects.deepEquals(these[i], those[i]) || haveAlikeParts(these[i], those[i]);
-        }
-        return alike;
-    }
-
-    private static boolean haveAlikeParts(@Nullable Object one, @Nullable Object other) throws Throwable {
-        if (one == null || other == null || one.getClass() != other.getClass()) {
-            return false;
-        }
-        Plan plan = Plans.of(one);
-        return !(plan instanceof Scalar || plan instanceof PrimitiveArrayPlan)
-                && alike(plan.parts(one), plan.parts(other));
     }
 
     /** Returns false for a set or a map whose keys have other hash codes than when they were put in. */

@@ -32,10 +32,10 @@ public final class Refusal extends RuntimeException {
                 : new Refusal("could not be copied (" + failure.getClass().getName() + "). Return a DTO");
     }
 
-    /** Notes that the object lies at or below the part at {@code index} of an object with this plan. */
-    public Refusal within(Plan plan, int index) {
-        steps.push(plan.label(index));
-        root = plan.type.getSimpleName();
+    /** Notes that the object lies at or below one part of an object of this class. */
+    public Refusal within(Class<?> holder, String part) {
+        steps.push(part);
+        root = holder.getSimpleName();
         return this;
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.stampede.value.bytes.Input;
 import dev.stampede.value.bytes.Output;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("unchecked") // A plan is found by the class of what it is given.
 public final class Scalar<T> extends Plan {
 
-    private BiConsumer<Output, T> writer = (out, value) -> {};
-    private Function<Input, T> reader = in -> requireNonNull(instance());
+    private @Nullable StoredForm<T> form;
     private long bytes = 24;
     private @Nullable ToLongFunction<T> size;
     private @Nullable Function<T, @Nullable Object[]> key = value -> new Object[] {value.toString()};
@@ -35,9 +33,8 @@ public final class Scalar<T> extends Plan {
         return scalar.weighs(0).key(null);
     }
 
-    Scalar<T> stored(BiConsumer<Output, T> writer, Function<Input, T> reader) {
-        this.writer = writer;
-        this.reader = reader;
+    Scalar<T> stored(StoredForm<T> form) {
+        this.form = form;
         return this;
     }
 
@@ -67,13 +64,13 @@ public final class Scalar<T> extends Plan {
     }
 
     public void write(Output out, Object value) {
-        if (instance == null) {
-            writer.accept(out, (T) value);
+        if (form != null) {
+            form.write(out, value);
         }
     }
 
     public Object read(Input in) {
-        return instance != null ? instance : reader.apply(in);
+        return form != null ? form.read(in) : requireNonNull(instance);
     }
 
     /** Estimates the bytes that a value retains. */

@@ -1,9 +1,7 @@
 package dev.stampede.value.plan;
 
-import static java.lang.invoke.MethodType.methodType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.temporal.ChronoField.PROLEPTIC_MONTH;
-import static java.util.Objects.requireNonNull;
 
 import dev.stampede.value.bytes.Input;
 import dev.stampede.value.bytes.Output;
@@ -61,8 +59,6 @@ public final class Scalars {
 
     private static final Map<Class<?>, Scalar<?>> ROWS = new LinkedHashMap<>();
 
-    private static final Pattern LATE_FLAG = Pattern.compile("(?s).\\(\\?[a-zA-Z-]+\\)");
-
     static {
         numbers();
         times();
@@ -89,38 +85,29 @@ public final class Scalars {
         return 40 + (length > 0 && text.charAt(length / 2) > 0xFF ? 2L * length : length * 4L / 3);
     }
 
-    static Scalar<?> primitive(Class<?> type) {
-        return requireNonNull(ROWS.get(methodType(type).wrap().returnType()));
-    }
-
     static Collection<Scalar<?>> all() {
         return ROWS.values();
     }
 
     private static void numbers() {
-        row(Boolean.class, (out, flag) -> out.writeUnsigned(flag ? 1 : 0), in -> in.readUnsigned() != 0)
-                .weighs(0);
-        number(Character.class, character -> character, number -> (char) number);
-        number(Byte.class, number -> number, number -> (byte) number);
-        number(Short.class, number -> number, number -> (short) number);
-        row(Integer.class, (out, number) -> out.writeLong(number), Input::readInt)
-                .weighs(16);
-        row(Long.class, Output::writeLong, Input::readLong);
+        row(Boolean.class, StoredForm.BOOLEAN).weighs(0);
+        row(Character.class, StoredForm.CHAR);
+        row(Byte.class, StoredForm.BYTE);
+        row(Short.class, StoredForm.SHORT);
+        row(Integer.class, StoredForm.INT).weighs(16);
+        row(Long.class, StoredForm.LONG);
         // Keys go by bits, because the JDK's releases print some doubles differently.
-        number(Float.class, Float::floatToRawIntBits, bits -> Float.intBitsToFloat((int) bits))
-                .key(number -> parts(Double.doubleToLongBits(number.doubleValue())));
-        row(Double.class, Output::writeDouble, Input::readDouble).key(number -> parts(Double.doubleToLongBits(number)));
+        row(Float.class, StoredForm.FLOAT).key(number -> parts(Double.doubleToLongBits(number.doubleValue())));
+        row(Double.class, StoredForm.DOUBLE).key(number -> parts(Double.doubleToLongBits(number)));
         row(BigInteger.class, Scalars::writeInteger, in -> new BigInteger(in.readBytes()))
                 .weighs(number -> 56L + number.bitLength() / 8);
+        // A small decimal takes 40 bytes, and up to 170 with its BigInteger and the text that it keeps once printed.
         row(BigDecimal.class, Scalars::writeDecimal, Scalars::readDecimal)
-                .weighs(number -> number.precision() > 18 ? 96 + number.precision() / 2 : 40);
+                .weighs(number -> number.precision() > 18 ? 128 + number.precision() * 4L / 5 : 84);
         text(MathContext.class, MathContext::toString, MathContext::new);
-        optional(OptionalInt.empty(), OptionalInt::getAsInt, number -> OptionalInt.of((int) number));
-        optional(OptionalLong.empty(), OptionalLong::getAsLong, OptionalLong::of);
-        optional(
-                        OptionalDouble.empty(),
-                        box -> Double.doubleToRawLongBits(box.getAsDouble()),
-                        bits -> OptionalDouble.of(Double.longBitsToDouble(bits)))
+        local(OptionalInt.class);
+        local(OptionalLong.class);
+        local(OptionalDouble.class)
                 .key(box -> box.stream().mapToObj(Double::doubleToLongBits).toArray());
     }
 
@@ -161,7 +148,7 @@ public final class Scalars {
                         parts(locale.getLanguage(), locale.getCountry(), locale.getVariant(), locale.toLanguageTag()));
         text(URI.class, URI::toString, URI::create).weighs(uri -> 160 + 2 * size(uri.toString()));
         // A compiled pattern has a node for most characters, and a table of 256 bytes for each pair of brackets.
-        row(Pattern.class, Scalars::writePattern, in -> Pattern.compile(in.readString(), in.readInt()))
+        local(Pattern.class)
                 .weighs(pattern -> 1000 + 64L * pattern.pattern().length())
                 .key(pattern -> parts(pattern.pattern(), (long) pattern.flags()));
         row(
@@ -183,28 +170,16 @@ public final class Scalars {
     }
 
     private static <T> Scalar<T> row(Class<T> type, BiConsumer<Output, T> writer, Function<Input, T> reader) {
-        return add(type.getSimpleName(), type).stored(writer, reader);
+        return row(type, new StoredForm<>(writer, reader));
+    }
+
+    private static <T> Scalar<T> row(Class<T> type, StoredForm<T> form) {
+        return add(type.getSimpleName(), type).stored(form);
     }
 
     /** Enters a type that is stored as a whole number. */
     private static <T> Scalar<T> number(Class<T> type, ToLongFunction<T> to, LongFunction<T> from) {
-        return row(type, (out, value) -> out.writeLong(to.applyAsLong(value)), in -> from.apply(in.readLong()));
-    }
-
-    /** Enters an optional number, which is stored as a flag and a whole number. */
-    @SuppressWarnings("unchecked") // The classes are final.
-    private static <T> Scalar<T> optional(T empty, ToLongFunction<T> to, LongFunction<T> from) {
-        return row(
-                (Class<T>) empty.getClass(),
-                (out, box) -> {
-                    boolean present = !box.equals(empty);
-                    out.writeUnsigned(present ? 1 : 0).writeLong(present ? to.applyAsLong(box) : 0);
-                },
-                in -> {
-                    boolean present = in.readUnsigned() != 0;
-                    long number = in.readLong();
-                    return present ? from.apply(number) : empty;
-                });
+        return row(type, StoredForm.number(to, from));
     }
 
     private static <T> Scalar<T> text(Class<T> type, Function<T, String> print, Function<String, T> parse) {
@@ -281,14 +256,6 @@ public final class Scalars {
             throw new Refusal("is a Locale that does not read back from its language tag. Use a well-formed one");
         }
         return tag;
-    }
-
-    /** A pattern tells only the flags that hold at its end, which need not be those that it was compiled with. */
-    private static void writePattern(Output out, Pattern pattern) {
-        if (LATE_FLAG.matcher(pattern.pattern()).find()) {
-            throw new Refusal("is a Pattern that switches a flag after its start. Use a group such as (?i:...)");
-        }
-        out.writeString(pattern.pattern()).writeLong(pattern.flags());
     }
 
     private static PublicKey readPublicKey(Input in) {

@@ -6,11 +6,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Type;
-import java.util.AbstractMap.SimpleEntry;
-import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -20,36 +16,28 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plan of an application's subclass of a JDK collection or map entry. Its parts are the arguments of the JDK's
- * constructor, its own fields, and then its contents. These go through the JDK's methods, as {@code super} calls do,
- * since an override would act on them twice.
+ * The plan of an application's subclass of a JDK collection. Its parts are a {@code LinkedHashMap}'s choice of order,
+ * its own fields, and then its contents. These go through the JDK's methods, as {@code super} calls do, since an
+ * override would act on them twice.
  */
 final class SubclassPlan extends Plan {
 
-    private static final List<Type> COMPARATOR = List.of(Comparator.class);
-    private static final List<Type> KEY_AND_VALUE = List.of(Map.Entry.class.getTypeParameters());
+    /** The JDK's classes that may be extended. */
+    private static final Set<Class<?>> BASES = Set.of(
+            ArrayList.class,
+            LinkedList.class,
+            HashSet.class,
+            LinkedHashSet.class,
+            HashMap.class,
+            LinkedHashMap.class,
+            ConcurrentHashMap.class);
 
-    /** The JDK's classes that may be extended, and the types of their heads. */
-    private static final Map<Class<?>, List<Type>> BASES = Map.ofEntries(
-            Map.entry(ArrayList.class, List.of()),
-            Map.entry(LinkedList.class, List.of()),
-            Map.entry(HashSet.class, List.of()),
-            Map.entry(LinkedHashSet.class, List.of()),
-            Map.entry(HashMap.class, List.of()),
-            Map.entry(ConcurrentHashMap.class, List.of()),
-            Map.entry(LinkedHashMap.class, List.of(boolean.class)),
-            Map.entry(TreeSet.class, COMPARATOR),
-            Map.entry(TreeMap.class, COMPARATOR),
-            Map.entry(SimpleEntry.class, KEY_AND_VALUE),
-            Map.entry(SimpleImmutableEntry.class, KEY_AND_VALUE));
-
+    private final OwnFields fields;
     private final Class<?> base;
     private final int firstContent;
     private final Constructor<?> allocator;
@@ -61,40 +49,35 @@ final class SubclassPlan extends Plan {
         super(
                 fields.planName(),
                 type,
-                Mutability.of(base == SimpleImmutableEntry.class && fields.areFinal()),
+                Mutability.MUTABLE,
                 headTypes.size(),
                 Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base))
                         .flatMap(List::stream)
                         .toList(),
-                CollectionPlan.risk(base),
-                fields);
+                CollectionPlan.risk(base));
+        this.fields = fields;
         this.base = base;
         this.firstContent = heads + fields.list.size();
         this.writer = fields.writer();
-        Class<?>[] parameters = base == LinkedHashMap.class
-                ? new Class<?>[] {int.class, float.class, boolean.class}
-                : headTypes.stream()
-                        .map(head -> head instanceof Class<?> raw ? raw : Object.class)
-                        .toArray(Class<?>[]::new);
-        this.allocator = Allocators.through(type, base.getConstructor(parameters));
+        this.allocator = Allocators.through(
+                type, heads == 0 ? base.getConstructor() : base.getConstructor(int.class, float.class, boolean.class));
     }
 
     /** Returns null if the class extends none of the JDK's classes that may be extended. */
     static @Nullable SubclassPlan of(Class<?> type, Class<?> base) throws ReflectiveOperationException {
-        List<Type> heads = BASES.get(base);
-        return heads == null ? null : new SubclassPlan(type, base, heads, new OwnFields(type, heads.size()));
+        List<Type> heads = base == LinkedHashMap.class ? List.of(boolean.class) : List.of();
+        return BASES.contains(base) ? new SubclassPlan(type, base, heads, new OwnFields(type, heads.size())) : null;
     }
 
     @Override
     public @Nullable Object[] parts(Object value) throws Throwable {
-        return concat(concat(heads(value), fields.reader.apply(value)), contents(value));
+        @Nullable Object[] order = heads == 0 ? NO_PARTS : row(isInAccessOrder(value));
+        return concat(concat(order, fields.reader.apply(value)), contents(value));
     }
 
     @Override
     public Object create(@Nullable Object[] parts) throws Throwable {
-        return base == LinkedHashMap.class
-                ? allocator.newInstance(16, 0.75f, parts[0])
-                : allocator.newInstance(Node.values(Arrays.copyOf(parts, heads), 0));
+        return heads == 0 ? allocator.newInstance() : allocator.newInstance(16, 0.75f, parts[0]);
     }
 
     @Override
@@ -115,17 +98,18 @@ final class SubclassPlan extends Plan {
     }
 
     @Override
-    public long bytes(@Nullable Object[] parts) {
-        return 64 + fields.bytes + CollectionPlan.bytesPerPart(base) * parts.length;
+    public void requirePortable(@Nullable Object[] parts) {
+        fields.requirePortable(parts);
     }
 
-    private @Nullable Object[] heads(Object value) throws Throwable {
-        if (base == LinkedHashMap.class) {
-            return row(isInAccessOrder(value));
-        } else if (heads == 2 && value instanceof Map.Entry<?, ?> entry) {
-            return row(entry.getKey(), entry.getValue());
-        }
-        return heads == 0 ? NO_PARTS : row(JdkCollections.comparator(value));
+    @Override
+    public String label(int index) {
+        return index < firstContent ? fields.label(index) : "[]";
+    }
+
+    @Override
+    public long bytes(@Nullable Object[] parts) {
+        return 64 + fields.bytes + CollectionPlan.bytesPerPart(base) * parts.length;
     }
 
     private @Nullable Object[] contents(Object value) throws Throwable {
@@ -134,9 +118,7 @@ final class SubclassPlan extends Plan {
                     (Set<?>) inherited("entrySet", Set.class).invoke(value));
         }
         List<@Nullable Object> elements = new ArrayList<>();
-        if (repeating == 1) {
-            ((Iterator<?>) inherited("iterator", Iterator.class).invoke(value)).forEachRemaining(elements::add);
-        }
+        ((Iterator<?>) inherited("iterator", Iterator.class).invoke(value)).forEachRemaining(elements::add);
         return elements.toArray();
     }
 

@@ -17,18 +17,9 @@ public final class ViewPlan extends FactoryPlan {
         super(name, type, how, List.of(type), view -> backing(view, type, how), p -> wrap.apply(type.cast(p[0])));
     }
 
-    /** Returns whether a view of this node's collection can be shared, since nothing else can reach or change that. */
-    public static boolean canHide(Node backing) {
-        // Reading a map that is in access order changes it.
-        return backing.plan instanceof CollectionPlan
-                && backing.flat
-                && !backing.repeated
-                && !(backing.plan.heads > 0 && Boolean.TRUE.equals(backing.parts[0]));
-    }
-
     /** {@code List.of} and {@code EnumSet} show only a stand-in, but are safe to read through the view. */
     private static @Nullable Object[] backing(Object view, Class<?> type, Mutability mutability) {
-        List<Object> found = mutability == Mutability.IMMUTABLE ? List.of() : Internals.of(view);
+        List<Object> found = mutability == Mutability.IMMUTABLE ? List.of() : SerializedReferences.of(view);
         return row(!found.isEmpty() && type.isInstance(found.get(0)) ? found.get(0) : new Contents(view));
     }
 }

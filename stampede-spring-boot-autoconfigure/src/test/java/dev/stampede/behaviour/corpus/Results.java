@@ -1,17 +1,25 @@
 package dev.stampede.behaviour.corpus;
 
+import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.ImmutableBiMap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.ImmutableSortedMultiset;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.ImmutableTable;
 import com.google.common.collect.Range;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.BytesValue;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.DescriptorProtos.MessageOptions;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Struct;
 import com.google.protobuf.Value;
 import java.math.BigDecimal;
@@ -185,6 +193,8 @@ final class Results {
         }
     }
 
+    static class Ranking extends TreeMap<String, Integer> {}
+
     static class Attributes extends LinkedHashMap<String, Object> {}
 
     private static final Object UNKNOWN = new Object() {};
@@ -205,9 +215,20 @@ final class Results {
     }
 
     /** The results that are cached in the JVM that loaded them, and not shared through Redis. */
-    static List<Sample<?>> local() {
+    static List<Sample<?>> local() throws Exception {
         Results results = new Results();
         results.fixed("bean that stores its hash code", () -> new Hashed(1));
+        results.fixed("primitive classes", () -> List.of(int.class, void.class));
+        results.fixed("OptionalLong", () -> OptionalLong.of(5));
+        results.add(
+                "Pattern",
+                () -> Pattern.compile("a+", Pattern.DOTALL),
+                pattern -> pattern + " " + pattern.flags(),
+                pattern -> {});
+        FieldDescriptor extension = numberExtension();
+        results.fixed(
+                "protobuf with an extension",
+                () -> MessageOptions.newBuilder().setField(extension, 42).build());
         return results.samples;
     }
 
@@ -219,8 +240,24 @@ final class Results {
         results.fixed(
                 "XMLGregorianCalendar",
                 () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"));
+        results.fixed("subclass of a sorted map", Ranking::new);
+        results.fixed("ContiguousSet", () -> ContiguousSet.closed(1, 5));
         results.fixed("QName", () -> new QName("urn:shop", "order", "s"));
         return results.samples;
+    }
+
+    private static FieldDescriptor numberExtension() throws Exception {
+        FileDescriptor extended = MessageOptions.getDescriptor().getFile();
+        FileDescriptorProto file = FileDescriptorProto.newBuilder()
+                .setName("shop.proto")
+                .addDependency(extended.getName())
+                .addExtension(FieldDescriptorProto.newBuilder()
+                        .setName("answer")
+                        .setNumber(50_000)
+                        .setType(FieldDescriptorProto.Type.TYPE_INT32)
+                        .setExtendee(".google.protobuf.MessageOptions"))
+                .build();
+        return FileDescriptor.buildFrom(file, new FileDescriptor[] {extended}).findExtensionByName("answer");
     }
 
     private void scalars() throws Exception {
@@ -239,13 +276,7 @@ final class Results {
         fixed("Locale", () -> Locale.CANADA_FRENCH);
         fixed("Currency", () -> Currency.getInstance("EUR"));
         fixed("URI", () -> URI.create("urn:shop:1"));
-        fixed("classes", () -> List.of(int.class, void.class, long[].class, Product.class));
-        fixed("OptionalLong", () -> OptionalLong.of(5));
-        add(
-                "Pattern",
-                () -> Pattern.compile("a+", Pattern.DOTALL),
-                pattern -> pattern + " " + pattern.flags(),
-                pattern -> {});
+        fixed("classes", () -> List.of(long[].class, Product.class));
         for (String algorithm : List.of("RSA", "EC")) {
             PublicKey key =
                     KeyPairGenerator.getInstance(algorithm).generateKeyPair().getPublic();
@@ -405,6 +436,26 @@ final class Results {
         fixed("ImmutableSortedMap", () -> ImmutableSortedMap.of("b", 1, "a", 2));
         fixed("ImmutableBiMap", () -> ImmutableBiMap.of("b", 1, "a", 2));
         fixed("ImmutableMultiset", () -> ImmutableMultiset.of("a", "a", "b"));
+        add(
+                "ImmutableMultiset with a large count",
+                () -> ImmutableMultiset.builder().addCopies("a", 20_000_000).build(),
+                multiset -> multiset.entrySet().toString(),
+                multiset -> {});
+        add(
+                "ImmutableSortedMultiset",
+                () -> ImmutableSortedMultiset.<String>reverseOrder()
+                        .add("a", "a", "b")
+                        .build(),
+                multiset -> multiset + " " + multiset.comparator(),
+                multiset -> {});
+        add(
+                "ImmutableSetMultimap with orderValuesBy",
+                () -> ImmutableSetMultimap.<String, String>builder()
+                        .orderValuesBy(String.CASE_INSENSITIVE_ORDER)
+                        .putAll("k", "b", "A", "c")
+                        .build(),
+                multimap -> multimap + " " + multimap.get("k").contains("a"),
+                multimap -> {});
         fixed("ImmutableListMultimap", () -> ImmutableListMultimap.of("a", 1, "a", 2));
         fixed(
                 "ImmutableTable",

@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.data.domain.Page;
@@ -42,6 +41,14 @@ import tools.jackson.databind.json.JsonMapper;
 class CodecTest {
     private static final AtomicBoolean INITIALISED = new AtomicBoolean();
     private static final String GOLDEN = """
+            AwQQIzZyMWpyZGoOBAgjTUFZBwjcAQkKDAsCAwReZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRDYXJkI3Vsamd6\
+            NXMBBjTpIgIABBpMaW5rZWRIYXNoTWFwCQABDm51bWJlcnMEGkFycmF5cy5hc0xpc3QGBQIGBAQMRG91YmxlQAQAAAAAAAAEEkNo\
+            YXJhY3RlcsYBBA5Cb29sZWFuAQABCnRpbWVzDAMEJGphdmEuc3FsLlRpbWVzdGFtcAkCgJTr3AMKjLUCBBpab25lZERhdGVUaW1l\
+            0Jbt8QwAoDgYRXVyb3BlL1BhcmlzAQhzZXRzDAMEGkxpbmtlZEhhc2hTZXQCAQJhAQJiBB51bm1vZGlmaWFibGVTZXQXAQUCBA5F\
+            bnVtU2V0AgQqY2xhc3MgamF2YS50aW1lLk1vbnRoDgEIYml0cwQMQml0U2V0BARbSgEAAAAAAAAABQ7MaGI=""";
+
+    /** The same invoice, as commit 605e58f stored it. */
+    private static final String FORMAT_2 = """
             AgUQIzZyMWpyZGoOBQgjTUFZCAjcAQoKDAwCBAVeZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRDYXJkI3Vsamd6\
             NXMBBjTpIgMABRpMaW5rZWRIYXNoTWFwCQABDm51bWJlcnMFGkFycmF5cy5hc0xpc3QGBgIHBAUMRG91YmxlQAQAAAAAAAAFEkNo\
             YXJhY3RlcsYBBQ5Cb29sZWFuAQABCnRpbWVzDQMFJGphdmEuc3FsLlRpbWVzdGFtcAoCgJTr3AMLjLUCBRpab25lZERhdGVUaW1l\
@@ -91,7 +98,7 @@ class CodecTest {
     }
 
     @Test
-    void textsThatStartAlikeComeBackAsTheyWere() throws Exception {
+    void narrowAndWideTextsComeBackAsTheyWere() throws Exception {
         Random random = new Random(1);
         String alphabet = "ab\u00e9\u20ac\ud83d";
         Codec codec = codec(Object.class);
@@ -158,7 +165,8 @@ class CodecTest {
     }
 
     @Test
-    void aValueInFormat1IsAMiss() {
+    void aValueInAnEarlierFormatIsAMiss() {
+        assertRejected(codec(Invoice.class), Base64.getMimeDecoder().decode(FORMAT_2), "another version");
         assertRejected(codec(String.class), "[1,\"secret\"]".getBytes(UTF_8), "another version");
     }
 
@@ -290,21 +298,6 @@ class CodecTest {
             assertThatThrownBy(() -> codec(Object.class).encode(Snapshot.take(large)))
                     .isInstanceOf(CodecException.class)
                     .hasMessageContaining("max-value-size");
-        }
-    }
-
-    @Test
-    void textsThatStartAlikeAreStoredShortAndReadBackExactly() throws Exception {
-        String start = "https://shop.example/products/";
-        List<String> alike = IntStream.range(0, 100).mapToObj(n -> start + n).toList();
-        String large = "é".repeat(300);
-        List<String> awkward = List.of(
-                start, start, start + "茶", start + "茶茶", start + "\ud800", "https", "", large, large, large + "x");
-        Codec codec = codec(Object.class);
-
-        assertThat(codec.encode(Snapshot.take(alike)).length).isLessThan(600);
-        for (List<String> texts : List.of(alike, awkward)) {
-            assertThat(codec.decode(codec.encode(Snapshot.take(texts))).get()).isEqualTo(texts);
         }
     }
 

@@ -6,7 +6,6 @@ import static dev.stampede.value.codec.Format.NULL;
 import static dev.stampede.value.codec.Format.REFERENCE;
 import static dev.stampede.value.codec.Format.REPEATED;
 import static dev.stampede.value.codec.Format.STRING;
-import static dev.stampede.value.codec.Format.SUFFIX;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,9 +39,6 @@ class MalformedBytesTest {
                 Stored.of(),
                 Stored.of(NULL, NULL),
                 Stored.of(STRING, 200),
-                Stored.of(SUFFIX, 4, "secret"),
-                Stored.of(NEW_PLAN, "ArrayList", 2, STRING, "secret", SUFFIX, 7, "secret"),
-                Stored.of(NEW_PLAN, "ArrayList", 2, STRING, "secret".repeat(100), SUFFIX, 600, ""),
                 Stored.of(FIRST_PLAN),
                 Stored.of(REFERENCE, 0),
                 Stored.of(NEW_PLAN, "secret"),

@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * Finds what a JDK object refers to, such as the collection behind an unmodifiable view. Its fields are closed to
  * reflection, but it shows them to an object stream. This stream notes them, follows none and writes nowhere.
  */
-public final class Internals extends ObjectOutputStream {
+public final class SerializedReferences extends ObjectOutputStream {
     private final List<Object> found = new ArrayList<>();
     private boolean inside;
 
-    private Internals() throws IOException {
+    private SerializedReferences() throws IOException {
         super(OutputStream.nullOutputStream());
         enableReplaceObject(true);
     }
 
     /** The objects and enum classes that {@code value} refers to. A lambda is shown as what it captures. */
     public static List<Object> of(Object value) {
-        try (Internals stream = new Internals()) {
+        try (SerializedReferences stream = new SerializedReferences()) {
             stream.writeObject(value);
             return stream.found;
         } catch (IOException | RuntimeException hidden) {
