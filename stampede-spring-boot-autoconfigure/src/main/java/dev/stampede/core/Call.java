@@ -4,6 +4,7 @@ import dev.stampede.core.Lookup.State;
 import dev.stampede.core.execution.Job;
 import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
@@ -55,7 +56,7 @@ final class Call implements Job {
     private @Nullable Loader refresher;
 
     /** The leaders that the load around this call is on record as waiting for. */
-    private final List<LoadContext> awaited = new ArrayList<>(0);
+    private final List<WaitNode> awaited = new ArrayList<>(0);
 
     Call(Region region, Caller caller, List<@Nullable Object> keys) {
         this.region = region;
@@ -136,20 +137,28 @@ final class Call implements Job {
     private void takePlainHits(long now) {
         for (int i = 0; i < values.length; i++) {
             Object key = keys.get(i);
-            Entry entry = key == null || caller.reloads() ? null : region.store.get(key);
-            boolean plain = entry != null && entry.isPlainHit(now);
-            boolean refused = entry != null && plain && !caller.accepts(entry);
+            boolean looks = key != null && !caller.reloads();
+            Entry own = key != null && looks ? region.store.own.get(transaction, key, now) : null;
+            Entry entry = key != null && looks && own == null ? region.store.get(key) : own;
+            boolean plain = entry != null && (own != null || entry.isPlainHit(now));
+            boolean refused = entry != null && plain && !(own == null ? caller.accepts(entry) : acceptsCopyOf(own));
             if (key != null && entry != null && plain && !refused && takeCopy(i, key, entry)) {
                 continue;
             }
             Lookup lookup = new Lookup(region, caller, region.cacheKey(key), i);
             lookups.add(lookup);
             // If the caller's transaction refuses a current value, no tier has anything to give it or to gain.
-            if (key == null || refused) {
-                lookup.goAlone(key == null ? caller.whyNoKey() : MissReason.TRANSACTION);
+            if (key == null) {
+                lookup.goAlone(caller.whyNoKey());
+            } else if (entry != null && refused) {
+                lookup.goAloneInTransaction(acceptsCopyOf(entry));
             }
         }
         region.counts.counter(CallOutcome.HIT_LOCAL).add(values.length - lookups.size());
+    }
+
+    private boolean acceptsCopyOf(Entry entry) {
+        return transaction == null || transaction.acceptsCopyOf(entry.snapshot);
     }
 
     /** Returns false, and drops the entry, if its value can no longer be copied. */
@@ -285,13 +294,13 @@ final class Call implements Job {
     /** Notes that the load around this call waits for the flight, unless that flight is itself waiting for the load. */
     private boolean closesCycle(Flight flight) {
         LoadContext parent = caller.parent();
-        if (parent == null || flight.result.isDone() || awaited.contains(flight.leader)) {
+        if (parent == null || flight.result.isDone() || awaited.contains(flight.leader.node)) {
             return false;
         }
-        if (!parent.startWaitingFor(flight.leader)) {
+        if (!parent.node.startWaitingFor(flight.leader.node)) {
             return true;
         }
-        awaited.add(flight.leader);
+        awaited.add(flight.leader.node);
         return false;
     }
 
@@ -376,7 +385,7 @@ final class Call implements Job {
     private void stopWaiting() {
         LoadContext parent = caller.parent();
         if (parent != null) {
-            awaited.forEach(parent::stopWaitingFor);
+            awaited.forEach(parent.node::stopWaitingFor);
             awaited.clear();
         }
     }

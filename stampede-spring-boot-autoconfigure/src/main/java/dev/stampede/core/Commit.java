@@ -16,6 +16,7 @@ import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LoadResult;
+import dev.stampede.core.store.OwnResults;
 import dev.stampede.core.store.Policy;
 import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param transaction what the load ran in
  * @param stamp where the load, or its transaction, began
+ * @param ownStart where the load itself began, if it is in a transaction
  * @param parts the dependencies of the coalesced calls that the load made
  * @param ofParts the longest that those calls let a result live
  * @param shared false if one of those calls makes the results the caller's alone
@@ -40,6 +42,7 @@ record Commit(
         Region region,
         @Nullable TransactionScope transaction,
         Stamp stamp,
+        OwnResults.@Nullable Start ownStart,
         Dependencies parts,
         Lifetime ofParts,
         boolean shared,
@@ -76,6 +79,11 @@ record Commit(
                 (uncommitted ? afterTransaction : atOnce).add(prepared);
                 // Without copies everyone gets one object, which may be a compact stand-in for the method's own.
                 value = prepared.snapshot == null || region.policy().copy() ? value : prepared.snapshot.get();
+                if (uncommitted) {
+                    remember(prepared);
+                }
+            } else if (claim.lookup.isRemembered()) {
+                remember(prepare(claim, result, dependencies, loadStart, loadEnd));
             }
             claim.lookup.succeed(value, dependencies, limit(result, loadEnd));
         }
@@ -83,6 +91,14 @@ record Commit(
             defer(transaction, afterTransaction);
         }
         return store(atOnce, true);
+    }
+
+    private void remember(Prepared result) {
+        if (transaction != null && ownStart != null && result.entry != null) {
+            CacheKey key = result.claim.lookup.key;
+            region.store.own.put(
+                    transaction, ownStart, key, result.entry.snapshot, result.deadlines, result.dependencies);
+        }
     }
 
     private Lifetime limit(LoadResult result, long loadEnd) {

@@ -6,6 +6,7 @@ import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Invalidator;
+import dev.stampede.core.invalidation.RepeatedEvictions;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.MemoryBudget;
@@ -51,6 +52,7 @@ public final class Engine implements Invalidator {
     private final Scheduler scheduler;
     private final @Nullable RemoteTier tier;
     private final MemoryBudget memory;
+    private final RepeatedEvictions repeats;
     private final Map<String, NamedCache> caches = new ConcurrentHashMap<>();
     private final LongAdder tagEvictions = new LongAdder();
     private final AtomicInteger deferringTransactions = new AtomicInteger();
@@ -66,6 +68,7 @@ public final class Engine implements Invalidator {
         this.scheduler = scheduler;
         this.tier = tier;
         memory = new MemoryBudget(maxMemory);
+        repeats = new RepeatedEvictions(this, scheduler);
         int capacity = tier == null ? EvictionLog.DEFAULT_CAPACITY : tier.logCapacity();
         log = new EvictionLog(capacity, time, scheduler, () -> caches.values().forEach(NamedCache::sweep));
         remoteEvictions = tier == null ? null : new RemoteEvictions(tier, log, time, scheduler, this::evictableNames);
@@ -114,6 +117,11 @@ public final class Engine implements Invalidator {
         } else {
             remoteEvictions.evictInBackground(evictions);
         }
+    }
+
+    @Override
+    public Invalidator repeats() {
+        return repeats;
     }
 
     @Override
@@ -189,6 +197,7 @@ public final class Engine implements Invalidator {
                 nextSweep = null;
             }
         }
+        repeats.flush();
         try {
             refreshes.drain();
         } catch (InterruptedException e) {

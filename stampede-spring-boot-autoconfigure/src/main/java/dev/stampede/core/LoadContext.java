@@ -1,22 +1,16 @@
 package dev.stampede.core;
 
+import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.store.Lifetime;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A running load, as the coalesced calls inside it and the calls that wait for it see it. It collects what the load is
- * built from, and it is a node in the graph of which load waits for which.
+ * built from.
  */
 public final class LoadContext {
 
@@ -28,17 +22,13 @@ public final class LoadContext {
 
     final boolean holdsConnection;
 
-    /**
-     * Completed when another load or a transaction is waiting for this one. To avoid deadlock, this load then skips the
-     * concurrency limit, and waits for another instance for one lease at most.
-     */
-    final CompletableFuture<Void> blocksOthers = new CompletableFuture<>();
+    final WaitNode node;
 
     /** When it began to lead, and then when the method began, on the scheduler's clock. Only its loader writes this. */
     volatile long startedAt;
 
-    /** The loads that this one is waiting for. */
-    private final Queue<LoadContext> needs = new ConcurrentLinkedQueue<>();
+    /** A task that the load has started may outlive it by far, as a periodic one does, and is then no part of it. */
+    private volatile boolean ended;
 
     /** Null until the load makes a coalesced call. The monitor guards it. */
     private @Nullable Parts parts;
@@ -47,14 +37,13 @@ public final class LoadContext {
         runningEvictors = transaction == null ? List.of() : transaction.runningEvictors();
         holdsConnection = transaction != null && transaction.holdsConnection();
         this.startedAt = startedAt;
-        if (holdsConnection) {
-            blocksOthers.complete(null);
-        }
+        node = new WaitNode(holdsConnection);
     }
 
     /** Returns the load that this thread works for. */
     public static @Nullable LoadContext current() {
-        return CURRENT.get();
+        LoadContext context = CURRENT.get();
+        return context == null ? null : context.unlessEnded();
     }
 
     /** Sets the load that this thread works for, and returns the one that it worked for until now. */
@@ -66,7 +55,7 @@ public final class LoadContext {
 
     /** Wraps a task so that, on whatever thread it runs, it works for the load that this thread works for now. */
     public static Runnable carry(Runnable task) {
-        LoadContext context = CURRENT.get();
+        LoadContext context = current();
         if (context == null) {
             return task;
         }
@@ -108,33 +97,14 @@ public final class LoadContext {
         return parts == null ? Parts.Inherited.NOTHING : parts.inherited();
     }
 
-    /** Records that this load waits for the other, unless that would close a cycle. */
-    boolean startWaitingFor(LoadContext other) {
-        // The edge goes in before the search: of two waits that close a cycle together, at least one sees it.
-        needs.add(other);
-        if (other.reaches(this)) {
-            needs.remove(other);
-            return false;
-        }
-        other.blocksOthers.complete(null);
-        return true;
+    /** Lets go of the parts, and makes the load unknown to whatever still carries it. */
+    synchronized void end() {
+        ended = true;
+        parts = null;
     }
 
-    void stopWaitingFor(LoadContext other) {
-        needs.remove(other);
-    }
-
-    private boolean reaches(LoadContext goal) {
-        Set<LoadContext> seen = new HashSet<>();
-        Deque<LoadContext> open = new ArrayDeque<>();
-        for (LoadContext next = this; next != null; next = open.poll()) {
-            if (next == goal) {
-                return true;
-            }
-            if (seen.add(next)) {
-                open.addAll(next.needs);
-            }
-        }
-        return false;
+    /** Returns this load, or null once it has ended. */
+    public @Nullable LoadContext unlessEnded() {
+        return ended ? null : this;
     }
 }

@@ -20,6 +20,7 @@ import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LoadResult;
+import dev.stampede.core.store.OwnResults;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -51,6 +52,7 @@ final class Loader implements Job {
 
     private enum Phase {
         START,
+        AWAIT_EARLIER_LOADS,
         ACQUIRE,
         READ_REPLY,
         AWAIT_PERMIT,
@@ -82,7 +84,11 @@ final class Loader implements Job {
 
     private CompletableFuture<?> load = reply;
     private Stamp stamp = Stamp.UNKNOWN;
+    private OwnResults.@Nullable Start ownStart;
     private long loadStart;
+
+    /** The evicted flights that it is waiting for. */
+    private List<Flight> earlier = List.of();
 
     private final List<CompletableFuture<?>> alarms = new ArrayList<>(0);
     private long poll = FIRST_POLL;
@@ -161,6 +167,7 @@ final class Loader implements Job {
         while (suspension == null && phase != Phase.DONE) {
             switch (phase) {
                 case START -> start();
+                case AWAIT_EARLIER_LOADS -> suspension = awaitEarlierLoads();
                 case ACQUIRE -> suspension = acquire();
                 case READ_REPLY -> readReply();
                 case AWAIT_PERMIT -> suspension = awaitPermit();
@@ -176,17 +183,52 @@ final class Loader implements Job {
     private void start() {
         parent = caller.parent();
         if (parent != null) {
-            parent.startWaitingFor(context);
+            parent.node.startWaitingFor(context.node);
         }
         for (Claim claim : claims) {
             (region.remote == null || claim.isAlone() ? loading : asking).add(claim);
         }
+        phase = Phase.AWAIT_EARLIER_LOADS;
+    }
+
+    /**
+     * Holds a load back while too many evicted ones of its key are still running. Its flight has no stamp yet, so later
+     * calls join it however often the key is evicted meanwhile. A transaction's flight has one, and would gain nothing.
+     */
+    private @Nullable Suspension awaitEarlierLoads() {
+        if (transaction == null && !context.node.blocksConnection()) {
+            for (Claim claim : claims) {
+                List<Flight> ahead = claim.flight == null ? List.of() : region.flights.ahead(claim.flight);
+                if (!ahead.isEmpty() && budget.left() > 0 && startWaitingFor(ahead)) {
+                    CompletableFuture<?> anyEnd = CompletableFuture.anyOf(
+                            ahead.stream().map(flight -> flight.result).toArray(CompletableFuture<?>[]::new));
+                    long nanos = Math.min(budget.left(), region.flights.untilItHangs(ahead.get(0)));
+                    return Suspension.forOthers(anyEnd, nanos);
+                }
+            }
+        }
+        stopWaitingForEarlierLoads();
         phase = asking.isEmpty() ? Phase.AWAIT_PERMIT : Phase.ACQUIRE;
+        return null;
+    }
+
+    /** Returns false if one of the flights is itself waiting for this load. */
+    private boolean startWaitingFor(List<Flight> ahead) {
+        stopWaitingForEarlierLoads();
+        earlier = ahead;
+        return ahead.stream().allMatch(flight -> context.node.startWaitingFor(flight.leader.node));
+    }
+
+    private void stopWaitingForEarlierLoads() {
+        for (Flight flight : earlier) {
+            context.node.stopWaitingFor(flight.leader.node);
+        }
+        earlier = List.of();
     }
 
     private Suspension acquire() {
         RemoteRegion remote = Objects.requireNonNull(region.remote);
-        boolean waitedEnough = budget.spent() >= remote.leaseTime().toNanos() && context.blocksOthers.isDone();
+        boolean waitedEnough = budget.spent() >= remote.leaseTime().toNanos() && context.node.blocksOthers();
         List<Ask> asks = new ArrayList<>(asking.size());
         alarms.clear();
         for (Claim claim : asking) {
@@ -263,16 +305,14 @@ final class Loader implements Job {
         Lookup lookup = claim.lookup;
         boolean found = claim.awaitedLoads == 0;
         lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
-        if (entry.isFresh(region.now())) {
-            lookup.succeed(entry.snapshot.get(), entry.dependencies, entry.deadlines.limit());
-            claim.endFlight(
-                    region.flights,
-                    new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, entry.deadlines, found));
-        } else {
+        FlightResult result = FlightResult.None.RETRY;
+        if (!entry.isFresh(region.now())) {
             // The next round serves it as a stale value, and starts its refresh.
             lookup.retry();
-            claim.endFlight(region.flights, FlightResult.None.RETRY);
+        } else if (lookup.takeCopy(entry)) {
+            result = new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, entry.deadlines, found);
         }
+        claim.endFlight(region.flights, result);
     }
 
     private void waitFor(Claim claim, AcquireResult.Busy busy) {
@@ -297,23 +337,22 @@ final class Loader implements Job {
     private @Nullable Suspension awaitPermit() {
         Permits permits = region.cache.permits;
         phase = loading.isEmpty() ? Phase.AWAIT_OTHER_INSTANCES : Phase.INVOKE;
-        if (loading.isEmpty() || permits == null || context.blocksOthers.isDone()) {
+        if (loading.isEmpty() || permits == null || context.node.blocksConnection()) {
             return null;
         }
-        permit = permits.take();
-        return Suspension.forOthers(CompletableFuture.anyOf(permit, context.blocksOthers), budget.left());
+        permit = permits.take(context.node);
+        return Suspension.forOthers(permit, budget.left());
     }
 
     private @Nullable Suspension invoke() {
         if (permit != null && !permit.isDone()) {
             givePermitBack();
-            if (!context.blocksOthers.isDone()) {
-                loading.forEach(claim -> claim.lookup.timeOut(budget));
-                abandon(loading);
-                phase = Phase.AWAIT_OTHER_INSTANCES;
-                return null;
-            }
+            loading.forEach(claim -> claim.lookup.timeOut(budget));
+            abandon(loading);
+            phase = Phase.AWAIT_OTHER_INSTANCES;
+            return null;
         }
+        ownStart = transaction == null ? null : region.store.own.start(transaction);
         stamp = transaction == null ? engine.log.stamp() : transaction.stampIn(engine.log);
         for (Claim claim : loading) {
             claim.lookup.countAs(claim.flight == null ? CallOutcome.BYPASS : CallOutcome.MISS);
@@ -347,7 +386,7 @@ final class Loader implements Job {
             return null;
         }
         Lifetime lifetime = region.policy().followNested() ? inherited.lifetime() : Lifetime.UNLIMITED;
-        Commit commit = new Commit(region, transaction, stamp, parts, lifetime, shared, caller.reloads());
+        Commit commit = new Commit(region, transaction, stamp, ownStart, parts, lifetime, shared, caller.reloads());
         CompletableFuture<?> published = commit.run(loading, results, loadStart);
         // A refresh promises that other instances can see its result. A loop of batches must not outrun the connection.
         return caller.reloads() || loading.size() > 1 ? Suspension.forRequest(published) : null;
@@ -427,14 +466,16 @@ final class Loader implements Job {
             return;
         }
         phase = Phase.DONE;
+        stopWaitingForEarlierLoads();
         givePermitBack();
         abandon(claims);
         if (region.remote != null) {
             claims.forEach(claim -> remoteEvictions().alarms().wake(claim.lookup.key.id()));
         }
         if (parent != null) {
-            parent.stopWaitingFor(context);
+            parent.node.stopWaitingFor(context.node);
         }
+        context.end();
     }
 
     /** Frees the leases and ends the flights without a result, so that a waiter takes over. */
@@ -457,7 +498,7 @@ final class Loader implements Job {
 
     private void givePermitBack() {
         if (permit != null && region.cache.permits != null) {
-            region.cache.permits.giveBack(permit);
+            region.cache.permits.giveBack(context.node);
             permit = null;
         }
     }

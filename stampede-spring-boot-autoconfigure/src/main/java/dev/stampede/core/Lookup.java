@@ -51,6 +51,7 @@ final class Lookup {
     private Dependencies dependencies;
     private Lifetime limit = Lifetime.BRIEF;
     private boolean retried;
+    private boolean remembered;
     private int refusals;
 
     Lookup(Region region, Caller caller, CacheKey key, int position) {
@@ -133,6 +134,17 @@ final class Lookup {
         state = State.Pending.ALONE;
     }
 
+    /** Goes alone, because the caller's transaction refuses the stored value. It may still use its own result again. */
+    void goAloneInTransaction(boolean remembered) {
+        this.remembered = remembered;
+        goAlone(MissReason.TRANSACTION);
+    }
+
+    /** Returns whether the result of a key that is alone is kept for its transaction's later calls. */
+    boolean isRemembered() {
+        return remembered;
+    }
+
     void succeed(@Nullable Object value, Dependencies dependencies, Lifetime limit) {
         this.dependencies = dependencies;
         this.limit = limit;
@@ -146,9 +158,18 @@ final class Lookup {
             boolean fromRedis = outcome == CallOutcome.HIT_REDIS || outcome == CallOutcome.JOINED_REDIS;
             outcome = fromRedis ? CallOutcome.STALE_REDIS : CallOutcome.STALE_LOCAL;
         }
-        if (!takeCopy(entry.snapshot, entry.dependencies, fresh ? entry.deadlines.limit() : Lifetime.BRIEF)) {
+        if (takeCopy(entry) && !fresh) {
+            limit = Lifetime.BRIEF;
+        }
+    }
+
+    /** As the method below, for an entry, which it drops if no copy can be made. */
+    boolean takeCopy(Entry entry) {
+        boolean copied = takeCopy(entry.snapshot, entry.dependencies, entry.deadlines.limit());
+        if (!copied) {
             region.store.displace(key.local(), entry.order);
         }
+        return copied;
     }
 
     /** Succeeds with a copy. Returns false if none can be made any more, in which case the key loads alone. */

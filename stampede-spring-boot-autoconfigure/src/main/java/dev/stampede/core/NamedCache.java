@@ -69,19 +69,18 @@ public final class NamedCache {
         return List.copyOf(regions);
     }
 
-    /** Returns the number of local entries, with expired ones that are not yet swept. */
+    /** Returns the number of local entries, with expired and evicted ones that are not yet swept. */
     public long size() {
-        dropEvicted();
         return regions.stream().mapToLong(region -> region.store.size()).sum();
     }
 
     /** Returns the estimated bytes of the local entries. */
     public long memory() {
-        dropEvicted();
         return regions.stream().mapToLong(region -> region.store.bytes()).sum();
     }
 
-    private void dropEvicted() {
+    /** Sweeps if anything has been evicted since the last sweep. This takes time in proportion to the entries. */
+    public void dropEvicted() {
         regions.forEach(region -> region.store.dropEvicted(region.now()));
     }
 

@@ -39,6 +39,10 @@ public record Peek(
     }
 
     private CompletableFuture<@Nullable Snapshot> search(Object key) {
+        Entry own = region.store.own.get(transaction, key, region.now());
+        if (own != null && transaction != null && transaction.acceptsCopyOf(own.snapshot)) {
+            return CompletableFuture.completedFuture(hit(own, CallOutcome.HIT_LOCAL));
+        }
         Entry local = region.store.get(key);
         RemoteRegion remote = region.remote;
         if (remote == null || (local != null && local.isFresh(region.now()))) {
@@ -75,6 +79,10 @@ public record Peek(
             region.addPart(parent, missing.dependencies(), Lifetime.UNLIMITED);
             return null;
         }
+        return hit(entry, hit);
+    }
+
+    private Snapshot hit(Entry entry, CallOutcome hit) {
         region.counts.counter(hit).increment();
         region.addPart(parent, entry.dependencies, entry.deadlines.limit());
         return entry.snapshot;

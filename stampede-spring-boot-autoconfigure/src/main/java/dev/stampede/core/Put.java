@@ -16,6 +16,7 @@ import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
+import dev.stampede.core.store.OwnResults;
 import dev.stampede.value.copy.Snapshot;
 import java.util.Collection;
 import java.util.List;
@@ -54,6 +55,21 @@ public final class Put {
             Object key, LoadResult result, List<Eviction> evictions, @Nullable TransactionScope transaction) {
         Deadlines deadlines = region.policy().deadlines(result, region.now(), 0);
         Snapshot snapshot = deadlines == null ? null : region.snapshot(result.value());
+        CompletableFuture<?> evicted = evict(key, snapshot, deadlines, evictions, transaction);
+        if (transaction != null && deadlines != null && snapshot != null) {
+            CacheKey own = region.cacheKey(key);
+            OwnResults results = region.store.own;
+            results.put(transaction, results.start(transaction), own, snapshot, deadlines, own.dependencies());
+        }
+        return evicted;
+    }
+
+    private CompletableFuture<?> evict(
+            Object key,
+            @Nullable Snapshot snapshot,
+            @Nullable Deadlines deadlines,
+            List<Eviction> evictions,
+            @Nullable TransactionScope transaction) {
         if (deadlines == null || snapshot == null || !canVouchFor(snapshot, transaction)) {
             return transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
         }
@@ -70,7 +86,7 @@ public final class Put {
 
     /** An entity may still change when its transaction flushes, and each of several transactions evicts for itself. */
     private static boolean canVouchFor(Snapshot snapshot, @Nullable TransactionScope transaction) {
-        return transaction == null || (transaction.transactions().size() == 1 && !snapshot.holdsEntity());
+        return transaction == null || (transaction.isSingle() && !snapshot.holdsEntity());
     }
 
     private CompletableFuture<?> evictAndStore(Collection<Eviction> evictions, Value value) {

@@ -11,6 +11,7 @@ import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Lease;
 import dev.stampede.core.store.CacheKey;
 import java.util.List;
 import java.util.Objects;
@@ -108,16 +109,17 @@ public final class Turn {
     public <T extends @Nullable Object> T load(boolean insideLoad, Supplier<T> method) {
         ran = true;
         outcome = reason == MissReason.ABSENT ? CallOutcome.MISS : CallOutcome.BYPASS;
-        Permits permits = insideLoad ? null : gate.cache.permits;
-        CompletableFuture<Void> permit = permits == null ? null : permits.take();
+        // A nested turn has no node of its own in the graph of waits, which alone could tell that its wait is safe.
+        Permits permits = insideLoad || parent != null ? null : gate.cache.permits;
+        CompletableFuture<Void> permit = permits == null ? null : permits.take(context.node);
         try {
             if (permit != null) {
-                await(CompletableFuture.anyOf(permit, context.blocksOthers), Long.MAX_VALUE);
+                await(permit, Long.MAX_VALUE);
             }
             return context.run(() -> observed(method));
         } finally {
             if (permits != null && permit != null) {
-                permits.giveBack(permit);
+                permits.giveBack(context.node);
             }
         }
     }
@@ -178,14 +180,14 @@ public final class Turn {
             admit(MissReason.TRANSACTION);
             return false;
         }
-        if (parent != null && !parent.startWaitingFor(running.leader)) {
+        if (parent != null && !parent.node.startWaitingFor(running.leader.node)) {
             admit(MissReason.CYCLE);
             return false;
         }
         outcome = CallOutcome.JOINED_LOCAL;
         admitted = !await(running.result, Long.MAX_VALUE) || ++waits == MOST_WAITS;
         if (parent != null) {
-            parent.stopWaitingFor(running.leader);
+            parent.node.stopWaitingFor(running.leader.node);
         }
         return true;
     }
@@ -212,7 +214,7 @@ public final class Turn {
                 holder = busy.holder();
                 outcome = CallOutcome.JOINED_REDIS;
                 // No instance can see a cycle of waits between instances, so a load that others need waits one lease.
-                boolean mayDeadlock = context.blocksOthers.isDone() && waited >= remote.leaseTime().toNanos();
+                boolean mayDeadlock = context.node.blocksOthers() && waited >= remote.leaseTime().toNanos();
                 if (waits >= MOST_WAITS || mayDeadlock || !await(alarm, POLL)) {
                     return true;
                 }

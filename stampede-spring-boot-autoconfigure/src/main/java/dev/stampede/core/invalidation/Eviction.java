@@ -31,6 +31,11 @@ public record Eviction(Kind kind, String name, String digest) {
         return new Eviction(Kind.NAME, name, "");
     }
 
+    /** Returns how a message calls the entries of a name. */
+    public static String describe(String name) {
+        return name.equals(TAGS) ? "the tagged entries" : "'" + name + "'";
+    }
+
     /** Returns whether the remote tier deletes something for this. Other evictions exist only in the log. */
     public boolean deletes() {
         return kind != Kind.REFRESH && !name.equals(TAGS);

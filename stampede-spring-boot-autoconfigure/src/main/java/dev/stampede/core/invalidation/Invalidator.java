@@ -15,6 +15,11 @@ public interface Invalidator {
     /** Applies the evictions in this JVM before it returns, and elsewhere in the background. That may cost a load. */
     void evictWithoutWaiting(Collection<Eviction> evictions);
 
+    /** Returns what applies evictions that have been made once already, and may not be needed again. */
+    default Invalidator repeats() {
+        return this;
+    }
+
     /** Counts the open transactions that are going to evict here: 1 as one first defers an eviction, -1 once it has. */
     void countDeferring(int change);
 }

@@ -6,20 +6,45 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything transactional that one call runs in. A result is shared or stored only if each transaction allows it.
  *
  * @param runningEvictors these only keep the call from the results that they are about to evict
  * @param holdsConnection whether the caller holds a database connection while it waits
+ * @param maybeEnclosing transactions that the caller may be in without knowing, at whose ends its evictions are repeated
  */
 public record TransactionScope(
-        List<Transaction> transactions, List<Transaction> runningEvictors, boolean holdsConnection) {
+        List<Transaction> transactions,
+        List<Transaction> runningEvictors,
+        boolean holdsConnection,
+        List<Transaction> maybeEnclosing) {
+
+    /** Creates the scope of a call whose transactions are all known. */
+    public TransactionScope(
+            List<Transaction> transactions, List<Transaction> runningEvictors, boolean holdsConnection) {
+        this(transactions, runningEvictors, holdsConnection, List.of());
+    }
 
     /** Returns the scope of a call in just one transaction. */
     public static TransactionScope of(Transaction transaction) {
         return new TransactionScope(List.of(transaction), List.of(), true);
+    }
+
+    /** Returns this scope with one transaction that has ended, in place of any others that have. */
+    public TransactionScope withEnded(Transaction ended) {
+        List<Transaction> all = Stream.concat(transactions.stream().filter(Transaction::isOpen), Stream.of(ended))
+                .toList();
+        return new TransactionScope(all, runningEvictors, holdsConnection, maybeEnclosing);
+    }
+
+    /** Returns whether the call is known to be in one transaction, and in no other. */
+    public boolean isSingle() {
+        return transactions.size() == 1 && maybeEnclosing.isEmpty();
     }
 
     /** Returns the stamp of a load. A transaction's snapshot of the database may predate any eviction since it began. */
@@ -44,21 +69,72 @@ public record TransactionScope(
 
     /** Returns whether a result with these dependencies is going to be evicted, for a write that the call must see. */
     public boolean hasEvicted(Dependencies dependencies) {
-        return transactions.stream().anyMatch(each -> each.hasEvicted(dependencies))
-                || runningEvictors.stream().anyMatch(each -> each.hasEvicted(dependencies));
+        return transactions.stream().anyMatch(each -> each.hasEvicted(dependencies)) || isBeingEvicted(dependencies);
     }
 
-    /** Returns whether the call may have a shared result. A change to the copy of an entity would not be saved. */
+    /** Returns whether the call is inside an evictor of a result with these dependencies. */
+    public boolean isBeingEvicted(Dependencies dependencies) {
+        return runningEvictors.stream().anyMatch(each -> each.hasEvicted(dependencies));
+    }
+
+    /** Returns whether the call may have a shared result. */
     public boolean accepts(Snapshot value, Dependencies dependencies) {
-        return !hasEvicted(dependencies)
-                && !(value.holdsEntity() && transactions.stream().anyMatch(Transaction::savesEntities));
+        return !hasEvicted(dependencies) && acceptsCopyOf(value);
+    }
+
+    /** Returns false for an entity in a transaction that saves entities: a change to its copy would be lost. */
+    public boolean acceptsCopyOf(Snapshot value) {
+        return !(value.holdsEntity() && transactions.stream().anyMatch(Transaction::savesEntities));
     }
 
     /** Evicts as each transaction completes, since any of them may hold the write. The future is of those that have. */
     public CompletableFuture<?> evict(Invalidator invalidator, Collection<Eviction> evictions) {
+        return evict(invalidator, evictions, (transaction, plain) -> plain);
+    }
+
+    /** As {@link #evict}, but not for a transaction that saves nothing. The notice runs whenever it does evict. */
+    public CompletableFuture<?> evictUnlessUndone(
+            Invalidator invalidator, Collection<Eviction> evictions, Runnable notice) {
+        return evict(invalidator, evictions, (transaction, plain) -> new UnlessUndone(transaction, plain, notice));
+    }
+
+    private CompletableFuture<?> evict(
+            Invalidator invalidator,
+            Collection<Eviction> evictions,
+            BiFunction<Transaction, Invalidator, Invalidator> wrap) {
+        for (Transaction each : maybeEnclosing) {
+            var unused = each.evict(wrap.apply(each, invalidator.repeats()), evictions);
+        }
         return CompletableFuture.allOf(transactions.stream()
-                .map(each -> each.evict(invalidator, evictions))
+                .map(each -> each.evict(wrap.apply(each, invalidator), evictions))
                 .toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Returns a mark for {@link #remember}, which tells the transaction's evictions so far from its later ones. */
+    public long evictionCount() {
+        Transaction owner = onlyOpen();
+        return owner == null ? 0 : owner.evictionCount();
+    }
+
+    /** Keeps a result for the transaction's later calls, until it makes an eviction after the mark that reaches it. */
+    public void remember(Object key, Object result, Dependencies dependencies, long evictionCount) {
+        Transaction owner = onlyOpen();
+        if (owner != null) {
+            owner.remember(key, new PendingResults.Own(result, dependencies, evictionCount));
+        }
+    }
+
+    /** Returns what the transaction remembers under a key. */
+    public @Nullable Object recall(Object key) {
+        Transaction owner = onlyOpen();
+        return owner == null ? null : owner.recall(key);
+    }
+
+    /** Of several open transactions, one could roll back what another remembers. So only a lone one does. */
+    private @Nullable Transaction onlyOpen() {
+        List<Transaction> open =
+                transactions.stream().filter(Transaction::isOpen).toList();
+        return open.size() == 1 ? open.get(0) : null;
     }
 
     /** Tells a store of so many results, exactly once, whether all the transactions have committed. */
@@ -78,6 +154,36 @@ public record TransactionScope(
                     store.accept(allCommitted.get());
                 }
             });
+        }
+    }
+
+    /** Drops the evictions of a transaction that has saved nothing. */
+    private record UnlessUndone(Transaction transaction, Invalidator invalidator, Runnable notice)
+            implements Invalidator {
+
+        @Override
+        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
+            return isDue() ? invalidator.evict(evictions) : CompletableFuture.completedFuture(true);
+        }
+
+        @Override
+        public void evictWithoutWaiting(Collection<Eviction> evictions) {
+            if (isDue()) {
+                invalidator.evictWithoutWaiting(evictions);
+            }
+        }
+
+        @Override
+        public void countDeferring(int change) {
+            invalidator.countDeferring(change);
+        }
+
+        private boolean isDue() {
+            if (transaction.isUndone()) {
+                return false;
+            }
+            notice.run();
+            return true;
         }
     }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalStore implements MemoryBudget.Member {
 
+    /** The entries that only one transaction may have so far. */
+    public final OwnResults own;
+
     private final Cache<Object, Entry> cache;
     private final ConcurrentMap<Object, Entry> entries;
     private final EvictionLog log;
@@ -31,6 +34,7 @@ public final class LocalStore implements MemoryBudget.Member {
         this.log = log;
         this.memory = memory;
         this.calls = calls;
+        own = new OwnResults(log);
         // Caffeine only bounds the memory. Its own expiry would double the cost of a hit.
         cache = Caffeine.newBuilder()
                 .executor(Runnable::run)

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -147,8 +146,7 @@ final class Translator {
                 SingletonSupplier.of(name),
                 allEntries ? null : expressions.key(operation, !early),
                 expressions.condition(operation, "condition", operation.getCondition(), !early),
-                -1,
-                new AtomicBoolean());
+                -1);
         return (target, args, inCall) -> {
             AfterCall pending = eviction.prepare(target, args, inCall);
             return early

@@ -4,11 +4,11 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.spring.transaction.OpenTransaction;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.spring.transaction.ReactiveTransactions;
 import dev.stampede.spring.transaction.RunningEvictor;
 import dev.stampede.spring.transaction.Transactions;
-import dev.stampede.spring.transaction.Transactions.Open;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -59,8 +59,8 @@ public record Surroundings(
 
     /** Returns the load that a call is part of. */
     public static @Nullable LoadContext enclosingLoad(@Nullable ContextView subscriber) {
-        LoadContext onThread = LoadContext.current();
-        return subscriber == null ? onThread : subscriber.getOrDefault(LoadContext.class, onThread);
+        LoadContext subscribers = subscriber == null ? null : subscriber.getOrDefault(LoadContext.class, null);
+        return subscribers == null ? LoadContext.current() : subscribers.unlessEnded();
     }
 
     /** Returns a future that completes after another, and in this thread's context. It need not pass a failure on. */
@@ -75,11 +75,11 @@ public record Surroundings(
         return resumed;
     }
 
-    private List<Open> open(@Nullable ContextView subscriber) {
+    private List<OpenTransaction> open(@Nullable ContextView subscriber) {
         if (subscriber == null || transactions.reactive == null) {
             return transactions.onThread();
         }
-        List<Open> open = new ArrayList<>(transactions.onThread());
+        List<OpenTransaction> open = new ArrayList<>(transactions.onThread());
         open.addAll(transactions.reactive.in(subscriber, this::resume));
         return open;
     }

@@ -75,7 +75,7 @@ public final class TagsExpression implements Evaluator {
     @Override
     public List<Object> evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
         List<Object> tags = ofArguments(target, args);
-        tags.addAll(ofResult(target, args, result));
+        tags.addAll(evaluate(ofResult, target, args, result));
         return tags;
     }
 
@@ -84,9 +84,19 @@ public final class TagsExpression implements Evaluator {
         return evaluate(ofArguments, target, args, null);
     }
 
-    /** Returns the other tags. */
+    /** Returns the other tags of a result. An empty one lacks each tag that reads a property of it. */
     public List<Object> ofResult(Object target, @Nullable Object[] args, @Nullable Object result) {
-        return evaluate(ofResult, target, args, result);
+        List<Object> tags = new ArrayList<>();
+        for (Evaluator source : ofResult) {
+            try {
+                collect(source.evaluate(target, args, result), tags, 0);
+            } catch (RuntimeException e) {
+                if (result != null) {
+                    throw e;
+                }
+            }
+        }
+        return tags;
     }
 
     /** Returns whether {@link #ofResult} may give other tags on another thread. */

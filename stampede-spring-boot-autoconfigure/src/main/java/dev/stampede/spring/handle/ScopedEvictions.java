@@ -38,7 +38,8 @@ record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions
         try {
             exact = LooseKeys.evictionKey(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts));
         } catch (UncacheableException e) {
-            found.evictAllInstead(String.valueOf(e.getMessage()), transaction()).join();
+            found.evictAllInstead(Name.ONE_KEY, String.valueOf(e.getMessage()), transaction())
+                    .join();
             return;
         }
         evict(found, List.of(exact));

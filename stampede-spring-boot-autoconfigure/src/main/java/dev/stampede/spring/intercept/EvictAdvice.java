@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -30,12 +31,17 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
         if (endings.isEmpty()) {
             return invocation.proceed();
         }
-        AfterCall ending = new All(endings);
         ThreadLocal<@Nullable RunningEvictor> onThread = surroundings.transactions().evictors;
-        RunningEvictor running = RunningEvictor.start(ending::noteEvictions, onThread.get());
+        RunningEvictor running =
+                RunningEvictor.start(open -> endings.forEach(ending -> ending.noteEvictions(open)), onThread.get());
         onThread.set(running);
+        Attempt attempt = new Attempt(Joinpoint.of(invocation));
         try {
-            return shape.around(Joinpoint.of(invocation), args, surroundings, ending);
+            return shape.around(
+                    attempt,
+                    args,
+                    surroundings,
+                    new All(endings, joined -> running.afterFailure(joined, surroundings.own(), attempt.failure)));
         } finally {
             onThread.set(running.outer());
             running.end();
@@ -44,15 +50,46 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
         }
     }
 
-    /** The endings of all of a method's annotations. */
-    private record All(List<AfterCall> endings) implements AfterCall {
+    /** Runs the method, and keeps what it throws. */
+    private static final class Attempt implements Joinpoint {
+        private final Joinpoint method;
+        volatile @Nullable Throwable failure;
+
+        Attempt(Joinpoint method) {
+            this.method = method;
+        }
+
+        @Override
+        public @Nullable Object proceed(@Nullable Object[] args) throws Throwable {
+            try {
+                return method.proceed(args);
+            } catch (Throwable thrown) {
+                failure = thrown;
+                throw thrown;
+            }
+        }
+    }
+
+    /**
+     * The endings of all of a method's annotations.
+     *
+     * @param afterFailure gives the transactions that hold a failed method's writes, from those that it was called in
+     */
+    private record All(List<AfterCall> endings, UnaryOperator<@Nullable TransactionScope> afterFailure)
+            implements AfterCall {
 
         @Override
         public CompletableFuture<?> ended(
                 @Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result) {
+            TransactionScope writes = hasResult ? transaction : afterFailure.apply(transaction);
             return CompletableFuture.allOf(endings.stream()
-                    .map(ending -> ending.ended(transaction, hasResult, result))
+                    .map(ending -> ending.ended(writes, hasResult, result))
                     .toArray(CompletableFuture<?>[]::new));
+        }
+
+        @Override
+        public void noteEvictions(TransactionScope open) {
+            endings.forEach(ending -> ending.noteEvictions(open));
         }
 
         @Override
@@ -68,7 +105,7 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
         @Override
         public AfterCall as(Object authentication) {
             return new All(
-                    endings.stream().map(ending -> ending.as(authentication)).toList());
+                    endings.stream().map(ending -> ending.as(authentication)).toList(), afterFailure);
         }
     }
 

@@ -14,15 +14,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The eviction of a key, a name or tags that an annotation declares. Whatever goes wrong, it evicts more rather than less, and never throws.
+ * The eviction of a key, a name or tags that an annotation declares. Whatever goes wrong, it evicts more rather than
+ * less, says so once, and never throws.
  *
  * @param key a {@link KeyEvaluator} or {@link TagsExpression}; null for all entries
  * @param each the position of the {@code @Each} parameter, or -1
@@ -32,11 +30,8 @@ public record EvictOperation(
         Supplier<Name> name,
         @Nullable Evaluator key,
         @Nullable Evaluator condition,
-        int each,
-        AtomicBoolean warned)
+        int each)
         implements WriteOperation {
-
-    private static final Log LOG = LogFactory.getLog(EvictOperation.class);
 
     /** One element's arguments, with whether the condition held and what its keys were before the method, where known. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -73,12 +68,6 @@ public record EvictOperation(
         }
     }
 
-    private void warn(String reason) {
-        if (warned.compareAndSet(false, true)) {
-            LOG.warn(label + " evicts all of " + name.get() + ", because " + reason);
-        }
-    }
-
     /** What one call evicts when it ends. */
     private static final class Pending implements AfterCall {
 
@@ -100,8 +89,7 @@ public record EvictOperation(
             this.target = target;
             this.scope = scope;
             this.inCall = inCall;
-            boolean awaitsResult =
-                    eviction.condition != null && eviction.condition.inputs().result();
+            boolean awaitsResult = needsResult(eviction.condition);
             for (@Nullable Object[] args : calls) {
                 candidates.add(new Candidate(args, !awaitsResult && holds(args, null), keysBefore(args)));
             }
@@ -130,8 +118,29 @@ public record EvictOperation(
             if (due.isEmpty()) {
                 return CompletableFuture.completedFuture(null);
             }
-            Set<Object> keys = keys(due, hasResult, content);
-            return keys == null ? name.evictAll(transaction) : name.evict(keys, scope, transaction);
+            Evaluator key = eviction.key;
+            String reason;
+            try {
+                if (hasResult || !needsResult(key == null ? eviction.condition : key)) {
+                    return key == null
+                            ? name.evictAll(transaction)
+                            : name.evict(keys(key, due, content), scope, transaction);
+                }
+                reason = "its method failed, and so gave no #result. Evict by the arguments where you can, or make the"
+                        + " method @Transactional: a rollback evicts nothing.";
+            } catch (UncacheableException e) {
+                reason = String.valueOf(e.getMessage());
+            } catch (RuntimeException e) {
+                reason = (key instanceof TagsExpression ? "a tag" : "its key") + " failed with "
+                        + e.getClass().getName();
+            }
+            return hasResult
+                    ? name.evictAllInstead(eviction.label, reason, transaction)
+                    : name.evictAllUnlessUndone(eviction.label, reason, transaction);
+        }
+
+        private static boolean needsResult(@Nullable Evaluator expression) {
+            return expression != null && expression.inputs().result();
         }
 
         private @Nullable List<Object> keysBefore(@Nullable Object[] args) {
@@ -143,51 +152,35 @@ public record EvictOperation(
             }
         }
 
-        /** Returns the keys from before and after the method, which may have changed an id; null for the whole name. */
-        private @Nullable Set<Object> keys(List<Candidate> due, boolean hasResult, @Nullable Object result) {
-            Evaluator key = eviction.key;
-            if (key == null || (key.inputs().result() && !hasResult)) {
-                return null;
-            }
+        /** Returns the keys from before and after the method, which may have changed an id. */
+        private Set<Object> keys(Evaluator key, List<Candidate> due, @Nullable Object result) {
             Set<Object> keys = new LinkedHashSet<>();
-            try {
-                for (Candidate candidate : due) {
-                    List<Object> after = canEvaluate(key) ? evaluate(key, candidate.args, result) : candidate.keys;
-                    if (after == null) {
-                        return null;
-                    }
-                    keys.addAll(Objects.requireNonNullElse(candidate.keys, after));
-                    keys.addAll(after);
+            for (Candidate candidate : due) {
+                List<Object> after = canEvaluate(key) ? evaluate(key, candidate.args, result) : candidate.keys;
+                if (after == null) {
+                    throw new UncacheableException("its key or tag needs the caller's thread, where it had no value"
+                            + " yet. Use only the arguments and #result there.");
                 }
-                return keys;
-            } catch (UncacheableException e) {
-                eviction.warn(String.valueOf(e.getMessage()));
-                return null;
-            } catch (RuntimeException e) {
-                if (hasResult) {
-                    eviction.warn((key instanceof TagsExpression ? "a tag" : "its key") + " failed with "
-                            + e.getClass().getName());
-                }
-                return null;
+                keys.addAll(Objects.requireNonNullElse(candidate.keys, after));
+                keys.addAll(after);
             }
+            return keys;
         }
 
-        /** Returns null, with a warning, if the key's value shows what its declared type did not: it fits no reader. */
-        private @Nullable List<Object> evaluate(
-                Evaluator expression, @Nullable Object[] args, @Nullable Object result) {
+        /** Throws if the key's value shows what its declared type did not: it fits no reader. */
+        private List<Object> evaluate(Evaluator expression, @Nullable Object[] args, @Nullable Object result) {
             if (expression instanceof TagsExpression tags) {
                 return tags.evaluate(target, args, result);
             }
             KeyEvaluator key = (KeyEvaluator) expression;
             Object value = key.evaluate(target, args, result);
-            if (name.misfit(KeyShape.ofValue(value)) == null) {
-                Object evicted = key.keyOf(value);
-                LooseKeys.requireExact(value);
-                return List.of(evicted);
+            if (name.misfit(KeyShape.ofValue(value)) != null) {
+                throw new UncacheableException("its key fits no reader. Give it the reader's key; to evict one key for"
+                        + " each element of a parameter, mark that with @Each.");
             }
-            eviction.warn("its key fits no reader. Give it the reader's key; to evict one key for each element of a"
-                    + " parameter, mark that with @Each.");
-            return null;
+            Object evicted = key.keyOf(value);
+            LooseKeys.requireExact(value);
+            return List.of(evicted);
         }
 
         private boolean holdsAfter(Candidate candidate, boolean hasResult, @Nullable Object result) {

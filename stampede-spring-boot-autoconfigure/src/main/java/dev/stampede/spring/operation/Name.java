@@ -11,9 +11,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,7 +27,22 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Name {
 
+    /** How a message calls an evictor that is not an annotation. */
+    public static final String ONE_KEY = "An eviction of one key";
+
+    private static final String NO_SCOPE = "it has no scope. Evict where the KeyScope gives one, or use Stampede.inScope.";
+
     private record KeyedRegion(Region region, KeyShape shape) {}
+
+    /** Says, once, that more was evicted than was asked for. Equal notices share one eviction in a transaction. */
+    private record Notice(Name name, String evictor, String reason) implements Runnable {
+        @Override
+        public void run() {
+            if (name.warned.add(this)) {
+                LogFactory.getLog(Name.class).warn(evictor + " evicts all of " + name + ", because " + reason);
+            }
+        }
+    }
 
     final String name;
 
@@ -41,7 +57,7 @@ public final class Name {
     /** The keys of the evictors that are the beginning of a reader's key. */
     private final List<KeyShape> shorterKeys = new CopyOnWriteArrayList<>();
 
-    private final AtomicBoolean warned = new AtomicBoolean();
+    private final Set<Notice> warned = ConcurrentHashMap.newKeySet();
 
     private volatile boolean hasScoped;
     private volatile boolean hasUnscoped;
@@ -124,12 +140,19 @@ public final class Name {
     /** Evicts keys in a scope. Without a scope that a reader needs, it evicts everything. */
     public CompletableFuture<?> evict(
             Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
-        return apply(evictionsOf(keys, in), transaction);
+        return lacksScope(keys, in)
+                ? evictAllInstead(ONE_KEY, NO_SCOPE, transaction)
+                : apply(evictionsOf(keys, in), transaction);
+    }
+
+    private boolean lacksScope(Collection<Object> keys, @Nullable Object in) {
+        return hasScoped && in == null && !keys.isEmpty();
     }
 
     /** Returns what {@link #evict} would apply. */
     public List<Eviction> evictionsOf(Collection<Object> keys, @Nullable Object in) {
-        if (hasScoped && in == null && !keys.isEmpty()) {
+        if (lacksScope(keys, in)) {
+            new Notice(this, "A put", NO_SCOPE).run();
             return List.of(Eviction.ofName(name));
         }
         List<Eviction> evictions = new ArrayList<>(keys.size());
@@ -148,18 +171,24 @@ public final class Name {
         return apply(List.of(Eviction.ofName(name)), transaction);
     }
 
-    /** Evicts everything in place of a key that code has named, and says why the first time. */
-    public CompletableFuture<?> evictAllInstead(String reason, @Nullable TransactionScope transaction) {
-        if (warned.compareAndSet(false, true)) {
-            LogFactory.getLog(Name.class).warn("An eviction of one key evicts all of " + this + ", because " + reason);
-        }
+    /** Evicts everything in place of a key or a tag that an evictor cannot work out, and says why the first time. */
+    public CompletableFuture<?> evictAllInstead(String evictor, String reason, @Nullable TransactionScope transaction) {
+        new Notice(this, evictor, reason).run();
         return evictAll(transaction);
+    }
+
+    /** As {@link #evictAllInstead}, for a method that has failed. If its transaction rolls back, nothing happens. */
+    CompletableFuture<?> evictAllUnlessUndone(String evictor, String reason, @Nullable TransactionScope transaction) {
+        return transaction == null
+                ? evictAllInstead(evictor, reason, null)
+                : transaction.evictUnlessUndone(
+                        engine, List.of(Eviction.ofName(name)), new Notice(this, evictor, reason));
     }
 
     /** Evicts the key that a text means to each reader, in all scopes. */
     public CompletableFuture<?> evictText(String text) {
         if (external) {
-            return evictAll(null);
+            return evictAllInstead(ONE_KEY, "only the application that reads the name knows its keys.", null);
         }
         List<Object> keys = knownKeys()
                 .map(shape -> shape.parse(text))
@@ -180,6 +209,6 @@ public final class Name {
     /** Names it in messages. */
     @Override
     public String toString() {
-        return name.equals(Eviction.TAGS) ? "the tagged entries" : "'" + name + "'";
+        return Eviction.describe(name);
     }
 }

@@ -210,9 +210,7 @@ public record ReadOperation(
                     .map(tag -> scope == null ? tag : Keys.scoped(scope, tag))
                     .toList();
         } catch (RuntimeException e) {
-            if (content != null) {
-                warnOfTags(e);
-            }
+            warnOfTags(e);
             return null;
         }
     }

@@ -25,7 +25,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -138,12 +137,12 @@ final class Resolver {
             String name = name(evict.name());
             Supplier<Name> evicted =
                     SingletonSupplier.of(() -> names.evictedBy(place, name, key == null ? null : key.shape()));
-            operations.add(new EvictOperation(place, evicted, key, condition, each, new AtomicBoolean()));
+            operations.add(new EvictOperation(place, evicted, key, condition, each));
         }
         TagsExpression tags = expressions.tags(evict.tags(), hasResult);
         if (tags != null) {
             for (Name ofTags : names.tags()) {
-                operations.add(new EvictOperation(place, () -> ofTags, tags, condition, each, new AtomicBoolean()));
+                operations.add(new EvictOperation(place, () -> ofTags, tags, condition, each));
             }
         }
         return operations;

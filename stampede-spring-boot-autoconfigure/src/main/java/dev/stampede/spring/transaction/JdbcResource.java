@@ -9,10 +9,10 @@ import org.springframework.jdbc.datasource.ConnectionProxy;
 import org.springframework.jdbc.datasource.SimpleConnectionHandle;
 
 /** A JDBC connection that is bound to the thread. */
-record JdbcResource(Connection connection) implements Transactions.Resource {
+record JdbcResource(Connection connection) implements BoundResource {
 
     /** Any other kind of handle belongs to a persistence context, which would take a connection if it were asked. */
-    static Transactions.@Nullable Resource of(Object bound) {
+    static @Nullable BoundResource of(Object bound) {
         return bound instanceof ConnectionHolder holder
                         && holder.getConnectionHandle() instanceof SimpleConnectionHandle handle
                 ? new JdbcResource(handle.getConnection())

@@ -1,5 +1,6 @@
 package dev.stampede.spring.transaction;
 
+import dev.stampede.spring.settings.Classpath;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Objects;
@@ -20,14 +21,18 @@ import org.springframework.util.function.SingletonSupplier;
 /**
  * A method's own {@code @Transactional}, which takes effect after Stampede's advice.
  *
+ * @param coversMethod whether the whole method is sure to run in a transaction
  * @param suspends whether it suspends its manager's open transaction; those of other managers stay open
  * @param owner gives its manager's data source or other resource factory, or else the manager itself
  */
-public record OwnTransaction(boolean suspends, Supplier<Object> owner) {
+public record OwnTransaction(boolean coversMethod, boolean suspends, Supplier<Object> owner) {
+
+    /** Whether the application has Spring's transaction classes. */
+    static final boolean POSSIBLE = Classpath.has("org.springframework.transaction.TransactionExecutionListener");
 
     /** Returns the transaction that a piece of advice gives a method, if any. */
     public static @Nullable OwnTransaction of(Advice advice, Method method, Class<?> targetClass) {
-        return Transactions.PRESENT ? Declarations.read(advice, method, targetClass) : null;
+        return POSSIBLE ? Declarations.read(advice, method, targetClass) : null;
     }
 
     /** Returns the transaction that a proxy's target gives a method, as a Spring Data repository does. */
@@ -44,7 +49,7 @@ public record OwnTransaction(boolean suspends, Supplier<Object> owner) {
                 .orElse(null);
     }
 
-    boolean hasSameOwner(Transactions.Open open) {
+    boolean hasSameOwner(OpenTransaction open) {
         return open.owner().equals(owner.get());
     }
 
@@ -71,6 +76,9 @@ public record OwnTransaction(boolean suspends, Supplier<Object> owner) {
             }
             int propagation = attribute.getPropagationBehavior();
             return new OwnTransaction(
+                    propagation != TransactionDefinition.PROPAGATION_SUPPORTS
+                            && propagation != TransactionDefinition.PROPAGATION_NOT_SUPPORTED
+                            && propagation != TransactionDefinition.PROPAGATION_NEVER,
                     propagation == TransactionDefinition.PROPAGATION_REQUIRES_NEW
                             || propagation == TransactionDefinition.PROPAGATION_NOT_SUPPORTED,
                     SingletonSupplier.of(() -> ownerOf(manager(advice, attribute, targetClass))));

@@ -2,10 +2,10 @@ package dev.stampede.spring.transaction;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.core.invalidation.Transaction;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.spring.settings.Classpath;
 import jakarta.persistence.EntityManager;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ final class PersistenceContexts {
         boolean isInTransaction();
     }
 
-    private final Transactions application;
+    private final Scheduler scheduler;
     private final @Nullable HibernateSessions hibernate = HIBERNATE ? new HibernateSessions() : null;
 
     /** For each of the provider's own entity managers, a time before it read any entity that it holds. */
@@ -43,19 +43,18 @@ final class PersistenceContexts {
             .<Object, Long>build()
             .asMap();
 
-    PersistenceContexts(Transactions application) {
-        this.application = application;
+    PersistenceContexts(Scheduler scheduler) {
+        this.scheduler = scheduler;
     }
 
     /** Adds to the initializer of a factory's entity managers. The application may have set one, which has no getter. */
     @SuppressWarnings("unchecked") // That is the field's declared type.
-    static void watch(Object bean, Supplier<Transactions> application) {
+    static void watch(Object bean, Supplier<PersistenceContexts> contexts) {
         if (bean instanceof AbstractEntityManagerFactoryBean factory) {
             Consumer<EntityManager> own = (Consumer<EntityManager>)
                     new DirectFieldAccessor(factory).getPropertyValue("entityManagerInitializer");
             if (!(own instanceof Initializer)) {
-                factory.setEntityManagerInitializer(
-                        new Initializer(Objects.requireNonNull(application.get().contexts()), own));
+                factory.setEntityManagerInitializer(new Initializer(contexts.get(), own));
             }
         }
     }
@@ -70,7 +69,7 @@ final class PersistenceContexts {
     }
 
     /** Returns null unless the bound resource is a persistence context. */
-    Transactions.@Nullable Resource of(Object bound) {
+    @Nullable BoundResource of(Object bound) {
         Object context = providersOwn(bound);
         return context == null ? null : new Context(context, contents(context), (EntityManagerHolder) bound);
     }
@@ -101,7 +100,7 @@ final class PersistenceContexts {
 
         @Override
         public void accept(EntityManager entities) {
-            contexts.opened(entities.getDelegate(), contexts.application.mark());
+            contexts.opened(entities.getDelegate(), contexts.scheduler.nanoTime());
             if (own != null) {
                 own.accept(entities);
             }
@@ -109,7 +108,7 @@ final class PersistenceContexts {
     }
 
     /** One context, for one call. Of a provider other than Hibernate, only its start is known. */
-    private final class Context implements Transactions.Resource {
+    private final class Context implements BoundResource {
         private final Object context;
         private final @Nullable Contents contents;
         private final EntityManagerHolder holder;
@@ -133,7 +132,7 @@ final class PersistenceContexts {
         @Override
         public @Nullable Transaction reads() {
             if (contents != null && contents.isEmpty()) {
-                opened(context, application.mark());
+                opened(context, scheduler.nanoTime());
                 return null;
             }
             if (contents != null && contents.hasUnsavedChanges()) {

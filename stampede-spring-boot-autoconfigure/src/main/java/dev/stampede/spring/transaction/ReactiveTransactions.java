@@ -2,7 +2,7 @@ package dev.stampede.spring.transaction;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.spring.transaction.Transactions.Open;
+import dev.stampede.core.time.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,19 +31,19 @@ import reactor.util.context.ContextView;
 public final class ReactiveTransactions {
 
     private static final class Tracked {
-        final Open open;
+        final OpenTransaction open;
         final boolean readOnly;
 
         /** Set once its manager has begun to commit it or roll it back. */
         volatile boolean ending;
 
         Tracked(Object owner, boolean readOnly, long start) {
-            this.open = new Open(new Transaction(readOnly, false, start), owner, null);
+            this.open = new OpenTransaction(new Transaction(readOnly, false, start), owner, null);
             this.readOnly = readOnly;
         }
     }
 
-    private final Transactions application;
+    private final Scheduler scheduler;
 
     /** Both are weak, so that a transaction that never ends is forgotten. */
     private final Map<TransactionExecution, Tracked> byStatus = Caffeine.newBuilder()
@@ -63,13 +63,13 @@ public final class ReactiveTransactions {
             .<Object, Tracked>build()
             .asMap();
 
-    ReactiveTransactions(Transactions application) {
-        this.application = application;
+    ReactiveTransactions(Scheduler scheduler) {
+        this.scheduler = scheduler;
     }
 
-    static void watch(Object bean, Supplier<Transactions> application) {
+    static void watch(Object bean, Supplier<ReactiveTransactions> all) {
         if (bean instanceof ConfigurableTransactionManager manager && bean instanceof ReactiveTransactionManager) {
-            new Listener(Objects.requireNonNull(application.get().reactive), manager).register();
+            new Listener(all.get(), manager).register();
         }
     }
 
@@ -82,7 +82,7 @@ public final class ReactiveTransactions {
     }
 
     /** Returns a subscriber's transactions; {@code offLoop} moves what follows their evictions off Redis's thread. */
-    public List<Open> in(ContextView context, UnaryOperator<CompletableFuture<?>> offLoop) {
+    public List<OpenTransaction> in(ContextView context, UnaryOperator<CompletableFuture<?>> offLoop) {
         TransactionContext spring = context.getOrDefault(TransactionContext.class, null);
         if (spring == null) {
             return List.of();
@@ -99,12 +99,12 @@ public final class ReactiveTransactions {
                     allSeen = false;
                 }
             }
-            List<Open> open = new ArrayList<>();
+            List<OpenTransaction> open = new ArrayList<>();
             seen.forEach(tracked -> open.add(tracked.open));
             if (spring.isActualTransactionActive()) {
                 Transaction unseen = tie(new TransactionSynchronizationManager(spring), seen, offLoop);
                 if (seen.isEmpty() || !allSeen) {
-                    open.add(new Open(unseen, unseen, null));
+                    open.add(new OpenTransaction(unseen, unseen, null));
                 }
             }
             return open;
@@ -192,7 +192,7 @@ public final class ReactiveTransactions {
         public void beforeBegin(TransactionExecution status) {
             if (!status.isNested()) {
                 Object owner = OwnTransaction.Declarations.ownerOf(manager);
-                all.byStatus.put(status, new Tracked(owner, status.isReadOnly(), all.application.mark()));
+                all.byStatus.put(status, new Tracked(owner, status.isReadOnly(), all.scheduler.nanoTime()));
             }
         }
 
@@ -219,7 +219,10 @@ public final class ReactiveTransactions {
         @Override
         public void beforeRollback(TransactionExecution status) {
             ending(status);
-            if (status.isNested()) {
+            Tracked rolledBack = all.byStatus.get(status);
+            if (rolledBack != null) {
+                rolledBack.open.transaction().markUndone();
+            } else if (status.isNested()) {
                 holders(status).stream()
                         .map(all.byHolder::get)
                         .filter(Objects::nonNull)

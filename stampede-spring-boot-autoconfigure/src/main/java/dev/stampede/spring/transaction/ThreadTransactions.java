@@ -1,7 +1,8 @@
 package dev.stampede.spring.transaction;
 
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.spring.transaction.Transactions.Open;
+import dev.stampede.core.time.Scheduler;
+import dev.stampede.spring.transaction.RunningEvictor.Writes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -19,9 +20,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class ThreadTransactions {
 
-    private static final List<Open> COMPLETED = List.of(new Open(Transaction.ENDED, Transaction.ENDED, null));
+    private static final List<OpenTransaction> COMPLETED = List.of(new OpenTransaction(Transaction.ENDED, Transaction.ENDED, null));
 
-    private final Transactions application;
+    private final Scheduler scheduler;
+    private final @Nullable PersistenceContexts contexts;
+    private final ThreadLocal<@Nullable RunningEvictor> evictors;
 
     /** The outermost first; null while there are none. */
     @SuppressWarnings("ThreadLocalUsage") // Each application has one.
@@ -31,18 +34,23 @@ final class ThreadTransactions {
     @SuppressWarnings("ThreadLocalUsage") // Each application has one.
     private final ThreadLocal<@Nullable Long> beginning = new ThreadLocal<>();
 
-    ThreadTransactions(Transactions application) {
-        this.application = application;
+    ThreadTransactions(
+            Scheduler scheduler,
+            @Nullable PersistenceContexts contexts,
+            ThreadLocal<@Nullable RunningEvictor> evictors) {
+        this.scheduler = scheduler;
+        this.contexts = contexts;
+        this.evictors = evictors;
     }
 
-    static void watch(Object bean, Supplier<Transactions> application) {
+    static void watch(Object bean, Supplier<ThreadTransactions> threads) {
         if (bean instanceof ConfigurableTransactionManager manager && bean instanceof PlatformTransactionManager) {
-            new Listener(application.get().threads(), manager).register();
+            new Listener(threads.get(), manager).register();
         }
     }
 
     /** Returns the transactions that work on this thread would join. */
-    List<Open> open() {
+    List<OpenTransaction> open() {
         List<Tracked> all = all();
         if (TransactionSynchronizationManager.isActualTransactionActive()
                 && all.stream().noneMatch(each -> each.isSynchronized)) {
@@ -52,13 +60,13 @@ final class ThreadTransactions {
             // Its manager is no bean, or it began outside Spring.
             Transaction unseen = new Transaction(
                     TransactionSynchronizationManager.isCurrentTransactionReadOnly(), true, Transaction.UNKNOWN_START);
-            add(new Tracked(new Open(unseen, unseen, null), null));
+            add(new Tracked(new OpenTransaction(unseen, unseen, null), null));
             all = all();
         }
         if (all.isEmpty()) {
             return List.of();
         }
-        List<Open> open = new ArrayList<>(all.size());
+        List<OpenTransaction> open = new ArrayList<>(all.size());
         for (int i = 0; i < all.size(); i++) {
             if (!all.get(i).isSuspended(all.subList(i + 1, all.size()))) {
                 open.add(all.get(i).open);
@@ -102,8 +110,7 @@ final class ThreadTransactions {
 
     private void begun(TransactionExecution status, Object owner, long start) {
         Object resource = TransactionSynchronizationManager.getResource(owner);
-        add(new Tracked(new Open(new Transaction(status.isReadOnly(), true, start), owner, resource), status));
-        PersistenceContexts contexts = application.contexts();
+        add(new Tracked(new OpenTransaction(new Transaction(status.isReadOnly(), true, start), owner, resource), status));
         if (contexts != null && resource != null) {
             contexts.transactionBegun(resource, start);
         }
@@ -114,14 +121,23 @@ final class ThreadTransactions {
             if (each.status == status) {
                 each.complete(committed);
                 each.ended = true;
+                tellEvictors(each, status, committed);
             }
         }
         all();
     }
 
+    private void tellEvictors(Tracked ended, TransactionExecution status, boolean committed) {
+        RunningEvictor evictor = evictors.get();
+        if (evictor != null && !status.isReadOnly()) {
+            Writes failed = ended.open.transaction().isUndone() ? Writes.ROLLED_BACK : Writes.COMMIT_FAILED;
+            evictor.transactionEnded(committed ? Writes.COMMITTED : failed);
+        }
+    }
+
     /** One transaction. As a synchronization it evicts before the application's after-commit callbacks run. */
     private static final class Tracked implements TransactionSynchronization {
-        final Open open;
+        final OpenTransaction open;
 
         /** Null if its start was not seen. */
         final @Nullable TransactionExecution status;
@@ -135,7 +151,7 @@ final class ThreadTransactions {
         /** JTA may end a transaction on another thread. */
         volatile boolean ended;
 
-        Tracked(Open open, @Nullable TransactionExecution status) {
+        Tracked(OpenTransaction open, @Nullable TransactionExecution status) {
             this.open = open;
             this.status = status;
         }
@@ -200,7 +216,7 @@ final class ThreadTransactions {
 
         @Override
         public void beforeBegin(TransactionExecution status) {
-            threads.beginning.set(threads.application.mark());
+            threads.beginning.set(threads.scheduler.nanoTime());
         }
 
         @Override
@@ -223,6 +239,10 @@ final class ThreadTransactions {
                 threads.open().stream()
                         .filter(open -> open.owner().equals(owner()))
                         .forEach(open -> open.transaction().discardStores());
+            } else {
+                threads.all().stream()
+                        .filter(each -> each.status == status)
+                        .forEach(each -> each.open.transaction().markUndone());
             }
         }
 

@@ -21,7 +21,7 @@ import org.springframework.core.NestedExceptionUtils;
  */
 public final class Transactions {
 
-    static final boolean PRESENT = Classpath.has("org.springframework.transaction.TransactionExecutionListener");
+    private static final boolean PRESENT = OwnTransaction.POSSIBLE;
     private static final boolean REACTIVE = PRESENT && Classpath.has("reactor.core.publisher.Mono");
     private static final boolean JDBC =
             PRESENT && Classpath.has("org.springframework.jdbc.datasource.ConnectionHolder");
@@ -32,50 +32,31 @@ public final class Transactions {
     private static final Set<String> TIMEOUTS = Set.of(
             "org.springframework.transaction.TransactionTimedOutException", "org.hibernate.TransactionException");
 
-    /**
-     * An open transaction.
-     *
-     * @param owner is equal for transactions that can suspend one another; see {@link OwnTransaction#owner}
-     * @param resource what its manager has bound to the thread, if that is known
-     */
-    public record Open(
-            Transaction transaction, Object owner, @Nullable Object resource) {}
-
-    /** A connection or a persistence context that is bound to the thread, in a transaction or outside any. */
-    interface Resource {
-        boolean holdsConnection();
-
-        boolean isInTransaction();
-
-        /** Returns a completed transaction that says whether what is read here may be shared; null if it always may. */
-        @Nullable
-        Transaction reads();
-    }
-
     /** The evictors that are running on a thread, the innermost first. */
     @SuppressWarnings("ThreadLocalUsage") // Each application has one.
     public final ThreadLocal<@Nullable RunningEvictor> evictors = new ThreadLocal<>();
 
-    private final @Nullable PersistenceContexts contexts = JPA ? new PersistenceContexts(this) : null;
-    private final @Nullable ThreadTransactions threads = PRESENT ? new ThreadTransactions(this) : null;
-    public final @Nullable ReactiveTransactions reactive = REACTIVE ? new ReactiveTransactions(this) : null;
+    public final @Nullable ReactiveTransactions reactive;
 
-    private final Scheduler scheduler;
+    private final @Nullable PersistenceContexts contexts;
+    private final @Nullable ThreadTransactions threads;
 
     public Transactions(Scheduler scheduler) {
-        this.scheduler = scheduler;
+        contexts = JPA ? new PersistenceContexts(scheduler) : null;
+        threads = PRESENT ? new ThreadTransactions(scheduler, contexts, evictors) : null;
+        reactive = REACTIVE ? new ReactiveTransactions(scheduler) : null;
     }
 
     /** Makes a transaction manager or an entity manager factory tell what it begins. Other beans are left alone. */
     public static void watch(Object bean, Supplier<Transactions> application) {
         if (REACTIVE) {
-            ReactiveTransactions.watch(bean, application);
+            ReactiveTransactions.watch(bean, () -> Objects.requireNonNull(application.get().reactive));
         }
         if (PRESENT) {
-            ThreadTransactions.watch(bean, application);
+            ThreadTransactions.watch(bean, () -> Objects.requireNonNull(application.get().threads));
         }
         if (JPA) {
-            PersistenceContexts.watch(bean, application);
+            PersistenceContexts.watch(bean, () -> Objects.requireNonNull(application.get().contexts));
         }
     }
 
@@ -89,28 +70,14 @@ public final class Transactions {
                         && String.valueOf(sql.getSQLState()).matches("25...|40...|57014"));
     }
 
-    /** Returns the start of a transaction or a persistence context that begins now. */
-    long mark() {
-        return scheduler.nanoTime();
-    }
-
-    ThreadTransactions threads() {
-        return Objects.requireNonNull(threads);
-    }
-
-    @Nullable
-    PersistenceContexts contexts() {
-        return contexts;
-    }
-
     /** Returns the open transactions of this thread that are not suspended. */
-    public List<Open> onThread() {
+    public List<OpenTransaction> onThread() {
         return threads == null ? List.of() : threads.open();
     }
 
     /** Returns what decides whether a call may have a stored value. It is cheaper than {@link #forLoad}. */
     public @Nullable TransactionScope forHit(
-            List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
+            List<OpenTransaction> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
         return open.isEmpty() && runningEvictors.isEmpty()
                 ? null
                 : new TransactionScope(transactions(joined(open, own)), runningEvictors, false);
@@ -118,24 +85,24 @@ public final class Transactions {
 
     /** Returns everything that a call's method would run in, or null if that is nothing. */
     public @Nullable TransactionScope forLoad(
-            List<Open> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
+            List<OpenTransaction> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
         Collection<Object> resources = threads == null ? List.of() : threads.resources();
         if (open.isEmpty() && runningEvictors.isEmpty() && resources.isEmpty()) {
             return null;
         }
-        List<Open> joined = joined(open, own);
+        List<OpenTransaction> joined = joined(open, own);
         List<Transaction> parts = transactions(joined);
         boolean holdsConnection = false;
-        List<Open> unexamined = new ArrayList<>(joined);
+        List<OpenTransaction> unexamined = new ArrayList<>(joined);
         // A JTA transaction, for one, has no resource of its own and takes in all others.
-        boolean anyResourceMayJoin = open.stream().anyMatch(each -> each.resource == null);
+        boolean anyResourceMayJoin = open.stream().anyMatch(each -> each.resource() == null);
         for (Object bound : resources) {
-            Resource resource = resource(bound);
+            BoundResource resource = resource(bound);
             boolean known = uses(open, bound);
             if (resource == null || (known && !uses(joined, bound))) {
                 continue;
             }
-            unexamined.removeIf(each -> each.resource == bound);
+            unexamined.removeIf(each -> each.resource() == bound);
             holdsConnection |= resource.holdsConnection();
             boolean unseenTransaction = !known && !anyResourceMayJoin && resource.isInTransaction();
             Transaction reads = unseenTransaction ? Transaction.ENDED : resource.reads();
@@ -152,11 +119,11 @@ public final class Transactions {
     /**
      * Returns what an eviction waits for, or null if it applies at once.
      *
-     * @param maybeEnclosing transactions that the caller may be in without knowing, which repeat the eviction
+     * @param maybeEnclosing see {@link TransactionScope#maybeEnclosing}
      */
     public @Nullable TransactionScope forEviction(
-            List<Open> open, @Nullable OwnTransaction own, List<Transaction> maybeEnclosing) {
-        List<Open> joined = joined(open, own);
+            List<OpenTransaction> open, @Nullable OwnTransaction own, List<Transaction> maybeEnclosing) {
+        List<OpenTransaction> joined = joined(open, own);
         if (joined.isEmpty() && maybeEnclosing.isEmpty()) {
             return null;
         }
@@ -165,28 +132,27 @@ public final class Transactions {
         if (joined.isEmpty() || (own != null && joined.stream().noneMatch(own::hasSameOwner))) {
             parts.add(Transaction.ENDED);
         }
-        parts.addAll(maybeEnclosing);
-        return new TransactionScope(parts, List.of(), false);
+        return new TransactionScope(parts, List.of(), false, maybeEnclosing);
     }
 
-    private @Nullable Resource resource(Object bound) {
-        Resource context = contexts == null ? null : contexts.of(bound);
+    private @Nullable BoundResource resource(Object bound) {
+        BoundResource context = contexts == null ? null : contexts.of(bound);
         return context == null && JDBC ? JdbcResource.of(bound) : context;
     }
 
-    private static List<Open> joined(List<Open> open, @Nullable OwnTransaction own) {
+    private static List<OpenTransaction> joined(List<OpenTransaction> open, @Nullable OwnTransaction own) {
         return own == null || !own.suspends() || open.isEmpty()
                 ? open
                 : open.stream().filter(each -> !own.hasSameOwner(each)).toList();
     }
 
-    private static boolean uses(List<Open> open, Object resource) {
-        return open.stream().anyMatch(each -> each.resource == resource);
+    private static boolean uses(List<OpenTransaction> open, Object resource) {
+        return open.stream().anyMatch(each -> each.resource() == resource);
     }
 
-    private static List<Transaction> transactions(List<Open> open) {
+    private static List<Transaction> transactions(List<OpenTransaction> open) {
         List<Transaction> transactions = new ArrayList<>();
-        open.forEach(each -> transactions.add(each.transaction.orEnded()));
+        open.forEach(each -> transactions.add(each.transaction().orEnded()));
         return transactions;
     }
 }

@@ -155,7 +155,7 @@ class TagsTest {
         app.stampede().evictTags("unrelated");
         items.item(-1);
         items.odd(new Item(1, Colour.RED));
-        assertThat(items.loads()).isEqualTo(4);
+        assertThat(items.loads()).as("the empty result has no tag to go with").isEqualTo(3);
     }
 
     @Test

@@ -1,0 +1,94 @@
+package dev.stampede.core.invalidation;
+
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+
+/** The evictions that wait for the end of one {@link Transaction}, whose monitor guards them. */
+final class PendingEvictions {
+
+    /** The most keys of a name that wait. Beyond that the whole name is evicted. */
+    private static final int MOST_KEYS = 100_000;
+
+    private static final System.Logger LOG = System.getLogger(PendingEvictions.class.getName());
+    private static final Set<String> OVERFLOWN_NAMES = ConcurrentHashMap.newKeySet();
+
+    /** A child context has an engine of its own, so a transaction may evict from several. */
+    private final Map<Invalidator, Map<String, Set<Eviction>>> byInvalidator = new HashMap<>();
+
+    /** The number of the last eviction of each dependency. */
+    private final Map<Long, Long> numbers = new HashMap<>();
+
+    private long count;
+
+    /** Returns the number of evictions so far, which counts a repeated one again. */
+    long count() {
+        return count;
+    }
+
+    void add(Invalidator invalidator, Collection<Eviction> evictions) {
+        if (!byInvalidator.containsKey(invalidator)) {
+            invalidator.countDeferring(1);
+        }
+        Map<String, Set<Eviction>> byName = byInvalidator.computeIfAbsent(invalidator, first -> new TreeMap<>());
+        for (Eviction eviction : evictions) {
+            Eviction kept = keep(eviction, byName.computeIfAbsent(eviction.name(), name -> new LinkedHashSet<>()));
+            numbers.put(kept.dependency(), ++count);
+        }
+    }
+
+    /** Adds an eviction to those of its name, and returns the one that stands for it there. */
+    private static Eviction keep(Eviction eviction, Set<Eviction> ofItsName) {
+        Eviction wholeName = Eviction.ofName(eviction.name());
+        if (!eviction.equals(wholeName) && !ofItsName.contains(wholeName)) {
+            if (ofItsName.size() < MOST_KEYS || ofItsName.contains(eviction)) {
+                ofItsName.add(eviction);
+                return eviction;
+            }
+            warnOfOverflow(eviction.name());
+        }
+        ofItsName.clear();
+        ofItsName.add(wholeName);
+        return wholeName;
+    }
+
+    private static void warnOfOverflow(String name) {
+        if (OVERFLOWN_NAMES.add(name)) {
+            LOG.log(
+                    Level.WARNING,
+                    "A transaction evicts all of " + Eviction.describe(name) + ", because more than " + MOST_KEYS
+                            + " of their evictions wait for its end. Use shorter transactions.");
+        }
+    }
+
+    /** Returns whether any but the first so many evictions may reach a result with these dependencies. */
+    boolean reach(Dependencies dependencies, long skipped) {
+        if (count > skipped) {
+            for (long id : dependencies.ids) {
+                if (DependencyIds.isWildcard(id) || numbers.getOrDefault(id, 0L) > skipped) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Hands each invalidator its evictions, in the given way. The future completes when all of them hold. */
+    CompletableFuture<?> apply(BiFunction<Invalidator, List<Eviction>, CompletableFuture<?>> evict) {
+        List<CompletableFuture<?>> applied = new ArrayList<>(byInvalidator.size());
+        byInvalidator.forEach((invalidator, byName) -> {
+            List<Eviction> all = byName.values().stream().flatMap(Set::stream).toList();
+            applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferring(-1)));
+        });
+        return CompletableFuture.allOf(applied.toArray(CompletableFuture<?>[]::new));
+    }
+}
