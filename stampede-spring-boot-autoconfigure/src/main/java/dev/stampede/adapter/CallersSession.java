@@ -1,11 +1,12 @@
 package dev.stampede.adapter;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stampede.adapter.PersistenceUnits.Unit;
 import dev.stampede.value.plan.Refusal;
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionEntry;
@@ -13,30 +14,22 @@ import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
-import org.hibernate.engine.spi.SharedSessionDelegatorBaseImpl;
-import org.hibernate.metamodel.MappingMetamodel;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
 import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Leads the lazy parts of a copy to the session of the thread that touches them. A proxy joins that session. A
- * collection cannot, since a flush deletes the rows of one whose owner is not managed. So an unloaded collection keeps
- * this object as its session, which manages nothing and has no connection.
+ * collection cannot, since a flush deletes the rows of one whose owner is not managed. So an unloaded collection holds
+ * a session that manages nothing, has no connection, and hands the load on.
+ *
+ * @param name an entity's name or a collection's role
  */
-@SuppressWarnings("unchecked") // The superclass has raw return types.
-final class CallersSession extends SharedSessionDelegatorBaseImpl {
+record CallersSession(SessionFactoryImplementor factory, String name) implements InvocationHandler {
 
-    private final SessionFactoryImplementor factory;
-    private final String name;
-
-    private CallersSession(SessionFactoryImplementor factory, String name) {
-        super(null);
-        this.factory = factory;
-        this.name = name;
-    }
-
-    /** Takes an entity's name or a collection's role. If that is still to be loaded, it must tell the database. */
+    /** Finds the factory that maps a name. For what is still to be loaded, the name must tell the database. */
     static CallersSession of(String name, boolean isLoaded) {
         Unit found = null;
         for (Unit unit : PersistenceUnits.ALL) {
@@ -59,8 +52,13 @@ final class CallersSession extends SharedSessionDelegatorBaseImpl {
                         || hibernate.getMappingMetamodel().findCollectionDescriptor(name) != null);
     }
 
-    MappingMetamodel mapping() {
-        return factory.getMappingMetamodel();
+    CollectionPersister collection() {
+        return factory.getMappingMetamodel().getCollectionDescriptor(name);
+    }
+
+    /** Returns whether {@code hibernate.enable_lazy_load_no_trans} is set. */
+    boolean loadsWithoutSession() {
+        return factory.getSessionFactoryOptions().isInitializeLazyStateOutsideTransactionsEnabled();
     }
 
     /** Returns the session of this thread's transaction or open view, or null. */
@@ -74,53 +72,44 @@ final class CallersSession extends SharedSessionDelegatorBaseImpl {
         }
         EntityManager context =
                 chosen == null ? null : EntityManagerFactoryUtils.getTransactionalEntityManager(chosen.factory());
-        return context == null ? null : context.unwrap(SessionImplementor.class);
+        return context == null ? null : (SessionImplementor) context.getDelegate();
     }
 
-    @Override
-    public void initializeCollection(PersistentCollection<?> collection, boolean writing) {
-        LazyCollection.load(collection, requireNonNull(current()));
+    /** Returns what a collection holds as its session. */
+    SharedSessionContractImplementor forCollection() {
+        return as(SharedSessionContractImplementor.class);
     }
 
-    /** A collection asks this before it loads, and behaves as a detached one if the answer is no. */
+    /** Answers all that a collection asks of its session, and of that session's persistence context. */
     @Override
-    public boolean isOpenOrWaitingForAutoClose() {
-        return current() != null;
+    public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) {
+        return switch (method.getName()) {
+            // If there is no session, the collection behaves as a detached one.
+            case "isOpenOrWaitingForAutoClose" -> loadsWithoutSession() || current() != null;
+            case "initializeCollection" -> {
+                SessionImplementor current = current();
+                try (SessionImplementor temporary = current == null ? factory.openSession() : null) {
+                    LazyCollection.load((PersistentCollection<?>) arguments[0], requireNonNullElse(current, temporary));
+                }
+                yield null;
+            }
+            // In an open session it would queue its changes for a flush, and a merge would lose them.
+            case "isOpen" -> false;
+            // Outside a transaction it would release a connection after its load.
+            case "isConnected", "isTransactionInProgress" -> true;
+            case "getFactory" -> factory;
+            case "getLoadQueryInfluencers" -> new LoadQueryInfluencers(factory);
+            case "getPersistenceContext", "getPersistenceContextInternal" -> as(PersistenceContext.class);
+            case "getCollectionEntry" ->
+                new CollectionEntry(collection(), ((PersistentCollection<?>) arguments[0]).getKey());
+            case "equals" -> proxy == arguments[0];
+            case "hashCode" -> System.identityHashCode(proxy);
+            case "toString" -> "the session of a cached " + name;
+            default -> throw new UnsupportedOperationException(method + " for a cached " + name);
+        };
     }
 
-    @Override
-    public boolean isConnected() {
-        return true;
-    }
-
-    /** A collection in an open session would queue its changes for a flush, and a merge would lose them. */
-    @Override
-    public boolean isOpen() {
-        return false;
-    }
-
-    /** There is no connection to release after a load. */
-    @Override
-    public boolean isTransactionInProgress() {
-        return true;
-    }
-
-    @Override
-    public SessionFactoryImplementor getFactory() {
-        return factory;
-    }
-
-    @Override
-    public LoadQueryInfluencers getLoadQueryInfluencers() {
-        return new LoadQueryInfluencers(factory);
-    }
-
-    /** A collection asks its context for nothing but its entry, to see whether it is extra lazy. */
-    @Override
-    public PersistenceContext getPersistenceContextInternal() {
-        InvocationHandler entries = (proxy, method, arguments) -> new CollectionEntry(
-                mapping().getCollectionDescriptor(name), ((PersistentCollection<?>) arguments[0]).getKey());
-        Class<?>[] type = {PersistenceContext.class};
-        return (PersistenceContext) Proxy.newProxyInstance(type[0].getClassLoader(), type, entries);
+    private <T> T as(Class<T> type) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this));
     }
 }

@@ -85,8 +85,9 @@ final class LazyCollection {
         if (loaded.awaitsFlush) {
             throw new Refusal(loaded.role, UNFLUSHED);
         }
-        CallersSession session = CallersSession.of(loaded.role, true);
-        CollectionPersister persister = session.mapping().getCollectionDescriptor(loaded.role);
+        CallersSession callers = CallersSession.of(loaded.role, true);
+        CollectionPersister persister = callers.collection();
+        SharedSessionContractImplementor session = callers.forCollection();
         CollectionSemantics<Object, ?> kind = (CollectionSemantics<Object, ?>) persister.getCollectionSemantics();
         PersistentCollection<?> collection = kind.wrap(loaded.content, persister, session);
         collection.unsetSession(session);
@@ -95,17 +96,13 @@ final class LazyCollection {
     }
 
     private static Object unloaded(String role, Object ownerId) {
-        CallersSession session = CallersSession.of(role, false);
-        CollectionPersister persister = session.mapping().getCollectionDescriptor(role);
+        CallersSession callers = CallersSession.of(role, false);
+        CollectionPersister persister = callers.collection();
         if (persister.isExtraLazy()
                 || !persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
             throw new Refusal(role, "is not loaded, and is extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
         }
-        PersistentCollection<?> collection = instantiate(persister, ownerId, session);
-        // As it leaves a session, a collection learns whether it may load outside transactions.
-        collection.unsetSession(session);
-        collection.setCurrentSession(session);
-        return collection;
+        return instantiate(persister, ownerId, callers.forCollection());
     }
 
     /** Gives an unloaded copy the elements that a session has, or reads, for the same owner. */

@@ -5,9 +5,9 @@ import dev.stampede.value.plan.Entities;
 import dev.stampede.value.plan.Refusal;
 import java.lang.reflect.Method;
 import org.hibernate.bytecode.enhance.spi.interceptor.BytecodeLazyAttributeInterceptor;
-import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.MappingMetamodel;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 import org.hibernate.proxy.ProxyConfiguration;
@@ -58,13 +58,13 @@ final class LazyProxies {
 
     private static Object fromSurrogate(Object surrogate) {
         if (surrogate instanceof LoadedSurrogate loaded) {
-            HibernateProxy proxy = detached(CallersSession.of(loaded.entityName, true), loaded.entityName, loaded.id);
+            HibernateProxy proxy = detached(CallersSession.of(loaded.entityName, true), loaded.id);
             proxy.getHibernateLazyInitializer().setImplementation(loaded.content);
             return proxy;
         }
         ProxySurrogate unloaded = (ProxySurrogate) surrogate;
         CallersSession sessions = CallersSession.of(unloaded.entityName, false);
-        HibernateProxy proxy = detached(sessions, unloaded.entityName, unloaded.id);
+        HibernateProxy proxy = detached(sessions, unloaded.id);
         LazyInitializer state = proxy.getHibernateLazyInitializer();
         ((ProxyConfiguration) proxy).$$_hibernate_set_interceptor((instance, method, arguments) -> {
             if (state.isUninitialized()) {
@@ -81,19 +81,17 @@ final class LazyProxies {
             state.unsetSession();
             state.setSession(current);
         }
-        // A proxy knows its factory only once it has been in a session. It needs that to be serialized or to load alone.
-        SessionFactoryImplementor factory = sessions.getFactory();
-        if (current == null
-                && (called.getName().equals("writeReplace")
-                        || factory.getSessionFactoryOptions().isInitializeLazyStateOutsideTransactionsEnabled())) {
-            try (SessionImplementor brief = factory.openSession()) {
+        // A proxy must know its factory to be serialized or to load alone, and learns of it as it leaves a session.
+        if (current == null && (called.getName().equals("writeReplace") || sessions.loadsWithoutSession())) {
+            try (SessionImplementor brief = sessions.factory().openSession()) {
                 state.setSession(brief);
                 state.unsetSession();
             }
         }
     }
 
-    private static HibernateProxy detached(CallersSession sessions, String entityName, Object id) {
-        return (HibernateProxy) sessions.mapping().getEntityDescriptor(entityName).createProxy(id, null);
+    private static HibernateProxy detached(CallersSession sessions, Object id) {
+        MappingMetamodel mapping = sessions.factory().getMappingMetamodel();
+        return (HibernateProxy) mapping.getEntityDescriptor(sessions.name()).createProxy(id, null);
     }
 }

@@ -11,12 +11,13 @@ import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 
 /** Finds an application's JPA persistence units, whose metamodels say which classes are entities. */
-public final class PersistenceUnits implements BeanPostProcessor, DisposableBean {
+public final class PersistenceUnits implements BeanPostProcessor, SmartInitializingSingleton, DisposableBean {
 
     /** The factory is the bean, by which Spring binds a persistence context to a thread. The provider is behind it. */
     record Unit(
@@ -31,15 +32,24 @@ public final class PersistenceUnits implements BeanPostProcessor, DisposableBean
     /** The metamodel of a factory that starts in the background is read there too, since that waits for the start. */
     private volatile Executor bootstrap = Runnable::run;
 
+    private final List<EntityManagerFactory> factories = new CopyOnWriteArrayList<>();
+
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof AbstractEntityManagerFactoryBean factory) {
             Executor background = factory.getBootstrapExecutor();
             bootstrap = background == null ? bootstrap : background;
         } else if (bean instanceof EntityManagerFactory factory) {
+            factories.add(factory);
             bootstrap.execute(() -> add(factory));
         }
         return bean;
+    }
+
+    /** Spring waits for the factories now, and the application must not overtake the reading of their metamodels. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        factories.forEach(this::add);
     }
 
     @Override

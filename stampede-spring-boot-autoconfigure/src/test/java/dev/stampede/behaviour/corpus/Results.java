@@ -74,8 +74,10 @@ import org.joda.time.DateTimeZone;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.data.domain.PageImpl;
 import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.ScrollPosition;
 import org.springframework.data.domain.SliceImpl;
 import org.springframework.data.domain.Sort;
+import org.springframework.data.domain.Window;
 import org.springframework.data.geo.Point;
 import org.springframework.data.projection.SpelAwareProxyProjectionFactory;
 import org.springframework.data.util.Pair;
@@ -368,6 +370,11 @@ final class Results {
         fixed("Page", () -> new PageImpl<>(List.of(TEA), request, 9));
         fixed("Slice", () -> new SliceImpl<>(List.of(TEA), request, true));
         fixed("PagedModel", () -> new PagedModel<>(new PageImpl<>(List.of(TEA), request, 9)));
+        add(
+                "keyset Window",
+                () -> Window.from(List.of(TEA), index -> ScrollPosition.forward(Map.of("id", index)), true),
+                window -> List.of(window.getContent(), window.positionAt(0), window.hasNext()),
+                window -> {});
         fixed("Pair", () -> Pair.of("a", TEA));
         fixed("Point", () -> new Point(1, 2));
         fixed("MediaType", () -> MediaType.parseMediaType("text/csv;charset=UTF-8"));

@@ -111,7 +111,7 @@ class MappingsTest {
         Words words;
     }
 
-    public record Name(long id, String name) {}
+    public record Name(Long id, String name) {}
 
     public interface Greeting {
         @Value("#{target.first_name}")
