@@ -85,14 +85,15 @@ final class SettingsReader {
     private SpringCacheSettings springCache() {
         Binder binder = Binder.get(environment);
         boolean coalesce = Enabled.forCoalescing(environment);
-        if (!Enabled.forSpringCache(environment)
-                || binder.bind("spring.cache.type", String.class).orElse("").equalsIgnoreCase("none")) {
-            return new SpringCacheSettings(false, coalesce, null, List.of());
+        boolean asked = Enabled.forSpringCache(environment);
+        if (!asked || binder.bind("spring.cache.type", String.class).orElse("").equalsIgnoreCase("none")) {
+            return new SpringCacheSettings(false, asked, coalesce, null, List.of());
         }
         Duration ttl =
                 binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(Duration.ZERO);
         return new SpringCacheSettings(
                 true,
+                false,
                 coalesce,
                 ttl.isZero() || ttl.isNegative() ? null : ttl,
                 binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))

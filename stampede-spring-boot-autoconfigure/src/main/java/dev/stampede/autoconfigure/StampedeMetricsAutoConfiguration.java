@@ -1,7 +1,9 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.core.Engine;
+import dev.stampede.metrics.SpringCacheMeters;
 import dev.stampede.metrics.StampedeMetrics;
+import dev.stampede.spring.proxy.Catalog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
@@ -37,10 +39,12 @@ public final class StampedeMetricsAutoConfiguration {
     @Bean
     SmartInitializingSingleton stampedeMetricsRegistrar(
             StampedeMetrics metrics,
+            ObjectProvider<Catalog> catalog,
             ObjectProvider<MeterRegistry> meters,
             ObjectProvider<ObservationRegistry> observations) {
         return () -> {
             meters.ifUnique(metrics::bindTo);
+            catalog.ifAvailable(own -> meters.ifUnique(registry -> SpringCacheMeters.bind(own.cacheManager(), registry)));
             observations.ifUnique(metrics::observeIn);
         };
     }

@@ -9,6 +9,8 @@ import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.support.NoOpCacheManager;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
 import org.springframework.test.context.ContextConfigurationAttributes;
@@ -17,8 +19,9 @@ import org.springframework.test.context.ContextCustomizerFactory;
 import org.springframework.test.context.MergedContextConfiguration;
 
 /**
- * Gives a test slice that has no {@link Stampede} bean a disabled one. A slice is known by what all have in common: it
- * turns auto-configuration off. Only Spring's test framework loads this class.
+ * Gives a test slice a disabled {@link Stampede} bean and {@code CacheManager} in place of those that it lacks. A slice
+ * is known by what all have in common: it turns auto-configuration off. Only Spring's test framework loads
+ * this class.
  */
 final class TestSlices implements ContextCustomizerFactory {
 
@@ -45,9 +48,14 @@ final class TestSlices implements ContextCustomizerFactory {
         public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration merged) {
             // This runs after the configuration classes are read, and before @MockitoBean looks for a bean to replace.
             context.addBeanFactoryPostProcessor(beans -> {
-                if (isSlice(context)
-                        && beans.getBeanNamesForType(Stampede.class, true, false).length == 0
-                        && beans instanceof BeanDefinitionRegistry registry) {
+                if (!isSlice(context) || !(beans instanceof BeanDefinitionRegistry registry)) {
+                    return;
+                }
+                if (Enabled.forSpringCache(context.getEnvironment())
+                        && beans.getBeanNamesForType(CacheManager.class, true, false).length == 0) {
+                    registry.registerBeanDefinition("cacheManager", new RootBeanDefinition(NoOpCacheManager.class));
+                }
+                if (beans.getBeanNamesForType(Stampede.class, true, false).length == 0) {
                     RootBeanDefinition definition = new RootBeanDefinition(TestSlices.class);
                     definition.setFactoryMethodName("disabled");
                     definition.setAutowireMode(AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR);

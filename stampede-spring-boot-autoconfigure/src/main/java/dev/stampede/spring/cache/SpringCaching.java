@@ -1,18 +1,20 @@
 package dev.stampede.spring.cache;
 
+import static org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils.isQualifierMatch;
+
 import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.operation.Names;
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.aopalliance.aop.Advice;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
@@ -22,15 +24,12 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.ComposablePointcut;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcher;
-import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.AbstractBeanDefinition;
-import org.springframework.cache.CacheManager;
-import org.springframework.cache.annotation.CachingConfigurer;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationSource;
+import org.springframework.cache.interceptor.KeyGenerator;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -39,26 +38,17 @@ import org.springframework.util.ClassUtils;
  */
 public final class SpringCaching {
 
-    private static final String CHOICES = "Remove it, and set the lifetimes under stampede.caches; or keep it, without"
-            + " @Primary and under another bean name than cacheManager, for the annotations that name it in their"
-            + " cacheManager attribute (or with @Bean(defaultCandidate = false), for code that asks for it by name);"
-            + " or set stampede.spring-cache.enabled=false.";
-
     private final Names names;
     private final ConfigurableListableBeanFactory beans;
     private final boolean serving;
     private final StampedeCacheManager manager;
-
-    /** The bean names of the managers that operations name. */
-    private final Set<String> namedManagers = ConcurrentHashMap.newKeySet();
+    private final ExistingSetUp existing;
 
     /** Null unless the methods that stay with Spring are coalesced. */
     private final @Nullable Coalescing coalescing;
 
     /** The classes of the application's beans, for {@link #coalescing}. */
     private final Set<Class<?>> types = ConcurrentHashMap.newKeySet();
-
-    private volatile boolean hasNamedResolver;
 
     /** Fetches no bean. It fails if the application has a manager that would take the place of Stampede's. */
     public SpringCaching(Names names, ConfigurableListableBeanFactory beans, @Nullable SpringCaching parent) {
@@ -69,9 +59,9 @@ public final class SpringCaching {
         ClassLoader loader =
                 Objects.requireNonNullElse(beans.getBeanClassLoader(), SpringCaching.class.getClassLoader());
         manager = new StampedeCacheManager(names, loader, parent != null && parent.serving ? parent.manager : null);
+        existing = new ExistingSetUp(beans);
         if (serving) {
-            refuseManagers(name -> name.equals(StampedeCacheManager.BEAN_NAME)
-                    || beans.getMergedBeanDefinition(name).isPrimary());
+            existing.refuseRivals();
         }
     }
 
@@ -100,7 +90,7 @@ public final class SpringCaching {
                 CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
                 Translator translator =
                         new Translator(method, manager, names.surroundings, beans, interceptor::getKeyGenerator);
-                MethodAdvice ofMethod = takes(method) ? translator.replacement() : translator.companion(serving);
+                MethodAdvice ofMethod = takes(method) ? translator.replacement() : translator.companion(serving && !existing.hasDefaultResolver());
                 if (!ofMethod.readers().isEmpty() || !ofMethod.evictors().isEmpty()) {
                     advice.put(method.annotated(), ofMethod);
                 }
@@ -141,7 +131,7 @@ public final class SpringCaching {
         }
     }
 
-    /** Fails at the end of start-up if a manager of the application's would go unused, or if nothing has a lifetime. */
+    /** Fails at the end of start-up if the application's own set-up would go unused, or if nothing has a lifetime. */
     public void check() {
         if (!serving) {
             return;
@@ -151,20 +141,7 @@ public final class SpringCaching {
                     "stampede.spring-cache.enabled is true, but was not when the application was processed ahead of time.",
                     "Set it for the build too.");
         }
-        refuseManagers(name -> !hasNamedResolver && !namedManagers.contains(name) && isDefaultCandidate(name));
-        for (CachingConfigurer configurer :
-                beans.getBeansOfType(CachingConfigurer.class).values()) {
-            CacheManager configured = configurer.cacheManager();
-            if (configurer.cacheResolver() != null
-                    || (configured != null && !(configured instanceof StampedeCacheManager))) {
-                throw new SetupException(
-                        "stampede.spring-cache.enabled is true, but "
-                                + ClassUtils.getUserClass(configurer).getSimpleName()
-                                + " gives Spring's annotations another CacheManager or a CacheResolver.",
-                        "Remove that method; or name the bean in the cacheManager or cacheResolver attribute of the"
-                                + " annotations that need it; or set stampede.spring-cache.enabled=false.");
-            }
-        }
+        existing.check(names.surroundings.engine().tier() != null);
         if (!manager.hasLifetime("") && names.settings.names().stream().noneMatch(manager::hasLifetime)) {
             throw new SetupException(
                     "stampede.spring-cache.enabled is true, but no cache has a lifetime.",
@@ -172,8 +149,26 @@ public final class SpringCaching {
         }
     }
 
+    /** Returns whether Stampede runs all of a method's operations. If not, Spring runs them all, in its own order. */
     private boolean takes(SpringMethod method) {
-        return serving && method.fitsStampede();
+        return serving && method.shape() != null && method.operations().stream().allMatch(this::fits);
+    }
+
+    /** Spring runs an operation that has no cache or no such key generator, and so reports the mistake in its own way. */
+    private boolean fits(CacheOperation operation) {
+        String generator = operation.getKeyGenerator();
+        return isForStampede(operation)
+                && !operation.getCacheNames().isEmpty()
+                && (generator.isEmpty()
+                        || beans.containsBean(generator)
+                        || Arrays.stream(beans.getBeanNamesForType(KeyGenerator.class, true, false))
+                                .anyMatch(bean -> isQualifierMatch(generator::equals, bean, beans)));
+    }
+
+    /** Returns whether an operation goes to Stampede's manager, rather than to another manager or a resolver. */
+    private boolean isForStampede(CacheOperation operation) {
+        return SpringMethod.isForStampede(operation)
+                && !(operation.getCacheManager().isEmpty() && existing.hasDefaultResolver());
     }
 
     private static List<SpringMethod> methods(Advisor springs, Class<?> targetClass) {
@@ -185,36 +180,13 @@ public final class SpringCaching {
     private void declare(SpringMethod method) {
         try {
             for (CacheOperation operation : method.operations()) {
-                namedManagers.add(operation.getCacheManager());
-                if (!operation.getCacheResolver().isEmpty()) {
-                    hasNamedResolver = true;
-                } else if (SpringMethod.isForStampede(operation) && !(operation instanceof CacheEvictOperation)) {
+                existing.note(operation);
+                if (isForStampede(operation) && !(operation instanceof CacheEvictOperation)) {
                     operation.getCacheNames().forEach(manager::declared);
                 }
             }
         } catch (SetupException e) {
             throw e.at(method.place());
         }
-    }
-
-    private boolean isDefaultCandidate(String beanName) {
-        return !(beans.getMergedBeanDefinition(beanName) instanceof AbstractBeanDefinition definition)
-                || definition.isDefaultCandidate();
-    }
-
-    private void refuseManagers(Predicate<String> refused) {
-        for (String name : beans.getBeanNamesForType(CacheManager.class, true, false)) {
-            if (beans.containsBeanDefinition(name) && !isStampedes(name) && refused.test(name)) {
-                throw new SetupException(
-                        "stampede.spring-cache.enabled makes Stampede the CacheManager, but the application declares"
-                                + " its own, '" + name + "'.",
-                        CHOICES);
-            }
-        }
-    }
-
-    private boolean isStampedes(String beanName) {
-        return beans.getMergedBeanDefinition(beanName).getRole() == BeanDefinition.ROLE_INFRASTRUCTURE
-                && beanName.equals(StampedeCacheManager.BEAN_NAME);
     }
 }

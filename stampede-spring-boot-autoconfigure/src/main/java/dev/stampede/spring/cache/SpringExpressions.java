@@ -11,39 +11,35 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
+import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.KeyGenerator;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
-import org.springframework.context.expression.BeanFactoryResolver;
-import org.springframework.context.expression.MethodBasedEvaluationContext;
-import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.KotlinDetector;
-import org.springframework.core.ParameterNameDiscoverer;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.EvaluationException;
-import org.springframework.expression.Expression;
-import org.springframework.expression.ExpressionException;
+import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
-import org.springframework.expression.spel.support.StandardEvaluationContext;
-import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The expressions and key generators of one method with Spring's annotations. Stampede's compiler takes what it can.
- * Its checks are stricter than Spring's, so whatever it refuses is interpreted as Spring would.
+ * Its checks are stricter than Spring's, so whatever it refuses is left to Spring.
  */
 final class SpringExpressions {
 
     private static final SpelExpressionParser PARSER = new SpelExpressionParser();
-    private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
     private static final Inputs CONTEXT = new Inputs(false, true, null);
 
     private final Method method;
@@ -73,7 +69,7 @@ final class SpringExpressions {
         String source = operation.getKey();
         if (StringUtils.hasText(source)) {
             return new SpringKey(
-                    compile(() -> compiler.value("key", source, mayUseResult), operation, source, Object.class));
+                    compile(() -> compiler.value("key", source, mayUseResult), operation, "key", source));
         }
         String name = operation.getKeyGenerator();
         return new SpringKey(new Generated(SingletonSupplier.of(
@@ -87,14 +83,18 @@ final class SpringExpressions {
     Evaluator condition(CacheOperation operation, String attribute, @Nullable String source, boolean mayUseResult) {
         return source == null || source.isBlank()
                 ? null
-                : compile(() -> compiler.condition(attribute, source, mayUseResult), operation, source, Boolean.class);
+                : compile(() -> compiler.condition(attribute, source, mayUseResult), operation, attribute, source);
     }
 
-    private Evaluator compile(Supplier<Evaluator> compiled, CacheOperation operation, String source, Class<?> type) {
+    private Evaluator compile(Supplier<Evaluator> compiled, CacheOperation operation, String attribute, String source) {
         try {
-            return method.isVarArgs() ? new Interpreted(operation, source, type) : compiled.get();
+            PARSER.parseExpression(source);
+            return method.isVarArgs() ? new Interpreted(new Springs(), operation, attribute, source) : compiled.get();
         } catch (SetupException refused) {
-            return new Interpreted(operation, source, type);
+            return new Interpreted(new Springs(), operation, attribute, source);
+        } catch (ParseException e) {
+            throw new SetupException(
+                    "\"" + source + "\" is not valid SpEL: " + e.getSimpleMessage() + ".", "Correct the syntax.");
         }
     }
 
@@ -137,37 +137,14 @@ final class SpringExpressions {
         }
     }
 
-    private final class Interpreted implements Evaluator {
-
-        private final Collection<String> cacheNames;
-        private final String source;
-        private final Expression expression;
-        private final Class<?> type;
-        private final StandardEvaluationContext shared = new StandardEvaluationContext();
-
-        Interpreted(CacheOperation operation, String source, Class<?> type) {
-            this.cacheNames = operation.getCacheNames();
-            this.source = source;
-            this.type = type;
-            try {
-                expression = PARSER.parseExpression(source);
-            } catch (ExpressionException e) {
-                throw new SetupException(
-                        "\"" + source + "\" is not valid SpEL: " + e.getSimpleMessage() + ".", "Correct the syntax.");
-            }
-            shared.setBeanResolver(new BeanFactoryResolver(beans));
-            shared.setTypeLocator(new StandardTypeLocator(targetClass.getClassLoader()));
-        }
+    /** An expression that Spring evaluates, in the context that it would have on Spring's interceptor. */
+    private record Interpreted(Springs springs, CacheOperation operation, String attribute, String source)
+            implements Evaluator {
 
         @Override
         public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-            @Nullable Object[] all = spread(args);
-            StandardEvaluationContext context =
-                    new MethodBasedEvaluationContext(new Root(cacheNames, target, all), method, all, NAMES);
-            shared.applyDelegatesTo(context);
-            context.setVariable("result", result);
             try {
-                return expression.getValue(context, type);
+                return springs.new Call(operation, args, target).evaluate(attribute, result);
             } catch (EvaluationException e) {
                 // SpEL's messages quote values.
                 throw new StampedeException("Cannot evaluate \"" + source + "\".");
@@ -180,41 +157,37 @@ final class SpringExpressions {
         }
     }
 
-    /** What an interpreted expression knows as {@code #root}. Its getters are read by reflection. */
-    final class Root {
+    /** Spring offers its evaluation only to subclasses of its advice. This one never intercepts a call. */
+    private final class Springs extends CacheAspectSupport {
 
-        private final Collection<String> cacheNames;
-        private final Object target;
-        private final @Nullable Object[] args;
-
-        Root(Collection<String> cacheNames, Object target, @Nullable Object[] args) {
-            this.cacheNames = cacheNames;
-            this.target = target;
-            this.args = args;
+        Springs() {
+            setBeanFactory(beans);
+            setCacheResolver(call -> List.of());
         }
 
-        public List<@Nullable Cache> getCaches() {
-            return cacheNames.stream().map(caches).toList();
+        @Override
+        protected Collection<? extends Cache> getCaches(
+                CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
+            return call.getOperation().getCacheNames().stream()
+                    .map(caches)
+                    .filter(Objects::nonNull)
+                    .toList();
         }
 
-        public Method getMethod() {
-            return method;
-        }
+        final class Call extends CacheOperationContext {
 
-        public String getMethodName() {
-            return method.getName();
-        }
+            Call(CacheOperation operation, @Nullable Object[] args, Object target) {
+                super(getCacheOperationMetadata(operation, method, targetClass), args, target);
+            }
 
-        public @Nullable Object[] getArgs() {
-            return args;
-        }
-
-        public Object getTarget() {
-            return target;
-        }
-
-        public Class<?> getTargetClass() {
-            return targetClass;
+            @Nullable
+            Object evaluate(String attribute, @Nullable Object result) {
+                return switch (attribute) {
+                    case "condition" -> isConditionPassing(result);
+                    case "unless" -> !canPutToCache(result);
+                    default -> generateKey(result);
+                };
+            }
         }
     }
 }

@@ -43,18 +43,10 @@ public record SpringMethod(Annotated annotated, Class<?> targetClass, List<Cache
         return new SpringMethod(Annotated.bare(found, type), type, List.copyOf(operations));
     }
 
-    /** Returns whether an operation goes to Stampede's manager, rather than to another manager or a resolver. */
+    /** Returns whether an operation names neither another manager than Stampede's nor a resolver. */
     static boolean isForStampede(CacheOperation operation) {
         return operation.getCacheResolver().isEmpty()
                 && List.of("", StampedeCacheManager.BEAN_NAME).contains(operation.getCacheManager());
-    }
-
-    /** Returns whether Stampede can run all its operations. If not, Spring runs them all, in its own order. */
-    boolean fitsStampede() {
-        return shape() != null
-                && operations.stream()
-                        .allMatch(each ->
-                                isForStampede(each) && !each.getCacheNames().isEmpty());
     }
 
     <T extends CacheOperation> List<T> operations(Class<T> kind) {

@@ -32,6 +32,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.support.NullValue;
 import org.springframework.cache.support.SimpleValueWrapper;
 
 /** One of Spring's caches: the region that all methods of its name share, and that code can use directly. */
@@ -179,7 +180,8 @@ final class StampedeCache implements Cache {
             return withoutKey(e, transaction);
         }
         boolean keep = operation.enabled() && (scope != null || !operation.scoped());
-        LoadResult result = new LoadResult(value, value == null, keep, null, List.of());
+        Object stored = value instanceof NullValue ? null : value;
+        LoadResult result = new LoadResult(stored, stored == null, keep, null, List.of());
         return put.complete(
                 SpringKey.entryKeyOf(operation.scoped() ? scope : null, key), result, evictions, transaction);
     }

@@ -1,5 +1,6 @@
 package dev.stampede.spring.cache;
 
+import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
 import dev.stampede.spring.expression.KeyShape;
 import dev.stampede.spring.operation.Name;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,7 @@ public final class StampedeCacheManager implements CacheManager {
     private final Names names;
     private final ClassLoader classLoader;
     private final Map<String, StampedeCache> caches = new ConcurrentHashMap<>();
+    private final List<Consumer<NamedCache>> watchers = new CopyOnWriteArrayList<>();
 
     /** That of the parent context, if it serves Spring's annotations, in which case it has all the caches. */
     private final @Nullable StampedeCacheManager parent;
@@ -49,6 +53,12 @@ public final class StampedeCacheManager implements CacheManager {
     @Override
     public Collection<String> getCacheNames() {
         return parent == null ? Set.copyOf(caches.keySet()) : parent.getCacheNames();
+    }
+
+    /** Shows a watcher the name of every cache, now and as it is made. It may see one twice. */
+    public void watch(Consumer<NamedCache> watcher) {
+        watchers.add(watcher);
+        caches.keySet().forEach(name -> watcher.accept(names.cache(name)));
     }
 
     /** Returns a cache that an annotation stores in, and fails if it has no lifetime. */
@@ -108,6 +118,7 @@ public final class StampedeCacheManager implements CacheManager {
                 Declared.of(times, List.of(Exception.class)),
                 StampedeCache.BY_ARGUMENT,
                 KeyShape.ofType(ResolvableType.forClass(Object.class)));
+        watchers.forEach(watcher -> watcher.accept(names.cache(name)));
         return new StampedeCache(name, names.open(name), operation, names.surroundings);
     }
 }

@@ -117,11 +117,8 @@ public final class Coalescing {
     }
 
     private Gate gate(String name) {
-        return gates.computeIfAbsent(
-                name,
-                absent -> new Gate(
-                        names.surroundings.engine().cache(name, names.settings.limits(name)),
-                        names.settings.policy(name, Declared.of(Map.of(), List.of()))));
+        Declared nothing = Declared.of(Map.of(), List.of());
+        return gates.computeIfAbsent(name, absent -> new Gate(names.cache(name), names.settings.policy(name, nothing)));
     }
 
     private static boolean blocks(Method method) {

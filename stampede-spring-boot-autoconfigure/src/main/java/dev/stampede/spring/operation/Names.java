@@ -33,7 +33,7 @@ public final class Names {
         /** Adds Spring's cache of a name. */
         void addSpringCache(String name);
 
-        /** Returns whether this is a test's context that may lack a reader which the application has. */
+        /** Returns whether a reader of the application's may be missing, in a test or with Spring's caches off. */
         boolean mayBeMissing();
     }
 
@@ -238,7 +238,8 @@ public final class Names {
         });
     }
 
-    private NamedCache cache(String name) {
+    /** Returns the engine's side of a name: its limits and counts. */
+    public NamedCache cache(String name) {
         return surroundings.engine().cache(name, settings.limits(name));
     }
 }

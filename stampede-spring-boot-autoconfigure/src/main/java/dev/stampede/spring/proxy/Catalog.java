@@ -3,6 +3,7 @@ package dev.stampede.spring.proxy;
 import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
 import dev.stampede.spring.cache.SpringCaching;
+import dev.stampede.spring.cache.StampedeCacheManager;
 import dev.stampede.spring.context.Contexts;
 import dev.stampede.spring.context.Scope;
 import dev.stampede.spring.context.Surroundings;
@@ -32,7 +33,6 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.cache.CacheManager;
 import org.springframework.core.task.TaskDecorator;
 
 /** Every annotated method of an application. By the end of start-up all are checked, those of lazy beans too. */
@@ -85,7 +85,7 @@ public final class Catalog implements SmartInitializingSingleton {
     }
 
     /** Returns the manager of the caches that Spring's annotations use. */
-    public CacheManager cacheManager() {
+    public StampedeCacheManager cacheManager() {
         return springCaching.manager();
     }
 
@@ -240,7 +240,9 @@ public final class Catalog implements SmartInitializingSingleton {
 
         @Override
         public boolean mayBeMissing() {
-            return beans.getBeanProvider(PartialApplication.class).stream().anyMatch(PartialApplication::lacksBeans);
+            return names.settings.springCache().switchedOff()
+                    || beans.getBeanProvider(PartialApplication.class).stream()
+                            .anyMatch(PartialApplication::lacksBeans);
         }
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import dev.stampede.Coalesced;
 import dev.stampede.behaviour.springcache.Prices.Database;
 import dev.stampede.testing.App;
@@ -109,7 +110,7 @@ class CoalesceTest {
         try (App app = builder(caffeine).start()) {
             List.of(1L, 2L, 1L).forEach(app.bean(Prices.class)::price);
 
-            var stats = ((CaffeineCache) caffeine.getCache("prices")).getNativeCache().stats();
+            CacheStats stats = stats("prices");
             assertThat(List.of(stats.missCount(), stats.hitCount())).containsExactly(2L, 1L);
         }
     }
@@ -158,6 +159,8 @@ class CoalesceTest {
             var herd = Calls.herd(HERD, caller -> app.bean(Pages.class).page(1, () -> {
                 int load = loads.incrementAndGet();
                 if (load <= 2) {
+                    // Each caller looks once, and each of the first load's waiters once more.
+                    App.eventually(() -> assertThat(stats("pages").missCount()).isEqualTo(load == 1 ? HERD : 2 * HERD - 1));
                     app.awaitWaiters("pages", HERD - load);
                 } else {
                     Calls.async(rest::await).join();
@@ -342,6 +345,10 @@ class CoalesceTest {
                 .bean("resolver", resolver())
                 .customize(context -> context.registerBean(CacheManager.class, () -> manager))
                 .customize(context -> context.registerBean(PlatformTransactionManager.class, () -> transactions));
+    }
+
+    private CacheStats stats(String name) {
+        return ((CaffeineCache) caffeine.getCache(name)).getNativeCache().stats();
     }
 
     private static CacheResolver resolver() {

@@ -58,7 +58,7 @@ class SetUpTest {
 
     @ParameterizedTest
     @CsvSource({
-        "spring.cache.redis.time-to-live=60000, spring.cache.type=redis",
+        "spring.cache.redis.time-to-live=60000, spring.cache.type=simple",
         "spring.cache.redis.time-to-live=1h, stampede.defaults.ttl=1m",
         "stampede.defaults.ttl=1h, stampede.caches.prices.ttl=1m"
     })
@@ -143,8 +143,8 @@ class SetUpTest {
                         bean -> bean.setPrimary(primary)));
 
         assertThatThrownBy(builder::start)
-                .hasStackTraceContaining("declares its own, '" + name + "'. Remove it")
-                .hasStackTraceContaining("stampede.spring-cache.enabled=false");
+                .hasStackTraceContaining("declares its own, '" + name + "'. To keep it")
+                .hasStackTraceContaining("set stampede.spring-cache.coalesce=true");
     }
 
     @Test
