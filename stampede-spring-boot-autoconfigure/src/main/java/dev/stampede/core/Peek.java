@@ -15,6 +15,7 @@ import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.Lifetime;
 import dev.stampede.value.copy.Snapshot;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,7 @@ public record Peek(
         Stamp stamp = region.engine.log.stamp();
         long order = region.nextOrder();
         return remote.acquire(List.of(new Ask(cacheKey.digest(), cacheKey.variant(), Accepts.FRESH, false)))
+                .thenCompose(Objects.requireNonNull(region.engine.remoteEvictions).validator()::awaitHistory)
                 .thenApplyAsync(
                         answers -> {
                             Stored stored = found(remote, answers.get(0));

@@ -4,15 +4,14 @@ import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogCursor;
 import dev.stampede.core.remote.LogPage;
 import dev.stampede.core.remote.LogView;
-import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.redis.transport.Command;
+import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.redis.transport.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -34,18 +33,14 @@ final class RedisLog {
     private static final Pattern RECORD =
             Pattern.compile("(\\d{1,16}) (\\S+) ((?:[^%\\s]|%\\p{XDigit}{2})++) ((?:[^%\\s]|%\\p{XDigit}{2})*+)");
 
-    private final BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender;
+    private final RedisTransport client;
     private final Namespace namespace;
     private final int capacity;
     private final Scheduler scheduler;
     private volatile long extendAt;
 
-    RedisLog(
-            BiFunction<List<Command>, Urgency, CompletableFuture<List<Reply>>> sender,
-            Namespace namespace,
-            int capacity,
-            Scheduler scheduler) {
-        this.sender = sender;
+    RedisLog(RedisTransport client, Namespace namespace, int capacity, Scheduler scheduler) {
+        this.client = client;
         this.namespace = namespace;
         this.capacity = capacity;
         this.scheduler = scheduler;
@@ -63,13 +58,13 @@ final class RedisLog {
     }
 
     /** As {@link RemoteTier#read}. A log that is garbled is replaced by a new one, as a missing one is. */
-    CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency) {
+    CompletableFuture<@Nullable LogView> read(long sequence, int limit) {
         Object[] fields = Stream.concat(
                         Stream.of("head"),
                         LongStream.rangeClosed(sequence, sequence + limit).mapToObj(Long::toString))
                 .toArray();
         Command read = Command.of("HMGET", namespace.logKey(), fields);
-        return sender.apply(withExtensionIfDue(read), urgency).thenCompose(replies -> {
+        return client.sendPatiently(withExtensionIfDue(read)).thenCompose(replies -> {
             Reply reply = replies.get(0);
             LogView view = parse(reply, sequence);
             if (view != null || (reply.failed() && !reply.refused())) {
@@ -80,8 +75,8 @@ final class RedisLog {
                 repair.add(Command.of("DEL", namespace.logKey()));
             }
             repair.add(appendCommand(0, List.of()));
-            return sender.apply(repair, urgency)
-                    .thenCompose(repaired -> sender.apply(List.of(read), urgency))
+            return client.sendPatiently(repair)
+                    .thenCompose(repaired -> client.sendPatiently(List.of(read)))
                     .thenApply(again -> parse(again.get(0), sequence));
         });
     }
@@ -113,14 +108,14 @@ final class RedisLog {
         if (floor.sequence() > end.sequence()) {
             return null;
         }
-        if (sequence < floor.sequence() || sequence > end.sequence()) {
+        long last = Math.min(end.sequence(), sequence + reply.items().size() - 2);
+        if (last < floor.sequence() || sequence > end.sequence()) {
             return new LogView(floor, end, createdAt, null);
         }
         // The field at the floor has been removed, and the head holds its position.
-        boolean atFloor = sequence == floor.sequence();
-        long last = Math.min(end.sequence(), sequence + reply.items().size() - 2);
+        boolean atFloor = sequence <= floor.sequence();
         List<LogPage.Item> items = new ArrayList<>();
-        for (long next = atFloor ? sequence + 1 : sequence; next <= last; next++) {
+        for (long next = atFloor ? floor.sequence() + 1 : sequence; next <= last; next++) {
             LogPage.Item item = parseRecord(next, reply.text((int) (next - sequence) + 1));
             if (item == null) {
                 return null;

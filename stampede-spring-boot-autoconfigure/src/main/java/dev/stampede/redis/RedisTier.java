@@ -44,7 +44,7 @@ public final class RedisTier implements RemoteTier {
         this.time = time;
         this.scheduler = scheduler;
         namespace = new Namespace(settings.namespace());
-        log = new RedisLog(this::send, namespace, settings.logSize(), scheduler);
+        log = new RedisLog(client, namespace, settings.logSize(), scheduler);
     }
 
     /**
@@ -78,6 +78,11 @@ public final class RedisTier implements RemoteTier {
     /** Returns the number of leases that have been given and not yet completed or released. */
     public int leases() {
         return leases.stream().mapToInt(Leases::size).sum();
+    }
+
+    @Override
+    public long logTimeout() {
+        return client.isUp(namespace.logKey()) ? settings.timeout().toNanos() : 0;
     }
 
     @Override
@@ -165,8 +170,8 @@ public final class RedisTier implements RemoteTier {
     }
 
     @Override
-    public CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency) {
-        return log.read(sequence, limit, urgency);
+    public CompletableFuture<@Nullable LogView> read(long sequence, int limit) {
+        return log.read(sequence, limit);
     }
 
     /** Deletes a key's hash or a name's generation. */

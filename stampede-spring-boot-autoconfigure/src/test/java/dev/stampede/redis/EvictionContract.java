@@ -125,6 +125,8 @@ abstract class EvictionContract extends LeaseContract {
         assertThat(view.floor()).isEqualTo(pages.get(0).items().get(4).cursor());
         assertThat(b.readLog(view.floor().sequence(), 1).page())
                 .isEqualTo(new LogPage(view.floor(), pages.get(0).items().subList(5, 6)));
+        assertThat(b.readLog(start.sequence(), 6).page())
+                .isEqualTo(new LogPage(view.floor(), pages.get(0).items().subList(5, 6)));
         assertThat(b.readLog(view.end().sequence() + 1, 1).page()).isNull();
     }
 

@@ -211,7 +211,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
     }
 
     LogView readLog(long sequence, int limit) {
-        return tier.read(sequence, limit, Urgency.CALLER).join();
+        return tier.read(sequence, limit).join();
     }
 
     Deadlines freshFor(Duration life) {

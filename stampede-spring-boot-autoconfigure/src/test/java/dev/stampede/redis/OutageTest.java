@@ -57,7 +57,7 @@ class OutageTest {
         List<Eviction> evictions = List.of(Eviction.ofKey("products", "other"));
         assertThat(a.tier.evict(evictions, evictions, 0, Urgency.CALLER))
                 .isCompletedWithValue(new RemoteTier.Evicted(evictions, List.of()));
-        assertThat(a.tier.read(0, 1, Urgency.CALLER)).isCompletedWithValue(null);
+        assertThat(a.tier.logTimeout()).isZero();
 
         redis.resume();
         assertThat(a.awaitUp().read("k")).isEqualTo("value");

@@ -220,11 +220,12 @@ public final class InMemoryServer {
 
     synchronized LogView read(long sequence, int limit) {
         LogCursor end = end();
-        if (sequence < floor.sequence() || sequence > end.sequence()) {
+        if (sequence + limit < floor.sequence() || sequence > end.sequence()) {
             return new LogView(floor, end, createdAt, null);
         }
-        int from = (int) (sequence - floor.sequence());
-        List<LogPage.Item> items = List.copyOf(log.subList(from, Math.min(log.size(), from + limit)));
+        int from = (int) Math.max(0, sequence - floor.sequence());
+        int to = (int) Math.min(log.size(), sequence + limit - floor.sequence());
+        List<LogPage.Item> items = List.copyOf(log.subList(from, to));
         return new LogView(
                 floor,
                 end,

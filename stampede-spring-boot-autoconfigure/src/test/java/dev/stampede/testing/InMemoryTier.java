@@ -98,6 +98,11 @@ public final class InMemoryTier implements RemoteTier {
     public void stop() {}
 
     @Override
+    public long logTimeout() {
+        return Duration.ofMillis(250).toNanos();
+    }
+
+    @Override
     public Duration recheck() {
         return Duration.ofSeconds(2);
     }
@@ -168,7 +173,7 @@ public final class InMemoryTier implements RemoteTier {
     }
 
     @Override
-    public CompletableFuture<LogView> read(long sequence, int limit, Urgency urgency) {
+    public CompletableFuture<LogView> read(long sequence, int limit) {
         return network.request(() -> logInReach ? server.read(sequence, limit) : null, () -> null);
     }
 

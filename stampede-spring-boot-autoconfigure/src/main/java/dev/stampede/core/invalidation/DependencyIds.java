@@ -24,7 +24,7 @@ public final class DependencyIds {
     }
 
     /** Returns the wildcard of an id's name: a dependency that every eviction in that name evicts. */
-    static long wildcardOf(long id) {
+    public static long wildcardOf(long id) {
         return id & NAME_BITS;
     }
 

@@ -2,34 +2,41 @@ package dev.stampede.core.remote;
 
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
-import java.util.Collection;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Evictions for which one step has failed, kept until a retry succeeds. Its monitor guards the writes. */
+/**
+ * The evictions that the remote tier has yet to confirm. Each is either under way or waiting for a retry. Its monitor
+ * guards the writes.
+ */
 final class EvictionBacklog {
 
-    /** With more evictions than this, the name that has the most of them is evicted as a whole. */
-    static final int LIMIT = 10_000;
+    /** The attempt of a debt that is waiting for one. */
+    private static final long WAITING = 0;
 
-    /** An eviction with the number of its last failure, so that a retry settles only what had failed before it. */
-    private record Debt(Eviction eviction, long number) {}
+    /**
+     * The steps of an eviction that are still to be taken.
+     *
+     * @param attempt the number of the attempt that is under way. An attempt settles only the debts that still have its
+     *     number, since the same eviction may have been made again after it was sent.
+     */
+    record Debt(Eviction eviction, boolean delete, boolean append, long attempt) {
 
-    private final Map<Long, Debt> byDependency = new ConcurrentHashMap<>();
-    private long failures;
-
-    boolean isEmpty() {
-        return byDependency.isEmpty();
+        Debt(Eviction eviction, boolean delete, boolean append) {
+            this(eviction, delete, append, WAITING);
+        }
     }
 
-    boolean contains(Eviction eviction) {
-        return byDependency.containsKey(eviction.dependency());
+    private final Map<Long, Debt> byDependency = new ConcurrentHashMap<>();
+    private long attempts;
+
+    /** Returns the number of evictions. */
+    int size() {
+        return byDependency.size();
     }
 
     /** Returns whether any of the evictions may reach a result with these dependencies. */
@@ -37,42 +44,66 @@ final class EvictionBacklog {
         return dependencies.anyIn(byDependency.keySet());
     }
 
-    synchronized void addAll(Collection<Eviction> evictions) {
-        for (Eviction eviction : evictions) {
-            add(eviction);
-            if (byDependency.size() > LIMIT) {
-                collapseLargestName();
+    /** Adds debts that wait for a retry. */
+    synchronized void add(List<Debt> debts) {
+        debts.forEach(debt -> put(debt, WAITING));
+    }
+
+    /** Adds debts that are about to be sent, and returns them with any steps that were owed already. */
+    synchronized List<Debt> begin(List<Debt> debts) {
+        long attempt = ++attempts;
+        return debts.stream().map(debt -> put(debt, attempt)).toList();
+    }
+
+    /** Returns so many of the waiting debts at most, which are under way from now on. */
+    synchronized List<Debt> beginWaiting(long most) {
+        return begin(byDependency.values().stream()
+                .filter(debt -> debt.attempt == WAITING)
+                .limit(most)
+                .toList());
+    }
+
+    /** Ends an attempt, given what is left of its debts. Those wait for a retry, and the others go. */
+    synchronized void end(List<Debt> sent, List<Debt> left) {
+        for (Debt debt : left) {
+            byDependency.computeIfPresent(
+                    debt.eviction.dependency(), (id, owed) -> owed.attempt == sent.get(0).attempt ? debt : owed);
+        }
+        sent.forEach(debt -> byDependency.remove(debt.eviction.dependency(), debt));
+    }
+
+    /** Replaces the keys of the largest names with those names until the limit holds, and returns the names. */
+    synchronized List<String> shrinkTo(int limit) {
+        if (size() <= limit) {
+            return List.of();
+        }
+        List<List<Eviction>> byName = new ArrayList<>(byDependency.values().stream()
+                .filter(debt -> debt.attempt == WAITING)
+                .map(Debt::eviction)
+                .collect(Collectors.groupingBy(Eviction::name))
+                .values());
+        byName.sort(Comparator.comparingInt(evictions -> -evictions.size()));
+        int waiting = byName.stream().mapToInt(List::size).sum();
+        List<String> names = new ArrayList<>();
+        for (List<Eviction> evictions : byName) {
+            if (waiting > limit && evictions.size() > 1) {
+                // The name goes in before its keys go out, so that a reader always finds one or the other.
+                Eviction whole = Eviction.ofName(evictions.get(0).name());
+                put(new Debt(whole, true, true), WAITING);
+                evictions.stream()
+                        .filter(eviction -> eviction.dependency() != whole.dependency())
+                        .forEach(eviction -> byDependency.remove(eviction.dependency()));
+                waiting -= evictions.size() - 1;
+                names.add(whole.name());
             }
         }
+        return names;
     }
 
-    /** Tries the step again. It gives the evictions for which it has failed once more. */
-    CompletableFuture<?> retry(Function<List<Eviction>, CompletableFuture<List<Eviction>>> step) {
-        List<Debt> debts = List.copyOf(byDependency.values());
-        return step.apply(debts.stream().map(Debt::eviction).toList()).thenAccept(failed -> {
-            Set<Eviction> stillOwed = Set.copyOf(failed);
-            for (Debt debt : debts) {
-                if (!stillOwed.contains(debt.eviction)) {
-                    byDependency.remove(debt.eviction.dependency(), debt);
-                }
-            }
+    private Debt put(Debt debt, long attempt) {
+        return byDependency.compute(debt.eviction.dependency(), (id, known) -> {
+            Debt earlier = known == null ? debt : known;
+            return new Debt(debt.eviction, debt.delete || earlier.delete, debt.append || earlier.append, attempt);
         });
-    }
-
-    private void add(Eviction eviction) {
-        byDependency.put(eviction.dependency(), new Debt(eviction, ++failures));
-    }
-
-    /** The name goes in before its keys go out, so that a reader always finds one or the other. */
-    private void collapseLargestName() {
-        Map<String, Long> sizes = byDependency.values().stream()
-                .collect(Collectors.groupingBy(debt -> debt.eviction.name(), Collectors.counting()));
-        String name =
-                Collections.max(sizes.entrySet(), Map.Entry.comparingByValue()).getKey();
-        add(Eviction.ofName(name));
-        byDependency
-                .values()
-                .removeIf(debt -> debt.eviction.kind() != Eviction.Kind.NAME
-                        && debt.eviction.name().equals(name));
     }
 }

@@ -2,76 +2,81 @@ package dev.stampede.core.remote;
 
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.remote.RemoteTier.Urgency;
+import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps this JVM's {@link EvictionLog} in step with the remote one. Records usually arrive as messages. Twice in each
- * {@link RemoteTier#recheck}, and whenever a message does not follow the last record, the follower reads the remote log.
+ * Keeps this JVM's {@link EvictionLog} in step with the remote one. Records usually arrive as messages, and otherwise
+ * by a {@link #catchUp}. A follower that has just started, or whose place is no longer in the log, goes straight to
+ * the log's end and leaves the earlier records to a {@link LogHistory}.
  *
  * <p>After a failover or a restart the remote log may have gone back. The follower then reads its recent part again,
- * and hands the evictions that are missing from it to {@link Rollbacks}. Its monitor guards its state.
+ * and has the evictions that are missing from it made again. Its monitor guards its place in the log.
  */
 final class LogFollower {
 
+    /** The most records that one request asks for. They keep the tier busy for a few milliseconds. */
+    static final int LARGEST_PAGE = 5000;
+
     /** The most records that are remembered, and so can be applied again after the remote log has lost them. */
-    static final int REMEMBERED = 10_000;
+    private static final int REMEMBERED = 10_000;
 
-    private static final int PAGE = 1000;
+    /** An idle instance finds nothing new, so the first read of a catch-up asks for little. */
+    private static final int FIRST_PAGE = 8;
 
-    /** Is told of evictions that the remote tier has lost. */
-    interface Rollbacks {
-
-        /** These evictions have to be made again. */
-        void lost(Collection<Eviction> evictions);
-
-        /** The log has gone back further than the follower remembers, so any eviction may be lost. */
-        void lostUnknown();
-    }
+    private static final System.Logger LOG = System.getLogger(LogFollower.class.getName());
 
     private final RemoteTier tier;
     private final EvictionLog log;
-    private final Rollbacks rollbacks;
+    private final Supplier<List<String>> names;
+    private final Consumer<List<Eviction>> makeAgain;
 
     /** The latest records, up to the cursor, and the point before the first of them. */
     private final Deque<LogPage.Item> remembered = new ArrayDeque<>();
 
     private LogCursor rememberedAfter = LogCursor.NONE;
 
-    /** Every record up to here is in the local log. */
+    /** Every record up to here is in the local log or belongs to the history. */
     private volatile LogCursor cursor = LogCursor.NONE;
 
     /** After a rollback, the remembered records that have not been found in the remote log again. */
     private final Set<LogPage.Item> missing = new LinkedHashSet<>();
 
+    private volatile @Nullable LogHistory history;
     private volatile long highestPosition;
     private volatile long floorPosition;
     private volatile long logCreatedAt;
     private volatile boolean upToDate;
-    private volatile boolean hasReadWholeLog;
+    private boolean warnedOfGap;
 
-    private boolean readingInBackground;
-    private boolean readAgain;
+    /** The catch-up that is under way, and the one that follows it. No thread does any work under this lock. */
+    private final Deque<CompletableFuture<Boolean>> catchUps = new ArrayDeque<>(2);
 
-    LogFollower(RemoteTier tier, EvictionLog log, Rollbacks rollbacks) {
+    /** Creates a follower. {@code names} gives every name that this application reads or evicts. */
+    LogFollower(RemoteTier tier, EvictionLog log, Supplier<List<String>> names, Consumer<List<Eviction>> makeAgain) {
         this.tier = tier;
         this.log = log;
-        this.rollbacks = rollbacks;
+        this.names = names;
+        this.makeAgain = makeAgain;
     }
 
-    /** Returns whether the last read reached the end of the remote log. */
+    /** Returns whether the last catch-up has succeeded. */
     boolean isUpToDate() {
         return upToDate;
     }
 
-    /** Returns whether any read has reached the end of the remote log since the follower last had to start over. */
-    boolean hasReadWholeLog() {
-        return hasReadWholeLog;
+    /** Returns what came before the records that the follower has applied, or null until it has read the log. */
+    @Nullable
+    LogHistory history() {
+        return history;
     }
 
     /** Returns the highest position that any record has had, even one that has been lost since. */
@@ -89,124 +94,183 @@ final class LogFollower {
         return logCreatedAt;
     }
 
-    /** Applies the records that follow the cursor, and returns false if the page shows that some are missing. */
+    /**
+     * Takes the records of an append. Returns false if earlier ones are missing, so that a catch-up is due. The records
+     * evict at once even then, because the catch-up may fail.
+     */
     synchronized boolean accept(LogPage page) {
-        LogCursor previous = page.after();
-        for (LogPage.Item item : page.items()) {
-            if (previous.equals(cursor)) {
-                apply(item);
-            }
-            previous = item.cursor();
+        applyFromCursor(page);
+        LogCursor end = page.end();
+        boolean inOrder = end.sequence() <= cursor.sequence() && end.position() <= cursor.position();
+        if (!inOrder) {
+            page.items().forEach(item -> record(item, false));
         }
-        return previous.sequence() <= cursor.sequence() && previous.position() <= cursor.position();
+        return inOrder;
     }
 
-    /** Reads the remote log to its end. The future gives false if a request failed. */
-    CompletableFuture<Boolean> catchUp(Urgency urgency) {
-        // An idle instance finds nothing new, so the first read asks for little.
-        return readFromCursor(8, urgency);
+    /**
+     * Reads every record that the remote log has by now. One catch-up runs at a time, and all that are asked for
+     * meanwhile share the next. The future gives false if a request failed.
+     */
+    CompletableFuture<Boolean> catchUp() {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        synchronized (catchUps) {
+            if (catchUps.size() < 2) {
+                catchUps.add(done);
+            }
+            if (catchUps.size() == 2) {
+                return catchUps.getLast();
+            }
+        }
+        run(done);
+        return done;
     }
 
-    /** Starts a catch-up that nobody waits for. If one is under way, another follows it. */
-    void catchUpInBackground(Runnable onSuccess) {
-        synchronized (this) {
-            readAgain = readingInBackground;
-            if (readAgain) {
-                return;
+    private void run(CompletableFuture<Boolean> done) {
+        var unused = read(FIRST_PAGE, Long.MAX_VALUE).whenComplete((succeeded, failure) -> {
+            boolean caughtUp = Boolean.TRUE.equals(succeeded);
+            upToDate = caughtUp;
+            LogHistory past = history;
+            if (caughtUp && past != null) {
+                past.resume();
             }
-            readingInBackground = true;
-        }
-        var unused = catchUp(Urgency.BACKGROUND).whenComplete((reachedEnd, failure) -> {
-            boolean again;
-            synchronized (this) {
-                readingInBackground = false;
-                again = readAgain;
+            CompletableFuture<Boolean> next;
+            synchronized (catchUps) {
+                catchUps.remove();
+                next = catchUps.peek();
             }
-            if (Boolean.TRUE.equals(reachedEnd)) {
-                onSuccess.run();
-            }
-            if (again) {
-                catchUpInBackground(() -> {});
+            done.complete(caughtUp);
+            if (next != null) {
+                run(next);
             }
         });
     }
 
-    private CompletableFuture<Boolean> readFromCursor(int limit, Urgency urgency) {
+    /** Reads up to the first end of the log that it sees. To read up to the latest one could take for ever. */
+    private CompletableFuture<Boolean> read(int limit, long goalSoFar) {
         LogCursor from = cursor;
-        return tier.read(from.sequence(), limit, urgency).thenCompose(view -> {
+        return tier.read(from.sequence(), limit).thenCompose(view -> {
             if (view == null) {
-                upToDate = false;
                 return CompletableFuture.completedFuture(false);
             }
-            return accept(from, view) ? CompletableFuture.completedFuture(true) : readFromCursor(PAGE, urgency);
+            long goal = Math.min(goalSoFar, view.end().sequence());
+            if (accept(from, view, goal)) {
+                return CompletableFuture.completedFuture(true);
+            }
+            // The log goes on growing, and messages can take over only from its very end.
+            long behind = Math.max(0, view.end().sequence() - cursor.sequence());
+            return read((int) Math.min(LARGEST_PAGE, FIRST_PAGE + 2 * behind), goal);
         });
     }
 
-    /** Takes the answer to a read from {@code from}, and returns whether the cursor has reached the end of the log. */
-    private synchronized boolean accept(LogCursor from, LogView view) {
+    /** Takes the answer to a read from {@code from}, and returns whether the cursor has reached the goal. */
+    private synchronized boolean accept(LogCursor from, LogView view, long goal) {
         floorPosition = view.floor().position();
         logCreatedAt = Math.max(logCreatedAt, view.createdAt());
         LogPage page = view.page();
-        if (page != null && page.after().equals(from)) {
-            accept(page);
-        } else if (!from.equals(cursor)) {
-            // Another read has dealt with this, or a message has moved the cursor. The next read tells.
+        // If messages have moved the cursor meanwhile, the next read tells what a missing page means.
+        boolean unmoved = from.equals(cursor);
+        if (history == null) {
+            startOver(view);
+        } else if (page != null && page.after().equals(from)) {
+            applyFromCursor(page);
+        } else if (from.sequence() >= view.floor().sequence()) {
+            if (unmoved) {
+                rewind(view);
+            }
             return false;
-        } else if (from.sequence() < view.floor().sequence()) {
-            startOver(view.floor());
-        } else {
-            rewind(view);
+        } else if (unmoved) {
+            startOver(view);
+        }
+        if (cursor.sequence() < goal) {
             return false;
         }
-        if (cursor.sequence() < view.end().sequence()) {
-            return false;
-        }
-        if (!missing.isEmpty()) {
-            rollbacks.lost(missing.stream().map(LogPage.Item::eviction).toList());
-            missing.clear();
-        }
-        upToDate = true;
-        hasReadWholeLog = true;
+        makeMissingAgain();
         return true;
     }
 
-    private void apply(LogPage.Item item) {
-        missing.remove(item);
-        cursor = item.cursor();
-        highestPosition = Math.max(highestPosition, cursor.position());
-        remembered.add(item);
-        if (remembered.size() > REMEMBERED) {
-            rememberedAfter = remembered.remove().cursor();
+    private void applyFromCursor(LogPage page) {
+        LogCursor previous = page.after();
+        for (LogPage.Item item : page.items()) {
+            if (previous.equals(cursor)) {
+                missing.remove(item);
+                moveTo(item.cursor());
+                remembered.add(item);
+                if (remembered.size() > REMEMBERED) {
+                    rememberedAfter = remembered.remove().cursor();
+                }
+                record(item, true);
+            }
+            previous = item.cursor();
         }
-        log.record(item.eviction().dependency(), cursor.position(), true);
+    }
+
+    private void moveTo(LogCursor point) {
+        cursor = point;
+        highestPosition = Math.max(highestPosition, point.position());
+    }
+
+    private void record(LogPage.Item item, boolean inOrder) {
+        log.record(item.eviction().dependency(), item.cursor().position(), inOrder);
     }
 
     /** The records after the cursor are gone: this is the first read, the log was flushed, or it has moved on too far. */
-    private void startOver(LogCursor floor) {
-        upToDate = false;
-        hasReadWholeLog = false;
-        // This may be another server's log. It has to hold whatever is younger than its floor.
-        remembered.removeIf(item -> item.cursor().position() <= floor.position());
+    private void startOver(LogView view) {
+        if (history != null && !warnedOfGap) {
+            warnedOfGap = true;
+            LOG.log(
+                    Level.WARNING,
+                    "This instance has dropped its local entries, because the eviction log in Redis no longer has"
+                            + " every eviction that it may have missed. Unless Redis has lost its data, raise"
+                            + " stampede.redis.log-size.");
+        }
+        history = null;
+        // This may be another server's log, which lacks what the last one was told after this one's floor.
+        remembered.removeIf(item -> item.cursor().position() <= view.floor().position());
         suspectRemembered();
-        log.forgetUpTo(floor.position());
-        rememberedAfter = floor;
-        cursor = floor;
+        makeMissingAgain();
+        log.forgetUpTo(view.end().position());
+        moveTo(view.end());
+        rememberedAfter = view.end();
+        history = new LogHistory(tier, log, view, this::rememberEarlier);
+    }
+
+    /** Remembers a page of the history too, if there is room for it. */
+    private synchronized void rememberEarlier(LogPage page) {
+        if (page.end().equals(rememberedAfter) && remembered.size() + page.items().size() <= REMEMBERED) {
+            for (int i = page.items().size() - 1; i >= 0; i--) {
+                remembered.addFirst(page.items().get(i));
+            }
+            rememberedAfter = page.after();
+        }
     }
 
     /** The record at the cursor is no longer in the remote log, which has therefore gone back. */
     private void rewind(LogView view) {
         upToDate = false;
         if (remembered.isEmpty()) {
-            rollbacks.lostUnknown();
-            startOver(view.floor());
-            return;
+            LOG.log(
+                    Level.WARNING,
+                    "Redis has gone back in time further than this instance remembers, so any eviction may be lost."
+                            + " It evicts every name.");
+            makeAgain.accept(names.get().stream().map(Eviction::ofName).toList());
+            history = null;
+            startOver(view);
+        } else {
+            suspectRemembered();
+            cursor = rememberedAfter;
         }
-        suspectRemembered();
-        cursor = rememberedAfter;
     }
 
     private void suspectRemembered() {
         missing.addAll(remembered);
         remembered.clear();
+    }
+
+    private void makeMissingAgain() {
+        if (!missing.isEmpty()) {
+            makeAgain.accept(missing.stream().map(LogPage.Item::eviction).toList());
+            missing.clear();
+        }
     }
 }

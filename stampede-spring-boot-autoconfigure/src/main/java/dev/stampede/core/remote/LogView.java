@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param floor the point before its oldest record
  * @param end the point of its newest record
  * @param createdAt the position at which it was created
- * @param page the records that were asked for; null if their start lies outside the log
+ * @param page those of the records that were asked for that it has; null if all lie before its floor or after its end
  */
 public record LogView(
         LogCursor floor,

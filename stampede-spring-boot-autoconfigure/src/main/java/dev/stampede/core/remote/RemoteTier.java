@@ -32,6 +32,9 @@ public interface RemoteTier {
     /** Frees the leases and disconnects, within a bounded time. It can be started again. */
     void stop();
 
+    /** Returns for how many nanoseconds a caller may wait for the log now, which is none while it is slow or down. */
+    long logTimeout();
+
     /** Returns the longest that an instance serves its local entries without reading the log. */
     Duration recheck();
 
@@ -68,11 +71,17 @@ public interface RemoteTier {
     void announce(Collection<Eviction> evictions);
 
     /**
-     * Reads up to {@code limit} records after a sequence number, and creates the log if there is none.
+     * Reads those of the {@code limit} records after a sequence number that the log has, and creates the log if there is
+     * none. It is a {@link Urgency#BACKGROUND} request.
      *
      * @return null if the request failed
      */
-    CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency);
+    CompletableFuture<@Nullable LogView> read(long sequence, int limit);
+
+    /** As {@link #read(long, int)}, whatever the urgency. */
+    default CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency) {
+        return read(sequence, limit);
+    }
 
     /**
      * What became of evictions.
@@ -80,7 +89,17 @@ public interface RemoteTier {
      * @param undeleted those whose deletion failed
      * @param records the new records; an eviction that is in none of them has not been appended
      */
-    record Evicted(List<Eviction> undeleted, List<LogPage> records) {}
+    record Evicted(List<Eviction> undeleted, List<LogPage> records) {
+
+        /** Returns whether both steps have succeeded for so many evictions. */
+        boolean isComplete(int evictions) {
+            int appended = 0;
+            for (LogPage page : records) {
+                appended += page.items().size();
+            }
+            return undeleted.isEmpty() && appended == evictions;
+        }
+    }
 
     /**
      * A method whose results are shared.

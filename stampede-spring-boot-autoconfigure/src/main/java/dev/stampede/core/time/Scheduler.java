@@ -1,5 +1,7 @@
 package dev.stampede.core.time;
 
+import java.util.concurrent.CompletableFuture;
+
 /** Tells the time, and runs tasks now or later. Every wait, timeout and periodic task of Stampede goes through it. */
 public interface Scheduler {
 
@@ -18,4 +20,13 @@ public interface Scheduler {
 
     /** Runs a task after a delay. All such tasks share one thread, so none of them may block. */
     Timer schedule(long nanos, Runnable task);
+
+    /** Returns a future that gives true when another completes, or false if that takes more than so long. */
+    default CompletableFuture<Boolean> within(long nanos, CompletableFuture<?> future) {
+        CompletableFuture<Boolean> inTime = future.handle((value, failure) -> true);
+        if (!inTime.isDone()) {
+            schedule(nanos, () -> inTime.complete(false));
+        }
+        return inTime;
+    }
 }
