@@ -7,12 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
 
@@ -99,6 +106,36 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.lettuce..", "org.springframework.data.redis..")
                 .check(LIBRARY);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"value.key", "value.codec", "value.copy", "value.plan"})
+    void noCycleInAPackageHasMoreThanThreeClasses(String name) {
+        Map<String, Set<String>> uses = new HashMap<>();
+        for (JavaClass type : LIBRARY.getPackage("dev.stampede." + name).getClasses()) {
+            Set<String> used = uses.computeIfAbsent(topLevelName(type), unused -> new HashSet<>());
+            type.getDirectDependenciesFromSelf().forEach(each -> used.add(topLevelName(each.getTargetClass())));
+        }
+        for (String type : uses.keySet()) {
+            assertThat(reachedFrom(type, uses))
+                    .filteredOn(other -> reachedFrom(other, uses).contains(type))
+                    .hasSizeLessThanOrEqualTo(3);
+        }
+    }
+
+    private static String topLevelName(JavaClass type) {
+        return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
+    }
+
+    private static Set<String> reachedFrom(String start, Map<String, Set<String>> uses) {
+        Set<String> reached = new HashSet<>();
+        Deque<String> pending = new ArrayDeque<>(List.of(start));
+        while (!pending.isEmpty()) {
+            uses.getOrDefault(pending.pop(), Set.of()).stream()
+                    .filter(reached::add)
+                    .forEach(pending::add);
+        }
+        return reached;
     }
 
     @Test

@@ -22,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentNavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -183,15 +181,6 @@ class HashedValuesTest {
         assertThat(snapshot.get()).isInstanceOf(ImmutableMap.class).isEqualTo(map);
         assertThat(codec.decode(codec.encode(Snapshot.take(snapshot.get()))).get())
                 .isEqualTo(map);
-    }
-
-    @Test
-    void aViewOfASkipListStaysConcurrent() throws Exception {
-        ConcurrentNavigableMap<Integer, String> view = new ConcurrentSkipListMap<>(Map.of(1, "a", 2, "b")).tailMap(2);
-
-        assertThat(Snapshot.take(view).get())
-                .isInstanceOf(ConcurrentNavigableMap.class)
-                .isEqualTo(Map.of(2, "b"));
     }
 
     @Test

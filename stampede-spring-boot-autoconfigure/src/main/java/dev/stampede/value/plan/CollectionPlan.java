@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,7 +28,7 @@ public class CollectionPlan extends Plan {
     private final Factory factory;
     private final long bytesPerPart;
 
-    CollectionPlan(@Nullable String name, Class<?> type, @Nullable Setting setting, Factory factory) {
+    CollectionPlan(String name, Class<?> type, @Nullable Setting setting, Factory factory) {
         super(name, type, Mutability.MUTABLE, setting == null ? 0 : 1, slots(setting, type), risk(type));
         this.setting = setting;
         this.factory = factory;
@@ -42,8 +41,7 @@ public class CollectionPlan extends Plan {
     }
 
     static Risk risk(Class<?> type) {
-        boolean hasKeys = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
-        return hasKeys || type == PriorityQueue.class ? Risk.HASHES_PARTS : Risk.NONE;
+        return Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type) ? Risk.HASHES_PARTS : Risk.NONE;
     }
 
     static long bytesPerPart(Class<?> type) {
@@ -98,9 +96,6 @@ public class CollectionPlan extends Plan {
 
     @Override
     public boolean isIntact(Object made, @Nullable Object[] parts) {
-        if (made instanceof PriorityQueue) {
-            return Arrays.equals(contents(made), Arrays.copyOfRange(parts, heads, parts.length));
-        }
         int size = made instanceof Map<?, ?> map ? map.size() : ((Set<?>) made).size();
         return size * repeating == parts.length - heads && findsItsKeys(made);
     }

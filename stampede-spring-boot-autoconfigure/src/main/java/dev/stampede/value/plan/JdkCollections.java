@@ -20,27 +20,19 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Hashtable;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.Stack;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentNavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Function;
@@ -55,7 +47,7 @@ public final class JdkCollections {
 
     private static final Pattern VIEWS = Pattern.compile(
             "java\\.util\\.(concurrent\\.)?("
-                    + "(AbstractList|AbstractMap|ArrayList|ConcurrentHashMap|ConcurrentSkipListMap|CopyOnWriteArrayList|EnumMap"
+                    + "(AbstractList|AbstractMap|ArrayList|ConcurrentHashMap|CopyOnWriteArrayList|EnumMap"
                     + "|HashMap|ImmutableCollections|LinkedHashMap|LinkedHashSet|LinkedList|TreeMap)\\$.*"
                     + "|stream\\.Collectors\\$Partition|ReverseOrder\\w+View.*|Collections\\$(CopiesList|UnmodifiableMap\\$.*))");
 
@@ -85,9 +77,7 @@ public final class JdkCollections {
     /** Returns the plan of the plain collection or map that keeps the contents and order of this one. */
     Plan plain(Object container) {
         Class<?> type;
-        if (container instanceof ConcurrentNavigableMap) {
-            type = ConcurrentSkipListMap.class;
-        } else if (container instanceof Map) {
+        if (container instanceof Map) {
             type = container instanceof SortedMap ? TreeMap.class : LinkedHashMap.class;
         } else if (container instanceof SortedSet) {
             type = TreeSet.class;
@@ -104,11 +94,7 @@ public final class JdkCollections {
         add(LinkedList.class, LinkedList::new);
         add(ArrayDeque.class, ArrayDeque::new);
         add(Vector.class, Vector::new);
-        add(Stack.class, Stack::new);
-        add(ConcurrentLinkedQueue.class, ConcurrentLinkedQueue::new);
-        add(ConcurrentLinkedDeque.class, ConcurrentLinkedDeque::new);
         add(CopyOnWriteArrayList.class, CopyOnWriteArrayList::new);
-        sorted(PriorityQueue.class, PriorityQueue::new);
     }
 
     private void setsAndMaps() {
@@ -119,8 +105,6 @@ public final class JdkCollections {
         add(CopyOnWriteArraySet.class, CopyOnWriteArraySet::new);
         sorted(TreeSet.class, TreeSet::new);
         sorted(TreeMap.class, TreeMap::new);
-        sorted(ConcurrentSkipListSet.class, ConcurrentSkipListSet::new);
-        sorted(ConcurrentSkipListMap.class, ConcurrentSkipListMap::new);
         add(LinkedHashSet.class, null, (none, size) -> new LinkedHashSet<>(capacity(size)));
         add(
                 LinkedHashMap.class,
@@ -133,9 +117,6 @@ public final class JdkCollections {
         add(EnumSet.class, ENUM_TYPE, (type, size) -> enumContainer(type, false));
         table.choose(EnumSet.noneOf(Mutability.class).getClass(), plan(EnumSet.class));
         table.choose(EnumSet.noneOf(Character.UnicodeScript.class).getClass(), plan(EnumSet.class));
-        table.choose(
-                IdentityHashMap.class,
-                new CollectionPlan(null, IdentityHashMap.class, null, (none, size) -> new IdentityHashMap<>(size)));
         table.choose(Properties.class, value -> {
             if (!((Properties) value).keySet().containsAll(((Properties) value).stringPropertyNames())) {
                 throw new Refusal("is a Properties with defaults, which are hidden. Copy them into it");
@@ -237,10 +218,7 @@ public final class JdkCollections {
     }
 
     private static @Nullable Object comparator(Object sorted) {
-        if (sorted instanceof SortedMap<?, ?> map) {
-            return map.comparator();
-        }
-        return sorted instanceof SortedSet<?> set ? set.comparator() : ((PriorityQueue<?>) sorted).comparator();
+        return sorted instanceof SortedMap<?, ?> map ? map.comparator() : ((SortedSet<?>) sorted).comparator();
     }
 
     /** No method tells, so an emptied clone is tried. */

@@ -37,9 +37,6 @@ final class OwnFields {
     private static final Set<String> CACHED_VIEWS = Set.of("keySet", "values", "entrySet");
     private static final String LAZY_LOADER = "$$_hibernate_attributeInterceptor";
 
-    /** The fields are the parts from this position on. */
-    private final int offset;
-
     final List<Field> list;
     final Function<Object, @Nullable Object[]> reader;
     final boolean hasKeys;
@@ -50,9 +47,8 @@ final class OwnFields {
     private final Class<?> type;
     private final Field[] local;
 
-    OwnFields(Class<?> type, int offset) {
+    OwnFields(Class<?> type) {
         this.type = type;
-        this.offset = offset;
         Stream<Field> kept = Fields.of(type).list().stream().filter(field -> !isLeftOut(field) && !Fields.isLibraryCache(field));
         if (type.isRecord()) {
             List<String> order = Arrays.stream(type.getRecordComponents())
@@ -71,7 +67,7 @@ final class OwnFields {
     /** Refuses an object with content in a transient field, which may be a secret, or with a stored hash code. */
     void requirePortable(@Nullable Object[] parts) {
         for (Field field : local) {
-            if (hasContent(parts[offset + list.indexOf(field)], field)) {
+            if (hasContent(parts[list.indexOf(field)], field)) {
                 throw new Refusal("has content that must not leave this JVM: "
                         + field.getDeclaringClass().getSimpleName() + "." + field.getName()
                         + (Fields.isTransient(field) ? " is transient" : " stores a hash code")
@@ -98,7 +94,7 @@ final class OwnFields {
     }
 
     String label(int index) {
-        return index < offset ? "" : "." + list.get(index - offset).getName();
+        return "." + list.get(index).getName();
     }
 
     /** Returns {@code (Object target, Object[] parts)void}, which sets the fields. */
@@ -106,7 +102,7 @@ final class OwnFields {
         List<MethodHandle> steps = new ArrayList<>();
         for (Field field : list) {
             MethodHandle setter = MethodHandles.lookup().unreflectSetter(field);
-            steps.add(MethodHandles.filterArguments(setter, 1, part(offset + steps.size(), field.getType()))
+            steps.add(MethodHandles.filterArguments(setter, 1, part(steps.size(), field.getType()))
                     .asType(FILL));
         }
         return Fields.inTurn(steps, FILL);

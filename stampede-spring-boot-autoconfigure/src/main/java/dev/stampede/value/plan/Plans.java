@@ -76,7 +76,7 @@ public final class Plans {
         Class<?> base = Fields.of(type).closedBase();
         // These two hide only a modification count and cached views.
         if (base == null || base == AbstractList.class || base == AbstractMap.class) {
-            return new ObjectPlan(type, new OwnFields(type, 0));
+            return new ObjectPlan(type, new OwnFields(type));
         }
         PlanSelector subclass = Types.isJdk(base) ? SubclassPlan.of(type, Types.jdkBase(type)) : null;
         return subclass != null ? subclass : hidden(type);

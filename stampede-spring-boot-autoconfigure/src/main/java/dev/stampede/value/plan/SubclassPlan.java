@@ -5,8 +5,8 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -21,9 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plan of an application's subclass of a JDK collection. Its parts are a {@code LinkedHashMap}'s choice of order,
- * its own fields, and then its contents. These go through the JDK's methods, as {@code super} calls do, since an
- * override would act on them twice.
+ * The plan of an application's subclass of a JDK collection. Its parts are its own fields, and then its contents. These
+ * go through the JDK's methods, as {@code super} calls do, since an override would act on them twice.
  */
 final class SubclassPlan extends Plan {
 
@@ -44,40 +43,44 @@ final class SubclassPlan extends Plan {
     private final MethodHandle writer;
     private final Map<String, MethodHandle> inherited = new ConcurrentHashMap<>();
 
-    private SubclassPlan(Class<?> type, Class<?> base, List<Type> headTypes, OwnFields fields)
-            throws ReflectiveOperationException {
+    private SubclassPlan(Class<?> type, Class<?> base, OwnFields fields) throws ReflectiveOperationException {
         super(
                 fields.planName(),
                 type,
                 Mutability.MUTABLE,
-                headTypes.size(),
-                Stream.of(headTypes, fields.types(), CollectionPlan.contentSlots(base))
-                        .flatMap(List::stream)
+                0,
+                Stream.concat(fields.types().stream(), CollectionPlan.contentSlots(base).stream())
                         .toList(),
                 CollectionPlan.risk(base));
         this.fields = fields;
         this.base = base;
-        this.firstContent = heads + fields.list.size();
+        this.firstContent = fields.list.size();
         this.writer = fields.writer();
-        this.allocator = Allocators.through(
-                type, heads == 0 ? base.getConstructor() : base.getConstructor(int.class, float.class, boolean.class));
+        this.allocator = Allocators.through(type, base.getConstructor());
     }
 
-    /** Returns null if the class extends none of the JDK's classes that may be extended. */
+    /** Returns null if the class extends none of the JDK's classes that may be extended, or is a map with a bound. */
     static @Nullable SubclassPlan of(Class<?> type, Class<?> base) throws ReflectiveOperationException {
-        List<Type> heads = base == LinkedHashMap.class ? List.of(boolean.class) : List.of();
-        return BASES.contains(base) ? new SubclassPlan(type, base, heads, new OwnFields(type, heads.size())) : null;
+        return BASES.contains(base) && !isBounded(type) ? new SubclassPlan(type, base, new OwnFields(type)) : null;
+    }
+
+    /** Which entry such a map drops depends on whether it is in access order, and that is hidden. */
+    private static boolean isBounded(Class<?> type) {
+        return !Types.isJdk(type)
+                && !Types.isKnownLibrary(type)
+                && (isBounded(type.getSuperclass())
+                        || Arrays.stream(type.getDeclaredMethods())
+                                .anyMatch(method -> method.getName().equals("removeEldestEntry")));
     }
 
     @Override
     public @Nullable Object[] parts(Object value) throws Throwable {
-        @Nullable Object[] order = heads == 0 ? NO_PARTS : row(isInAccessOrder(value));
-        return concat(concat(order, fields.reader.apply(value)), contents(value));
+        return concat(fields.reader.apply(value), contents(value));
     }
 
     @Override
     public Object create(@Nullable Object[] parts) throws Throwable {
-        return heads == 0 ? allocator.newInstance() : allocator.newInstance(16, 0.75f, parts[0]);
+        return allocator.newInstance();
     }
 
     @Override
@@ -85,7 +88,8 @@ final class SubclassPlan extends Plan {
         writer.invokeExact(target, parts); // The fields come first, because removeEldestEntry reads them.
         for (int i = firstContent; i < parts.length; i += repeating) {
             if (repeating == 2) {
-                put(target, Node.value(parts[i]), Node.value(parts[i + 1]));
+                inherited("put", Object.class, Object.class, Object.class)
+                        .invoke(target, Node.value(parts[i]), Node.value(parts[i + 1]));
             } else {
                 inherited("add", boolean.class, Object.class).invoke(target, Node.value(parts[i]));
             }
@@ -120,21 +124,6 @@ final class SubclassPlan extends Plan {
         List<@Nullable Object> elements = new ArrayList<>();
         ((Iterator<?>) inherited("iterator", Iterator.class).invoke(value)).forEachRemaining(elements::add);
         return elements.toArray();
-    }
-
-    /** No method tells, so an emptied clone is tried. */
-    private boolean isInAccessOrder(Object map) throws Throwable {
-        Object probe = inherited("clone", Object.class).invoke(map);
-        inherited("clear", void.class).invoke(probe);
-        for (String key : List.of("a", "b", "a")) {
-            put(probe, key, null);
-        }
-        @Nullable Object[] contents = contents(probe);
-        return contents.length > 0 && "b".equals(contents[0]);
-    }
-
-    private void put(Object map, @Nullable Object key, @Nullable Object value) throws Throwable {
-        inherited("put", Object.class, Object.class, Object.class).invoke(map, key, value);
     }
 
     private MethodHandle inherited(String method, Class<?> result, Class<?>... parameters)

@@ -44,6 +44,7 @@ import java.util.EnumSet;
 import java.util.GregorianCalendar;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -51,12 +52,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.PriorityQueue;
 import java.util.Properties;
 import java.util.Set;
+import java.util.Stack;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -197,6 +202,13 @@ final class Results {
 
     static class Ranking extends TreeMap<String, Integer> {}
 
+    static class Recent extends LinkedHashMap<String, Integer> {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Integer> eldest) {
+            return size() > 10;
+        }
+    }
+
     static class Attributes extends LinkedHashMap<String, Object> {}
 
     private static final Object UNKNOWN = new Object() {};
@@ -243,6 +255,12 @@ final class Results {
                 "XMLGregorianCalendar",
                 () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"));
         results.fixed("subclass of a sorted map", Ranking::new);
+        results.fixed("map with a bound", Recent::new);
+        results.fixed("Stack", Stack::new);
+        results.fixed("PriorityQueue", PriorityQueue::new);
+        results.fixed("ConcurrentLinkedQueue", ConcurrentLinkedQueue::new);
+        results.fixed("ConcurrentSkipListMap", ConcurrentSkipListMap::new);
+        results.fixed("IdentityHashMap", IdentityHashMap::new);
         results.fixed("ContiguousSet", () -> ContiguousSet.closed(1, 5));
         results.fixed("QName", () -> new QName("urn:shop", "order", "s"));
         return results.samples;
