@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The arguments of a call. They are the caller's own objects until they are {@link #keep kept} for a method that starts
- * later. A copy is made only when somebody asks for one, so a hit costs the snapshots alone.
+ * later. A copy is made only when somebody asks for one.
  */
 final class Arguments {
 
@@ -31,13 +31,13 @@ final class Arguments {
     }
 
     /**
-     * Returns the arguments as they were when they were first kept, for a holder that gets copies of its own.
+     * Returns the arguments as they are now, or these if they are kept already.
      *
      * @param mutableOfAll gives the number of leading arguments that may change, from the number of all
      */
     Arguments keep(IntUnaryOperator mutableOfAll) {
         if (snapshots != null) {
-            return new Arguments(given, snapshots);
+            return this;
         }
         @Nullable Snapshot[] taken = new Snapshot[mutableOfAll.applyAsInt(given.length)];
         for (int i = 0; i < taken.length; i++) {
@@ -48,6 +48,11 @@ final class Arguments {
             }
         }
         return new Arguments(given.clone(), taken);
+    }
+
+    /** Returns the same arguments for another holder, which gets copies of its own if they are kept. */
+    Arguments again() {
+        return snapshots == null ? this : new Arguments(given, snapshots);
     }
 
     boolean areKept() {

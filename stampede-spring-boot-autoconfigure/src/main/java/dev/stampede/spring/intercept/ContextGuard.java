@@ -112,7 +112,7 @@ final class ContextGuard {
     }
 
     private static boolean matchesThread(Invocation invocation) {
-        return invocation.keys.matchThread(invocation.keys.positions(), invocation::argumentsAt);
+        return invocation.keys.matchContext(invocation::argumentsAt);
     }
 
     /** Returns the failure of a call for which no thread with its context is left. */

@@ -70,16 +70,17 @@ public final class Invocation implements Caller {
         reloads = Reloads.isRequested();
     }
 
-    /** Creates the same call for a later start, with copies of the arguments that its method may change. */
+    /** Creates the same call for a later start, outside any transaction. Kept arguments are copied anew for it. */
     private Invocation(Invocation from) {
         reader = from.reader;
         keys = from.keys;
-        arguments = from.arguments;
+        arguments = from.arguments.again();
         joinpoint = from.joinpoint;
         ids = from.ids;
         subscriberContext = from.subscriberContext;
         admission = from.admission;
-        keepArguments();
+        reloads = from.reloads;
+        inOwnTransaction = from.inOwnTransaction;
     }
 
     /** Sets the code that a load runs. */
@@ -89,14 +90,10 @@ public final class Invocation implements Caller {
 
     /** Returns the call as a subscriber with this authentication makes it. Without one, the caller's user stays. */
     Invocation as(@Nullable Object authentication) {
-        if (authentication == null && reader.operation().user(keys.target()) != null) {
-            return this;
-        }
         Invocation invocation = new Invocation(this);
-        invocation.reloads = reloads;
-        invocation.inOwnTransaction = inOwnTransaction;
         Object scope = keys.scope();
-        Object target = CurrentUser.bind(keys.target(), authentication);
+        boolean callersUser = authentication == null && reader.operation().user(keys.target()) != null;
+        Object target = callersUser ? keys.target() : CurrentUser.bind(keys.target(), authentication);
         List<@Nullable Object> own = reader.keys(scope, target, invocation.arguments.get());
         invocation.keys = new CallKeys(reader.operation(), scope, target, own, authentication != null);
         return invocation;
@@ -114,12 +111,10 @@ public final class Invocation implements Caller {
         return this;
     }
 
-    /** Returns the call that one subscription makes, with arguments of its own that the method may change. */
+    /** Returns the call that one subscription makes. */
     Invocation forSubscriber(Object context, @Nullable TransactionScope in, @Nullable LoadContext inside) {
         Invocation invocation = new Invocation(this);
         invocation.subscriberContext = context;
-        invocation.reloads = reloads;
-        invocation.inOwnTransaction = inOwnTransaction;
         invocation.transaction = in;
         invocation.parent = inside;
         return invocation;
@@ -171,7 +166,9 @@ public final class Invocation implements Caller {
     /** Calls the method on this thread, for all the keys. The future holds what it returned or threw. */
     CompletableFuture<?> invoke() {
         try {
-            return CompletableFuture.completedFuture(new Invocation(this).proceed(keys.positions()));
+            Invocation alone = new Invocation(this);
+            alone.keepArguments();
+            return CompletableFuture.completedFuture(alone.proceed(keys.positions()));
         } catch (Throwable failure) {
             return CompletableFuture.failedFuture(failure);
         }
@@ -181,7 +178,23 @@ public final class Invocation implements Caller {
         return reader.region().callAsync(keys.list(), this, this::assemble);
     }
 
-    /** Keeps the arguments as they are, before the caller can change them. */
+    /**
+     * Returns whether a subscription will probably have to load, so that the arguments are worth keeping. A key that
+     * reads the thread always needs them: only with them can another thread tell whether it has the caller's context.
+     */
+    boolean mayNeedArguments() {
+        if (reloads || keys.readBeansOrStatics()) {
+            return true;
+        }
+        for (Object key : keys.list()) {
+            if (key != null && reader.region().plainHit(key, () -> null) == null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Keeps the arguments as they are, before the caller can change them, unless they are kept already. */
     void keepArguments() {
         arguments = arguments.keep(reader::mutableArguments);
     }
@@ -189,6 +202,10 @@ public final class Invocation implements Caller {
     @Override
     public CompletableFuture<?> load(int[] positions) {
         try {
+            if (subscriberContext != null) {
+                // The method may change its arguments, which a later subscription needs again.
+                keepArguments();
+            }
             if (arguments.areKept()) {
                 reader.guard().check(this, positions);
             }
@@ -264,6 +281,8 @@ public final class Invocation implements Caller {
     @Override
     public @Nullable Caller detach() {
         Invocation copy = new Invocation(this);
+        copy.keepArguments();
+        copy.reloads = false;
         copy.detached = true;
         if (copy.arguments.arePrivate()) {
             return copy;
@@ -274,9 +293,7 @@ public final class Invocation implements Caller {
 
     @Override
     public Runnable carry(Runnable task) {
-        if (!arguments.areKept()) {
-            keepArguments();
-        }
+        keepArguments();
         return surroundings().contexts().carry(task);
     }
 

@@ -98,8 +98,8 @@ enum ReactorShape implements ReturnShape {
     /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */
     @Override
     public Object call(Invocation invocation) {
-        // A suspended caller cannot change its arguments, so its hits are spared their snapshot.
-        if (startsOnSubscription()) {
+        // A suspended caller cannot change its arguments.
+        if (startsOnSubscription() && !invocation.reader.immutableArguments() && invocation.mayNeedArguments()) {
             invocation.keepArguments();
         }
         if (!invocation.reader.operation().usesUser()) {

@@ -3,13 +3,17 @@ package dev.stampede.behaviour.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import dev.stampede.Coalesced;
+import dev.stampede.KeyScope;
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Warnings;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -165,17 +170,53 @@ class ReactorTest {
     }
 
     @Test
-    void aCallThatFoundAnEntryStillLoadsWithItsArgumentsAsTheyWere() {
+    void aCallThatFoundAnEntryLoadsLaterWithItsArgumentsAsTheyAreThen() {
         try (Site site = site(Tier.LOCAL)) {
             Sources sources = site.a.bean(Sources.class);
             assertThat(sources.join(1, List.of("first")).block()).isEqualTo("first");
             List<String> words = new ArrayList<>(List.of("a", "b"));
             Mono<String> kept = sources.join(1, words);
-            words.clear();
+            words.add("c");
 
             assertThat(kept.block()).isEqualTo("first");
             site.time.advance(Duration.ofSeconds(61));
+            assertThat(kept.block()).isEqualTo("a b c");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatFoundAnEntryRunsUncachedOnceItsKeyHasChanged(boolean scoped) {
+        App.Builder builder = App.with(Sources.class);
+        try (Site site = new Site(Tier.LOCAL, scoped ? builder.bean("scope", (KeyScope) () -> "one") : builder)) {
+            Sources sources = site.a.bean(Sources.class);
+            sources.consume(new ArrayList<>(List.of("a"))).block();
+            List<String> words = new ArrayList<>(List.of("a"));
+            Mono<String> kept = sources.consume(words);
+            words.add("b");
+            site.time.advance(Duration.ofSeconds(120));
+
             assertThat(kept.block()).isEqualTo("a b");
+            assertThat(kept.block()).isEqualTo("a b");
+            assertThat(sources.consume(new ArrayList<>(List.of("a"))).block()).isEqualTo("a");
+        }
+    }
+
+    @Test
+    void aHitDoesNotLookAtAnArgumentOutsideItsKey() {
+        try (Site site = site(Tier.LOCAL)) {
+            Sources sources = site.a.bean(Sources.class);
+            List<String> large = new ArrayList<>(Collections.nCopies(1_000_000, "word"));
+            sources.join(1, List.of("first")).block();
+            sources.join(1, large).block();
+            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+            long before = threads.getCurrentThreadAllocatedBytes();
+            assertThat(sources.join(1, large).block()).isEqualTo("first");
+
+            assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+                    .as("less than a byte for each element")
+                    .isLessThan(large.size());
         }
     }
 
