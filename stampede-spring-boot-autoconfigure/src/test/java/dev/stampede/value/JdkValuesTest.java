@@ -11,7 +11,6 @@ import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.Month;
-import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
@@ -24,7 +23,6 @@ import java.util.Comparator;
 import java.util.Date;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.GregorianCalendar;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -94,7 +92,6 @@ class JdkValuesTest {
                 new java.sql.Date(5),
                 new Time(5),
                 Timestamp.from(Instant.ofEpochSecond(-5, 123_456_789)),
-                GregorianCalendar.from(Instant.EPOCH.atZone(ZoneId.of("Asia/Tokyo"))),
                 new AtomicInteger(1),
                 new AtomicBoolean(true),
                 new AtomicReference<>("a"),

@@ -14,7 +14,6 @@ import java.util.AbstractMap.SimpleEntry;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.BitSet;
 import java.util.Date;
-import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +55,6 @@ final class JdkHolders {
         keyed(Time.class, long.class, Date::getTime, Time::new);
         keyed(Timestamp.class, Instant.class, Timestamp::toInstant, Timestamp::from);
         timeZone();
-        calendar();
     }
 
     private void references() {
@@ -85,26 +83,6 @@ final class JdkHolders {
         table.choose(TimeZone.getTimeZone("UTC").getClass(), plan);
     }
 
-    private void calendar() {
-        List<Type> slots = List.of(long.class, TimeZone.class, boolean.class, int.class, int.class, long.class);
-        Reader<GregorianCalendar> reader = calendar -> Plan.row(
-                calendar.getTimeInMillis(),
-                calendar.getTimeZone(),
-                calendar.isLenient(),
-                calendar.getFirstDayOfWeek(),
-                calendar.getMinimalDaysInFirstWeek(),
-                calendar.getGregorianChange().getTime());
-        add(GregorianCalendar.class, MUTABLE, slots, reader, parts -> {
-            GregorianCalendar calendar = new GregorianCalendar((TimeZone) at(parts, 1));
-            calendar.setLenient(at(parts, 2));
-            calendar.setFirstDayOfWeek(at(parts, 3));
-            calendar.setMinimalDaysInFirstWeek(at(parts, 4));
-            calendar.setGregorianChange(new Date((Long) at(parts, 5)));
-            calendar.setTimeInMillis(at(parts, 0));
-            return calendar;
-        });
-    }
-
     /** Enters the class of the map entries that a factory makes. */
     private void entry(Mutability mutability, BinaryOperator<@Nullable Object> factory) {
         Class<?> type = requireNonNull(factory.apply(0, 0)).getClass();
@@ -119,18 +97,15 @@ final class JdkHolders {
     }
 
     /** Enters a mutable class with one part, which is never null. */
+    @SuppressWarnings("unchecked") // The slot gives the type of the part.
     private <T, P> FactoryPlan onePart(Class<T> type, Class<P> slot, Function<T, P> get, Function<P, T> of) {
-        return add(type, MUTABLE, List.of(slot), box -> Plan.row(get.apply(box)), parts -> of.apply(at(parts, 0)));
+        Maker maker = parts -> of.apply((P) requireNonNull(parts[0]));
+        return add(type, MUTABLE, List.of(slot), box -> Plan.row(get.apply(box)), maker);
     }
 
     private <T> FactoryPlan add(Class<T> type, Mutability how, List<Type> slots, Reader<T> reader, Maker maker) {
         // Two classes are named Date.
         String name = type.getPackageName().equals("java.sql") ? type.getName() : type.getSimpleName();
         return table.add(new FactoryPlan(name, type, how, slots, reader, maker), type);
-    }
-
-    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The row's slots give the types of its parts.
-    private static <P> P at(@Nullable Object[] parts, int index) {
-        return (P) requireNonNull(parts[index]);
     }
 }

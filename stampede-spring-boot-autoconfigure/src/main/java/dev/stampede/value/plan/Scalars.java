@@ -16,10 +16,7 @@ import java.net.URI;
 import java.net.URL;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.PublicKey;
-import java.security.spec.X509EncodedKeySpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -151,12 +148,7 @@ public final class Scalars {
         local(Pattern.class)
                 .weighs(pattern -> 1000 + 64L * pattern.pattern().length())
                 .key(pattern -> parts(pattern.pattern(), (long) pattern.flags()));
-        row(
-                        PublicKey.class,
-                        (out, key) -> out.writeString(key.getAlgorithm()).writeBytes(key.getEncoded()),
-                        Scalars::readPublicKey)
-                .weighs(2000)
-                .key(key -> parts(new String(key.getEncoded(), ISO_8859_1)));
+        local(PublicKey.class).weighs(2000).key(key -> parts(new String(key.getEncoded(), ISO_8859_1)));
         local(URL.class).weighs(url -> 160 + 2 * size(url.toString()));
         local(File.class).weighs(file -> 32 + size(file.toString()));
         local(Path.class).weighs(path -> 64 + 2 * size(path.toString()));
@@ -256,13 +248,5 @@ public final class Scalars {
             throw new Refusal("is a Locale that does not read back from its language tag. Use a well-formed one");
         }
         return tag;
-    }
-
-    private static PublicKey readPublicKey(Input in) {
-        try {
-            return KeyFactory.getInstance(in.readString()).generatePublic(new X509EncodedKeySpec(in.readBytes()));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalArgumentException(e);
-        }
     }
 }

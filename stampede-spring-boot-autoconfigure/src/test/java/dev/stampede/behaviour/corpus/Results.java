@@ -25,8 +25,10 @@ import com.google.protobuf.Value;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.security.KeyFactory;
 import java.security.KeyPairGenerator;
 import java.security.PublicKey;
+import java.security.spec.X509EncodedKeySpec;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +37,6 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Calendar;
 import java.util.Collections;
 import java.util.Currency;
 import java.util.Date;
@@ -233,6 +234,12 @@ final class Results {
         Results results = new Results();
         results.fixed("bean that stores its hash code", () -> new Hashed(1));
         results.fixed("primitive classes", () -> List.of(int.class, void.class));
+        for (String algorithm : List.of("RSA", "EC")) {
+            PublicKey key =
+                    KeyPairGenerator.getInstance(algorithm).generateKeyPair().getPublic();
+            results.fixed(algorithm + " public key", () -> KeyFactory.getInstance(algorithm)
+                    .generatePublic(new X509EncodedKeySpec(key.getEncoded())));
+        }
         results.fixed("OptionalLong", () -> OptionalLong.of(5));
         results.add(
                 "Pattern",
@@ -250,6 +257,7 @@ final class Results {
     static List<Sample<?>> uncached() {
         Results results = new Results();
         results.fixed("ByteBuffer", () -> ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2));
+        results.fixed("Calendar", () -> GregorianCalendar.from(NOON.atZone(ZoneId.of("UTC"))));
         results.fixed("summaryStatistics", () -> LongStream.of(1, 5).summaryStatistics());
         results.fixed(
                 "XMLGregorianCalendar",
@@ -297,14 +305,8 @@ final class Results {
         fixed("Currency", () -> Currency.getInstance("EUR"));
         fixed("URI", () -> URI.create("urn:shop:1"));
         fixed("classes", () -> List.of(long[].class, Product.class));
-        for (String algorithm : List.of("RSA", "EC")) {
-            PublicKey key =
-                    KeyPairGenerator.getInstance(algorithm).generateKeyPair().getPublic();
-            fixed(algorithm + " public key", () -> key);
-        }
         mutable("Date", () -> Date.from(NOON), date -> date.setTime(0));
         mutable("Timestamp", () -> Timestamp.from(NOON), time -> time.setNanos(0));
-        mutable("Calendar", () -> GregorianCalendar.from(NOON.atZone(ZoneId.of("UTC"))), Calendar::clear);
         add("byte[]", () -> new byte[] {1, 2}, Arrays::toString, bytes -> bytes[0]++);
         add("float[]", () -> new float[] {0.5f, -1}, Arrays::toString, floats -> floats[0]++);
     }
