@@ -30,7 +30,7 @@ record Connection(StatefulConnection<byte[], byte[]> lettuce, Executor io) {
             }
         } catch (RuntimeException | Error e) {
             // Some of them may have been written, so the connection can no longer be trusted.
-            close();
+            close(lettuce);
             for (int i = 0; i < commands.size(); i++) {
                 deliver(Reply.of(List.of(), e), i, receiver);
             }
@@ -40,14 +40,6 @@ record Connection(StatefulConnection<byte[], byte[]> lettuce, Executor io) {
     /** The receiver runs as a task of its own, and so never inside a send. */
     private void deliver(Reply reply, int index, ObjIntConsumer<Reply> receiver) {
         io.execute(() -> receiver.accept(reply, index));
-    }
-
-    boolean isOpen() {
-        return lettuce.isOpen();
-    }
-
-    void close() {
-        close(lettuce);
     }
 
     /** Lettuce logs a warning if a connection is closed twice. */

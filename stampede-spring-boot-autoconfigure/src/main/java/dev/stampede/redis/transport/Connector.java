@@ -11,6 +11,7 @@ import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
@@ -55,12 +56,12 @@ final class Connector {
                 .build());
     }
 
-    CompletableFuture<Connection> toServer(Address address) {
-        return forCommands(() -> endpoint.serverUri(address));
+    CompletableFuture<StatefulRedisConnection<byte[], byte[]>> toServer(Address address) {
+        return open(() -> endpoint.serverUri(address), uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri));
     }
 
-    CompletableFuture<Connection> toSentinel(Address address) {
-        return forCommands(() -> endpoint.sentinelUri(address));
+    CompletableFuture<StatefulRedisConnection<byte[], byte[]>> toSentinel(Address address) {
+        return open(() -> endpoint.sentinelUri(address), uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri));
     }
 
     CompletableFuture<StatefulRedisPubSubConnection<String, String>> forMessages(Address address) {
@@ -70,11 +71,6 @@ final class Connector {
     /** Closes every connection. */
     CompletableFuture<Void> close() {
         return client.shutdownAsync(0, 1, SECONDS);
-    }
-
-    private CompletableFuture<Connection> forCommands(Supplier<RedisURI> target) {
-        return open(target, uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri))
-                .thenApply(opened -> new Connection(opened, io));
     }
 
     /** An attempt has the time of a handshake, and as much again for the credentials and the name's address. */

@@ -1,6 +1,5 @@
 package dev.stampede.redis.transport;
 
-import dev.stampede.redis.transport.Master.State;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -14,7 +13,7 @@ import org.springframework.core.NestedExceptionUtils;
 /** Counts what goes wrong, and logs each outage once. Any thread may read the counts. */
 final class Health {
 
-    private static final Log LOG = LogFactory.getLog(RedisTransport.class);
+    private static final Log LOG = LogFactory.getLog(Health.class.getPackageName());
 
     /** Refusals that are closer together than this are one episode. */
     private static final long EPISODE_NANOS = Duration.ofMinutes(1).toNanos();
@@ -26,12 +25,11 @@ final class Health {
     private boolean lost;
     private long lastRefusal = System.nanoTime() - EPISODE_NANOS;
 
-    RedisStatus status(List<Master> masters) {
-        List<State> states = masters.stream().map(Master::state).toList();
+    RedisStatus status(List<MasterState> states) {
         return new RedisStatus(
                 states.size(),
-                Collections.frequency(states, State.UP),
-                Collections.frequency(states, State.SLOW),
+                Collections.frequency(states, MasterState.UP),
+                Collections.frequency(states, MasterState.SLOW),
                 outages.sum(),
                 errors.sum(),
                 droppedKeys.sum());

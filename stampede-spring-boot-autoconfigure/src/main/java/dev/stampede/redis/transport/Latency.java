@@ -15,14 +15,44 @@ final class Latency {
     private int credit = FULL_CREDIT;
     private boolean slow;
 
-    void late() {
-        slow |= credit < QUICK;
-        credit = 0;
+    /** The last probe: when it was sent, how long it may take, and when it next counts as late. */
+    private long sentAt;
+
+    private long allowance;
+    private long lateAt = Long.MAX_VALUE;
+
+    void probeSent(long now, long allowed) {
+        sentAt = now;
+        allowance = allowed;
+        lateAt = now + allowed;
     }
 
-    void inTime(long elapsed, long allowance) {
-        credit = Math.min(FULL_CREDIT, credit + (elapsed < allowance / 2 ? QUICK : 1));
-        slow &= isInDoubt();
+    /** Counts the open probe as late once for each allowance that passes, and returns whether it has just done so. */
+    boolean overruns(long now) {
+        if (now < lateAt) {
+            return false;
+        }
+        lateAt += allowance;
+        slow |= credit < QUICK;
+        credit = 0;
+        return true;
+    }
+
+    void probeAnswered(long now) {
+        boolean neverLate = lateAt == sentAt + allowance;
+        if (neverLate) {
+            credit = Math.min(FULL_CREDIT, credit + (now - sentAt < allowance / 2 ? QUICK : 1));
+            slow &= isInDoubt();
+        }
+        forgetProbe();
+    }
+
+    void forgetProbe() {
+        lateAt = Long.MAX_VALUE;
+    }
+
+    long allowance() {
+        return allowance;
     }
 
     boolean isSlow() {

@@ -1,31 +1,27 @@
 package dev.stampede.redis.transport;
 
+import static dev.stampede.redis.transport.MasterState.CONNECTING;
+import static dev.stampede.redis.transport.MasterState.DOWN;
+import static dev.stampede.redis.transport.MasterState.SLOW;
+import static dev.stampede.redis.transport.MasterState.UP;
+
 import dev.stampede.redis.transport.Endpoint.Topology;
 import dev.stampede.redis.transport.Exchange.Kind;
 import dev.stampede.redis.transport.Exchange.Request;
-import java.io.IOException;
-import java.time.Duration;
+import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One master: its connection and its breaker. Only probes change the state. A failed request merely brings the next
- * probe forward, so no caller is ever used as one. A probe deletes a key that does not exist, which a replica refuses
- * and a full Redis does not.
+ * The circuit breaker of one master, which decides whether requests reach its {@link Pipeline}. Only probes change the
+ * state. A failed request merely brings the next probe forward, so no caller is ever used as one. A probe deletes a key
+ * that does not exist, which a replica refuses and a full Redis does not.
  */
 final class Master {
-
-    enum State {
-        /** The first connection is being opened. Requests wait for it. */
-        CONNECTING,
-        UP,
-        /** Calls skip the master, and background work waits for it. */
-        SLOW,
-        DOWN
-    }
 
     /** What a master tells its {@link Router}. */
     interface Listener {
@@ -38,39 +34,31 @@ final class Master {
         /** A probe has shown that the master no longer has a slot that it had. */
         void slotMoved();
 
-        void redirect(Request request, Redirect redirect);
+        /** Returns whether the request has gone to another master. */
+        boolean redirect(Master from, Request request, Redirect redirect);
     }
+
+    private static final String CLUSTER_NODE = "this server is a node of a Redis Cluster. Set"
+            + " spring.data.redis.cluster.nodes in place of spring.data.redis.host.";
 
     private final Address address;
     private final Session session;
     private final Listener listener;
     private final IoThread io;
-    private final Duration timeout;
     private final Pipeline pipeline;
     private final DroppedKeys droppedKeys;
     private final Latency latency = new Latency();
-    private final long createdAt;
+
+    /** Calls wait for the first connection until this time. */
+    private final long connectBy;
 
     /** Any thread may read this. */
-    private volatile State state = State.CONNECTING;
+    private volatile MasterState state = CONNECTING;
 
     private Throwable trouble = new TimeoutException("no reply in time");
     private String probeKey;
-    private @Nullable Connection connection;
-
-    /** When to open the next connection, which is never while one is open or being opened. */
-    private long connectAt;
-
-    /** Whether the present connection has passed a probe, and whether the listener has then let calls use it. */
-    private boolean proven;
-
-    private boolean admitted;
-    private boolean closed;
-
-    private boolean probing;
-    private long probedAt;
-    private long probeAllowance;
-    private int probeOverruns;
+    private @Nullable Prober prober;
+    private long retryAt;
 
     /** The last request that failed since a probe was sent. */
     private @Nullable Reply failedRequest;
@@ -80,19 +68,32 @@ final class Master {
         this.session = session;
         this.listener = listener;
         this.io = session.io();
-        this.timeout = session.timeout();
-        this.pipeline = new Pipeline(io, timeout, this::receive);
+        this.pipeline = new Pipeline(io, session.timeout(), this::receive);
         this.droppedKeys = new DroppedKeys(io, session.health());
-        this.createdAt = io.now();
+        this.connectBy = io.now() + 2 * session.timeout().toNanos();
         this.probeKey = session.probePrefix() + 0;
-        connect();
+        this.prober = new Prober();
+    }
+
+    /** Returns a master that is up, or else one that takes background work, or else null. */
+    static @Nullable Master best(List<Master> masters) {
+        Master best = null;
+        for (Master master : masters) {
+            if (master.state() == UP) {
+                return master;
+            }
+            if (master.state() == SLOW || (best == null && master.state() == CONNECTING)) {
+                best = master;
+            }
+        }
+        return best;
     }
 
     Address address() {
         return address;
     }
 
-    State state() {
+    MasterState state() {
         return state;
     }
 
@@ -103,7 +104,7 @@ final class Master {
 
     /** Returns whether the master answers, if only slowly. */
     boolean isReachable() {
-        return proven;
+        return prober != null && prober.proven;
     }
 
     boolean isIdleFor(long nanos) {
@@ -117,14 +118,14 @@ final class Master {
 
     /** Any thread may call this. */
     boolean accepts(Kind kind) {
-        State current = state;
-        return current != State.DOWN && (current != State.SLOW || kind != Kind.CALL);
+        MasterState current = state;
+        return current != DOWN && (current != SLOW || kind != Kind.CALL);
     }
 
     /** Takes requests of one send. */
     void send(Deque<Request> requests) {
         Kind kind = requests.element().kind();
-        boolean slowToConnect = state == State.CONNECTING && !proven && io.now() - createdAt > 2 * timeout.toNanos();
+        boolean slowToConnect = state == CONNECTING && !isReachable() && io.now() > connectBy;
         if (accepts(kind) && !(slowToConnect && kind == Kind.CALL)) {
             pipeline.add(requests);
         } else {
@@ -136,130 +137,31 @@ final class Master {
         if (pipeline.expire() && failedRequest == null) {
             failedRequest = Reply.NONE;
         }
-        if (connection == null) {
-            if (io.now() >= connectAt) {
-                connect();
-            }
-        } else if (!connection.isOpen()) {
-            lose(new IOException("the connection was closed"));
-        } else if (probing) {
-            watchProbe();
-        } else {
-            boolean inDoubt = failedRequest != null || latency.isInDoubt();
-            if (io.now() - probedAt >= (inDoubt ? Timing.SHORT_BEAT : Timing.BEAT)) {
-                probe(connection);
-                droppedKeys.pollIfDue(connection);
-            }
-        }
-    }
-
-    /** Fails the requests, and never connects again. */
-    void close() {
-        closed = true;
-        disconnect();
-    }
-
-    private void connect() {
-        connectAt = Long.MAX_VALUE;
-        var unused = session.connector().toServer(address).whenCompleteAsync(this::opened, io);
-    }
-
-    private void opened(Connection opened, @Nullable Throwable failure) {
-        if (failure != null) {
-            lose(failure);
-        } else if (closed) {
-            opened.close();
-        } else {
-            connection = opened;
-            // This spares a first batch from sending a script's source with each key.
-            for (Script script : session.scripts()) {
-                var unused = opened.send(Command.of(script, probeKey).withSource());
-            }
-            probe(opened);
-            droppedKeys.poll(opened);
-            pipeline.open(opened);
-        }
-    }
-
-    private void probe(Connection probed) {
-        Reply failed = failedRequest;
-        failedRequest = null;
-        probing = true;
-        probedAt = io.now();
-        probeAllowance = pipeline.allowance();
-        probeOverruns = 0;
-        var unused = probed.send(Command.of("DEL", probeKey)).thenAccept(reply -> {
-            if (probed.equals(connection)) {
-                probeAnswered(reply, failed);
-            }
-        });
-    }
-
-    /** A probe counts as late once more for each allowance that passes. */
-    private void watchProbe() {
-        long elapsed = io.now() - probedAt;
-        if (io.now() - Math.max(probedAt, pipeline.heardAt()) >= Timing.patience(timeout) + probeAllowance) {
-            lose(new TimeoutException("no reply in time"));
-        } else if (elapsed >= probeAllowance * (probeOverruns + 1)) {
-            probeOverruns++;
-            latency.late();
+        if (latency.overruns(io.now())) {
             judge();
         }
+        if (prober != null) {
+            prober.tick();
+        } else if (io.now() >= retryAt) {
+            prober = new Prober();
+        }
     }
 
-    private void probeAnswered(Reply reply, @Nullable Reply failedBefore) {
-        probing = false;
-        if (Redirect.of(reply, address) != null) {
-            if (!isInCluster()) {
-                lose(new IllegalStateException("this server is a node of a Redis Cluster. Set"
-                        + " spring.data.redis.cluster.nodes in place of spring.data.redis.host."));
-                return;
-            }
-            listener.slotMoved();
-        } else if (reply.failed()) {
-            lose(Objects.requireNonNull(reply.failure()));
-            return;
+    /** Closes the connection and fails the requests. The master stays down until its next {@link #tick}. */
+    void disconnect() {
+        state = DOWN;
+        if (prober != null) {
+            prober.close();
         }
-        if (failedBefore != null && failedBefore.refused()) {
-            session.health().refused(failedBefore);
-        }
-        if (probeOverruns == 0) {
-            latency.inTime(io.now() - probedAt, probeAllowance);
-        }
-        if (!proven) {
-            proven = true;
-            admitWhenReady();
-        }
-        judge();
-    }
-
-    private void admitWhenReady() {
-        Connection candidate = Objects.requireNonNull(connection);
-        var unused = listener.connected(this).thenRun(() -> {
-            if (candidate.equals(connection)) {
-                admitted = true;
-                judge();
-                session.onConnected().run();
-            }
-        });
-    }
-
-    private void judge() {
-        if (admitted) {
-            if (latency.isSlow()) {
-                trouble = new TimeoutException("it answers more slowly than stampede.redis.timeout allows");
-            }
-            enter(latency.isSlow() ? State.SLOW : State.UP);
-        }
+        prober = null;
+        failedRequest = null;
+        latency.forgetProbe();
+        pipeline.close();
     }
 
     private void receive(Request request, Reply reply) {
         Redirect redirect = Redirect.of(reply, address);
-        if (redirect != null && !isInCluster()) {
-            // Braces put the probe's key into the slot of this key, so the probe is redirected too.
-            probeKey = session.probePrefix() + "{" + request.command.key() + "}";
-        } else if (redirect != null && request.redirects < Redirect.LIMIT) {
-            listener.redirect(request, redirect);
+        if (redirect != null && listener.redirect(this, request, redirect)) {
             return;
         }
         if (reply.failed() && request.kind() != Kind.OFFER) {
@@ -268,39 +170,100 @@ final class Master {
         request.complete(reply);
     }
 
-    private boolean isInCluster() {
-        return session.endpoint().topology() == Topology.CLUSTER;
-    }
-
-    private void lose(Throwable cause) {
-        if (closed) {
-            return;
-        }
-        // A connection that worked and was merely reset is worth replacing at once.
-        connectAt = io.now() + (proven ? 0 : Timing.BEAT);
-        trouble = cause;
-        session.health().countError();
-        disconnect();
-        listener.changed(this);
-    }
-
-    private void disconnect() {
-        state = State.DOWN;
-        if (connection != null) {
-            connection.close();
-        }
-        connection = null;
-        proven = false;
-        admitted = false;
-        probing = false;
-        failedRequest = null;
-        pipeline.close();
-    }
-
-    private void enter(State next) {
-        if (state != next) {
+    private void judge() {
+        MasterState next = latency.isSlow() ? SLOW : UP;
+        if (prober != null && prober.admitted && state != next) {
+            if (next == SLOW) {
+                trouble = new TimeoutException("it answers more slowly than stampede.redis.timeout allows");
+            }
             state = next;
             listener.changed(this);
+        }
+    }
+
+    /** The connection that the requests and the probes share. */
+    private final class Prober extends Link<StatefulRedisConnection<byte[], byte[]>> {
+
+        /** Whether the connection has passed a probe, and whether the listener has then let calls use it. */
+        boolean proven;
+
+        boolean admitted;
+
+        /** The failed request that the open probe follows. */
+        private @Nullable Reply failedBefore;
+
+        Prober() {
+            super(session, session.connector().toServer(address));
+        }
+
+        @Override
+        void opened(StatefulRedisConnection<byte[], byte[]> opened) {
+            Connection connection = new Connection(opened, io);
+            // This spares a first batch from sending a script's source with each key.
+            for (Script script : session.scripts()) {
+                var unused = connection.send(Command.of(script, probeKey).withSource());
+            }
+            droppedKeys.poll(connection);
+            pipeline.open(connection);
+        }
+
+        @Override
+        CompletableFuture<Reply> ask(StatefulRedisConnection<byte[], byte[]> asked) {
+            failedBefore = failedRequest;
+            failedRequest = null;
+            latency.probeSent(io.now(), pipeline.allowance());
+            Connection connection = new Connection(asked, io);
+            CompletableFuture<Reply> probe = connection.send(Command.of("DEL", probeKey));
+            droppedKeys.pollIfDue(connection);
+            return probe;
+        }
+
+        @Override
+        long period() {
+            return failedRequest != null || latency.isInDoubt() ? SHORT_BEAT : BEAT;
+        }
+
+        @Override
+        long silentSince(long questionAt) {
+            return Math.max(questionAt, pipeline.heardAt()) + latency.allowance();
+        }
+
+        @Override
+        void answered(Reply reply) {
+            boolean redirected = Redirect.of(reply, address) != null;
+            if (redirected && session.endpoint().topology() == Topology.CLUSTER) {
+                listener.slotMoved();
+            } else if (reply.failed()) {
+                lose(redirected ? new IllegalStateException(CLUSTER_NODE) : Objects.requireNonNull(reply.failure()));
+                return;
+            }
+            if (failedBefore != null && failedBefore.refused()) {
+                session.health().refused(failedBefore);
+            }
+            latency.probeAnswered(io.now());
+            if (!proven) {
+                proven = true;
+                var unused = listener.connected(Master.this).thenRun(this::admit);
+            }
+            judge();
+        }
+
+        @Override
+        void lost(Throwable cause) {
+            // A connection that worked and was merely reset is worth replacing at once.
+            retryAt = io.now() + (proven ? 0 : BEAT);
+            trouble = cause;
+            session.health().countError();
+            disconnect();
+            listener.changed(Master.this);
+        }
+
+        private void admit() {
+            if (equals(prober)) {
+                admitted = true;
+                judge();
+                session.onConnected().run();
+            }
         }
     }
 }

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.stampede.redis.transport.Endpoint.Topology;
 import dev.stampede.redis.transport.Exchange.Kind;
-import dev.stampede.redis.transport.Master.State;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -20,13 +19,14 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * Stampede's way to Redis. Any thread may use it, and only {@link #start} and {@link #stop} block.
  *
  * <p>A send gives one reply for each command, in order. Its future never fails and always completes: if the one I/O
- * thread is stuck, the {@link Watchdog} ends it. What depends on the future runs on their threads, and must not block. A
- * command passes from here through the {@link Router} to a {@link Master} and its {@link Pipeline}.
+ * thread is stuck, the {@link Watchdog} ends it. What depends on the future runs on their threads, and must not block.
+ * A command passes from here through the {@link Router} to a {@link Master} and its {@link Pipeline}.
  */
 public final class RedisTransport {
 
     private static final Duration START_LIMIT = Duration.ofSeconds(2);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
+    private static final Duration LONGEST_TICK = Duration.ofMillis(25);
 
     private record Started(IoThread io, Router router, Watchdog watchdog) {}
 
@@ -74,7 +74,7 @@ public final class RedisTransport {
         CountDownLatch attempted = new CountDownLatch(1);
         var unused = router.firstAttempt().thenRun(() -> io.execute(attempted::countDown));
         io.execute(router::start);
-        io.tickEvery(Timing.tick(timeout), router::tick);
+        io.tickEvery(Collections.min(List.of(LONGEST_TICK, timeout.dividedBy(10).plusMillis(1))), router::tick);
         watchdog.start();
         try {
             attempted.await(START_LIMIT.toNanos(), NANOSECONDS);
@@ -117,7 +117,7 @@ public final class RedisTransport {
     public boolean isUp() {
         List<Master> masters = masters();
         for (Master master : masters) {
-            if (master.state() != State.UP) {
+            if (master.state() != MasterState.UP) {
                 return false;
             }
         }
@@ -128,7 +128,7 @@ public final class RedisTransport {
     public boolean isUp(String key) {
         Router router = routerInUse();
         Master master = router == null ? null : router.masterOf(key);
-        return master != null && master.state() == State.UP;
+        return master != null && master.state() == MasterState.UP;
     }
 
     /** Returns whether one server has all the keys, which is so everywhere but on Cluster. */
@@ -147,7 +147,7 @@ public final class RedisTransport {
     }
 
     public RedisStatus status() {
-        return health.status(masters());
+        return health.status(masters().stream().map(Master::state).toList());
     }
 
     /** Counts a reply that its receiver could not read as an error, and warns once. */

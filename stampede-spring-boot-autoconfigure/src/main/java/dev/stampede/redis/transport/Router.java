@@ -1,12 +1,15 @@
 package dev.stampede.redis.transport;
 
+import static dev.stampede.redis.transport.MasterState.CONNECTING;
+import static dev.stampede.redis.transport.MasterState.DOWN;
+import static dev.stampede.redis.transport.MasterState.SLOW;
+import static dev.stampede.redis.transport.MasterState.UP;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.stampede.redis.transport.Endpoint.Topology;
 import dev.stampede.redis.transport.Exchange.Kind;
 import dev.stampede.redis.transport.Exchange.Request;
-import dev.stampede.redis.transport.Master.State;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,20 +42,6 @@ final class Router implements Master.Listener {
         this.session = session;
         this.discovery = new Discovery(session, this::adopt, this::notFound);
         this.subscription = new Subscription(session);
-    }
-
-    /** Returns a master that is up, or else one that takes background work, or else null. */
-    static @Nullable Master best(List<Master> masters) {
-        Master best = null;
-        for (Master master : masters) {
-            if (master.state() == State.UP) {
-                return master;
-            }
-            if (master.state() == State.SLOW || (best == null && master.state() == State.CONNECTING)) {
-                best = master;
-            }
-        }
-        return best;
     }
 
     void start() {
@@ -109,12 +98,12 @@ final class Router implements Master.Listener {
         }
         for (Master master : List.copyOf(masters.values())) {
             master.tick();
-            if (!owners().contains(master) && (master.state() == State.DOWN || master.isIdleFor(GUEST_IDLE))) {
+            if (!owners().contains(master) && (master.state() == DOWN || master.isIdleFor(GUEST_IDLE))) {
                 dismiss(master);
             }
         }
         subscription.tick(owners());
-        discovery.tick(owners().isEmpty() || owners().stream().anyMatch(master -> master.state() != State.UP));
+        discovery.tick(owners().isEmpty() || owners().stream().anyMatch(master -> master.state() != UP));
     }
 
     /** Fails every request. The future completes once every connection is closed. */
@@ -143,18 +132,27 @@ final class Router implements Master.Listener {
     }
 
     @Override
-    public void redirect(Request request, Redirect redirect) {
+    public boolean redirect(Master from, Request request, Redirect redirect) {
+        if (session.endpoint().topology() != Topology.CLUSTER) {
+            // Braces put the probe's key into the slot of this key, so the probe fails too and names the mistake.
+            from.probeWith(session.probePrefix() + "{" + request.command.key() + "}");
+            return false;
+        }
+        if (request.redirects == Redirect.LIMIT) {
+            return false;
+        }
         if (redirect.moved()) {
             discovery.hurry();
         }
         request.redirects++;
         request.asking = !redirect.moved();
         master(redirect.target()).send(new ArrayDeque<>(List.of(request)));
+        return true;
     }
 
     /** Any node of a Cluster passes a message on to all of them. */
     private @Nullable Master masterFor(Command command) {
-        return command.name().equals("PUBLISH") ? best(owners()) : masterOf(command.key());
+        return command.name().equals("PUBLISH") ? Master.best(owners()) : masterOf(command.key());
     }
 
     private Master master(Address address) {
@@ -195,21 +193,21 @@ final class Router implements Master.Listener {
 
     private void dismiss(Master master) {
         masters.remove(master.address());
-        master.close();
+        master.disconnect();
     }
 
     private void review() {
         List<Master> owners = owners();
         subscription.review(owners);
         for (Master master : owners) {
-            if (master.state() == State.SLOW || master.state() == State.DOWN) {
+            if (master.state() == SLOW || master.state() == DOWN) {
                 session.health().lost(master.address().toString(), master.trouble());
             }
         }
-        if (owners.stream().allMatch(master -> master.state() == State.UP)) {
+        if (owners.stream().allMatch(master -> master.state() == UP)) {
             session.health().recovered();
         }
-        if (owners.stream().noneMatch(master -> master.state() == State.CONNECTING)) {
+        if (owners.stream().noneMatch(master -> master.state() == CONNECTING)) {
             firstAttempt.complete(true);
         }
     }

@@ -1,9 +1,11 @@
 package dev.stampede.behaviour.instances;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import io.lettuce.core.ClientOptions.ReauthenticateBehavior;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.resource.ClientResources;
@@ -28,11 +30,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientConfigurationBuilderCustomizer;
+import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /** Code that the application has given to Lettuce blocks, and stays blocked until the test has seen its calls end. */
 class BlockedClientTest {
@@ -107,6 +112,49 @@ class BlockedClientTest {
         failing.set(false);
 
         a.awaitRedis(true);
+    }
+
+    @Test
+    void aCredentialsProviderThatNeverAnswersIsAskedAgain() {
+        AtomicInteger questions = new AtomicInteger();
+        logInWith(() -> questions.incrementAndGet() == 1
+                ? Mono.never()
+                : Mono.just(RedisCredentials.just("default", "any")));
+
+        Instance a = shop.with("stampede.redis.timeout=2s").startWithoutWaiting(shop.redis);
+
+        assertThat(a.price("a")).isEqualTo(10);
+        await().atMost(Duration.ofMinutes(1)).until(a.tier()::isUp);
+    }
+
+    @Test
+    void aProviderThatStreamsCredentialsStillRenewsOpenConnections() {
+        shop.redis.command("ACL", "SETUSER", "renewed", "on", ">token", "allkeys", "allchannels", "+@all");
+        Sinks.Many<RedisCredentials> tokens = Sinks.many().replay().latest();
+        tokens.tryEmitNext(RedisCredentials.just("default", "any")).orThrow();
+        logInWith(new RedisCredentialsProvider() {
+            @Override
+            public Mono<RedisCredentials> resolveCredentials() {
+                return credentials().next();
+            }
+
+            @Override
+            public boolean supportsStreaming() {
+                return true;
+            }
+
+            @Override
+            public Flux<RedisCredentials> credentials() {
+                return tokens.asFlux();
+            }
+        });
+        shop.application().bean("renewal", (LettuceClientOptionsBuilderCustomizer)
+                options -> options.reauthenticateBehavior(ReauthenticateBehavior.ON_NEW_CREDENTIALS));
+        shop.start();
+
+        tokens.tryEmitNext(RedisCredentials.just("renewed", "token")).orThrow();
+
+        shop.redis.awaitReply("user=renewed", "CLIENT", "LIST", "TYPE", "normal");
     }
 
     @Test

@@ -1,0 +1,113 @@
+package dev.stampede.redis.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.lettuce.core.api.StatefulConnection;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection, from its opening to its end. A link asks its server one question again and again, because only an
+ * answer shows that a connection still works. It is lost if it cannot be opened, is closed, or stays silent.
+ */
+abstract class Link<C extends StatefulConnection<?, ?>> {
+
+    /** The time between two checks of a connection that works, and between two attempts to open one. */
+    static final long BEAT = SECONDS.toNanos(1);
+
+    /** The time between two checks of a connection that is in doubt. */
+    static final long SHORT_BEAT = MILLISECONDS.toNanos(100);
+
+    private final IoThread io;
+
+    /** The silence after which the connection is given up, and with it the background work that waits on it. */
+    private final long patience;
+
+    private @Nullable C connection;
+    private boolean asking;
+    private long askedAt;
+    private boolean ended;
+
+    Link(Session session, CompletableFuture<C> opening) {
+        this.io = session.io();
+        this.patience = Math.max(SECONDS.toNanos(3), 2 * session.timeout().toNanos());
+        var unused = opening.whenCompleteAsync(this::begin, io);
+    }
+
+    /** Runs before the first question. */
+    void opened(C opened) {}
+
+    abstract CompletableFuture<Reply> ask(C asked);
+
+    /** Returns the time from one question to the next. */
+    abstract long period();
+
+    /** Takes the server's answer, which may be a refusal. */
+    abstract void answered(Reply reply);
+
+    /** Runs once at most, and not after {@link #close}. */
+    abstract void lost(Throwable cause);
+
+    /** Returns from when the silence counts, given when the open question was asked. */
+    long silentSince(long questionAt) {
+        return questionAt;
+    }
+
+    final void tick() {
+        if (ended || connection == null) {
+            return;
+        }
+        if (!connection.isOpen()) {
+            lose(new IOException("the connection was closed"));
+        } else if (asking && io.now() - silentSince(askedAt) >= patience) {
+            lose(new TimeoutException("no reply in time"));
+        } else if (!asking && io.now() - askedAt >= period()) {
+            question(connection);
+        }
+    }
+
+    final void lose(Throwable cause) {
+        if (!ended) {
+            close();
+            lost(cause);
+        }
+    }
+
+    final void close() {
+        ended = true;
+        if (connection != null) {
+            Connection.close(connection);
+        }
+    }
+
+    private void begin(C opened, @Nullable Throwable failure) {
+        if (failure != null) {
+            lose(failure);
+        } else if (ended) {
+            Connection.close(opened);
+        } else {
+            connection = opened;
+            opened(opened);
+            question(opened);
+        }
+    }
+
+    private void question(C asked) {
+        asking = true;
+        askedAt = io.now();
+        var unused = ask(asked).thenAcceptAsync(this::receive, io);
+    }
+
+    private void receive(Reply reply) {
+        asking = false;
+        if (reply.failed() && !reply.refused()) {
+            lose(Objects.requireNonNull(reply.failure()));
+        } else if (!ended) {
+            answered(reply);
+        }
+    }
+}
