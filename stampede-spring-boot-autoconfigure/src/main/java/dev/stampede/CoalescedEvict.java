@@ -44,6 +44,12 @@ public @interface CoalescedEvict {
     /** Whether to evict every entry of the name, in all scopes. */
     boolean allEntries() default false;
 
+    /**
+     * With {@code false} the tags are evicted in every {@linkplain KeyScope scope}, as a write to a row that tenants
+     * share needs. A key of a scoped name then evicts the whole name.
+     */
+    boolean scoped() default true;
+
     /** A SpEL expression that may use {@code #result}. When it is false, nothing is evicted. */
     String condition() default "";
 

@@ -26,6 +26,9 @@ public interface Evictions {
      */
     void evictAll(String name);
 
-    /** Evicts every entry, of any name, that carries one of these {@linkplain Coalesced#tags tags} in the current scope. */
+    /**
+     * Evicts every entry, of any name, that carries one of these {@linkplain Coalesced#tags tags} in the current scope.
+     * Without a current scope, it does so in every scope.
+     */
     void evictTags(String... tags);
 }

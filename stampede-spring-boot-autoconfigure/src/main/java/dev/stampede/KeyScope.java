@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 public interface KeyScope {
 
     /**
-     * Returns the scope of the current call. With {@code null} a call bypasses Stampede, and an eviction covers the
-     * whole name. If this throws, so does the call.
+     * Returns the scope of the current call. With {@code null} a call bypasses Stampede, the eviction of a key
+     * covers the whole name, and that of a tag covers every scope. If this throws, so does the call.
      */
     @Nullable
     Object current();

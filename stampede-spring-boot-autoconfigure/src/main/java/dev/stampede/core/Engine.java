@@ -249,7 +249,7 @@ public final class Engine implements Invalidator {
         for (Eviction eviction : evictions) {
             NamedCache cache = caches.get(eviction.name());
             if (cache == null) {
-                tagEvictions.increment();
+                tagEvictions.add(eviction.equals(Eviction.TAGS_OF_EARLIER_RELEASE) ? 0 : 1);
             } else {
                 cache.counts().countEviction();
             }

@@ -11,6 +11,12 @@ public record Eviction(Kind kind, String name, String digest) {
     /** The name whose keys are the tags. No cache can have it, because it starts with a space. */
     public static final String TAGS = " tags";
 
+    /**
+     * Goes with the eviction of a tag in every scope, which commit 605e58f does not know. Its instances read this record
+     * as the eviction of all tags, which they never write in this form. Here it reaches no tag.
+     */
+    public static final Eviction TAGS_OF_EARLIER_RELEASE = ofKey(TAGS, "");
+
     /** What an eviction reaches. */
     public enum Kind {
         /** Every result that depends on one key. */
@@ -43,7 +49,7 @@ public record Eviction(Kind kind, String name, String digest) {
 
     /** Returns the id of the dependency that this evicts. */
     public long dependency() {
-        long id = DependencyIds.of(name, digest);
+        long id = DependencyIds.of(name, kind == Kind.KEY && digest.isEmpty() ? " " : digest);
         return kind == Kind.REFRESH ? DependencyIds.refreshOf(id) : id;
     }
 

@@ -24,14 +24,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key a {@link KeyEvaluator} or {@link TagsExpression}; null for all entries
  * @param each the position of the {@code @Each} parameter, or -1
+ * @param scoped false if it evicts in every scope
  */
 public record EvictOperation(
         String label,
         Supplier<Name> name,
         @Nullable Evaluator key,
         @Nullable Evaluator condition,
-        int each)
+        int each,
+        boolean scoped)
         implements WriteOperation {
+
+    /** Creates an eviction that stays within its caller's scope. */
+    public EvictOperation(
+            String label, Supplier<Name> name, @Nullable Evaluator key, @Nullable Evaluator condition, int each) {
+        this(label, name, key, condition, each, true);
+    }
 
     /** One element's arguments, with whether the condition held and what its keys were before the method, where known. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -62,7 +70,7 @@ public record EvictOperation(
 
     private @Nullable Object scope() {
         try {
-            return name.get().scope();
+            return scoped ? name.get().scope() : null;
         } catch (RuntimeException e) {
             return null;
         }

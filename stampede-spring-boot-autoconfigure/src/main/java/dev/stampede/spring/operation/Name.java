@@ -137,7 +137,12 @@ public final class Name {
         return current == null ? null : Keys.of(current);
     }
 
-    /** Evicts keys in a scope. Without a scope that a reader needs, it evicts everything. */
+    /** Returns the key of a tag that the results of all scopes carry, beside its key in their own. No tag is a list. */
+    static Object inEveryScope(Object tag) {
+        return Keys.ofAll("every scope", tag);
+    }
+
+    /** Evicts keys in a scope. Without a scope that a reader needs, it evicts tags in every scope, or the whole name. */
     public CompletableFuture<?> evict(
             Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
         return lacksScope(keys, in)
@@ -146,7 +151,7 @@ public final class Name {
     }
 
     private boolean lacksScope(Collection<Object> keys, @Nullable Object in) {
-        return hasScoped && in == null && !keys.isEmpty();
+        return hasScoped && in == null && !keys.isEmpty() && !name.equals(Eviction.TAGS);
     }
 
     /** Returns what {@link #evict} would apply. */
@@ -160,9 +165,12 @@ public final class Name {
             if (hasUnscoped) {
                 evictions.add(engine.evictionOf(name, key));
             }
-            if (hasScoped && in != null) {
-                evictions.add(engine.evictionOf(name, Keys.scoped(in, key)));
+            if (hasScoped) {
+                evictions.add(engine.evictionOf(name, in == null ? inEveryScope(key) : Keys.scoped(in, key)));
             }
+        }
+        if (hasScoped && in == null && !keys.isEmpty()) {
+            evictions.add(Eviction.TAGS_OF_EARLIER_RELEASE);
         }
         return evictions;
     }

@@ -207,7 +207,8 @@ public record ReadOperation(
         }
         try {
             return Stream.concat(early.stream(), rules.tags.ofResult(target, args, content).stream())
-                    .map(tag -> scope == null ? tag : Keys.scoped(scope, tag))
+                    .flatMap(tag ->
+                            scope == null ? Stream.of(tag) : Stream.of(Keys.scoped(scope, tag), Name.inEveryScope(tag)))
                     .toList();
         } catch (RuntimeException e) {
             warnOfTags(e);

@@ -137,12 +137,12 @@ final class Resolver {
             String name = name(evict.name());
             Supplier<Name> evicted =
                     SingletonSupplier.of(() -> names.evictedBy(place, name, key == null ? null : key.shape()));
-            operations.add(new EvictOperation(place, evicted, key, condition, each));
+            operations.add(new EvictOperation(place, evicted, key, condition, each, evict.scoped()));
         }
         TagsExpression tags = expressions.tags(evict.tags(), hasResult);
         if (tags != null) {
             for (Name ofTags : names.tags()) {
-                operations.add(new EvictOperation(place, () -> ofTags, tags, condition, each));
+                operations.add(new EvictOperation(place, () -> ofTags, tags, condition, each, evict.scoped()));
             }
         }
         return operations;

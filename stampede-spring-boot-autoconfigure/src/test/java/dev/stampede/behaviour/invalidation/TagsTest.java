@@ -277,8 +277,8 @@ class TagsTest {
         TENANT.remove();
         app.stampede().evictTags("RED");
         assertThat(loadsOfBothTenants())
-                .as("without a scope, every tagged entry")
-                .containsExactly(2, 1);
+                .as("without a scope, each tenant's entry with that tag and no other")
+                .containsExactly(1, 1);
     }
 
     @Test

@@ -71,6 +71,17 @@ class RedisNestedTest {
     }
 
     @Test
+    void aTagWithoutAScopeIsEvictedOnEveryInstanceAndInRedisAndNoOtherTagIs() {
+        Tagged.read(a, "old");
+        Tagged.read(b, "old");
+        a.stampede().evictTags("product:1");
+        try (App fresh = builder.start()) {
+            assertThat(Tagged.read(fresh, "new")).isEqualTo(Tagged.FIRST_PRODUCT_EVERYWHERE);
+        }
+        App.eventually(() -> assertThat(Tagged.read(b, "newer")).isEqualTo(Tagged.FIRST_PRODUCT_EVERYWHERE));
+    }
+
+    @Test
     void aSectionFromRedisHandsOnTheTtlOfItsPart() {
         assertPageOnSecondInstanceLivesFiveMinutes(parts -> parts.quote(1, () -> "first"));
     }
