@@ -16,6 +16,7 @@ import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
 import dev.stampede.value.copy.CopyFailedException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -101,6 +102,18 @@ final class Call implements Job {
             values[lookup.position] = lookup.state() instanceof State.Served served ? served.value() : null;
         }
         return values;
+    }
+
+    /** Returns the positions of the keys that were served from either tier; none if the call has failed. */
+    int[] hits() {
+        BitSet hits = new BitSet();
+        hits.set(0, hasFailed() ? 0 : values.length);
+        for (Lookup lookup : lookups) {
+            if (lookup.outcome() != CallOutcome.HIT_LOCAL && lookup.outcome() != CallOutcome.HIT_REDIS) {
+                hits.clear(lookup.position);
+            }
+        }
+        return hits.stream().toArray();
     }
 
     /** Reads the remote eviction log first if that is overdue, because a message may have been lost. */

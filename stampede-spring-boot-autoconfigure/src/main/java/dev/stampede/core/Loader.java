@@ -412,6 +412,7 @@ final class Loader implements Job {
             abandon(loading);
             return;
         }
+        region.cache.verifier.standBack(region.now());
         boolean covered = region.policy().covers(failure);
         // A cancellation or a transaction's timeout may be the leader's own, or come to anybody. One takeover finds
         // out.

@@ -22,6 +22,7 @@ public final class NamedCache {
 
     final Engine engine;
     final @Nullable Permits permits;
+    final Verifier verifier;
 
     /** The places for background refreshes that it has left. */
     final Semaphore refreshPlaces = new Semaphore(BackgroundRefreshes.MOST_OF_A_NAME);
@@ -36,6 +37,7 @@ public final class NamedCache {
         this.name = name;
         this.limits = limits;
         counts = new Counts(name);
+        verifier = new Verifier(engine.time().nanoTime());
         permits = limits.maxConcurrentLoads == 0 ? null : new Permits(limits.maxConcurrentLoads);
     }
 

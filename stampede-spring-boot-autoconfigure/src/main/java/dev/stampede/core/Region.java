@@ -73,6 +73,7 @@ public final class Region {
     private final TimeSource time;
     private final Warnings warnings;
     private final LongAdder hits;
+    private final boolean verifies;
     private final long nameId;
     private final Lifetime lifetime;
     private final CacheKey noKey;
@@ -98,6 +99,7 @@ public final class Region {
         store = new LocalStore(maxMemory, engine.log, engine.memory(), counts::calls);
         nameId = Eviction.ofName(cache.name()).dependency();
         lifetime = Lifetime.of(policy.ttl(), policy.staleWhileRevalidate());
+        verifies = policy.verify().share() > 0;
         misses = new MissExplainer(store, engine.log, nameId, policy.stores());
         unknownTags = owner.tagged ? Dependencies.onAnyKeyOf(Eviction.TAGS) : Dependencies.NONE;
         noKey = new CacheKey(
@@ -123,6 +125,11 @@ public final class Region {
     public @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions) {
         // The processor finishes all earlier work before it reads the clock, so the clock comes before the lookup.
         long now = time.nanoTime();
+        Entry entry = plainHit(key, transactions, now);
+        return verifies && entry != null && cache.verifier.draws(policy.verify(), now) ? null : entry;
+    }
+
+    private @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions, long now) {
         Entry entry = store.get(key);
         RemoteEvictions evictions = engine.remoteEvictions;
         if (entry == null || !entry.isPlainHit(now) || (evictions != null && evictions.isOverdue(now))) {
@@ -135,7 +142,7 @@ public final class Region {
 
     /** Returns the entry of a key if it would be a {@link #plainHit} in any transaction, and otherwise null. */
     public @Nullable Entry peek(Object key) {
-        Entry entry = plainHit(key, () -> null);
+        Entry entry = plainHit(key, () -> null, now());
         return entry == null || engine.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? null : entry;
     }
 
@@ -159,7 +166,7 @@ public final class Region {
      */
     public @Nullable Object[] call(List<@Nullable Object> keys, Caller caller) throws Throwable {
         Call call = new Call(this, caller, keys);
-        new Driver(call, engine.scheduler(), counts).run();
+        new Driver(verified(call, caller, keys), engine.scheduler(), counts).run();
         return call.values();
     }
 
@@ -172,7 +179,7 @@ public final class Region {
             List<@Nullable Object> keys, Caller caller, Function<@Nullable Object[], T> shape) {
         Call call = new Call(this, caller, keys);
         CompletableFuture<T> result = new CompletableFuture<>();
-        AsyncDriver driver = newAsyncDriver(call, caller, stopped -> {
+        AsyncDriver driver = newAsyncDriver(verified(call, caller, keys), caller, stopped -> {
             try {
                 if (stopped != null) {
                     throw stopped;
@@ -187,6 +194,10 @@ public final class Region {
         driver.start(transaction != null && transaction.isThreadBound());
         result.whenComplete((value, failure) -> driver.cancel());
         return result;
+    }
+
+    private Job verified(Call call, Caller caller, List<@Nullable Object> keys) {
+        return verifies ? cache.verifier.after(call, this, caller, keys) : call;
     }
 
     /** Counts keys that went straight to the method. A load that they are part of depends on every key of the name. */

@@ -5,6 +5,7 @@ import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Policy;
@@ -58,8 +59,17 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
         }
     }
 
-    /** One name. Its maximum memory is in bytes. */
-    public record Name(long maxMemory, int maxConcurrentLoads, List<Method> methods, Tally counts)
+    /** A hit that was not what its method returns. Its age and time are in ISO 8601. */
+    public record Mismatch(String method, String path, String age, String time) {
+
+        static Mismatch of(Mismatches.Mismatch found) {
+            return new Mismatch(found.method(), found.path(), found.age().toString(), found.time().toString());
+        }
+    }
+
+    /** One name. Its maximum memory is in bytes, and its latest mismatch comes first. */
+    public record Name(
+            long maxMemory, int maxConcurrentLoads, List<Method> methods, Tally counts, List<Mismatch> mismatches)
             implements OperationResponseBody {
 
         static Name of(NamedCache cache) {
@@ -67,7 +77,10 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
                     cache.limits().maxMemory(),
                     cache.limits().maxConcurrentLoads(),
                     cache.regions().stream().map(Method::of).toList(),
-                    Tally.of(cache));
+                    Tally.of(cache),
+                    cache.counts().verifications().latest().stream()
+                            .map(Mismatch::of)
+                            .toList());
         }
     }
 

@@ -4,6 +4,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
+import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.MemoryBudget;
 import dev.stampede.redis.RedisTier;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.ToDoubleFunction;
 
 /**
  * The meters and observations of an engine, for the names that it has and those that it gets later. Counters and gauges
@@ -120,6 +122,13 @@ public final class StampedeMetrics implements MeterBinder {
                 .description("Keys, or whole names, that this instance has evicted")
                 .tags(name)
                 .register(registry);
+        Map<String, ToDoubleFunction<Mismatches>> verdicts =
+                Map.of("match", Mismatches::matches, "mismatch", Mismatches::count);
+        verdicts.forEach((result, count) -> FunctionCounter.builder(
+                        "stampede.verifications", cache.counts().verifications(), count)
+                .description("Hits that were compared with the method's own result")
+                .tags(name.and("result", result))
+                .register(registry));
         FunctionCounter.builder("stampede.timeouts", cache.counts(), Counts::timeouts)
                 .description("Calls whose wait ran out")
                 .tags(name)

@@ -27,7 +27,7 @@ class MetersTest {
         try (App app = application.start()) {
             app.stampede().handle("added", Long.class, String.class).build();
 
-            assertThat(registry.getMeters()).hasSize(4 * 18 + 3);
+            assertThat(registry.getMeters()).hasSize(4 * 20 + 3);
             for (String name : List.of("products", "added")) {
                 assertThat(series(name))
                         .containsExactlyInAnyOrder(
@@ -45,6 +45,8 @@ class MetersTest {
                                 "TIMER stampede.waits",
                                 "COUNTER stampede.evictions",
                                 "COUNTER stampede.timeouts",
+                                "COUNTER stampede.verifications result=match",
+                                "COUNTER stampede.verifications result=mismatch",
                                 "GAUGE stampede.flights",
                                 "GAUGE stampede.waiters",
                                 "GAUGE stampede.entries",

@@ -18,11 +18,13 @@ public final class Counts {
     private final LongAdder flights = new LongAdder();
     private final LongAdder waiters = new LongAdder();
 
+    private final Mismatches verifications;
     private volatile Observer observer = new Observer() {};
 
     /** Creates the counts of a name, all at zero. */
     public Counts(String name) {
         this.name = name;
+        verifications = new Mismatches(name);
         for (CallOutcome outcome : CallOutcome.values()) {
             calls.put(outcome, new LongAdder());
         }
@@ -31,6 +33,11 @@ public final class Counts {
     /** Returns the name. */
     public String name() {
         return name;
+    }
+
+    /** Returns what verifying its hits has found. */
+    public Mismatches verifications() {
+        return verifications;
     }
 
     /** Returns who is told of loads and waits. */

@@ -26,6 +26,9 @@ public final class Entry {
     /** Orders the entries of a key by the start of their loads. */
     public final long order;
 
+    /** When its load began or, if it comes from the remote tier, when this instance asked for it. */
+    public final long loadedAt;
+
     final int weight;
 
     private final long keyId;
@@ -58,6 +61,7 @@ public final class Entry {
         this.order = order;
         this.version = version;
         keyId = key.id();
+        loadedAt = stamp.time();
         validAt = stamp.local();
         long bytes = OVERHEAD + key.weight() + snapshot.weight() + (long) Long.BYTES * dependencies.size();
         weight = (int) Math.min(Integer.MAX_VALUE, bytes);

@@ -1,0 +1,200 @@
+package dev.stampede.behaviour.verify;
+
+import static dev.stampede.behaviour.verify.Prices.read;
+import static dev.stampede.testing.App.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stampede.behaviour.verify.Prices.Table;
+import dev.stampede.behaviour.verify.Prices.Way;
+import dev.stampede.core.Engine;
+import dev.stampede.core.monitoring.Mismatches;
+import dev.stampede.metrics.Report;
+import dev.stampede.metrics.StampedeEndpoint;
+import dev.stampede.metrics.StampedeMetrics;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.Warnings;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** With a share, hits are served as usual and a worker verifies some of them. */
+class ShareOfHitsTest {
+
+    private final Table table = new Table();
+    private App app;
+
+    @AfterEach
+    void stop() {
+        if (app != null) {
+            app.close();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aWrongHitIsServedAndThenCountedLoggedAndEvicted(Way way) {
+        app = Prices.verifying("100%", table).start();
+        try (Warnings warnings = new Warnings()) {
+            read(app, way);
+            table.cents = 2222;
+            assertThat(read(app, way)).isEqualTo(1111);
+            awaitMismatch();
+            assertThat(read(app, way)).isEqualTo(2222);
+            assertThat(warnings.about("a hit differs")).singleElement().asString().contains(".cents");
+        }
+    }
+
+    @Test
+    void operatorsSeeTheCounterAndTheLatestMismatches() {
+        app = Prices.verifying("100%", table)
+                .properties("management.endpoints.web.exposure.include=stampede")
+                .start();
+        SimpleMeterRegistry registry = new SimpleMeterRegistry();
+        new StampedeMetrics(app.bean(Engine.class)).bindTo(registry);
+        read(app, Way.BLOCKING);
+        read(app, Way.BLOCKING);
+        eventually(() -> assertThat(found().matches()).isOne());
+        table.cents = 2222;
+        eventually(() -> {
+            read(app, Way.BLOCKING);
+            assertThat(table.reads).hasValueGreaterThan(2);
+        });
+        awaitMismatch();
+
+        for (String result : new String[] {"match", "mismatch"}) {
+            assertThat(registry.get("stampede.verifications")
+                            .tags("name", "prices", "result", result)
+                            .functionCounter()
+                            .count())
+                    .isOne();
+        }
+        Report.Name report = app.bean(StampedeEndpoint.class).name(new String[] {"prices"});
+        assertThat(report.mismatches()).singleElement().satisfies(mismatch -> {
+            assertThat(mismatch.method()).isEqualTo("Prices.blocking(long)");
+            assertThat(mismatch.path()).isEqualTo("result.cents");
+        });
+    }
+
+    @Test
+    void aSmallShareVerifiesAboutThatManyHitsAtMost() {
+        app = Prices.verifying("1%", table).start();
+        int hits = 0;
+        for (; found().matches() < 20; hits++) {
+            read(app, Way.BLOCKING);
+        }
+        // Twenty draws take 2,000 hits on average, and fewer than 500 once in millions of runs.
+        assertThat(hits).isGreaterThan(500);
+    }
+
+    @Test
+    void aNameGetsOneLoadAtATimeHoweverManyHitsItHas() {
+        app = Prices.verifying("100%", table).start();
+        for (Way way : Way.values()) {
+            read(app, way);
+        }
+        CompletableFuture<Void> resume = new CompletableFuture<>();
+        table.afterRead = resume::join;
+        Calls.results(Calls.herd(60, number -> read(app, Way.values()[number % 6])));
+        eventually(() -> assertThat(table.reads).hasValueGreaterThan(6));
+        assertHitsAddNoLoad();
+        assertThat(table.reads).hasValue(7);
+        resume.complete(null);
+    }
+
+    @Test
+    void itStandsBackWhileTheNamesLoadsAreFailing() {
+        app = Prices.verifying("100%", table).start();
+        read(app, Way.BLOCKING);
+        table.afterRead = () -> {
+            throw new IllegalStateException("down");
+        };
+        assertThatThrownBy(() -> app.bean(Prices.class).blocking(2)).hasMessage("down");
+        assertHitsAddNoLoad();
+
+        table.time.advance(Duration.ofSeconds(5));
+        eventually(() -> {
+            read(app, Way.BLOCKING);
+            assertThat(table.reads).hasValueGreaterThan(2);
+        });
+        assertHitsAddNoLoad();
+        assertThat(found().count()).as("its own failure is no mismatch").isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void itStandsBackWhileCallsAreWaitingOrTheLimitOfLoadsIsReached(int limit) {
+        app = Prices.verifying("100%", table)
+                .properties("stampede.caches.prices.max-concurrent-loads=" + limit)
+                .start();
+        read(app, Way.BLOCKING);
+        CompletableFuture<Void> resume = new CompletableFuture<>();
+        table.afterRead = resume::join;
+        var slow = Calls.herd(2 - limit, number -> app.bean(Prices.class).blocking(2));
+        eventually(() -> assertThat(table.reads).hasValue(2));
+        app.awaitWaiters("prices", 1 - limit);
+        assertHitsAddNoLoad();
+        resume.complete(null);
+        Calls.results(slow);
+    }
+
+    @Test
+    void aWriteThatEvictsOrRefreshesAMomentLaterIsNoMismatch() {
+        app = Prices.verifying("100%", table).start();
+        Runnable[] followUps = {
+            () -> app.stampede().evict("prices", 1), () -> app.stampede().refresh(() -> read(app, Way.BLOCKING))
+        };
+        for (Runnable followUp : followUps) {
+            // The evictor of another key keeps the suspect waiting, however slow this machine is.
+            app.bean(Prices.class).change(2, table.cents, () -> {
+                app.stampede().refresh(() -> read(app, Way.BLOCKING));
+                table.cents++;
+                int before = table.reads.get();
+                eventually(() -> {
+                    read(app, Way.BLOCKING);
+                    assertThat(table.reads).hasValueGreaterThan(before);
+                });
+                followUp.run();
+            });
+            long matches = found().matches();
+            eventually(() -> {
+                read(app, Way.BLOCKING);
+                assertThat(found().matches()).isGreaterThan(matches);
+            });
+        }
+        assertThat(found().count()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"5", "true", "101%", "-1%", "always"})
+    void aShareThatIsNoPercentageStopsStartUp(String share) {
+        assertThatThrownBy(() -> Prices.verifying(share, table).start()).hasStackTraceContaining("verify");
+    }
+
+    private Mismatches found() {
+        return app.counts("prices").verifications();
+    }
+
+    private void awaitMismatch() {
+        eventually(() -> {
+            table.time.advance(Duration.ofSeconds(1));
+            assertThat(found().count()).isOne();
+        });
+    }
+
+    private void assertHitsAddNoLoad() {
+        int before = table.reads.get();
+        for (int i = 0; i < 100; i++) {
+            read(app, Way.BLOCKING);
+            LockSupport.parkNanos(1_000_000);
+        }
+        assertThat(table.reads).hasValue(before);
+    }
+}
