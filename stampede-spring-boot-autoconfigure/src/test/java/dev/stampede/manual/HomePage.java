@@ -19,6 +19,6 @@ public class HomePage {
 
     @Coalesced(name = "home", ttl = "5m")
     public Content content() {
-        return new Content(products.find(1).orElseThrow(), listings.inCategory("tea"));
+        return new Content(products.find(1).orElseThrow(), listings.inCategory("tea", 0));
     }
 }

@@ -2,6 +2,7 @@ package dev.stampede.manual;
 
 import dev.stampede.Coalesced;
 import java.util.List;
+import org.springframework.data.domain.PageRequest;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -19,7 +20,9 @@ public class Listings {
             ttl = "5m",
             tags = {"'category:' + #category", "#result.!['product:' + id]"})
     @Transactional(readOnly = true)
-    public List<ProductView> inCategory(String category) {
-        return repository.findByCategory(category).stream().map(ProductView::of).toList();
+    public List<ProductView> inCategory(String category, int page) {
+        return repository.findByCategoryOrderByName(category, PageRequest.of(page, 20)).stream()
+                .map(ProductView::of)
+                .toList();
     }
 }

@@ -1,19 +1,21 @@
 package dev.stampede.manual;
 
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.security.core.context.SecurityContextHolder;
 
 /** Stands in for a database whose answers depend on the tenant and the user. */
 public class Pricing {
 
-    private volatile int price = 100;
+    private final Map<String, Integer> pricesByTenant = new ConcurrentHashMap<>();
 
     List<String> currencies() {
         return List.of("EUR", "GBP");
     }
 
     String listPrice(long id) {
-        return Tenants.CURRENT.get() + " " + price;
+        return Tenants.CURRENT.get() + " " + pricesByTenant.getOrDefault(Tenants.CURRENT.get(), 100);
     }
 
     String priceForCurrentUser(long id) {
@@ -21,6 +23,6 @@ public class Pricing {
     }
 
     void update(long id, int newPrice) {
-        price = newPrice;
+        pricesByTenant.put(Tenants.CURRENT.get(), newPrice);
     }
 }

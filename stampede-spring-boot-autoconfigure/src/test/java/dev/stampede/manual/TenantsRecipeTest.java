@@ -16,6 +16,7 @@ class TenantsRecipeTest {
     @AutoClose
     private final App app = App.with(Tenants.class, Pricing.class, Offers.class, TestClock.class)
             .properties("stampede.caches.offers.stale-while-revalidate=1h")
+            .customize(Yaml.settings("strict"))
             .start();
 
     private final Offers offers = app.bean(Offers.class);
@@ -53,12 +54,13 @@ class TenantsRecipeTest {
         assertThat(as("acme", "ann").myPrice(1)).isEqualTo("ann acme 90");
         assertThat(as("acme", "bob").myPrice(1)).isEqualTo("bob acme 90");
         assertThat(as("globex", "ann").myPrice(1)).isEqualTo("ann globex 100");
+        assertThat(app.calls("offers", "hit")).as("the other tenant's entry").isOne();
     }
 
     @Test
     void aJobWithoutATenantEvictsForTheOneThatItNames() {
-        as("acme", "ann").myPrice(1);
         as("globex", "ann").myPrice(1);
+        as("acme", "ann").myPrice(1);
         app.bean(Pricing.class).update(1, 90);
         signOut();
 
@@ -66,6 +68,7 @@ class TenantsRecipeTest {
 
         assertThat(as("acme", "ann").myPrice(1)).isEqualTo("ann acme 90");
         assertThat(as("globex", "ann").myPrice(1)).isEqualTo("ann globex 100");
+        assertThat(app.calls("offers", "hit")).as("the other tenant's entry").isOne();
     }
 
     @Test

@@ -1,0 +1,2 @@
+stampede:
+  defaults.verify: strict
