@@ -245,7 +245,7 @@ final class Loader implements Job {
             alarms.add(remoteEvictions().alarms().set(key.id()));
         }
         stamp = engine.log.stamp();
-        reply = remote.acquire(asks);
+        reply = remote.acquire(asks).thenCompose(remoteEvictions().validator()::awaitHistory);
         phase = Phase.READ_REPLY;
         return Suspension.forRequest(reply);
     }
@@ -271,7 +271,7 @@ final class Loader implements Job {
             Entry entry = keep(claim, answer.value());
             boolean found = answer instanceof AcquireResult.Found;
             if (entry != null
-                    && (found || claim.accepts.takes(entry.deadlines, region.now()))
+                    && claim.accepts.takes(entry.deadlines, region.now())
                     && caller.accepts(entry)) {
                 release(List.of(claim), Release.ABANDONED);
                 take(claim, entry);
