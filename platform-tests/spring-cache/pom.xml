@@ -56,6 +56,7 @@
     <dependency>
       <groupId>org.springframework.security</groupId>
       <artifactId>spring-security-acl</artifactId>
+      <version>ACL_VERSION</version>
     </dependency>
     <dependency>
       <groupId>org.hibernate.orm</groupId>
