@@ -348,7 +348,7 @@ final class Call implements Job {
             lookup.retry();
         }
         if (result == null || (lookup.state() == State.Pending.UNDECIDED && budget.left() <= 0)) {
-            lookup.timeOut(budget);
+            lookup.stopWaiting(budget);
         }
     }
 

@@ -54,6 +54,21 @@ public interface Caller {
         return true;
     }
 
+    /**
+     * Returns whether the call takes only what a plain cache could give it. It then runs the method itself where it would
+     * get a result that is not to be stored, or fail because another call's load takes too long.
+     */
+    default boolean takesOnlyStored() {
+        return false;
+    }
+
+    /** Returns whether an asynchronous call blocks for the remote tier, so that its method starts on this thread. */
+    default boolean staysOnThread() {
+        // The method has to start on the thread that holds the transaction. That thread blocks on a database anyway.
+        TransactionScope transaction = transaction();
+        return transaction != null && transaction.isThreadBound();
+    }
+
     /** Returns why some of the call's keys are null. */
     default MissReason whyNoKey() {
         return MissReason.NO_KEY;

@@ -113,8 +113,9 @@ record Commit(
 
     private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {
         CacheKey key = claim.lookup.key;
-        Snapshot snapshot = shared ? region.snapshot(result.value()) : null;
-        region.flights.noteShareable(key, snapshot != null || !shared);
+        boolean forOthers = shared && claim.lookup.mayHandOver(result);
+        Snapshot snapshot = forOthers ? region.snapshot(result.value()) : null;
+        region.flights.noteShareable(key, snapshot != null || !forOthers);
         Deadlines declared = region.policy().deadlines(result, loadEnd, loadEnd - loadStart, ofParts);
         if (snapshot != null && declared != null) {
             Deadlines deadlines = withinReplicaLag(declared, dependencies);

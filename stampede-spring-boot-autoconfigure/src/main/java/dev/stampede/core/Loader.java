@@ -447,7 +447,7 @@ final class Loader implements Job {
                 phase = Phase.ACQUIRE;
                 return Suspension.forOthers(CompletableFuture.anyOf(alarms.toArray(CompletableFuture<?>[]::new)), nap);
             }
-            asking.forEach(claim -> claim.lookup.timeOut(budget));
+            asking.forEach(claim -> claim.lookup.stopWaiting(budget));
         }
         finish();
         return null;

@@ -7,6 +7,7 @@ import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.Lifetime;
+import dev.stampede.core.store.LoadResult;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import org.jspecify.annotations.Nullable;
@@ -197,6 +198,19 @@ final class Lookup {
         } else {
             fail(failure, dependencies);
         }
+    }
+
+    /** Ends a wait for another call's load that has taken too long. */
+    void stopWaiting(WaitBudget budget) {
+        timeOut(budget);
+        if (state instanceof State.Failed && caller.takesOnlyStored()) {
+            goAlone(MissReason.ABSENT);
+        }
+    }
+
+    /** Returns whether a result of the key's own load may go to its waiters. */
+    boolean mayHandOver(LoadResult result) {
+        return result.keep() || !caller.takesOnlyStored();
     }
 
     void timeOut(WaitBudget budget) {

@@ -1,5 +1,6 @@
 package dev.stampede.core;
 
+import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallOutcome;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for a key's fresh value in both tiers, for a caller that has no method to run. It neither leads a flight nor
- * waits for one.
+ * waits for one. The load around it is not evicted with the key, since it may be about to put that key itself.
  *
  * @param transaction what the caller runs in
  * @param parent the load that the caller is part of
@@ -70,15 +71,14 @@ public record Peek(
         return answer instanceof AcquireResult.Found found ? found.value() : null;
     }
 
-    /** Counts the call. Whatever its caller builds on a miss is evicted with the key too. */
+    /** Counts the call. */
     private @Nullable Snapshot serve(Object key, @Nullable Entry entry, CallOutcome hit) {
         if (entry == null
                 || !entry.isFresh(region.now())
                 || (transaction != null && !transaction.accepts(entry.snapshot, entry.dependencies))) {
-            CacheKey missing = region.cacheKey(key);
             region.counts.counter(CallOutcome.MISS).increment();
-            region.counts.countMisses(region.misses.explain(missing, region.now()), 1);
-            region.addPart(parent, missing.dependencies(), Lifetime.UNLIMITED);
+            region.counts.countMisses(region.misses.explain(region.cacheKey(key), region.now()), 1);
+            region.addPart(parent, Dependencies.NONE, Lifetime.UNLIMITED);
             return null;
         }
         return hit(entry, hit);
@@ -86,7 +86,7 @@ public record Peek(
 
     private Snapshot hit(Entry entry, CallOutcome hit) {
         region.counts.counter(hit).increment();
-        region.addPart(parent, entry.dependencies, entry.deadlines.limit());
+        region.addPart(parent, Dependencies.NONE, entry.deadlines.limit());
         return entry.snapshot;
     }
 

@@ -189,9 +189,7 @@ public final class Region {
                 result.completeExceptionally(failure);
             }
         });
-        // The method has to start on the thread that holds the transaction. That thread blocks on a database anyway.
-        TransactionScope transaction = caller.transaction();
-        driver.start(transaction != null && transaction.isThreadBound());
+        driver.start(caller.staysOnThread());
         result.whenComplete((value, failure) -> driver.cancel());
         return result;
     }

@@ -3,8 +3,8 @@ package dev.stampede.spring.cache;
 import static org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils.isQualifierMatch;
 
 import dev.stampede.spring.coalesce.Coalescing;
-import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.operation.Annotated;
+import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.Names;
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
@@ -83,15 +83,16 @@ public final class SpringCaching {
     }
 
     /** Returns Stampede's advice for each method that Spring's advisor applies to. */
-    public Map<Annotated, MethodAdvice> advise(Advisor springs, Class<?> targetClass) {
-        Map<Annotated, MethodAdvice> advice = new LinkedHashMap<>();
+    public Map<Annotated, Translation> advise(Advisor springs, Class<?> targetClass) {
+        Map<Annotated, Translation> advice = new LinkedHashMap<>();
         for (SpringMethod method : methods(springs, targetClass)) {
+            declare(method);
             try {
                 CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
                 Translator translator =
                         new Translator(method, manager, names.surroundings, beans, interceptor::getKeyGenerator);
-                MethodAdvice ofMethod = takes(method) ? translator.replacement() : translator.companion(serving && !existing.hasDefaultResolver());
-                if (!ofMethod.readers().isEmpty() || !ofMethod.evictors().isEmpty()) {
+                Translation ofMethod = takes(method) ? translator.replacement() : translator.companion(this::isForStampede);
+                if (!ofMethod.advice().readers().isEmpty() || !ofMethod.advice().evictors().isEmpty()) {
                     advice.put(method.annotated(), ofMethod);
                 }
             } catch (SetupException e) {
@@ -151,7 +152,7 @@ public final class SpringCaching {
 
     /** Returns whether Stampede runs all of a method's operations. If not, Spring runs them all, in its own order. */
     private boolean takes(SpringMethod method) {
-        return serving && method.shape() != null && method.operations().stream().allMatch(this::fits);
+        return method.shape() != null && method.operations().stream().allMatch(this::fits);
     }
 
     /** Spring runs an operation that has no cache or no such key generator, and so reports the mistake in its own way. */
@@ -167,8 +168,10 @@ public final class SpringCaching {
 
     /** Returns whether an operation goes to Stampede's manager, rather than to another manager or a resolver. */
     private boolean isForStampede(CacheOperation operation) {
-        return SpringMethod.isForStampede(operation)
-                && !(operation.getCacheManager().isEmpty() && existing.hasDefaultResolver());
+        String named = operation.getCacheManager();
+        return serving
+                && operation.getCacheResolver().isEmpty()
+                && (named.isEmpty() ? !existing.hasDefaultResolver() : named.equals(StampedeCacheManager.BEAN_NAME));
     }
 
     private static List<SpringMethod> methods(Advisor springs, Class<?> targetClass) {
@@ -182,7 +185,10 @@ public final class SpringCaching {
             for (CacheOperation operation : method.operations()) {
                 existing.note(operation);
                 if (isForStampede(operation) && !(operation instanceof CacheEvictOperation)) {
-                    operation.getCacheNames().forEach(manager::declared);
+                    for (String name : operation.getCacheNames()) {
+                        manager.returnTypes(name).add(DeclaredTypes.concrete(method.outcomeType()).getType());
+                        manager.declared(name);
+                    }
                 }
             }
         } catch (SetupException e) {

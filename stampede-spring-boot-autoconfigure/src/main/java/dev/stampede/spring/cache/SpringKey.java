@@ -12,6 +12,8 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.util.ReflectionUtils;
@@ -28,6 +30,9 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
     /** Spring has no public way to read the parts. */
     private static final Field PARTS = partsField();
 
+    private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,18}");
+    private static final Pattern UUID_TEXT = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
     @Override
     public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
         return content(springKey(target, args, result));
@@ -41,6 +46,11 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
     @Override
     public Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
         return entryKeyOf(scope, springKey(target, args, null));
+    }
+
+    @Override
+    public boolean isSprings() {
+        return true;
     }
 
     @Override
@@ -76,6 +86,18 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
         Object variant = Keys.variant(key);
         Object parts = variant == null ? types : Keys.ofAll(types, variant);
         return "".equals(parts) && !loose ? key : new Variant(key, parts, loose);
+    }
+
+    /** Returns an integer or a UUID together with its text, which Spring's Redis manager takes for the same key. */
+    static List<Object> spellings(Object key) {
+        if (key instanceof Long || key instanceof UUID) {
+            return List.of(key, key.toString());
+        } else if (key instanceof String text && INTEGER.matcher(text).matches()) {
+            return List.of(key, Keys.of(new BigInteger(text)));
+        }
+        return key instanceof String text && UUID_TEXT.matcher(text).matches()
+                ? List.of(key, UUID.fromString(text))
+                : List.of(key);
     }
 
     private static @Nullable Object content(Object springKey) {

@@ -43,17 +43,16 @@ public record SpringMethod(Annotated annotated, Class<?> targetClass, List<Cache
         return new SpringMethod(Annotated.bare(found, type), type, List.copyOf(operations));
     }
 
-    /** Returns whether an operation names neither another manager than Stampede's nor a resolver. */
-    static boolean isForStampede(CacheOperation operation) {
-        return operation.getCacheResolver().isEmpty()
-                && List.of("", StampedeCacheManager.BEAN_NAME).contains(operation.getCacheManager());
-    }
-
     <T extends CacheOperation> List<T> operations(Class<T> kind) {
         return operations.stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 
-    ResolvableType returnType() {
+    /** Returns the type of what it gives, without a future or a publisher around it. */
+    ResolvableType outcomeType() {
+        return Objects.requireNonNullElse(shape(), ValueShape.INSTANCE).outcomeType(returnType());
+    }
+
+    private ResolvableType returnType() {
         return ResolvableType.forMethodReturnType(annotated.method(), targetClass);
     }
 

@@ -8,6 +8,8 @@ import dev.stampede.spring.operation.Names;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
+import dev.stampede.value.codec.AnyType;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -34,6 +36,7 @@ public final class StampedeCacheManager implements CacheManager {
     private final Names names;
     private final ClassLoader classLoader;
     private final Map<String, StampedeCache> caches = new ConcurrentHashMap<>();
+    private final Map<String, Set<Type>> returnTypes = new ConcurrentHashMap<>();
     private final List<Consumer<NamedCache>> watchers = new CopyOnWriteArrayList<>();
 
     /** That of the parent context, if it serves Spring's annotations, in which case it has all the caches. */
@@ -67,6 +70,13 @@ public final class StampedeCacheManager implements CacheManager {
             throw new SetupException("The cache '" + name + "' has no lifetime.", lifetimeFix(name));
         }
         return cache(name);
+    }
+
+    /** Returns the types that the methods of a name return, to which more can be added. */
+    Set<Type> returnTypes(String name) {
+        return parent == null
+                ? returnTypes.computeIfAbsent(name, first -> ConcurrentHashMap.newKeySet())
+                : parent.returnTypes(name);
     }
 
     /** Returns a name that an annotation evicts. One that only coalesced methods read needs no cache. */
@@ -112,12 +122,14 @@ public final class StampedeCacheManager implements CacheManager {
                 ? null
                 : names.settings.springCache().ttl();
         Map<String, String> times = fallback == null ? Map.of() : Map.of("ttl", fallback.toString());
+        Type type = new AnyType(returnTypes(name));
         ReadOperation operation = names.add(
                 name,
-                new Region.Owner("spring-cache", "Cache '" + name + "'", Object.class, classLoader, false),
+                new Region.Owner("spring-cache", "Cache '" + name + "'", type, classLoader, false),
                 Declared.of(times, List.of(Exception.class)),
                 StampedeCache.BY_ARGUMENT,
                 KeyShape.ofType(ResolvableType.forClass(Object.class)));
+        names.open(name).evictAlso(SpringKey::spellings);
         watchers.forEach(watcher -> watcher.accept(names.cache(name)));
         return new StampedeCache(name, names.open(name), operation, names.surroundings);
     }

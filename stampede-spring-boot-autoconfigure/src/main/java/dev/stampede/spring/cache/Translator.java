@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +54,14 @@ final class Translator {
         expressions = new SpringExpressions(
                 method.annotated().method(),
                 method.targetClass(),
-                shape.outcomeType(method.returnType()),
+                method.outcomeType(),
                 beans,
                 defaultGenerator,
                 manager::existing);
     }
 
     /** Returns advice that takes the place of Spring's. It keeps Spring's order: early evictions, reads, puts, evictions. */
-    MethodAdvice replacement() {
+    Translation replacement() {
         List<PutOperation> puts = puts();
         List<WriteOperation> early = new ArrayList<>();
         List<WriteOperation> late = new ArrayList<>();
@@ -69,21 +70,19 @@ final class Translator {
                 (evict.isBeforeInvocation() ? early : late).add(eviction(evict, () -> manager.evicted(name)));
             }
         }
-        return advice(
-                readers(puts),
-                Stream.of(early, puts, late)
-                        .<WriteOperation>flatMap(List::stream)
-                        .toList());
+        List<WriteOperation> all =
+                Stream.of(early, puts, late).<WriteOperation>flatMap(List::stream).toList();
+        return new Translation(new MethodAdvice(readers(puts), advice(all)), advice(late));
     }
 
     /**
      * Returns advice that goes beside Spring's: what Spring evicts or replaces in another manager is also evicted from
      * the coalesced methods of that name. A handle may join a name at any time, so each call looks the name up.
      */
-    MethodAdvice companion(boolean serving) {
+    Translation companion(Predicate<CacheOperation> forStampede) {
         List<WriteOperation> writes = new ArrayList<>();
         for (CacheOperation operation : method.operations()) {
-            if (operation instanceof CacheableOperation || (serving && SpringMethod.isForStampede(operation))) {
+            if (operation instanceof CacheableOperation || forStampede.test(operation)) {
                 continue;
             }
             for (String name : operation.getCacheNames()) {
@@ -94,12 +93,11 @@ final class Translator {
                         : eviction.obtain().prepare(target, args, inCall));
             }
         }
-        return advice(List.of(), writes);
+        return new Translation(new MethodAdvice(List.of(), advice(writes)), advice(writes));
     }
 
-    private MethodAdvice advice(List<ReadInterceptor> readers, List<WriteOperation> writes) {
-        return new MethodAdvice(
-                readers, writes.isEmpty() ? List.of() : List.of(new EvictAdvice(shape, writes, surroundings)));
+    private List<EvictAdvice> advice(List<WriteOperation> writes) {
+        return writes.isEmpty() ? List.of() : List.of(new EvictAdvice(shape, writes, surroundings));
     }
 
     private List<ReadInterceptor> readers(List<PutOperation> puts) {

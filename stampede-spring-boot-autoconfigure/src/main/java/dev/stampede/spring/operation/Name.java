@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -59,6 +60,9 @@ public final class Name {
 
     private final Set<Notice> warned = ConcurrentHashMap.newKeySet();
 
+    /** Gives the keys that an eviction of one key reaches, that key among them. */
+    private volatile Function<Object, List<Object>> spellings = List::of;
+
     private volatile boolean hasScoped;
     private volatile boolean hasUnscoped;
 
@@ -79,6 +83,11 @@ public final class Name {
         hasScoped |= scoped;
         hasUnscoped |= !scoped;
         updateShorterKeys();
+    }
+
+    /** Makes the eviction of a key reach all the keys that a function gives for it. */
+    public void evictAlso(Function<Object, List<Object>> spellings) {
+        this.spellings = spellings;
     }
 
     /** Notes an evictor's key, which reaches the readers whose keys begin with it. */
@@ -161,7 +170,9 @@ public final class Name {
             return List.of(Eviction.ofName(name));
         }
         List<Eviction> evictions = new ArrayList<>(keys.size());
-        for (Object key : keys) {
+        List<Object> reached = new ArrayList<>(keys.size());
+        keys.forEach(key -> reached.addAll(spellings.apply(key)));
+        for (Object key : reached) {
             if (hasUnscoped) {
                 evictions.add(engine.evictionOf(name, key));
             }

@@ -1,7 +1,9 @@
 package dev.stampede.spring.proxy;
 
 import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.intercept.BoxedResultAdvice;
+import dev.stampede.spring.intercept.EvictAdvice;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.intercept.ReadAdvice;
@@ -61,6 +63,20 @@ record Placement(ProxyChain chain, Annotated annotated) {
                 .forEach(link -> add(proxy, index, link.advisor().getAdvice()));
         if (ReturnShape.needsBoxedResult(annotated.method())) {
             chain.proxies().forEach(layer -> add(layer, 0, BoxedResultAdvice.create()));
+        }
+    }
+
+    /**
+     * Repeats evictions where Spring's own advice would have made them, if unknown advice lies inside that place. It may
+     * be a library's transaction, before whose commit another call could cache the old value again.
+     */
+    void repeatAt(Link springs, List<EvictAdvice> evictors) {
+        boolean hasUnknown = !evictors.isEmpty()
+                && chain.links().stream()
+                        .dropWhile(link -> !link.advisor().equals(springs.advisor()))
+                        .anyMatch(link -> !Coalescing.isSprings(link.advisor()) && applies(link) && isForEveryCaller(link));
+        if (hasUnknown) {
+            evictors.forEach(evictor -> add(springs.proxy(), springs.proxy().indexOf(springs.advisor()), evictor));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.transaction.Transactions;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -114,9 +115,15 @@ public final class Weaver
         List<ProxyChain.Link> springs = chain.springCaching();
         if (!springs.isEmpty()) {
             SpringCaching caching = catalog.get().springCaching();
-            Map<Annotated, MethodAdvice> translated = new LinkedHashMap<>();
-            springs.forEach(link -> caching.advise(link.advisor(), targetClass).forEach(translated::putIfAbsent));
-            translated.forEach((method, more) -> advice.merge(sameAs(method, advice.keySet()), more, MethodAdvice::and));
+            Set<Annotated> seen = new HashSet<>();
+            for (ProxyChain.Link link : springs) {
+                caching.advise(link.advisor(), targetClass).forEach((method, translation) -> {
+                    if (seen.add(method)) {
+                        advice.merge(sameAs(method, advice.keySet()), translation.advice(), MethodAdvice::and);
+                        new Placement(chain, method).repeatAt(link, translation.afterwards());
+                    }
+                });
+            }
             springs.forEach(link -> caching.narrow(link.proxy(), link.advisor(), targetClass));
         }
         advice.forEach((method, ofMethod) -> new Placement(chain, method).place(ofMethod));

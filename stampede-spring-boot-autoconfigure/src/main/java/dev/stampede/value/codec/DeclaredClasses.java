@@ -4,6 +4,7 @@ import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.Slot;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +13,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The classes that a declared type names: through type arguments, bounds, fields and permitted subclasses. */
+/** The classes that declared types name: through type arguments, bounds, fields and permitted subclasses. */
 final class DeclaredClasses {
 
-    private final Slot declared;
+    private final Collection<Type> declared;
     private volatile @Nullable Map<String, Class<?>> byName;
 
-    DeclaredClasses(Slot declared) {
+    DeclaredClasses(Collection<Type> declared) {
         this.declared = declared;
     }
 
@@ -37,7 +38,9 @@ final class DeclaredClasses {
         Map<String, Class<?>> names = byName;
         if (names == null) {
             names = new HashMap<>();
-            follow(declared, names);
+            for (Type type : declared) {
+                follow(Slot.of(type), names);
+            }
             byName = names;
         }
         return names;
