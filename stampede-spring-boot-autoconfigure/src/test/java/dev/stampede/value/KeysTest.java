@@ -439,7 +439,7 @@ class KeysTest {
     }
 
     @Test
-    @SuppressWarnings("UnnecessaryStringBuilder") // A StringBuilder is one of the keys.
+    @SuppressWarnings({"UnnecessaryStringBuilder", "JdkObsolete"}) // Both kinds of builder are among the keys.
     void theDigestsOfBeansLibraryTypesAndRarerJdkTypesNeverChange() throws Exception {
         List<Object> rarer = List.of(
                 new File("a"),
