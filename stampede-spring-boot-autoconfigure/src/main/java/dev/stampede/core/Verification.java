@@ -43,8 +43,6 @@ final class Verification implements Job {
         LOAD,
         COMPARE,
         AWAIT_EVICTIONS,
-        CONVICT,
-        REPORT,
         DONE
     }
 
@@ -120,8 +118,6 @@ final class Verification implements Job {
                 case LOAD -> suspension = load();
                 case COMPARE -> compare();
                 case AWAIT_EVICTIONS -> suspension = awaitEvictions();
-                case CONVICT -> suspension = convict();
-                case REPORT -> report();
                 case DONE -> throw new IllegalStateException();
             }
         }
@@ -206,16 +202,13 @@ final class Verification implements Job {
 
     private @Nullable Suspension awaitEvictions() {
         suspects.removeIf(suspect -> isExplained(suspect.hit));
-        RemoteEvictions remote = engine.remoteEvictions;
         // Another instance's evictors cannot be seen from here.
-        boolean mayBeUnderWay = engine.hasDeferredEvictions() || remote != null;
+        boolean mayBeUnderWay = engine.hasDeferredEvictions() || engine.remoteEvictions != null;
         long waited = Math.max(region.now() - comparedAt, engine.scheduler().nanoTime() - comparedAtRealTime);
-        if (suspects.isEmpty()) {
+        if (suspects.isEmpty() || waited >= (mayBeUnderWay ? LONG_WAIT : SHORT_WAIT)) {
             phase = Phase.DONE;
+            report();
             return null;
-        } else if (waited >= (mayBeUnderWay ? LONG_WAIT : SHORT_WAIT)) {
-            phase = Phase.CONVICT;
-            return remote == null ? null : Suspension.forRequest(remote.catchUpForCaller());
         }
         CompletableFuture<Boolean> nap = new CompletableFuture<>();
         engine.scheduler().schedule(POLL, () -> nap.complete(true));
@@ -228,18 +221,6 @@ final class Verification implements Job {
                 || (hit.entry.isFresh(region.now()) && region.store.get(hit.key) != hit.entry);
     }
 
-    private @Nullable Suspension convict() {
-        suspects.removeIf(suspect -> isExplained(suspect.hit) || mayHaveMissedEviction(suspect.hit.entry.dependencies));
-        if (suspects.isEmpty()) {
-            phase = Phase.DONE;
-            return null;
-        }
-        phase = Phase.REPORT;
-        return Suspension.forRequest(engine.evict(suspects.stream()
-                .map(suspect -> Eviction.ofKey(region.cache.name(), region.cacheKey(suspect.hit.key).digest()))
-                .toList()));
-    }
-
     /** While the remote log cannot be read, not even a value that is loaded now is known to be valid. */
     private boolean mayHaveMissedEviction(Dependencies dependencies) {
         RemoteEvictions remote = engine.remoteEvictions;
@@ -248,12 +229,15 @@ final class Verification implements Job {
     }
 
     private void report() {
-        phase = Phase.DONE;
-        List<String> messages = suspects.stream()
-                .map(suspect -> region.counts.verifications().add(suspect.mismatch))
-                .toList();
-        if (strict) {
-            throw new MismatchException(messages.get(0), failure);
+        suspects.removeIf(suspect -> isExplained(suspect.hit) || mayHaveMissedEviction(suspect.hit.entry.dependencies));
+        String message = null;
+        for (Suspect suspect : suspects) {
+            String digest = region.cacheKey(suspect.hit.key).digest();
+            engine.evictWithoutWaiting(List.of(Eviction.ofKey(region.cache.name(), digest)));
+            message = region.counts.verifications().add(suspect.mismatch);
+        }
+        if (strict && message != null) {
+            throw new MismatchException(message, failure);
         }
     }
 

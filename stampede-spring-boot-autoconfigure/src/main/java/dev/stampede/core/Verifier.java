@@ -22,7 +22,7 @@ final class Verifier {
 
     private enum State {
         IDLE,
-        /** A hit has been turned away from the fast path, so that its call can have it verified. */
+        /** A hit has been turned away from the fast path, so that its call can have it verified, if it gets that far. */
         DRAWN,
         BUSY
     }
@@ -37,10 +37,10 @@ final class Verifier {
     /** Returns whether a plain hit has to take the way of a {@link Call}, which alone has the method at hand. */
     boolean draws(Policy.Verification setting, long now) {
         return setting.strict()
-                || (state.get() == State.IDLE
+                || (state.get() != State.BUSY
                         && ThreadLocalRandom.current().nextDouble() < setting.share()
                         && now - quietUntil >= 0
-                        && state.compareAndSet(State.IDLE, State.DRAWN));
+                        && state.compareAndExchange(State.IDLE, State.DRAWN) != State.BUSY);
     }
 
     /** Notes that a load of the name has failed, so that its origin is spared for a while. */
