@@ -1,8 +1,10 @@
 package dev.stampede.behaviour.springcache;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
@@ -23,14 +25,32 @@ class Catalogue {
 
     record Item(long id, int run) {}
 
+    /** Counts the runs of each tenant. */
+    static final class Runs {
+
+        static final ThreadLocal<String> TENANT = ThreadLocal.withInitial(() -> "");
+
+        private final Map<String, AtomicInteger> byTenant = new ConcurrentHashMap<>();
+        volatile Runnable duringRun = () -> {};
+
+        int next() {
+            duringRun.run();
+            return ofTenant().incrementAndGet();
+        }
+
+        AtomicInteger ofTenant() {
+            return byTenant.computeIfAbsent(TENANT.get(), first -> new AtomicInteger());
+        }
+    }
+
     @Configuration(proxyBeanMethods = false)
     @EnableCaching
     @Import({Catalogue.class, Shelf.class, LabelPrinter.class})
     static class Application {
 
         @Bean
-        AtomicInteger runs() {
-            return new AtomicInteger();
+        Runs runs() {
+            return new Runs();
         }
 
         @Bean
@@ -42,14 +62,14 @@ class Catalogue {
     @Cacheable("shelves")
     static class Shelf {
 
-        private final AtomicInteger runs;
+        private final Runs runs;
 
-        Shelf(AtomicInteger runs) {
+        Shelf(Runs runs) {
             this.runs = runs;
         }
 
         public Item top(long id) {
-            return new Item(id, runs.incrementAndGet());
+            return new Item(id, runs.next());
         }
 
         @CacheEvict("shelves")
@@ -68,24 +88,24 @@ class Catalogue {
 
     static class LabelPrinter implements Labels<Long> {
 
-        private final AtomicInteger runs;
+        private final Runs runs;
 
-        LabelPrinter(AtomicInteger runs) {
+        LabelPrinter(Runs runs) {
             this.runs = runs;
         }
 
         @Override
         public Item label(Long id) {
-            return new Item(id, runs.incrementAndGet());
+            return new Item(id, runs.next());
         }
 
         @Override
         public void relabel(Long id) {}
     }
 
-    private final AtomicInteger runs;
+    private final Runs runs;
 
-    Catalogue(AtomicInteger runs) {
+    Catalogue(Runs runs) {
         this.runs = runs;
     }
 
@@ -181,6 +201,19 @@ class Catalogue {
         return run(id);
     }
 
+    @Cacheable("counters")
+    public AtomicInteger counter(long id) {
+        return new AtomicInteger(runs.next());
+    }
+
+    @Cacheable("objects")
+    public Item byIdentity(Object key) {
+        return run(0);
+    }
+
+    @CacheEvict("objects")
+    public void evictByIdentity(Object key) {}
+
     @CachePut
     public Item put(long id) {
         return runOrFail(id);
@@ -248,7 +281,7 @@ class Catalogue {
     public void evictAll(long id) {}
 
     private Item run(long id) {
-        return new Item(id, runs.incrementAndGet());
+        return new Item(id, runs.next());
     }
 
     private Item runOrNull(long id) {
