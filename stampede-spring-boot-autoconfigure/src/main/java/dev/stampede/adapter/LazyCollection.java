@@ -100,7 +100,8 @@ final class LazyCollection {
         CollectionPersister persister = callers.collection();
         if (persister.isExtraLazy()
                 || !persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
-            throw new Refusal(role, "is not loaded, and is extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
+            throw new Refusal(
+                    role, "is unloaded, and extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
         }
         return instantiate(persister, ownerId, callers.forCollection());
     }
@@ -145,15 +146,16 @@ final class LazyCollection {
 
     private static PersistentCollection<?> instantiate(
             CollectionPersister persister, Object id, SharedSessionContractImplementor session) {
-        PersistentCollection<?> collection = persister.getCollectionSemantics().instantiateWrapper(id, persister, session);
+        PersistentCollection<?> collection =
+                persister.getCollectionSemantics().instantiateWrapper(id, persister, session);
         collection.setSnapshot(id, persister.getRole(), null);
         return collection;
     }
 
     private static void restore(
-            PersistentCollection<?> collection, String role, Object id, @Nullable Serializable rows, boolean isChanged) {
+            PersistentCollection<?> collection, String role, Object id, @Nullable Serializable rows, boolean isDirty) {
         collection.setSnapshot(id, role, rows);
-        if (isChanged) {
+        if (isDirty) {
             collection.dirty();
         } else {
             collection.clearDirty();

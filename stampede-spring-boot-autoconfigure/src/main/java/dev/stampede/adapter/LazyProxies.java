@@ -38,7 +38,7 @@ final class LazyProxies {
 
     private static String requireLoaded(BytecodeLazyAttributeInterceptor interceptor) {
         if (interceptor.hasAnyUninitializedAttributes()) {
-            throw new Refusal("belongs to a bytecode-enhanced entity that is not fully loaded. Fetch it, or return a DTO");
+            throw new Refusal("shows that an enhanced entity is not fully loaded. Fetch it, or return a DTO");
         }
         return interceptor.getEntityName();
     }

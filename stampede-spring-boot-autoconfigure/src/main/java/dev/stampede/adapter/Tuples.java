@@ -14,6 +14,6 @@ final class Tuples {
     }
 
     private static Selection<?> refuse(Selection<?> selection) {
-        throw new Refusal("is part of a query, which a Tuple holds on to. Select a record, an interface or an Object[]");
+        throw new Refusal("is part of the query behind a Tuple. Select a record, an interface or an Object[]");
     }
 }

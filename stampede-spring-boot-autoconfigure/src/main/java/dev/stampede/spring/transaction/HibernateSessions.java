@@ -2,7 +2,7 @@ package dev.stampede.spring.transaction;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.value.key.Keys;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.FlushMode;
@@ -165,19 +165,22 @@ final class HibernateSessions {
     }
 
     private static List<@Nullable Object> stateOf(@Nullable Object[] values, Type[] types) {
+        List<@Nullable Object> state = new ArrayList<>(values.length);
         for (int i = 0; i < values.length; i++) {
-            Object value = values[i];
-            if (value == null || value == LazyPropertyInitializer.UNFETCHED_PROPERTY) {
-                continue;
-            } else if (types[i].isAssociationType()) {
-                values[i] = new Identity(value);
-            } else if (types[i] instanceof ComponentType embeddable) {
-                values[i] = stateOf(embeddable.getPropertyValues(value).clone(), embeddable.getSubtypes());
-            } else if (types[i].isMutable()) {
-                values[i] = Keys.of(value);
-            }
+            state.add(stateOf(values[i], types[i]));
         }
-        return Arrays.asList(values);
+        return state;
+    }
+
+    private static @Nullable Object stateOf(@Nullable Object value, Type type) {
+        if (value == null || value == LazyPropertyInitializer.UNFETCHED_PROPERTY) {
+            return value;
+        } else if (type.isAssociationType()) {
+            return new Identity(value);
+        } else if (type instanceof ComponentType embeddable) {
+            return stateOf(embeddable.getPropertyValues(value), embeddable.getSubtypes());
+        }
+        return type.isMutable() ? Keys.of(value) : value;
     }
 
     /** Compares associations without their {@code equals}, which would load them. */

@@ -206,7 +206,10 @@ class MappingsTest {
         Team hit = hit(() -> (Team) entities.createNativeQuery("select * from team where id = " + id, Team.class)
                 .getSingleResult());
 
-        app.write(() -> assertThat(hit.colours).containsExactly("red"));
+        app.write(() -> {
+            assertThat(hit.colours).containsExactly("red");
+            entities.find(Book.class, 1L); // A session without entities does not flush.
+        });
 
         assertThat(app.database.queryForList("select colours from team_colours where team_id = " + id, String.class))
                 .containsExactly("red");

@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.util.SerializationUtils;
 
 /** A generated program: what its cached method fetches of a {@link Book}, and what it then does with the result. */
@@ -87,6 +88,10 @@ final class Program {
     private final List<Part> collections;
     private final List<Part> parts;
     private final List<Part> fetched;
+
+    /** Most edits go to one collection, which another writer changes too. */
+    private final Part contested;
+
     private final List<Step> steps = new ArrayList<>();
 
     /**
@@ -102,9 +107,11 @@ final class Program {
                 .toList();
         this.parts = Stream.concat(REFERENCES.stream(), collections.stream()).toList();
         this.fetched = parts.stream().filter(part -> random.nextBoolean()).toList();
+        this.contested = pick(collections.stream().filter(part -> part.insert != null).toList());
         repeat(4, () -> random.nextBoolean() ? read() : inspect());
         for (int save = 0; save < saves; save++) {
             repeat(4, () -> random.nextInt(4) == 0 ? read() : edit());
+            repeat(2, this::anotherWriter);
             steps.add(new Step("save", run -> {
                 run.book = run.app.inTransaction(false, () -> run.app.entities.merge(run.book));
                 return run.book.version;
@@ -131,6 +138,9 @@ final class Program {
                 answers.add(step.name + ": " + step.action.apply(run));
             } catch (LazyInitializationException e) {
                 answers.add(step.name + ": no session");
+            } catch (DataIntegrityViolationException e) {
+                answers.add(step.name + ": refused"); // The other writer's row may stand in the way of a deletion.
+                break;
             }
         }
         return answers;
@@ -165,19 +175,23 @@ final class Program {
     }
 
     private Step edit() {
-        Part part = pick(collections);
-        Part shared = pick(collections.stream().filter(each -> each.insert != null).toList());
+        Part part = random.nextInt(3) == 0 ? pick(collections) : contested;
         int unique = 100 + steps.size();
+        if (random.nextInt(3) > 0) {
+            return random.nextBoolean()
+                    ? change("add to " + part.name, run -> part.add.accept(run.book, unique))
+                    : change("remove from " + part.name, run -> removeFirst(elements(part.of.apply(run.book))));
+        }
         return pick(List.of(
                 change("rename", run -> run.book.title = "title " + unique),
                 change("recolour", run -> run.book.cover.colour = "colour " + unique),
                 change("rename a chapter", run -> run.book.chapters.forEach(each -> each.heading = "h" + unique)),
-                change("change the author", run -> run.book.author = run.app.entities.find(Book.Person.class, 2L)),
-                change("add to " + part.name, run -> part.add.accept(run.book, unique)),
-                change("remove from " + part.name, run -> removeFirst(elements(part.of.apply(run.book)))),
-                change(
-                        "another writer adds to " + shared.name,
-                        run -> run.app.database.update(shared.insert.replace("#", String.valueOf(unique))))));
+                change("change the author", run -> run.book.author = run.app.entities.find(Book.Person.class, 2L))));
+    }
+
+    private Step anotherWriter() {
+        String insert = contested.insert.replace("#", String.valueOf(100 + steps.size()));
+        return change("another writer adds to " + contested.name, run -> run.app.database.update(insert));
     }
 
     private static Step change(String name, Consumer<Run> action) {
