@@ -220,7 +220,7 @@ final class Call implements Job {
         boolean joinable = transaction == null
                 || (readsOnlyCommitted(transaction, lookup.key)
                         && (flight.leader.holdsConnection || !transaction.holdsConnection()));
-        return joinable && caller.mayWait() ? Decision.Running.JOINABLE : Decision.Running.CLOSED;
+        return joinable ? Decision.Running.JOINABLE : Decision.Running.CLOSED;
     }
 
     /**
@@ -246,10 +246,7 @@ final class Call implements Job {
     }
 
     private MissReason whyNotShared(CacheKey key) {
-        if (region.flights.isKnownUnshareable(key)) {
-            return MissReason.NOT_SHAREABLE;
-        }
-        return caller.mayWait() ? MissReason.TRANSACTION : MissReason.NO_CONTEXT;
+        return region.flights.isKnownUnshareable(key) ? MissReason.NOT_SHAREABLE : MissReason.TRANSACTION;
     }
 
     private static boolean readsOnlyCommitted(TransactionScope transaction, CacheKey key) {

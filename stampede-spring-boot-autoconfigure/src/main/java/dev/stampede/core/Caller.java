@@ -49,11 +49,6 @@ public interface Caller {
     @Nullable
     LoadContext parent();
 
-    /** Returns false if the method can start only on this thread, which rules out a wait for another call's load. */
-    default boolean mayWait() {
-        return true;
-    }
-
     /**
      * Returns whether the call takes only what a plain cache could give it. It then runs the method itself where it would
      * get a result that is not to be stored, or fail because another call's load takes too long.

@@ -31,6 +31,9 @@ final class Claim {
 
     int awaitedLoads;
 
+    /** How often the remote tier has offered a value that was evicted or unreadable. Past a few, the key loads. */
+    int uselessValues;
+
     Claim(Lookup lookup, long order, @Nullable Flight flight, Accepts accepts, long knownVersion) {
         this.lookup = lookup;
         this.order = order;

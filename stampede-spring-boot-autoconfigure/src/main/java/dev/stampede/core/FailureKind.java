@@ -1,10 +1,10 @@
 package dev.stampede.core;
 
-import java.nio.channels.ClosedByInterruptException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 
 /** Tells a load that failed from a leader that was stopped. A stop says nothing of how a waiter's load would go. */
@@ -24,23 +24,28 @@ public enum FailureKind {
     /** Kotlin's {@code withTimeout} works by cancelling, but would time out for any caller. */
     private static final String KOTLIN_TIMEOUT = "kotlinx.coroutines.TimeoutCancellationException";
 
-    /** Returns the kind of what a load has just thrown on this thread. */
-    public static FailureKind of(Throwable failure) {
+    /**
+     * Returns the kind of what a load has just thrown.
+     *
+     * @param onThisThread false if the method had returned before it failed
+     */
+    public static FailureKind of(Throwable failure, boolean onThisThread) {
         List<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(DEEPEST_CAUSE)
                 .toList();
-        if (Thread.currentThread().isInterrupted() || causes.stream().anyMatch(FailureKind::isLeadersInterrupt)) {
+        if (Thread.currentThread().isInterrupted()
+                || causes.stream().anyMatch(LostContextException.class::isInstance)
+                || (onThisThread && holdsOwnInterrupt(causes))) {
             return INTERRUPT;
         }
         return causes.stream().anyMatch(FailureKind::isCancellation) ? CANCELLATION : FAILURE;
     }
 
-    /** A method may wrap its interrupt and leave the flag clear. Another thread's interrupt has no load on its stack. */
-    private static boolean isLeadersInterrupt(Throwable cause) {
-        return cause instanceof LostContextException
-                || ((cause instanceof InterruptedException || cause instanceof ClosedByInterruptException)
-                        && Arrays.stream(cause.getStackTrace())
-                                .anyMatch(frame -> frame.getClassName().equals(Loader.class.getName())));
+    /** A method may wrap its interrupt and leave the flag clear. Another thread's interrupt comes through a future. */
+    private static boolean holdsOwnInterrupt(List<Throwable> causes) {
+        return causes.stream()
+                .takeWhile(cause -> !(cause instanceof ExecutionException || cause instanceof CompletionException))
+                .anyMatch(InterruptedException.class::isInstance);
     }
 
     private static boolean isCancellation(Throwable cause) {

@@ -86,6 +86,7 @@ final class Loader implements Job {
     private Stamp stamp = Stamp.UNKNOWN;
     private OwnResults.@Nullable Start ownStart;
     private long loadStart;
+    private boolean endedAtOnce;
 
     /** The evicted flights that it is waiting for. */
     private List<Flight> earlier = List.of();
@@ -275,7 +276,7 @@ final class Loader implements Job {
                     && caller.accepts(entry)) {
                 release(List.of(claim), Release.ABANDONED);
                 take(claim, entry);
-            } else if (found) {
+            } else if (found && ++claim.uselessValues <= MOST_LOADS) {
                 asking.add(claim);
                 askAgainNow = true;
             } else if (transaction != null && hasWaitedInVain(claim, answer)) {
@@ -364,6 +365,7 @@ final class Loader implements Job {
         loadStart = region.now();
         context.startedAt = engine.scheduler().nanoTime();
         load = context.run(() -> region.counts.observer().load(() -> caller.load(positions)));
+        endedAtOnce = load.isDone();
         phase = Phase.COMMIT;
         return Suspension.forLoad(load);
     }
@@ -406,7 +408,8 @@ final class Loader implements Job {
     }
 
     private void fail(Throwable failure, Dependencies parts, boolean shared) {
-        if (FailureKind.of(failure) == FailureKind.INTERRUPT) {
+        FailureKind kind = FailureKind.of(failure, endedAtOnce);
+        if (kind == FailureKind.INTERRUPT) {
             loading.forEach(claim ->
                     claim.lookup.fail(failure, claim.lookup.key.dependencies().and(parts)));
             abandon(loading);
@@ -416,7 +419,7 @@ final class Loader implements Job {
         boolean covered = region.policy().covers(failure);
         // A cancellation or a transaction's timeout may be the leader's own, or come to anybody. One takeover finds
         // out.
-        boolean mayBeLeadersOwn = FailureKind.of(failure) == FailureKind.CANCELLATION || caller.mayHaveCaused(failure);
+        boolean mayBeLeadersOwn = kind == FailureKind.CANCELLATION || caller.mayHaveCaused(failure);
         boolean takeOver = mayBeLeadersOwn && !loading.get(0).lookup.isRetried();
         release(loading, Release.FAILED);
         long now = region.now();

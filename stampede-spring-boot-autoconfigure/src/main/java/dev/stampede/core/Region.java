@@ -140,10 +140,9 @@ public final class Region {
         return open == null || open.accepts(entry.snapshot, entry.dependencies) ? entry : null;
     }
 
-    /** Returns the entry of a key if it would be a {@link #plainHit} in any transaction, and otherwise null. */
-    public @Nullable Entry peek(Object key) {
-        Entry entry = plainHit(key, () -> null, now());
-        return entry == null || engine.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? null : entry;
+    /** Returns whether a key would be a {@link #plainHit} outside any transaction. */
+    public boolean isStored(Object key) {
+        return plainHit(key, () -> null, now()) != null;
     }
 
     /** Counts a {@link #plainHit}, adds it to the load that the call is part of, and returns the caller's copy. */
@@ -238,11 +237,6 @@ public final class Region {
             // The entries so far do not depend on the new shorter keys.
             engine.log.record(nameId);
         }
-    }
-
-    /** Returns whether an asynchronous method may routinely start after its call has returned. */
-    public boolean startsLate() {
-        return engine.tier() != null || cache.permits != null;
     }
 
     /** Returns the method that this region belongs to. */

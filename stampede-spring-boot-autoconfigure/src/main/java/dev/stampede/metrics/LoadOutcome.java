@@ -18,7 +18,7 @@ enum LoadOutcome {
         if (failure == null) {
             return SUCCESS;
         }
-        return FailureKind.of(failure) == FailureKind.FAILURE ? FAILURE : CANCELLED;
+        return FailureKind.of(failure, true) == FailureKind.FAILURE ? FAILURE : CANCELLED;
     }
 
     /** Returns the value of the {@code outcome} tag. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.StampedeTimeoutException;
+import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -85,6 +86,8 @@ class MetersTest {
 
             app.stampede().evict("shop.run", 1);
             assertThat(counter("stampede.evictions")).isOne();
+            assertThat(gauge("stampede.entries")).as("a scrape sweeps nothing").isOne();
+            app.bean(Engine.class).sweep();
             assertThat(gauge("stampede.entries")).isZero();
         }
     }

@@ -99,11 +99,6 @@ public final class TagsExpression implements Evaluator {
         return tags;
     }
 
-    /** Returns whether {@link #ofResult} may give other tags on another thread. */
-    public boolean ofResultReadsThread() {
-        return ofResult.stream().anyMatch(source -> source.inputs().context());
-    }
-
     @Override
     public Inputs inputs() {
         return inputs;

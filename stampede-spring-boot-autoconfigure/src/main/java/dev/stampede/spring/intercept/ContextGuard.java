@@ -3,12 +3,12 @@ package dev.stampede.spring.intercept;
 import dev.stampede.StampedeException;
 import dev.stampede.core.LostContextException;
 import dev.stampede.core.monitoring.Warnings;
+import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.settings.Classpath;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Schedulers;
@@ -22,20 +22,11 @@ final class ContextGuard {
     private static final String FIX = "Carry the context with a TaskDecorator bean or a ThreadLocalAccessor.";
     private static final boolean REACTOR = Classpath.has("reactor.core.scheduler.Schedulers");
 
-    /** A test of whether workers get one context. Calls that have the same {@link CallKeys#context} share it. */
-    private record Probe(Object context, CompletableFuture<Boolean> carried) {}
-
-    /**
-     * How an asynchronous call goes on without its caller's thread.
-     *
-     * @param carried whether workers get the call's context
-     * @param fallback gives what the method returns, for a thread that cannot call it
-     */
-    record Admission(boolean carried, Supplier<CompletableFuture<?>> fallback) {}
-
     private final Warnings warnings;
-    private volatile @Nullable Probe lastProbe;
-    private volatile boolean lastAnswer;
+
+    /** The {@link CallKeys#context} that a worker was last seen to get; null if the last check failed. */
+    private volatile @Nullable Object lastCarried;
+
     private volatile boolean background = true;
 
     ContextGuard(Warnings warnings) {
@@ -53,37 +44,20 @@ final class ContextGuard {
     }
 
     /**
-     * Prepares an asynchronous call, on its caller's thread, so that it can give the method's own result wherever it
-     * continues. Returns false if the only way to do that is to bypass Stampede.
+     * Prepares an asynchronous call, on its caller's thread, to go on without that thread. Returns false if workers do
+     * not get its context, so that it has to bypass Stampede.
      */
     boolean admit(Invocation invocation) {
-        ReadInterceptor reader = invocation.reader;
-        if (!reader.operation().needsContext()) {
+        if (!invocation.reader.operation().needsContext()) {
             return true;
         }
-        Supplier<@Nullable Object> stored = reader.hitsAtOnce() ? null : invocation.stored();
-        // A hit needs no probe, unless the last answer would make it bypass Stampede.
-        boolean probes = stored == null || (!lastAnswer && reader.region().startsLate());
-        CompletableFuture<Boolean> verified = probes ? probe(invocation) : CompletableFuture.completedFuture(false);
-        boolean carried = probes ? await(verified) : lastAnswer;
-        if (!carried && reader.region().startsLate()) {
+        // A hit will most likely need no worker. If it does after all, the worker checks then.
+        boolean hit = !invocation.reader.hitsAtOnce() && invocation.isStored();
+        CompletableFuture<Boolean> carried = hit ? CompletableFuture.completedFuture(false) : checkOnWorker(invocation);
+        if (!hit && !await(carried)) {
             return false;
         }
-        Supplier<CompletableFuture<?>> fallback = carried ? onWorker(invocation, verified) : () -> lost(invocation);
-        if (reader.shape().startsOnSubscription() && stored != null) {
-            AtomicBoolean first = new AtomicBoolean(true);
-            invocation.admission = new Admission(
-                    carried,
-                    () -> first.getAndSet(false)
-                            ? CompletableFuture.completedFuture(reader.shape().wrap(stored.get()))
-                            : fallback.get());
-        } else if (reader.shape().startsOnSubscription() && !carried) {
-            // The subscriber may lack the context, and no worker can stand in, so this is the last chance to call.
-            CompletableFuture<?> publisher = invocation.invoke();
-            invocation.admission = new Admission(false, () -> publisher);
-        } else {
-            invocation.admission = new Admission(carried, fallback);
-        }
+        invocation.onWorker = onWorker(invocation, carried);
         return true;
     }
 
@@ -100,15 +74,9 @@ final class ContextGuard {
     }
 
     /** Gives what the method returns for a call that the engine has failed, from a thread that has its context. */
-    CompletableFuture<?> runAlone(Invocation invocation, Throwable failure) {
-        Admission admission = invocation.admission;
-        if (admission == null || matchesThread(invocation)) {
-            return invocation.invoke();
-        }
-        // A publisher that was made on the caller's thread may still need that context when it is subscribed.
-        return admission.carried || failure instanceof LostContextException
-                ? admission.fallback.get()
-                : lost(invocation);
+    CompletableFuture<?> runAlone(Invocation invocation) {
+        Supplier<CompletableFuture<?>> onWorker = invocation.onWorker;
+        return onWorker == null || matchesThread(invocation) ? invocation.invoke() : onWorker.get();
     }
 
     private static boolean matchesThread(Invocation invocation) {
@@ -139,39 +107,30 @@ final class ContextGuard {
     }
 
     /** Tries the call's context on a worker. One answer cannot serve all calls: the default tenant passes anywhere. */
-    private CompletableFuture<Boolean> probe(Invocation invocation) {
+    private CompletableFuture<Boolean> checkOnWorker(Invocation invocation) {
         Object context = invocation.keys.context();
-        if (context == null) {
+        if (context == null || context.equals(lastCarried)) {
             return CompletableFuture.completedFuture(true);
         }
-        Probe last = lastProbe;
-        if (last != null && last.context.equals(context) && last.carried.getNow(true)) {
-            return last.carried;
-        }
         CompletableFuture<Boolean> carried = new CompletableFuture<>();
-        lastProbe = new Probe(context, carried);
-        invocation
-                .surroundings()
-                .engine()
-                .scheduler()
-                .execute(invocation.surroundings().contexts().carry(() -> {
-                    boolean answer = matchesThread(invocation);
-                    if (!answer) {
-                        warnings.warn(
-                                Warnings.Kind.NO_CONTEXT,
-                                "calls that would have to wait run the method for themselves, because its key or condition"
-                                        + " is not the same on a worker. " + FIX);
-                    }
-                    lastAnswer = answer;
-                    carried.complete(answer);
-                }));
+        Surroundings surroundings = invocation.surroundings();
+        surroundings.engine().scheduler().execute(surroundings.contexts().carry(() -> {
+            boolean answer = matchesThread(invocation);
+            if (!answer) {
+                warnings.warn(
+                        Warnings.Kind.NO_CONTEXT,
+                        "calls bypass Stampede, because its scope, key or condition is not the same on a worker. " + FIX);
+            }
+            lastCarried = answer ? context : null;
+            carried.complete(answer);
+        }));
         return carried;
     }
 
     /** The wait is one hand-over between threads. An event loop must not wait, and goes by the last answer. */
     private boolean await(CompletableFuture<Boolean> carried) {
         if (REACTOR && Schedulers.isInNonBlockingThread()) {
-            return carried.getNow(lastAnswer);
+            return carried.getNow(lastCarried != null);
         }
         try {
             return carried.get(1, TimeUnit.SECONDS);

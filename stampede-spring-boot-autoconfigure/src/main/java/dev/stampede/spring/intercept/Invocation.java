@@ -12,12 +12,10 @@ import dev.stampede.core.store.LoadResult;
 import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.expression.CurrentUser;
-import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.settings.Classpath;
 import dev.stampede.spring.transaction.Transactions;
-import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,8 +57,9 @@ public final class Invocation implements Caller {
     /** For each key of the running load, the tags that were computed before its method began; null if they are unknown. */
     private List<@Nullable List<Object>> earlyTags = List.of();
 
-    /** What the {@link ContextGuard} has found out, if the call needs its caller's context. */
-    ContextGuard.@Nullable Admission admission;
+    /** Gives what the method returns on a worker that has the caller's context. It is null if the call needs none. */
+    @Nullable
+    Supplier<CompletableFuture<?>> onWorker;
 
     Invocation(ReadInterceptor reader, CallKeys keys, @Nullable Object[] args) {
         this.reader = reader;
@@ -78,7 +77,7 @@ public final class Invocation implements Caller {
         joinpoint = from.joinpoint;
         ids = from.ids;
         subscriberContext = from.subscriberContext;
-        admission = from.admission;
+        onWorker = from.onWorker;
         reloads = from.reloads;
         inOwnTransaction = from.inOwnTransaction;
     }
@@ -126,18 +125,14 @@ public final class Invocation implements Caller {
         return key == null ? null : reader.region().plainHit(key, in);
     }
 
-    /** Returns what gives the call's result if all its keys are plain hits now, and otherwise null. */
-    @Nullable
-    Supplier<@Nullable Object> stored() {
-        List<Snapshot> values = new ArrayList<>(keys.size());
+    /** Returns whether all its keys are plain hits now. */
+    boolean isStored() {
         for (Object key : keys.list()) {
-            Entry value = key == null || reloads ? null : reader.region().peek(key);
-            if (value == null) {
-                return null;
+            if (key == null || reloads || !reader.region().isStored(key)) {
+                return false;
             }
-            values.add(value.snapshot);
         }
-        return () -> assemble(values.stream().map(Snapshot::get).toArray());
+        return true;
     }
 
     @Nullable
@@ -160,7 +155,7 @@ public final class Invocation implements Caller {
         if (failure instanceof UncacheableException uncacheable) {
             warn(uncacheable);
         }
-        return reader.guard().runAlone(this, failure);
+        return reader.guard().runAlone(this);
     }
 
     /** Calls the method on this thread, for all the keys. The future holds what it returned or threw. */
@@ -183,15 +178,7 @@ public final class Invocation implements Caller {
      * reads the thread always needs them: only with them can another thread tell whether it has the caller's context.
      */
     boolean mayNeedArguments() {
-        if (reloads || keys.readBeansOrStatics()) {
-            return true;
-        }
-        for (Object key : keys.list()) {
-            if (key != null && reader.region().plainHit(key, () -> null) == null) {
-                return true;
-            }
-        }
-        return false;
+        return keys.readBeansOrStatics() || (keys.isKeyed() && !isStored());
     }
 
     /** Keeps the arguments as they are, before the caller can change them, unless they are kept already. */
@@ -261,11 +248,6 @@ public final class Invocation implements Caller {
     }
 
     @Override
-    public boolean mayWait() {
-        return admission == null || admission.carried();
-    }
-
-    @Override
     public boolean refreshesAlone() {
         return inOwnTransaction;
     }
@@ -318,14 +300,12 @@ public final class Invocation implements Caller {
 
     /** The method may change its arguments, and may end on a worker that lacks this thread's context. */
     private List<@Nullable List<Object>> earlyTags(int[] positions) {
-        TagsExpression tags = reader.operation().rules().tags();
-        if (tags == null) {
+        if (reader.operation().rules().tags() == null) {
             return Collections.nCopies(positions.length, List.of());
         }
-        boolean computable = mayWait() || !tags.ofResultReadsThread();
         List<@Nullable List<Object>> early = new ArrayList<>(positions.length);
         for (int position : positions) {
-            early.add(computable ? reader.operation().earlyTags(keys.target(), argumentsAt(position)) : null);
+            early.add(reader.operation().earlyTags(keys.target(), argumentsAt(position)));
         }
         return early;
     }

@@ -219,15 +219,14 @@ class TagsTest {
     }
 
     @Test
-    void aTagOfTheResultStillEvictsIfItNeedsAThreadLocalThatWorkersLack() {
+    void aScopedResultIsNotStoredIfWorkersLackTheThreadLocalOfItsTag() {
         start(Awkward.class);
         Awkward awkward = app.bean(Awkward.class);
         TENANT.set("a");
         endOnWorker(awkward::own);
 
-        assertThat(awkward.own(Awkward.NOW).join()).isOne();
-        app.stampede().evictTags("a:1");
         assertThat(awkward.own(Awkward.NOW).join()).isEqualTo(2);
+        assertThat(awkward.own(Awkward.NOW).join()).isEqualTo(3);
     }
 
     private static void endOnWorker(Function<CompletableFuture<?>, CompletableFuture<Integer>> call) {
