@@ -33,11 +33,27 @@ public final class LoadContext {
     /** Null until the load makes a coalesced call. The monitor guards it. */
     private @Nullable Parts parts;
 
+    /** The load whose result is built from the calls inside this one. That is this load, unless it is a {@link Turn}'s. */
+    private @Nullable LoadContext owner = this;
+
     LoadContext(@Nullable TransactionScope transaction, long startedAt) {
         runningEvictors = transaction == null ? List.of() : transaction.runningEvictors();
         holdsConnection = transaction != null && transaction.holdsConnection();
         this.startedAt = startedAt;
         node = new WaitNode(holdsConnection);
+    }
+
+    /** Returns a load that has no result of Stampede's, so that the calls inside it are parts of the load around it. */
+    static LoadContext passingOn(@Nullable TransactionScope transaction, long startedAt) {
+        LoadContext load = new LoadContext(transaction, startedAt);
+        load.owner = currentOwner();
+        return load;
+    }
+
+    /** Returns the innermost load of this thread that has a result of Stampede's. */
+    public static @Nullable LoadContext currentOwner() {
+        LoadContext context = current();
+        return context == null ? null : context.owner;
     }
 
     /** Returns the load that this thread works for. */
@@ -86,7 +102,9 @@ public final class LoadContext {
 
     /** Returns where the coalesced calls that the load makes leave what its result inherits. */
     synchronized Parts parts() {
-        if (parts == null) {
+        if (owner != null && owner != this) {
+            return owner.parts();
+        } else if (parts == null) {
             parts = new Parts();
         }
         return parts;
@@ -105,6 +123,6 @@ public final class LoadContext {
 
     /** Returns this load, or null once it has ended. */
     public @Nullable LoadContext unlessEnded() {
-        return ended ? null : this;
+        return (owner == null ? ended : owner.ended) ? null : this;
     }
 }

@@ -43,7 +43,6 @@ public final class Turn {
     /** The load that the call is part of, if any. */
     private final @Nullable LoadContext parent = LoadContext.current();
 
-    /** A nested turn stands for the load around it, which so keeps following the coalesced calls inside the method. */
     private final LoadContext context;
 
     private CallOutcome outcome = CallOutcome.HIT_LOCAL;
@@ -63,7 +62,10 @@ public final class Turn {
         this.transaction = transaction;
         engine = gate.cache.engine;
         counts = gate.counts();
-        context = parent != null ? parent : new LoadContext(transaction, engine.scheduler().nanoTime());
+        context = LoadContext.passingOn(transaction, engine.scheduler().nanoTime());
+        if (parent != null) {
+            parent.node.startWaitingFor(context.node);
+        }
     }
 
     /** Lets the call run its method without a flight or a wait. */
@@ -101,31 +103,29 @@ public final class Turn {
         return flight != null;
     }
 
-    /**
-     * Runs the method, within the name's limit on concurrent loads.
-     *
-     * @param insideLoad whether the thread is already running such a load, whose permit it may be waiting for
-     */
-    public <T extends @Nullable Object> T load(boolean insideLoad, Supplier<T> method) {
+    /** Runs the method, within the name's limit on concurrent loads. */
+    public <T extends @Nullable Object> T load(Supplier<T> method) {
         ran = true;
         outcome = reason == MissReason.ABSENT ? CallOutcome.MISS : CallOutcome.BYPASS;
-        // A nested turn has no node of its own in the graph of waits, which alone could tell that its wait is safe.
-        Permits permits = insideLoad || parent != null ? null : gate.cache.permits;
-        CompletableFuture<Void> permit = permits == null ? null : permits.take(context.node);
+        Permits permits = gate.cache.permits;
         try {
-            if (permit != null) {
-                await(permit, Long.MAX_VALUE);
+            if (permits != null) {
+                await(permits.take(context.node), Long.MAX_VALUE);
             }
             return context.run(() -> observed(method));
         } finally {
-            if (permits != null && permit != null) {
+            if (permits != null) {
                 permits.giveBack(context.node);
             }
         }
     }
 
     /** Counts the call, which is about to return. */
-    public void count() {
+    public void finish() {
+        context.end();
+        if (parent != null) {
+            parent.node.stopWaitingFor(context.node);
+        }
         counts.counter(outcome).increment();
         counts.countMisses(reason, ran ? 1 : 0);
         if (waited > 0) {
@@ -180,15 +180,13 @@ public final class Turn {
             admit(MissReason.TRANSACTION);
             return false;
         }
-        if (parent != null && !parent.node.startWaitingFor(running.leader.node)) {
+        if (!context.node.startWaitingFor(running.leader.node)) {
             admit(MissReason.CYCLE);
             return false;
         }
         outcome = CallOutcome.JOINED_LOCAL;
         admitted = !await(running.result, Long.MAX_VALUE) || ++waits == MOST_WAITS;
-        if (parent != null) {
-            parent.node.stopWaitingFor(running.leader.node);
-        }
+        context.node.stopWaitingFor(running.leader.node);
         return true;
     }
 

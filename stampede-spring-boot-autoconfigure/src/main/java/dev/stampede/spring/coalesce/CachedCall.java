@@ -35,14 +35,12 @@ final class CachedCall {
     private static final ThreadLocal<@Nullable CachedCall> CURRENT = new ThreadLocal<>();
 
     private final Site site;
-    private final @Nullable CachedCall outer = CURRENT.get();
     private final long loadsBeforeLook;
 
     /** The entry that this pass has missed last, which of several caches is the one most likely to be shared. */
     private @Nullable CacheEntry missed;
 
     private @Nullable Turn turn;
-    private boolean loading;
     private boolean ran;
     private boolean stored;
 
@@ -58,6 +56,7 @@ final class CachedCall {
 
     @Nullable
     Object run(Interpreter interpreter, MethodInvocation invocation) throws Throwable {
+        CachedCall outer = CURRENT.get();
         CURRENT.set(this);
         try {
             while (true) {
@@ -143,17 +142,8 @@ final class CachedCall {
     }
 
     private <T extends @Nullable Object> T load(Supplier<T> method) {
-        boolean insideLoad = false;
-        for (CachedCall each = outer; each != null; each = each.outer) {
-            insideLoad |= each.loading && Objects.requireNonNull(each.site.reads).limitsLoads();
-        }
         ran = true;
-        loading = true;
-        try {
-            return turn().load(insideLoad, method);
-        } finally {
-            loading = false;
-        }
+        return turn().load(method);
     }
 
     private Turn turn() {
@@ -169,7 +159,7 @@ final class CachedCall {
 
     private void end() {
         if (turn != null) {
-            turn.count();
+            turn.finish();
             release(turn);
         } else if (site.reads != null && ran) {
             site.reads.counts().counter(CallOutcome.BYPASS).increment();

@@ -19,7 +19,7 @@ public final class Reloads {
 
     public static <T extends @Nullable Object> T run(Supplier<T> calls) {
         Mark outer = MARKS.get();
-        MARKS.set(new Mark(LoadContext.current()));
+        MARKS.set(new Mark(LoadContext.currentOwner()));
         RUNNING.incrementAndGet();
         try {
             return calls.get();
@@ -31,6 +31,6 @@ public final class Reloads {
 
     public static boolean isRequested() {
         Mark mark = RUNNING.get() == 0 ? null : MARKS.get();
-        return mark != null && mark.inside == LoadContext.current();
+        return mark != null && mark.inside == LoadContext.currentOwner();
     }
 }

@@ -225,10 +225,27 @@ class CoalesceTest {
             String page = pages.page(1, () -> {
                 other.complete(Calls.async(() -> pages.page(2, () -> "other key")));
                 app.awaitWaiters("pages", 1);
-                return pages.page(3, () -> "nested");
+                return pages.page(3, () -> pages.page(4, () -> "nested"));
             });
 
             assertThat(List.of(page, other.join().join())).containsExactly("nested", "other key");
+        }
+    }
+
+    @Test
+    void theLimitAlsoHoldsForCallsFromOtherLoads() {
+        try (App app = builder(caffeine)
+                .properties("stampede.caches.pages.max-concurrent-loads=1")
+                .start()) {
+            Pages pages = app.bean(Pages.class);
+            AtomicInteger left = new AtomicInteger(HERD);
+
+            var herd = Calls.herd(HERD, id -> pages.own(id, () -> pages.page(id, () -> {
+                app.awaitWaiters("pages", left.decrementAndGet());
+                return "alone";
+            })));
+
+            assertThat(Calls.results(herd)).containsOnly("alone");
         }
     }
 
