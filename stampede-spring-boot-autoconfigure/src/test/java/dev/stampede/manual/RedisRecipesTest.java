@@ -155,13 +155,17 @@ class RedisRecipesTest {
                         .start();
                 App second = App.with(SpringCacheOnRedis.class, SecondRelease.class)
                         .redis(redis)
+                        .customize(Yaml.settings("strict"))
                         .start()) {
             FirstRelease older = first.bean(FirstRelease.class);
             SecondRelease newer = second.bean(SecondRelease.class);
             older.name(1);
             newer.name(1);
             DATABASE.put(1L, "Unseen");
-            assertThat(List.of(older.name(1), newer.name(1))).containsOnly("Mug");
+            assertThat(older.name(1)).isEqualTo("Mug");
+            DATABASE.put(1L, "Mug");
+            assertThat(newer.name(1)).isEqualTo("Mug");
+            assertThat(second.calls("names", "hit")).isOne();
 
             older.rename(1, "Cup");
             eventually(() -> assertThat(List.of(older.name(1), newer.name(1))).containsOnly("Cup"));

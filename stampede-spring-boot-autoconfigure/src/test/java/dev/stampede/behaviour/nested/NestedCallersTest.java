@@ -23,11 +23,26 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import reactor.core.publisher.Mono;
 
 /** A result that is built from one user's or one tenant's part reaches nobody else. */
 class NestedCallersTest {
+
+    @EnableCaching
+    static class SpringsPages {
+        @Cacheable(cacheNames = "offers", key = "#id")
+        public String page(long id, Supplier<String> body) {
+            return body.get();
+        }
+
+        @Cacheable(cacheNames = "greetings", key = "authentication.name")
+        public String part(Supplier<String> body) {
+            return body.get();
+        }
+    }
 
     private final Loads loads = new Loads();
     private final Warnings warnings = new Warnings();
@@ -170,6 +185,20 @@ class NestedCallersTest {
         for (String user : List.of("reader", "editor", "reader", "editor")) {
             assertThat(as(user, () -> pages.blocking(1, () -> parts.unlessEditor(() -> user))))
                     .isEqualTo(user);
+        }
+    }
+
+    @Test
+    void methodsWithSpringsAnnotationsInheritAndHandOnTheUser() {
+        try (App served = App.with(SpringsPages.class)
+                .properties("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h")
+                .start()) {
+            SpringsPages springs = served.bean(SpringsPages.class);
+            for (String user : List.of("alice", "bob", "alice", "bob")) {
+                assertThat(as(user, () -> springs.page(1, () -> springs.part(() -> user))))
+                        .isEqualTo(user);
+            }
+            assertThat(served.calls("offers", "hit")).isOne();
         }
     }
 
