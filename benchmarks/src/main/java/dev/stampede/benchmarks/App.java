@@ -22,7 +22,9 @@ record App(Library library, ConfigurableApplicationContext context) {
     private static final Map<Class<?>, String> SETTINGS = Map.of(
             LocalMethods.class, "stampede.caches.missed.max-memory=2MB",
             RedisMethods.class, "stampede.caches.crowded.max-memory=256MB",
-            Unchanged.class, "stampede.spring-cache.enabled=true");
+            Verified.class, "stampede.caches.verified.verify=1%",
+            Unchanged.class, "stampede.spring-cache.enabled=true",
+            Coalescing.class, "stampede.spring-cache.coalesce=true");
 
     // Redisson and JetCache do not trace each Redis command, so Boot's Lettuce client does not either.
     @EnableAutoConfiguration(

@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** One thing to measure, described once for all its libraries. */
 record Case(String id, String title, List<Library> libraries, Measure measure, List<Target> targets) {
 
-    static final String BEST_PEER = "the best peer";
-
     interface Measure {
         /** Throws if a result or the number of loads is wrong. */
         List<Figure> run(Library library) throws Exception;
@@ -21,7 +19,7 @@ record Case(String id, String title, List<Library> libraries, Measure measure, L
 
     /** Aims to be so many times better than the best peer. */
     Case target(Metric metric, double times) {
-        return with(new Target(metric, times, BEST_PEER, Library::isPeer));
+        return with(new Target(metric, times, "the best peer", Library::isPeer));
     }
 
     /** Aims to be so many times better than this rival, with the better of its codecs. */

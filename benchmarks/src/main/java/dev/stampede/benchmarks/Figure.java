@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -13,8 +14,25 @@ import java.util.function.Predicate;
  * A cell of the table.
  *
  * @param capped whether the wait was cut short, so that the value is a lower bound
+ * @param range the least and the greatest value of several JVMs, or nothing
  */
-record Figure(Metric metric, double value, double spread, boolean capped) {
+record Figure(Metric metric, double value, double spread, boolean capped, String range) {
+
+    Figure(Metric metric, double value, double spread, boolean capped) {
+        this(metric, value, spread, capped, "");
+    }
+
+    /** Returns the median of the figures that several JVMs gave. */
+    static Figure across(List<Figure> jvms) {
+        Figure first = jvms.get(0);
+        if (jvms.size() == 1) {
+            return first;
+        }
+        double[] values = jvms.stream().mapToDouble(Figure::value).sorted().toArray();
+        double most = values[values.length - 1];
+        String range = values[0] == most ? "" : " (" + number(values[0]) + " to " + number(most) + ")";
+        return new Figure(first.metric, Metric.quantile(values, 0.5), 0, false, range);
+    }
 
     static Figure parse(String line) {
         String[] parts = line.split(" ", -1);
@@ -42,7 +60,7 @@ record Figure(Metric metric, double value, double spread, boolean capped) {
 
     String text() {
         long percent = value == 0 ? 0 : Math.round(100 * spread / Math.abs(value));
-        return amount() + (spread == 0 ? "" : " ±" + Math.max(1, percent) + "%");
+        return amount() + range + (spread == 0 ? "" : " ±" + Math.max(1, percent) + "%");
     }
 
     String amount() {

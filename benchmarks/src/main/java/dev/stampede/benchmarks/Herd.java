@@ -2,8 +2,9 @@ package dev.stampede.benchmarks;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /** 200 threads on several instances, which all call at once for keys that nobody has. */
@@ -13,19 +14,29 @@ final class Herd {
     private static final int LOAD_MILLIS = 50;
 
     @SuppressWarnings("ArrayRecordComponent") // Rounds are never compared.
-    private record Round(double[] overheads, long loads, long commands, long compilingMillis) {}
+    private record Round(double[] overheads, long loads, long commands) {}
 
     private final Library library;
-    private final List<RedisMethods> instances;
+    private final List<LongFunction<Order>> instances;
 
     Herd(Library library, int instances) {
+        this(library, instances, number -> RedisMethods.on(library, number)::order);
+    }
+
+    private Herd(Library library, int instances, IntFunction<LongFunction<Order>> instance) {
         this.library = library;
-        this.instances = IntStream.range(0, instances)
-                .mapToObj(number -> RedisMethods.on(library, number))
-                .toList();
+        this.instances = IntStream.range(0, instances).mapToObj(instance).toList();
+    }
+
+    /** Returns a herd on four instances that each have Spring's own Redis cache manager. */
+    static Herd ofUnchangedCode(Library library) {
+        return new Herd(
+                library, 4, number -> App.instance(library, number, Coalescing.class).bean(Coalescing.class)::order);
     }
 
     Figure loadsForOneKey() {
+        // The first calls open the connections.
+        instances.forEach(instance -> instance.apply(Database.newIds(1)));
         Database.takes(LOAD_MILLIS);
         return Metric.LOADS.of((double) round(1).loads);
     }
@@ -39,52 +50,35 @@ final class Herd {
         System.gc();
         Database.takes(LOAD_MILLIS);
         List<Round> rounds = timedRounds(keys);
-        // A compilation takes a core for longer than the whole herd does, and one slow round is enough to set a p99.
-        List<Round> calmerHalf = rounds.stream()
-                .sorted(Comparator.comparingLong(Round::compilingMillis))
-                .limit((rounds.size() + 1) / 2)
-                .toList();
+        double[] overheads = rounds.stream()
+                .flatMapToDouble(round -> Arrays.stream(round.overheads))
+                .toArray();
         return List.of(
                 Metric.LOADS.of(rounds.stream().mapToDouble(Round::loads).toArray()),
-                p99(Metric.OVERHEAD, calmerHalf),
-                p99(Metric.OVERHEAD_OF_ALL, rounds),
+                Metric.MEDIAN_OVERHEAD.of(Metric.quantile(overheads, 0.5)),
+                Metric.OVERHEAD.of(Metric.quantile(overheads, 0.99)),
                 Metric.COMMANDS.of(rounds.stream().mapToDouble(Round::commands).toArray()));
     }
 
-    @SuppressWarnings("try") // The resource works by being open.
     private List<Round> timedRounds(int keys) {
-        try (Awake awake = new Awake()) {
-            // With loads of the real length, for the paths that only a longer wait takes.
-            Jvm.compile(() -> round(keys));
-            List<Round> rounds = new ArrayList<>();
-            long end = System.nanoTime() + Jvm.scaled(8000) * 1_000_000L;
-            do {
-                rounds.add(round(keys));
-            } while (rounds.size() < 60 && System.nanoTime() < end);
-            return rounds;
-        }
-    }
-
-    /** Returns the p99 over all calls of these rounds, with the spread of the rounds' own. */
-    private static Figure p99(Metric metric, List<Round> rounds) {
-        double[] all = rounds.stream()
-                .flatMapToDouble(round -> Arrays.stream(round.overheads))
-                .toArray();
-        double[] each = rounds.stream()
-                .mapToDouble(round -> Metric.quantile(round.overheads, 0.99))
-                .toArray();
-        return new Figure(metric, Metric.quantile(all, 0.99), metric.of(each).spread(), false);
+        // With loads of the real length, for the paths that only a longer wait takes.
+        Jvm.compile(() -> round(keys));
+        List<Round> rounds = new ArrayList<>();
+        long end = System.nanoTime() + Jvm.scaled(8000) * 1_000_000L;
+        do {
+            rounds.add(round(keys));
+        } while (rounds.size() < 60 && System.nanoTime() < end);
+        return rounds;
     }
 
     private Round round(int keys) {
         long loadsBefore = Database.loads();
         long commands = Redis.commands();
-        long compiling = Jvm.compilingMillis();
         double[] overheads = call(keys);
         Redis.settle();
         long loads = Database.loads() - loadsBefore;
         Case.expectBetween("Loads", keys, library.loadsOnce() ? keys : CALLERS, loads);
-        return new Round(overheads, loads, Redis.commands() - commands, Jvm.compilingMillis() - compiling);
+        return new Round(overheads, loads, Redis.commands() - commands);
     }
 
     private double[] call(int keys) {
@@ -93,7 +87,7 @@ final class Herd {
         Crowd.run(CALLERS, caller -> {
             long id = first + caller % keys;
             long start = System.nanoTime();
-            Order order = instances.get(caller % instances.size()).order(id);
+            Order order = instances.get(caller % instances.size()).apply(id);
             overheads[caller] = (System.nanoTime() - start) / 1e6 - LOAD_MILLIS;
             order.check(id);
         });

@@ -51,7 +51,7 @@ final class Jvm {
     }
 
     /** Returns how long the JIT has worked so far. */
-    static long compilingMillis() {
+    private static long compilingMillis() {
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 

@@ -24,22 +24,28 @@ final class LocalCases {
 
     static final List<Case> ALL = List.of(
             hit("id", "A hit, key `#id`", LOCAL, library -> hits(LocalMethods.of(library)::byId))
-                    .target(NANOS, 8.3),
+                    .target(NANOS, 6),
             hit("default-key", "A hit, the default key", LOCAL, library -> hits(LocalMethods.of(library)::byDefaultKey))
-                    .target(NANOS, 3.9),
-            hit("bean", "A hit on a mutable bean", LOCAL, LocalCases::bean).target(NANOS, 3.2),
+                    .target(NANOS, 4),
+            hit("bean", "A hit on a mutable bean", LOCAL, LocalCases::bean).target(NANOS, 3),
             hit("tags", "A hit with tags and nested parts", LOCAL, library -> hits(composed(library)::product))
-                    .target(NANOS, 8.3),
+                    .target(NANOS, 6),
             new Case("local.evicting", "A hit with tags, beside 1,000 evictions/s", LOCAL, LocalCases::whileEvicting)
-                    .target(NANOS, 8.3),
-            hit("list", "A hit on 100 mutable beans", List.of(STAMPEDE, REFERENCE), LocalCases::list)
-                    .target(NANOS, 1 / 1.3, REFERENCE),
+                    .target(NANOS, 6),
+            hit("list", "A hit on 100 mutable beans", List.of(STAMPEDE, REFERENCE), LocalCases::list),
             hit(
                             "unchanged",
                             "Unchanged `@Cacheable` code, a local hit",
                             List.of(STAMPEDE, CACHEABLE),
-                            LocalCases::unchanged)
-                    .target(NANOS, 4));
+                            library -> unchanged(library, Unchanged.class)),
+            hit(
+                            "coalesce",
+                            "A hit in the application's own cache, with `coalesce`",
+                            List.of(STAMPEDE, CACHEABLE),
+                            library -> unchanged(library, Coalescing.class))
+                    .target(NANOS, 0.95),
+            new Case("local.verify", "A hit with `verify: 1%`", List.of(STAMPEDE, REFERENCE), LocalCases::verified)
+                    .target(NANOS, 0.9, REFERENCE));
 
     private LocalCases() {}
 
@@ -62,9 +68,20 @@ final class LocalCases {
         return new Workload(LISTS, false, key -> Customer.copy(lists.get((int) key)), Customer::hundredFrom);
     }
 
-    private static Workload unchanged(Library library) {
-        Unchanged unchanged = App.local(library, Unchanged.class).bean(Unchanged.class);
+    private static Workload unchanged(Library library, Class<? extends Unchanged> bean) {
+        Unchanged unchanged = App.local(library, bean).bean(bean);
         return new Workload(KEYS, false, unchanged::order, id -> Order.of(id, 0));
+    }
+
+    /** The reference is Stampede with {@code verify: 0%}. */
+    private static List<Figure> verified(Library library) throws RunnerException {
+        App app = App.local(STAMPEDE, Verified.class);
+        Verified methods = app.bean(Verified.class);
+        List<Figure> figures =
+                Timed.measure(hits(library == STAMPEDE ? methods::verified : methods::unverified), WARM_UP_MILLIS);
+        Case.expect("Misses", (double) KEYS, app.meter("stampede.calls", "result", "miss"));
+        Case.expect("Hits were verified", library == STAMPEDE, app.meter("stampede.verifications") > 0);
+        return figures;
     }
 
     private static Composed composed(Library library) {

@@ -28,7 +28,6 @@ public final class Main {
               --stampede      measure Stampede alone
               --keep          keep the earlier figures of whatever does not run again
               --write=FILE    replace the results in this Markdown file, and put the chart beside it
-              --awake         keep the processors from going idle during the herds; needs chrt
               --scale=0.2     multiply the durations and the numbers of calls
               --prof=stack    add a JMH profiler that works without a fork
               -X..., -D...    pass an option to the measuring JVMs""";
@@ -49,8 +48,6 @@ public final class Main {
                 alone = true;
             } else if (argument.equals("--keep")) {
                 keep = true;
-            } else if (argument.equals("--awake")) {
-                jvmOptions.add("-Dbenchmarks.awake=true");
             } else if (argument.startsWith("--write=")) {
                 page = Path.of(argument.substring("--write=".length()));
             } else if (argument.matches("--(scale|prof)=.+")) {
@@ -76,7 +73,7 @@ public final class Main {
         }
         main.runAll(String.join(" ", arguments));
         Report report = new Report();
-        new PrintStream(System.out, true, UTF_8).print(report.markdown());
+        new PrintStream(System.out, true, UTF_8).print(report.markdown() + "\n" + report.targets());
         if (main.page != null) {
             report.writeInto(main.page);
         }
@@ -110,7 +107,7 @@ public final class Main {
     }
 
     private static List<String> jvmOf(Run run) {
-        return List.of(run.group().title(), run.group().jvm().apply(run.measured(), run.library()));
+        return List.of(run.group().title(), run.group().jvm().apply(run.measured(), run.library()) + run.repetition());
     }
 
     /** If a run ends the JVM, the runs after it get another. If none begins, the warm-up failed, and so have all. */

@@ -3,6 +3,7 @@ package dev.stampede.benchmarks;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 /** A value that goes to Redis. As JSON it takes about 100 bytes, and as many again for each line. */
@@ -15,9 +16,14 @@ public record Order(long id, String customer, Status status, Instant placed, Lis
 
     public record Line(String sku, String title, int quantity, long cents, boolean gift) implements Serializable {}
 
+    private static final Random RANDOM = new Random(2);
     private static final List<Line> LINES = IntStream.range(0, 10_000)
-            .mapToObj(
-                    i -> new Line("SKU-" + (100_000 + i), "Steel bottle, model " + i, 1 + i % 5, 499L + i, i % 7 == 0))
+            .mapToObj(i -> new Line(
+                    Long.toString(RANDOM.nextLong(1L << 47, 1L << 51), 36),
+                    Values.words(3),
+                    1 + RANDOM.nextInt(5),
+                    RANDOM.nextInt(100, 50_000),
+                    RANDOM.nextInt(7) == 0))
             .toList();
 
     static Order of(long id, int lines) {

@@ -58,7 +58,7 @@ final class Peers {
     record Setup(Library library, List<Class<?>> beans, boolean redis) {
 
         Class<?> configuration() {
-            return switch (library.family()) {
+            return switch (beans.contains(Coalescing.class) ? Library.CACHEABLE : library.family()) {
                 case CACHEABLE -> redis ? OnRedis.class : OnCaffeine.class;
                 case REDISSON -> OnRedisson.class;
                 case JETCACHE -> OnJetCache.class;
@@ -90,7 +90,7 @@ final class Peers {
             CaffeineCacheManager manager = new CaffeineCacheManager();
             manager.setCaffeine(caffeine);
             manager.setCacheNames(setup.caches().keySet());
-            List.of("future", "mono").forEach(name -> manager.registerCustomCache(name, caffeine.buildAsync()));
+            List.of("future", "mono", "suspend").forEach(name -> manager.registerCustomCache(name, caffeine.buildAsync()));
             return manager;
         }
     }

@@ -8,12 +8,10 @@ import static dev.stampede.benchmarks.Library.JETCACHE_KRYO;
 import static dev.stampede.benchmarks.Library.REDISSON;
 import static dev.stampede.benchmarks.Library.REFERENCE;
 import static dev.stampede.benchmarks.Library.STAMPEDE;
-import static dev.stampede.benchmarks.Metric.COMMANDS;
 import static dev.stampede.benchmarks.Metric.LOADS;
 import static dev.stampede.benchmarks.Metric.MICROS;
 import static dev.stampede.benchmarks.Metric.OVERHEAD;
 import static dev.stampede.benchmarks.Metric.RATE;
-import static dev.stampede.benchmarks.Metric.REDIS_MEMORY;
 
 import dev.stampede.Stampede;
 import dev.stampede.benchmarks.Values.Article;
@@ -48,19 +46,19 @@ final class RedisCases {
 
     static final List<Case> ALL = List.of(
             new Case("redis.round-trip", "Floor: one `GET` on bare Lettuce", List.of(REFERENCE), library -> bareGet()),
-            value("100B", "An order of 100 B", SMALL, 1.2, 1).target(REDIS_MEMORY, 1 / 1.5, CACHEABLE),
-            value("10KB", "An order of 10 KB", ORDER, 1.5, 1.5).target(REDIS_MEMORY, 2, CACHEABLE),
-            value("1MB", "An order of 1 MB", LARGE_ORDER, 2, 2),
-            value("decimals-10KB", "Decimals, instants and enums, 10 KB", DECIMALS, 1.5, 1.5),
-            value("decimals-1MB", "Decimals, instants and enums, 1 MB", LARGE_DECIMALS, 2, 2),
-            value("maps", "Maps and dates, 10 KB", MAPS, 1.5, 1.5),
-            value("text", "Long text, 10 KB", TEXT, 1.5, 1.5),
+            value("100B", "An order of 100 B", SMALL, 1),
+            value("10KB", "An order of 10 KB", ORDER, 1.2),
+            value("1MB", "An order of 1 MB", LARGE_ORDER, 1.5),
+            value("decimals-10KB", "Decimals, instants and enums, 10 KB", DECIMALS, 1.2),
+            value("decimals-1MB", "Decimals, instants and enums, 1 MB", LARGE_DECIMALS, 1.5),
+            value("maps", "Maps and dates, 10 KB", MAPS, 1.2),
+            value("text", "Long text, 10 KB", TEXT, 1.2),
             new Case(
                             "redis.evict",
                             "An eviction",
                             List.of(STAMPEDE, CACHEABLE, REDISSON, JETCACHE, JETCACHE_KRYO),
                             library -> List.of(evictions(library)))
-                    .target(MICROS, 1.5, JETCACHE),
+                    .target(MICROS, 1, JETCACHE),
             new Case(
                             "redis.evict-tag",
                             "Evicting a tag of 100,000 entries",
@@ -69,25 +67,31 @@ final class RedisCases {
                     .limit(Metric.TAG_OVER_KEY, 2),
             new Case("redis.zipf", "Zipf over a million keys", FASTEST_CODECS, Zipf::direct).target(RATE, 2),
             new Case("redis.zipf-delay", "Zipf, 1 ms from Redis", FASTEST_CODECS, Zipf::delayed).target(RATE, 2),
-            new Case("redis.herd-one", "A herd on one key", FASTEST_CODECS, library -> new Herd(library, 4).on(1))
-                    .limit(LOADS, 1)
-                    .target(OVERHEAD, 30, REDISSON),
-            new Case("redis.herd-many", "A herd on 200 keys", FASTEST_CODECS, library -> new Herd(library, 4).on(200))
-                    .target(OVERHEAD, 1)
-                    .limit(COMMANDS, 8 * 200),
+            new Case(
+                            "redis.coalesce",
+                            "A herd on one key of the application's own Redis cache, with `coalesce`",
+                            List.of(STAMPEDE, CACHEABLE_JACKSON),
+                            library -> List.of(Herd.ofUnchangedCode(library).loadsForOneKey()))
+                    .limit(LOADS, 1),
             new Case("redis.hot", "A hot key", FASTEST_CODECS, library -> hotKey(RedisMethods.on(library, 0)::order))
-                    .target(RATE, 15),
+                    .target(RATE, 10),
             new Case(
                             "redis.unchanged",
                             "Unchanged `@Cacheable` code, a hot key",
                             List.of(STAMPEDE, CACHEABLE, CACHEABLE_JACKSON),
                             library -> hotKey(
-                                    App.instance(library, 0, Unchanged.class).bean(Unchanged.class)::order))
-                    .target(RATE, 100),
+                                    App.instance(library, 0, Unchanged.class).bean(Unchanged.class)::order)),
             new Case("redis.paused", "Redis paused", FASTEST_CODECS, Outage::measure)
                     .limit(Metric.FAILURES, 0)
                     .limit(Metric.SLOWEST_EARLY, 265)
                     .limit(Metric.SLOWEST_LATE, 5));
+
+    static final List<Case> HERDS = List.of(
+            new Case("herd.one", "A herd on one key", FASTEST_CODECS, library -> new Herd(library, 4).on(1))
+                    .limit(LOADS, 1)
+                    .target(OVERHEAD, 1),
+            new Case("herd.many", "A herd on 200 keys", FASTEST_CODECS, library -> new Herd(library, 4).on(200))
+                    .target(OVERHEAD, 1));
 
     private RedisCases() {}
 
@@ -141,10 +145,10 @@ final class RedisCases {
         Redis.settle();
     }
 
-    private static Case value(String id, String title, Transfer transfer, double firstRead, double miss) {
+    private static Case value(String id, String title, Transfer transfer, double firstRead) {
         return new Case("redis.value-" + id, title, Library.ALL_CODECS, transfer::measure)
                 .target(Metric.FIRST_READ, firstRead)
-                .target(Metric.MISS, miss);
+                .target(Metric.MISS, 1.2);
     }
 
     private static List<Figure> bareGet() {

@@ -1,9 +1,9 @@
 package dev.stampede.benchmarks;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.stampede.benchmarks.Target.Verdict;
 import dev.stampede.testing.RedisServer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,44 +29,14 @@ final class Report {
             "(spring-boot|spring-data-redis|lettuce-core|caffeine|redisson|redisson-spring-cache|jetcache-core"
                     + "|jackson-databind|fory-core|kryo5|hibernate-core|jmh-core)-(\\d[^ ]*)\\.jar");
 
-    /** One metric of one case. */
-    private record Row(Case measured, Metric metric, Map<Library, Figure> figures) {
-
-        Stream<Target> targets() {
-            return measured.targets().stream().filter(target -> target.metric() == metric);
-        }
-
-        String againstBestPeer() {
-            Figure ours = figures.get(Library.STAMPEDE);
-            Optional<Figure> best = Figure.best(figures, Library::isPeer);
-            if (ours == null || best.isEmpty()) {
-                return "";
-            }
-            return (best.get().capped() ? "> " : "")
-                    + Figure.ratio(metric.advantage(ours.value(), best.get().value()));
-        }
-
-        String verdicts() {
-            return targets()
-                    .map(target ->
-                            target.judge(measured, figures).map(Verdict::text).orElse(target.text()))
-                    .collect(joining("; "));
-        }
-    }
-
     private final List<Row> rows = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
-    private final List<Verdict> verdicts = new ArrayList<>();
 
     Report() throws IOException {
         for (Group group : Group.ALL) {
             for (Case each : group.cases()) {
                 read(group, each);
             }
-        }
-        for (Row row : rows) {
-            row.targets()
-                    .forEach(target -> target.judge(row.measured, row.figures).ifPresent(verdicts::add));
         }
     }
 
@@ -77,10 +46,10 @@ final class Report {
 
     String markdown() throws IOException {
         StringBuilder text = new StringBuilder(summary());
-        text.append("\n![Each ratio beside its target](" + CHART + ")\n");
+        text.append("\n![Each ratio to the best peer](" + CHART + ")\n");
         for (Group group : Group.ALL) {
             List<Row> own = rows.stream()
-                    .filter(row -> group.cases().contains(row.measured))
+                    .filter(row -> group.cases().contains(row.measured()))
                     .toList();
             if (!own.isEmpty()) {
                 text.append("\n### ").append(group.title()).append("\n\n").append(table(own));
@@ -98,86 +67,69 @@ final class Report {
             throw new IllegalArgumentException(page + " needs the lines " + START.strip() + " and " + END);
         }
         Files.writeString(page, text.substring(0, start) + START + "\n" + markdown() + "\n" + text.substring(end));
-        Files.writeString(page.resolveSibling(CHART), Chart.svg(verdicts));
+        Files.writeString(page.resolveSibling(CHART), Chart.svg(Summary.covered(rows)));
     }
 
     private void read(Group group, Case measured) throws IOException {
         Map<Metric, Map<Library, Figure>> found = new EnumMap<>(Metric.class);
         for (Library library : measured.libraries()) {
-            Run run = new Run(group, measured, library);
-            if (run.hasBegun()) {
-                List<Figure> figures = run.figures();
-                if (figures.isEmpty()) {
-                    failures.add("`" + measured.id() + "` for " + library.title);
+            List<Figure> ofAllJvms = new ArrayList<>();
+            for (Run run : group.runs(measured, library)) {
+                if (run.hasBegun()) {
+                    if (run.figures().isEmpty()) {
+                        failures.add("`" + measured.id() + "` for " + library.title);
+                    }
+                    ofAllJvms.addAll(run.figures());
                 }
-                figures.forEach(figure -> found.computeIfAbsent(figure.metric(), metric -> new EnumMap<>(Library.class))
-                        .put(library, figure));
             }
+            ofAllJvms.stream()
+                    .collect(groupingBy(Figure::metric))
+                    .forEach((metric, figures) -> found.computeIfAbsent(metric, absent -> new EnumMap<>(Library.class))
+                            .put(library, Figure.across(figures)));
         }
         found.forEach((metric, figures) -> rows.add(new Row(measured, metric, figures)));
     }
 
     private String summary() {
-        StringBuilder text = new StringBuilder();
-        if (hasFailures()) {
-            text.append("**FAILED:** ").append(String.join(", ", failures)).append(".\n\n");
-        }
-        String shop = rows.stream()
-                .filter(row -> row.measured.equals(ShopCases.HEADLINE))
-                .map(Report::comparison)
-                .collect(joining());
-        if (!shop.isEmpty()) {
-            text.append("In [the shop](#the-shop), Stampede against the best peer for each measure:\n\n");
-            text.append(shop).append('\n');
-        }
-        List<Verdict> missed = verdicts.stream().filter(each -> !each.met()).toList();
-        text.append("Stampede meets %d of %d targets.".formatted(verdicts.size() - missed.size(), verdicts.size()));
-        text.append(
-                missed.isEmpty()
-                        ? "\n"
-                        : " It misses these:\n\n| Case | Measure | Target | Measured |\n|---|---|---|--:|\n");
-        for (Verdict each : missed) {
-            Target target = each.target();
-            text.append(
-                    line(List.of(each.measured().title(), target.metric().title, target.text(), each.reachedText())));
-        }
-        return text.toString();
+        return (hasFailures() ? "**FAILED:** " + String.join(", ", failures) + ".\n\n" : "") + Summary.markdown(rows);
     }
 
-    private static String comparison(Row row) {
-        Figure ours = row.figures.get(Library.STAMPEDE);
-        Optional<Figure> best = Figure.best(row.figures, Library::isPeer);
-        if (ours == null || best.isEmpty()) {
-            return "";
+    /** Returns each target beside what was measured. That is for maintainers, and stays out of the page. */
+    String targets() {
+        StringBuilder table = new StringBuilder("| Case | Measure | Target |\n|---|---|---|\n");
+        for (Row row : rows) {
+            row.measured().targets().stream()
+                    .filter(target -> target.metric() == row.metric())
+                    .flatMap(target -> target.judge(row.figures()).stream())
+                    .forEach(verdict -> table.append(line(List.of(row.measured().id(), row.metric().title, verdict))));
         }
-        return "- %s: **%s** against %s\n"
-                .formatted(row.metric.title, ours.amount(), best.get().amount());
+        return table.toString();
     }
 
     /** Leaves out the columns that no row has. */
     private static String table(List<Row> rows) {
         List<Library> libraries = rows.stream()
-                .flatMap(row -> row.figures.keySet().stream())
+                .flatMap(row -> row.figures().keySet().stream())
                 .distinct()
                 .sorted()
                 .toList();
         boolean peers = libraries.stream().anyMatch(Library::isPeer);
         List<String> header = new ArrayList<>(List.of("Case", "Measure"));
         libraries.forEach(library -> header.add(library.title));
-        header.addAll(peers ? List.of("Against the best peer", "Target") : List.of("Target"));
+        header.addAll(peers ? List.of("Against the best peer") : List.of());
         StringBuilder table =
-                new StringBuilder(line(header) + "|---|---|" + "--:|".repeat(header.size() - 3) + "---|\n");
+                new StringBuilder(line(header) + "|---|---|" + "--:|".repeat(header.size() - 2) + "\n");
         Case previous = null;
         for (Row row : rows) {
-            String title = row.measured.equals(previous) ? "" : row.measured.title() + " (`" + row.measured.id() + "`)";
-            List<String> cells = new ArrayList<>(List.of(title, row.metric.title));
+            String title = row.measured().equals(previous) ? "" : row.measured().title() + " (`" + row.measured().id() + "`)";
+            List<String> cells = new ArrayList<>(List.of(title, row.metric().title));
             for (Library library : libraries) {
-                Figure figure = row.figures.get(library);
+                Figure figure = row.figures().get(library);
                 cells.add(figure == null ? "" : figure.text());
             }
-            cells.addAll(peers ? List.of(row.againstBestPeer(), row.verdicts()) : List.of(row.verdicts()));
+            cells.addAll(peers ? List.of(row.advantageText()) : List.of());
             table.append(line(cells));
-            previous = row.measured;
+            previous = row.measured();
         }
         return table.toString();
     }

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
  * A case for one library. It is measured in another JVM, which creates the run's file as it begins, and puts the
  * figures into it if the checks pass. An empty file therefore means a failure.
  */
-record Run(Group group, Case measured, Library library) {
+record Run(Group group, Case measured, Library library, int repetition) {
 
     static final Path DIRECTORY = Jvm.JAR.resolveSibling("results");
 
@@ -40,7 +40,7 @@ record Run(Group group, Case measured, Library library) {
     }
 
     String name() {
-        return measured.id() + "-" + library;
+        return measured.id() + "-" + library + "-" + repetition;
     }
 
     Path file() {

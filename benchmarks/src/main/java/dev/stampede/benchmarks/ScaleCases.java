@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 
-/** Stampede alone, each case in a JVM of its own with a small heap. */
+/** Each case runs in a JVM of its own with a small heap. */
 final class ScaleCases {
 
     private static final List<Library> ALONE = List.of(STAMPEDE);
@@ -27,8 +27,10 @@ final class ScaleCases {
                     .limit(Metric.ENTRIES, 150_000),
             new Case("scale.idle", "10,000 local entries, each read every 10 s", ALONE, library -> idle())
                     .limit(Metric.COMMAND_RATE, 20),
-            new Case("scale.startup", "500 annotated methods", ALONE, library -> Startup.measure())
-                    .limit(Metric.ADDED_START, 300),
+            new Case("scale.startup", "500 annotated methods", List.of(STAMPEDE, Library.CACHEABLE), Startup::measure)
+                    .target(Metric.ADDED_START, 1),
+            new Case("scale.join", "A new instance beside a full log", ALONE, library -> Join.measure())
+                    .limit(Metric.FIRST_ANSWER, 300),
             new Case("soak", "Soak", ALONE, library -> new Soak().measure()));
 
     private ScaleCases() {}

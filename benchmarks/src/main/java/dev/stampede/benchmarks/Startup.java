@@ -21,15 +21,15 @@ final class Startup {
 
     private Startup() {}
 
-    static List<Figure> measure() throws IOException, InterruptedException {
+    static List<Figure> measure(Library library) throws IOException, InterruptedException {
         Path directory = Files.createTempDirectory("startup");
         try {
-            compile(directory);
+            compile(directory, library);
             double[] plain = new double[Jvm.scaled(7)];
             double[] added = new double[plain.length];
             for (int i = 0; i < plain.length; i++) {
-                plain[i] = start(directory, "Plain");
-                added[i] = start(directory, "Annotated") - plain[i];
+                plain[i] = start(directory, library, "Plain");
+                added[i] = start(directory, library, "Annotated") - plain[i];
             }
             return List.of(Metric.PLAIN_START.of(plain), Metric.ADDED_START.of(added));
         } finally {
@@ -37,14 +37,14 @@ final class Startup {
         }
     }
 
-    /** Takes the kind of beans to start, and the file in which to leave the milliseconds if the checks pass. */
+    /** Takes the kind of beans, the library, and the file in which to leave the milliseconds if the checks pass. */
     public static void main(String[] arguments) throws ReflectiveOperationException, IOException {
         long start = System.nanoTime();
         List<Class<?>> beans = new ArrayList<>();
         for (int i = 0; i < BEANS; i++) {
             beans.add(Class.forName(Startup.class.getPackageName() + "." + arguments[0] + i));
         }
-        App app = App.start(Library.STAMPEDE, beans, Map.of());
+        App app = App.start(Library.valueOf(arguments[1]), beans, Map.of());
         double millis = (System.nanoTime() - start) / 1e6;
         try {
             for (Class<?> bean : beans) {
@@ -54,32 +54,38 @@ final class Startup {
                 }
             }
             Case.expect("Loads", (arguments[0].equals("Plain") ? 2L : 1L) * BEANS * METHODS, Database.loads());
-            Files.writeString(Path.of(arguments[1]), Double.toString(millis));
+            Files.writeString(Path.of(arguments[2]), Double.toString(millis));
         } finally {
             app.context().close();
         }
     }
 
-    private static double start(Path directory, String kind) throws IOException, InterruptedException {
+    private static double start(Path directory, Library library, String kind) throws IOException, InterruptedException {
         Path result = directory.resolve("millis");
         Files.deleteIfExists(result);
         Jvm.run(
                 List.of(),
                 Jvm.CLASS_PATH + File.pathSeparator + directory,
                 Startup.class,
-                List.of(kind, result.toString()));
+                List.of(kind, library.name(), result.toString()));
         return Double.parseDouble(Files.readString(result));
     }
 
-    private static void compile(Path directory) throws IOException {
+    private static String annotation(Library library, String name, String key) {
+        return library == Library.STAMPEDE
+                ? "@dev.stampede.Coalesced(key = \"%s\", ttl = \"5m\", jitter = \"10%%\")\n".formatted(key)
+                : "@org.springframework.cache.annotation.Cacheable(cacheNames = \"%s\", key = \"%s\", sync = true)\n"
+                        .formatted(name, key);
+    }
+
+    private static void compile(Path directory, Library library) throws IOException {
         StringBuilder source = new StringBuilder("package " + Startup.class.getPackageName() + ";\n");
         for (String kind : List.of("Plain", "Annotated")) {
             for (int bean = 0; bean < BEANS; bean++) {
                 source.append("class %s%d {\n".formatted(kind, bean));
                 for (int method = 0; method < METHODS; method++) {
                     if (kind.equals("Annotated")) {
-                        source.append("@dev.stampede.Coalesced(key = \"%s\", ttl = \"5m\", jitter = \"10%%\")\n"
-                                .formatted(KEYS.get(method % KEYS.size())));
+                        source.append(annotation(library, bean + "-" + method, KEYS.get(method % KEYS.size())));
                     }
                     source.append(
                             "public Product find%d(long id, String lang) { return Database.load(Product.of(id)); }\n"

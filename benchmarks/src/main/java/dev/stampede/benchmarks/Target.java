@@ -13,46 +13,22 @@ import java.util.function.Predicate;
  */
 record Target(Metric metric, double amount, String rival, Predicate<Library> rivals) {
 
-    /** A target and what was measured: a ratio if the target has a rival, and otherwise Stampede's figure. */
-    record Verdict(Case measured, Target target, double reached) {
-
-        boolean met() {
-            return target.isRatio() ? reached >= target.amount : target.metric.advantage(reached, target.amount) >= 1;
-        }
-
-        String reachedText() {
-            if (!target.isRatio()) {
-                return target.metric.of(reached).text();
-            }
-            return Figure.ratio(target.amount < 1 ? 1 / reached : reached);
-        }
-
-        String text() {
-            return target.text() + ": " + (met() ? "met" : "**missed**") + " (" + reachedText() + ")";
-        }
-    }
-
-    boolean isRatio() {
-        return !rival.isEmpty();
-    }
-
-    /** There is no verdict unless the row has Stampede's figure and the rival's. */
-    Optional<Verdict> judge(Case measured, Map<Library, Figure> row) {
+    /** Says whether a row meets it. There is no verdict unless the row has Stampede's figure and the rival's. */
+    Optional<String> judge(Map<Library, Figure> row) {
         Figure ours = row.get(Library.STAMPEDE);
         if (ours == null) {
             return Optional.empty();
         }
-        if (!isRatio()) {
-            return Optional.of(new Verdict(measured, this, ours.value()));
+        if (rival.isEmpty()) {
+            String limit = (metric.moreIsBetter() ? "≥ " : "≤ ") + metric.of(amount).text();
+            return Optional.of(verdict(limit, metric.advantage(ours.value(), amount) >= 1, ours.amount()));
         }
         return Figure.best(row, rivals)
-                .map(best -> new Verdict(measured, this, metric.advantage(ours.value(), best.value())));
+                .map(best -> metric.advantage(ours.value(), best.value()))
+                .map(times -> verdict(Figure.ratio(amount) + " " + rival, times >= amount, Figure.ratio(times)));
     }
 
-    String text() {
-        if (!isRatio()) {
-            return (metric.moreIsBetter() ? "≥ " : "≤ ") + metric.of(amount).text();
-        }
-        return (amount < 1 ? "within " + Figure.ratio(1 / amount) + " of " : Figure.ratio(amount) + " ") + rival;
+    private static String verdict(String target, boolean met, String measured) {
+        return target + ": " + (met ? "met" : "**missed**") + " (" + measured + ")";
     }
 }

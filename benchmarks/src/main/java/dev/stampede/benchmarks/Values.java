@@ -85,7 +85,7 @@ public final class Values {
         }
     }
 
-    private static String words(int count) {
+    static String words(int count) {
         return RANDOM.ints(count, 0, WORDS.size()).mapToObj(WORDS::get).collect(joining(" "));
     }
 

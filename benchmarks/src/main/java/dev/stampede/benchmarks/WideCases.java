@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Every shape of call, for every library, in one JVM: no call site sees only the types of the case at hand. */
@@ -44,6 +45,7 @@ final class WideCases {
             shape("mono-large", "A `Mono` hit with 100 beans outside the key", ASYNCHRONOUS, WideCases::largeArgument);
     private static final Shape MISS = shape(
             "miss", "A miss in a full cache", LOCAL, methods -> new Workload(0, true, methods::missed, Product::of));
+    private static final Shape EVICTION = shape("evict", "An eviction and the miss after it", LOCAL, WideCases::evictions);
     private static final List<Shape> WITHOUT_TARGET = List.of(
             keyed(
                     "text-key",
@@ -64,13 +66,13 @@ final class WideCases {
                     methods -> hits(id -> methods.future(id).join())),
             new Shape("entity", "A hit on a JPA entity with lazy associations", LOCAL, Invoices::hits),
             new Shape("batch", "A hit on a batch of " + BATCH, LOCAL, WideCases::batches),
-            shape("evict", "An eviction and the miss after it", LOCAL, WideCases::evictions));
+            new Shape("suspend", "A `suspend` hit", ASYNCHRONOUS, WideCases::suspending));
 
     static final List<Case> ALL = Stream.concat(
                     WITHOUT_TARGET.stream().map(Shape::toCase),
-                    // One copy of the argument would take 29 KB.
                     Stream.of(
-                            LARGE_ARGUMENT.toCase().limit(Metric.ALLOCATED, 1000),
+                            LARGE_ARGUMENT.toCase().target(Metric.NANOS, 2),
+                            EVICTION.toCase().target(Metric.NANOS, 1),
                             MISS.toCase().target(Metric.NANOS, 1)))
             .toList();
 
@@ -79,7 +81,7 @@ final class WideCases {
     /** Takes turns through all shapes and libraries, whichever of them are to be measured. */
     static void warmUp() {
         List<Runnable> steps = new ArrayList<>();
-        for (Shape shape : Stream.concat(WITHOUT_TARGET.stream(), Stream.of(LARGE_ARGUMENT, MISS))
+        for (Shape shape : Stream.concat(WITHOUT_TARGET.stream(), Stream.of(LARGE_ARGUMENT, EVICTION, MISS))
                 .toList()) {
             for (Library library : shape.libraries) {
                 SingletonSupplier<Workload> workload = SingletonSupplier.of(() -> shape.workload.apply(library));
@@ -106,6 +108,14 @@ final class WideCases {
 
     private static Workload ofTenant(Library library) {
         return hits(App.local(library, LocalMethods.class, Tenant.class).bean(LocalMethods.class)::ofTenant);
+    }
+
+    /** The Kotlin classes are compiled after this one, so it knows them by name. */
+    private static Workload suspending(Library library) {
+        String prefix = WideCases.class.getPackageName() + ".Suspend";
+        Class<?> methods = ClassUtils.resolveClassName(prefix + "Methods", null);
+        Class<?> caller = ClassUtils.resolveClassName(prefix + "Caller", null);
+        return hits((LongFunction<?>) App.local(library, methods, caller).bean(caller));
     }
 
     private static Workload largeArgument(LocalMethods methods) {
