@@ -1,6 +1,13 @@
 stampede:
   defaults:
     jitter: 10%
+    # Every hit may be verified, so that the page need not wait for a mismatch. In production 1% is enough.
+    verify: 100%
+  caches:
+    # These results hold the time of their load, so no two loads are alike.
+    trending.verify: 0%
+    listings.verify: 0%
+    pages.verify: 0%
 
 server:
   address: 127.0.0.1

@@ -1,6 +1,9 @@
 /** The application gave no answer that the page can read: it has stopped, or it hangs. */
 export class NoAnswer extends Error {}
 
+/** How long to wait for a query: during a run it may wait for a connection for the pool's whole 30 seconds. */
+export const SECONDS = 35;
+
 export const byId = id => document.getElementById(id);
 
 /** Sets an element's text. An unchanged text is left alone, since a screen reader announces every assignment. */

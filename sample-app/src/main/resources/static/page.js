@@ -2,6 +2,7 @@
 import {byId, request, say, showProblem} from './common.js';
 import {forgetResults, updateResults} from './editor.js';
 import {showRun, summary} from './herd.js';
+import './verify.js';
 
 /** The run that the application last reported. */
 let known;

@@ -23,16 +23,23 @@ final class Browser implements AutoCloseable {
     private final ChromeDriver chromium;
 
     Browser() {
+        this("en-GB");
+    }
+
+    Browser(String locale) {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(Machine.program("chromium").toFile())
                 .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--hide-scrollbars")
                 .addArguments("--disable-background-networking", "--disable-component-update", "--disable-sync")
+                .addArguments("--lang=" + locale, "--accept-lang=" + locale)
                 .addArguments(Machine.ROOT ? List.of("--no-sandbox") : List.of());
         // With the driver given, Selenium does not run its manager, which downloads drivers and reports usage.
         ChromeDriverService driver = new ChromeDriverService.Builder()
                 .usingDriverExecutable(Machine.program("chromedriver").toFile())
+                .withEnvironment(Map.of("LANGUAGE", locale.replace('-', '_')))
                 .build();
         chromium = new ChromeDriver(driver, options);
+        chromium.executeCdpCommand("Emulation.setLocaleOverride", Map.of("locale", locale));
     }
 
     /** Opens the page, and waits until it shows the application's results. */
@@ -62,6 +69,22 @@ final class Browser implements AutoCloseable {
 
     void awaitText(String selector, String expected) {
         await().untilAsserted(() -> assertThat(find(selector).getText()).isEqualTo(expected));
+    }
+
+    /** Waits until the page says that an edit is saved, and that no result had expired. */
+    void awaitSaved(int product, int evicted) {
+        awaitText("#edit-status", saved(product, evicted, 0));
+    }
+
+    static String saved(int product, int evicted, int expired) {
+        return "Product %d is saved. Of these results, %d were evicted, %d had expired and %d stayed."
+                .formatted(product, evicted, expired, 6 - evicted - expired);
+    }
+
+    /** Replaces what a field holds, as pasting does. */
+    void paste(String selector, String text) {
+        type(selector, "");
+        chromium.executeCdpCommand("Input.insertText", Map.of("text", text));
     }
 
     /** Replaces what a field holds. */

@@ -45,20 +45,27 @@ final class Instance implements AutoCloseable {
         }
     }
 
+    static final String VERIFY = "stampede.defaults.verify=";
+
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private final ConfigurableApplicationContext context;
 
-    /** Starts the sample with properties written {@code name=value}. */
+    /** Starts the sample with properties written {@code name=value}. Unless they say otherwise, verify is strict. */
     Instance(String... properties) {
         this(0, properties);
     }
 
     Instance(int port, String... properties) {
-        Stream<String> common =
-                Stream.of("server.port=" + port, "spring.main.banner-mode=off", "logging.level.root=warn");
+        Stream<String> common = Stream.of(
+                        "server.port=" + port,
+                        "spring.main.banner-mode=off",
+                        "logging.level.root=warn",
+                        VERIFY + "strict")
+                .filter(property -> !property.startsWith(VERIFY)
+                        || Stream.of(properties).noneMatch(own -> own.startsWith(VERIFY)));
         context = SpringApplication.run(
                 SampleApplication.class,
                 Stream.concat(common, Stream.of(properties))

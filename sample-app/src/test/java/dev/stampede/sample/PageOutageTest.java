@@ -31,7 +31,7 @@ class PageOutageTest {
         shop = new ShopProcess(port);
         browser.open("http://127.0.0.1:" + port, 1152, 960);
         browser.type("#name", "Edited", Keys.ENTER);
-        browser.awaitText("#edit-status", "After the edit of product 1, 2 of these results reloaded and 4 stayed.");
+        browser.awaitSaved(1, 2);
         shop.togglePool();
         browser.awaitText("[data-meter$='active']", "10");
         browser.type("#size", "3", Keys.ENTER);
@@ -64,7 +64,7 @@ class PageOutageTest {
 
         browser.awaitText("#status", "The application cannot be reached. The state of the run is unknown.");
         browser.find("#save").click();
-        browser.awaitText("#edit-problem", "The application did not answer, so the edit may not have been saved.");
+        browser.awaitText("#edit-problem", "The application did not answer, so the edit was not sent.");
         browser.find("#release").click();
         browser.awaitText("#problem", UNCONFIRMED);
         browser.resize(320, 700);
@@ -73,7 +73,8 @@ class PageOutageTest {
         shop = new ShopProcess(port);
 
         browser.awaitText("#status", "The application has restarted, and the run that was under way is lost.");
-        assertThat(browser.texts("#problem, #edit-problem")).containsExactly("", "");
+        assertThat(browser.texts("#problem, #edit-problem"))
+                .containsExactly("", "The application did not answer, so the edit was not sent.");
         // The new process has a new database.
         browser.awaitText("#edit-status", "Change a product to see which of these results reload.");
         assertThat(browser.find("#listings li :first-child").getText()).isEqualTo("Oak lamp");

@@ -49,7 +49,7 @@ class PageTest {
         browser.resize(1152, 1640);
         browser.find("#product [value='5']").click();
         browser.type("#price", "19.90", Keys.ENTER);
-        browser.awaitText("#edit-status", "After the edit of product 5, 3 of these results reloaded and 3 stayed.");
+        browser.awaitSaved(5, 3);
         browser.screenshot("page.png");
 
         browser.open(shop.url("/"), 320, 1500);
@@ -72,14 +72,14 @@ class PageTest {
         assertThat(browser.find("#name").getDomProperty("value")).isEqualTo("Oak vase");
         browser.type("#price", "3.50", Keys.ENTER);
 
-        browser.awaitText("#edit-status", "After the edit of product 6, 2 of these results reloaded and 4 stayed.");
-        assertThat(browser.texts(".reloaded a")).containsExactly("/listings/2", "/pages/1");
+        browser.awaitSaved(6, 2);
+        assertThat(browser.texts(".evicted a")).containsExactly("/listings/2", "/pages/1");
         assertThat(browser.texts(".stayed a")).containsExactly("/listings/1", "/listings/3", "/pages/5", "/pages/9");
         assertThat(browser.texts(".edited :last-child")).containsExactly("3.50", "3.50");
     }
 
     @Test
-    void aResultThatReloadsForAnotherReasonIsShownAsReloaded() throws SQLException {
+    void aResultThatSomethingElseEvictsIsShownAsEvicted() throws SQLException {
         openWithFreshResults(1152, 960);
 
         // The page has made its first reading, and its edit waits for a connection.
@@ -89,8 +89,8 @@ class PageTest {
             shop.bean(Stampede.class).evict("pages", 9L);
         });
 
-        browser.awaitText("#edit-status", "After the edit of product 1, 3 of these results reloaded and 3 stayed.");
-        assertThat(browser.texts(".reloaded a")).containsExactly("/listings/1", "/pages/1", "/pages/9");
+        browser.awaitSaved(1, 3);
+        assertThat(browser.texts(".evicted a")).containsExactly("/listings/1", "/pages/1", "/pages/9");
     }
 
     @Test
@@ -103,7 +103,7 @@ class PageTest {
         browser.awaitText("#edit-problem", "name must not be blank");
         browser.type("#name", name, Keys.ENTER);
 
-        browser.awaitText("#edit-status", "After the edit of product 12, 2 of these results reloaded and 4 stayed.");
+        browser.awaitSaved(12, 2);
         assertThat(browser.find("#edit-problem").getText()).isEmpty();
         assertThat(browser.texts(".edited :first-child")).containsExactly(name, name);
         assertThat(browser.all(".result b, img")).isEmpty();
@@ -134,7 +134,7 @@ class PageTest {
                 })""");
 
         browser.type("#name", "Tin lamp", Keys.ENTER);
-        String outcome = "After the edit of product 7, 2 of these results reloaded and 4 stayed.";
+        String outcome = Browser.saved(7, 2, 0);
         browser.awaitText("#edit-status", outcome);
 
         browser.evaluate("resumeReading(), slowReading");

@@ -3,8 +3,11 @@ package dev.stampede.sample;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Stampede;
+import dev.stampede.StampedeException;
+import dev.stampede.sample.shop.Shop;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +24,10 @@ class ShopTest {
 
     @AutoClose
     private static final Instance shop = new Instance();
+
+    /** For the tests which show that a hit does not reach the database. */
+    @AutoClose
+    private static final Instance unverified = new Instance(Instance.VERIFY + "0%");
 
     @Test
     void aHerdOfRequestsRunsTheTrendingQueryOnce() {
@@ -40,10 +47,10 @@ class ShopTest {
 
     @Test
     void aStoredProductNeedsNoConnection() throws SQLException {
-        JsonNode product = shop.get("/products/1").ok();
+        JsonNode product = unverified.get("/products/1").ok();
 
         assertThat(product).hasToString("{\"id\":1,\"name\":\"Oak lamp\",\"price\":9.99}");
-        shop.withPoolExhausted(() -> assertThat(shop.get("/products/1").ok()).isEqualTo(product));
+        unverified.withPoolExhausted(() -> assertThat(unverified.get("/products/1").ok()).isEqualTo(product));
     }
 
     @Test
@@ -55,12 +62,12 @@ class ShopTest {
 
     @Test
     void aBatchLoadsOnlyTheIdsThatAreNotStored() {
-        shop.get("/products?ids=21").ok();
-        shop.database()
+        unverified.get("/products?ids=21").ok();
+        unverified.database()
                 .sql("update product set name = 'Changed' where id in (21, 22)")
                 .update();
 
-        assertThat(shop.get("/products?ids=21,22").ok().findValuesAsString("name"))
+        assertThat(unverified.get("/products?ids=21,22").ok().findValuesAsString("name"))
                 .containsExactly("Slate lamp", "Changed");
     }
 
@@ -119,6 +126,24 @@ class ShopTest {
                 .ok();
 
         assertThat(shop.get("/trending").ok()).isEqualTo(ranking);
+    }
+
+    @Test
+    void aPatchChangesOnlyWhatItGives() {
+        shop.send("PATCH", "/products/81", "{\"name\":\"Patched\"}").ok();
+        shop.send("PATCH", "/products/81", "{\"price\":2.5}").ok();
+
+        assertThat(shop.get("/products/81").ok()).hasToString("{\"id\":81,\"name\":\"Patched\",\"price\":2.5}");
+    }
+
+    @Test
+    void strictVerificationFailsAHitAfterAWriteThatEvictsNothing() {
+        shop.get("/products/82").ok();
+        shop.send("POST", "/products/82/unannounced-rise", "").ok();
+
+        assertThatThrownBy(() -> shop.bean(Shop.class).product(82))
+                .isInstanceOf(StampedeException.class)
+                .hasMessageContainingAll("Shop.product", "price");
     }
 
     @Test

@@ -6,8 +6,11 @@ import jakarta.validation.constraints.Positive;
 import jakarta.validation.constraints.Size;
 import java.util.List;
 import org.springframework.http.HttpStatus;
+import org.springframework.validation.annotation.Validated;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -20,10 +23,12 @@ class ShopController {
 
     private final Shop shop;
     private final Storefront storefront;
+    private final ShopRepository repository;
 
-    ShopController(Shop shop, Storefront storefront) {
+    ShopController(Shop shop, Storefront storefront, ShopRepository repository) {
         this.shop = shop;
         this.storefront = storefront;
+        this.repository = repository;
     }
 
     @GetMapping("/trending")
@@ -53,8 +58,18 @@ class ShopController {
     }
 
     @PutMapping("/products/{id}")
+    Product replace(@PathVariable long id, @RequestBody @Validated(ProductChange.Complete.class) ProductChange change) {
+        return update(id, change);
+    }
+
+    @PatchMapping("/products/{id}")
     Product update(@PathVariable long id, @RequestBody @Valid ProductChange change) {
         return shop.update(id, change).orElseThrow(() -> notFound(id));
+    }
+
+    @PostMapping("/products/{id}/unannounced-rise")
+    Product raisePriceWithoutEvicting(@PathVariable long id) {
+        return repository.raisePrice(id).orElseThrow(() -> notFound(id));
     }
 
     private static ResponseStatusException notFound(long id) {

@@ -2,6 +2,7 @@ package dev.stampede.sample.shop;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.sql.Types;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -63,8 +64,18 @@ public class ShopRepository {
     }
 
     void update(long id, ProductChange change) {
-        jdbc.sql("update product set name = ?, price = ? where id = ?")
-                .params(change.name(), change.price(), id)
+        jdbc.sql("update product set name = coalesce(?, name), price = coalesce(?, price) where id = ?")
+                .param(1, change.name(), Types.VARCHAR)
+                .param(2, change.price(), Types.NUMERIC)
+                .param(3, id)
                 .update();
+    }
+
+    /** Adds one to a price. Nothing evicts after this: it stands for a forgotten evictor, or for another program. */
+    Optional<Product> raisePrice(long id) {
+        jdbc.sql("update product set price = price + 1 where id = ? and price < 99999999")
+                .param(id)
+                .update();
+        return find(id);
     }
 }
