@@ -146,3 +146,19 @@ tests:
           - exp_labels: { job: full, severity: warning }
             exp_annotations:
               summary: Redis keeps dropping keys for lack of memory, so values are loaded again before they expire.
+
+  - name: one mismatch fires for a quarter of an hour, and matches do not
+    interval: 1m
+    input_series:
+      - { series: 'stampede_verifications_total{name="wrong", result="mismatch"}', values: 0x4 1x30 }
+      - { series: 'stampede_verifications_total{name="right", result="mismatch"}', values: 0x35 }
+      - { series: 'stampede_verifications_total{name="right", result="match"}', values: 0+50x35 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: StampedeMismatches }
+      - eval_time: 6m
+        alertname: StampedeMismatches
+        exp_alerts:
+          - exp_labels: { name: wrong, severity: warning }
+            exp_annotations:
+              summary: A hit of wrong was not what its method returns. A write probably lacks its eviction.
+      - { eval_time: 25m, alertname: StampedeMismatches }

@@ -21,6 +21,13 @@ groups:
         annotations:
           summary: Over a tenth of the loads of {{ $labels.name }} fail. Stale values may be hiding this from callers.
 
+      - alert: StampedeMismatches
+        expr: sum by (job, application, name) (increase(stampede_verifications_total{result="mismatch"}[15m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A hit of {{ $labels.name }} was not what its method returns. A write probably lacks its eviction.
+
       - alert: StampedeLoadsSlow
         expr: |
           histogram_quantile(0.95, sum by (job, application, name, le) (rate(stampede_loads_seconds_bucket[5m]))) > 10

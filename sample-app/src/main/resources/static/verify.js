@@ -4,8 +4,8 @@ import {SECONDS, byId, request, say, showProblem} from './common.js';
 /** No card of the editor shows this product. */
 const PRODUCT = 'products/100';
 
-/** Stampede waits a moment before it reports a difference, in case an eviction is on its way. */
-const PATIENCE_MILLIS = 15000;
+/** Stampede waits before it reports a difference, in case an eviction is on its way. */
+const PATIENCE_MILLIS = 30000;
 
 let running = false;
 
@@ -13,7 +13,7 @@ const cachedPrice = async () => (await request(PRODUCT, {seconds: SECONDS})).pri
 
 async function latestMismatch() {
   const {mismatches} = await request('actuator/stampede/products');
-  return mismatches.at(-1);
+  return mismatches[0];
 }
 
 function step(text) {

@@ -191,7 +191,7 @@ class EditorTest {
                     The cache holds the price 99.99.
                     Plain SQL raises it to 100.99, and evicts nothing.
                     The next call is a hit, and gives the old price 99.99.
-                    Stampede runs Shop.product(long) again, finds that price differs, and evicts the entry.
+                    Stampede runs Shop.product(long) again, finds that result.price differs, and evicts the entry.
                     Now a call gives 100.99.""");
             assertThat(verifying.meter("stampede.verifications?tag=result:mismatch"))
                     .isEqualTo(1);

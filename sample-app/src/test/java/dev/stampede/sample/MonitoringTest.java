@@ -83,13 +83,15 @@ class MonitoringTest {
             await().untilAsserted(this::checkSummary);
             assertThat(alerts()).isEmpty();
 
+            forgetAnEviction();
             misbehave(faulty);
             List<String> expected = new ArrayList<>(List.of(
                     "StampedeTimeouts faulty",
                     "StampedeLoadsFailing faulty",
                     "StampedeLoadsSlow faulty",
                     "StampedeBypassed faulty",
-                    "StampedeRedisErrors " + Prometheus.target(a)));
+                    "StampedeRedisErrors " + Prometheus.target(a),
+                    "StampedeMismatches unevicted"));
             await().untilAsserted(() -> assertThat(alerts()).containsExactlyInAnyOrderElementsOf(expected));
             await().untilAsserted(this::checkEveryPanel);
 
@@ -98,7 +100,7 @@ class MonitoringTest {
             expected.add("StampedeRedisDown " + Prometheus.target(b));
             await().untilAsserted(() -> assertThat(alerts()).containsExactlyInAnyOrderElementsOf(expected));
             await().until(() -> prometheus.values(ALL.query("Redis")).contains(0.0));
-            assertThat(prometheus.rules()).hasSize(9);
+            assertThat(prometheus.rules()).hasSize(10);
         } finally {
             redis.stop();
         }
@@ -148,7 +150,20 @@ class MonitoringTest {
         assertThat(prometheus.value(ALL.query("Redis"))).isOne();
     }
 
-    /** Gives each rule but the one for an outage its cause. */
+    private void forgetAnEviction() {
+        CacheHandle<Long, String> unevicted = a.bean(Stampede.class)
+                .handle("unevicted", Long.class, String.class)
+                .ttl(Duration.ofHours(1))
+                .build();
+        // An increase needs a sample from before it.
+        await().until(() -> !prometheus
+                .query("stampede_verifications_total{name='unevicted'}")
+                .isEmpty());
+        unevicted.get(1L, id -> "old");
+        await().until(() -> unevicted.get(1L, id -> "new").equals("new"));
+    }
+
+    /** Gives each other rule but the one for an outage its cause. */
     private void misbehave(CacheHandle<Long, Object> faulty) {
         CompletableFuture<Object> slow =
                 faulty.getAsync(1L, id -> new CompletableFuture<>().completeOnTimeout("late", 11, TimeUnit.SECONDS));
@@ -183,7 +198,7 @@ class MonitoringTest {
                         .anyMatch(value -> value > 0);
             }
         });
-        assertThat(prometheus.values(ALL.query("Hit ratio by name"))).hasSize(3).allMatch(ratio -> ratio <= 1);
+        assertThat(prometheus.values(ALL.query("Hit ratio by name"))).hasSize(4).allMatch(ratio -> ratio <= 1);
         assertThat(prometheus.query(ALL.query("Misses and bypasses by reason")))
                 .map(series -> series.at("/metric/reason").asString())
                 .contains("absent", "no-ttl", "transaction");
@@ -223,6 +238,9 @@ class MonitoringTest {
                 "spring.data.redis.port=" + port,
                 // On a busy machine a slow step would count as an outage.
                 "stampede.redis.timeout=2s",
+                // The instances have a database each, so their products differ.
+                "stampede.caches.products.verify=0%",
+                Instance.VERIFY + "100%",
                 "stampede.caches.products.ttl=1s",
                 "stampede.caches.products.jitter=0s",
                 "stampede.caches.products.stale-while-revalidate=1m");

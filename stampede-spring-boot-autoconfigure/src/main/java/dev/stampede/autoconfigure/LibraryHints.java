@@ -1,5 +1,6 @@
 package dev.stampede.autoconfigure;
 
+import dev.stampede.core.store.Policy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopContext;
@@ -17,13 +18,11 @@ final class LibraryHints implements RuntimeHintsRegistrar {
         hints.resources().registerPattern("dev/stampede/redis/*.lua");
         // SettingsReader takes the known keys from the components of the records in it.
         new DataHints(hints.reflection()).register(StampedeProperties.class);
+        // The endpoint lists the components of a policy.
+        new DataHints(hints.reflection()).register(Policy.class);
         hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
         hints.reflection().registerType(SimpleKey.class, type -> type.withField("params"));
         hints.reflection()
-                .registerTypeIfPresent(
-                        loader,
-                        "io.micrometer.observation.ObservationRegistry$ObservationConfig",
-                        type -> type.withField("observationHandlers"))
                 .registerTypeIfPresent(
                         loader,
                         "org.springframework.orm.jpa.AbstractEntityManagerFactoryBean",

@@ -1,6 +1,7 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.core.Engine;
+import dev.stampede.metrics.KnownParameters;
 import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.spring.proxy.Catalog;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -20,6 +21,11 @@ public final class StampedeEndpointAutoConfiguration {
     @Bean
     @ConditionalOnAvailableEndpoint
     StampedeEndpoint stampedeEndpoint(Engine engine, Catalog catalog) {
-        return new StampedeEndpoint(engine, catalog::evict, catalog::evictTag);
+        return new StampedeEndpoint(engine, catalog.operator());
+    }
+
+    @Bean
+    static KnownParameters stampedeKnownParameters() {
+        return new KnownParameters();
     }
 }

@@ -1,6 +1,7 @@
 package dev.stampede.metrics;
 
 import dev.stampede.core.Engine;
+import dev.stampede.core.EntryReport;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.CallOutcome;
@@ -11,9 +12,8 @@ import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Policy;
 import dev.stampede.redis.RedisTier;
 import dev.stampede.redis.transport.RedisStatus;
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.time.Duration;
+import dev.stampede.spring.settings.Amounts;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.util.ReflectionUtils;
 
 /** What the endpoint shows of an engine. It holds no key and no value. */
 public record Report(Redis redis, Memory memory, Map<String, Name> names) implements OperationResponseBody {
@@ -87,62 +88,42 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
     /**
      * A method or a handle.
      *
+     * @param settings those in force, with durations in ISO 8601
      * @param notices why it does less than it declares
      */
-    public record Method(String method, Settings settings, List<String> notices) {
+    public record Method(String method, Map<String, Object> settings, List<String> notices) {
 
         static Method of(Region region) {
             List<String> notices = new ArrayList<>(region.warnings().reasons());
             if (!region.policy().stores()) {
                 notices.add("shares running calls only, because it has no ttl");
             }
-            return new Method(region.owner().label(), Settings.of(region.policy()), notices);
-        }
-    }
-
-    /** The effective settings of a method, with durations in ISO 8601. */
-    public record Settings(
-            String ttl,
-            String jitter,
-            String emptyTtl,
-            String staleWhileRevalidate,
-            String staleIfError,
-            List<String> staleOn,
-            String timeout,
-            boolean refreshAhead,
-            boolean backgroundRefresh,
-            boolean copy,
-            boolean distributed,
-            boolean followNested,
-            String replicaLag) {
-
-        static Settings of(Policy policy) {
-            Duration fixed = policy.ttl();
-            String ttl = fixed == null ? "from the result" : fixed.toString();
-            return new Settings(
-                    ttl,
-                    jitter(policy.jitter()),
-                    Objects.toString(policy.emptyTtl(), ttl),
-                    policy.staleWhileRevalidate().toString(),
-                    policy.staleIfError().toString(),
-                    policy.staleOn().stream().map(Class::getName).toList(),
-                    policy.timeout().toString(),
-                    policy.refreshAhead(),
-                    policy.backgroundRefresh(),
-                    policy.copy(),
-                    policy.distributed(),
-                    policy.followNested(),
-                    policy.replicaLag().toString());
+            return new Method(region.owner().label(), settings(region.policy()), notices);
         }
 
-        private static String jitter(Policy.Jitter jitter) {
-            if (jitter.share() == 0) {
-                return jitter.fixed().toString();
+        private static Map<String, Object> settings(Policy policy) {
+            Map<String, Object> settings = new LinkedHashMap<>();
+            for (RecordComponent setting : Policy.class.getRecordComponents()) {
+                settings.put(setting.getName(), describe(ReflectionUtils.invokeMethod(setting.getAccessor(), policy)));
             }
-            BigDecimal percent = BigDecimal.valueOf(jitter.share() * 100).round(MathContext.DECIMAL32);
-            return percent.stripTrailingZeros().toPlainString() + "%";
+            settings.put("emptyTtl", describe(policy.emptyTtl() == null ? policy.ttl() : policy.emptyTtl()));
+            return settings;
+        }
+
+        private static Object describe(@Nullable Object setting) {
+            if (setting instanceof List<?> types) {
+                return types.stream().map(type -> ((Class<?>) type).getName()).toList();
+            } else if (setting instanceof Policy.Jitter jitter && jitter.share() == 0) {
+                return jitter.fixed().toString();
+            } else if (setting instanceof Record share) {
+                return Amounts.print(share);
+            }
+            return setting instanceof Boolean ? setting : Objects.toString(setting, "from the result");
         }
     }
+
+    /** The entries that this instance has for one key: one for each method, and for each variant of the key. */
+    public record Entries(List<EntryReport> entries) implements OperationResponseBody {}
 
     /**
      * The counts of a name, which are those of its meters.

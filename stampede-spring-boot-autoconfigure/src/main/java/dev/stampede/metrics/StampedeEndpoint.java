@@ -1,12 +1,12 @@
 package dev.stampede.metrics;
 
 import dev.stampede.core.Engine;
+import dev.stampede.core.EntryReport;
 import dev.stampede.core.NamedCache;
+import dev.stampede.spring.operation.Operator;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -14,26 +14,22 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.Selector.Match;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.lang.Nullable;
 
 /** The Actuator endpoint. A name is the rest of the path, since it may hold slashes. */
-@WebEndpoint(id = "stampede", defaultAccess = Access.READ_ONLY)
+@WebEndpoint(id = StampedeEndpoint.ID, defaultAccess = Access.READ_ONLY)
+@SuppressWarnings("deprecation") // Boot 3.5 takes only Spring's Nullable to mean an optional parameter.
 public class StampedeEndpoint {
 
-    private final Engine engine;
-    private final BiConsumer<String, @Nullable String> evictor;
-    private final Consumer<String> tagEvictor;
+    static final String ID = "stampede";
 
-    /**
-     * Creates the endpoint.
-     *
-     * @param evictor evicts the text of a key from a name, or with null all of it; for a key that it cannot read it
-     *     throws an {@link IllegalArgumentException} whose message does not hold the key
-     * @param tagEvictor evicts a tag
-     */
-    public StampedeEndpoint(Engine engine, BiConsumer<String, @Nullable String> evictor, Consumer<String> tagEvictor) {
-        this.tagEvictor = tagEvictor;
+    private final Engine engine;
+    private final Operator operator;
+
+    /** Creates the endpoint. */
+    public StampedeEndpoint(Engine engine, Operator operator) {
         this.engine = engine;
-        this.evictor = evictor;
+        this.operator = operator;
     }
 
     /** Describes every name, and Redis. */
@@ -42,40 +38,56 @@ public class StampedeEndpoint {
         return Report.of(engine);
     }
 
-    /** Describes one name. Null, which is a 404, stands for an unknown one. */
+    /** Describes one name, or the entries that this instance has for one of its keys. */
     @ReadOperation
-    public Report.@Nullable Name name(@Selector(match = Match.ALL_REMAINING) String[] name) {
-        return find(name).map(Report.Name::of).orElse(null);
+    public WebEndpointResponse<?> name(
+            @Selector(match = Match.ALL_REMAINING) String[] name, @Nullable String key, @Nullable String scope) {
+        return answer(name, cache -> {
+            Object body = key == null
+                    ? Report.Name.of(cache)
+                    : new Report.Entries(EntryReport.find(engine, cache, operator.entryKeys(cache.name(), key, scope)));
+            return new WebEndpointResponse<>(body);
+        });
     }
 
     /** Evicts every entry that carries a tag, from every instance. */
     @DeleteOperation
-    public void evictTag(String tag) {
-        tagEvictor.accept(tag);
+    public WebEndpointResponse<?> evictTag(String tag, @Nullable String scope) {
+        return orBadRequest(() -> {
+            operator.evictTag(tag, scope);
+            return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NO_CONTENT);
+        });
     }
 
     /** Evicts a key, or without one the whole name, from every instance. */
     @DeleteOperation
-    @SuppressWarnings("deprecation") // Boot 3.5 does not take JSpecify's annotation to mean an optional parameter.
-    public WebEndpointResponse<Map<String, String>> evict(
-            @Selector(match = Match.ALL_REMAINING) String[] name, @org.springframework.lang.Nullable String key) {
-        Optional<NamedCache> cache = find(name);
-        if (cache.isEmpty()) {
-            return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
-        }
-        try {
-            evictor.accept(cache.get().name(), key);
+    public WebEndpointResponse<?> evict(
+            @Selector(match = Match.ALL_REMAINING) String[] name, @Nullable String key, @Nullable String scope) {
+        return answer(name, cache -> {
+            operator.evict(cache.name(), key, scope);
             return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NO_CONTENT);
+        });
+    }
+
+    private WebEndpointResponse<?> answer(String[] path, Function<NamedCache, WebEndpointResponse<?>> action) {
+        String name = String.join("/", path);
+        for (NamedCache cache : engine.caches()) {
+            if (cache.name().equals(name)) {
+                return orBadRequest(() -> action.apply(cache));
+            }
+        }
+        return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
+    }
+
+    private static WebEndpointResponse<?> orBadRequest(Supplier<WebEndpointResponse<?>> action) {
+        try {
+            return action.get();
         } catch (IllegalArgumentException e) {
-            return new WebEndpointResponse<>(
-                    Map.of("message", String.valueOf(e.getMessage())), WebEndpointResponse.STATUS_BAD_REQUEST);
+            return badRequest(String.valueOf(e.getMessage()));
         }
     }
 
-    private Optional<NamedCache> find(String[] path) {
-        String name = String.join("/", path);
-        return engine.caches().stream()
-                .filter(cache -> cache.name().equals(name))
-                .findFirst();
+    static WebEndpointResponse<?> badRequest(String message) {
+        return new WebEndpointResponse<>(Map.of("message", message), WebEndpointResponse.STATUS_BAD_REQUEST);
     }
 }

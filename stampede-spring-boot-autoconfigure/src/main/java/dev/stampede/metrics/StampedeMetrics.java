@@ -32,7 +32,7 @@ public final class StampedeMetrics implements MeterBinder {
     private final Engine engine;
     private final Map<NamedCache, LoadObserver> observers = new ConcurrentHashMap<>();
     private final Set<MeterRegistry> bound = ConcurrentHashMap.newKeySet();
-    private volatile Observations observations = Observations.NONE;
+    private volatile ObservationRegistry observations = ObservationRegistry.NOOP;
 
     /** Creates metrics that cost the engine nothing until they get a registry. */
     public StampedeMetrics(Engine engine) {
@@ -47,7 +47,7 @@ public final class StampedeMetrics implements MeterBinder {
 
     /** Puts an observation around each load from now on. */
     public void observeIn(ObservationRegistry registry) {
-        observations = Observations.in(registry);
+        observations = registry;
         engine.watch(this::observer);
     }
 
@@ -89,7 +89,7 @@ public final class StampedeMetrics implements MeterBinder {
 
     private LoadObserver observer(NamedCache cache) {
         return observers.computeIfAbsent(cache, unobserved -> {
-            LoadObserver observer = new LoadObserver(cache.name(), () -> observations.current());
+            LoadObserver observer = new LoadObserver(cache.name(), () -> observations);
             cache.counts().observe(observer);
             return observer;
         });

@@ -53,7 +53,7 @@ class ActuatorTest {
                 {"ttl": "PT2H", "jitter": "7%", "emptyTtl": "PT5S", "staleWhileRevalidate": "PT0S",
                  "staleIfError": "PT0S", "staleOn": ["java.lang.Exception"], "timeout": "PT9S",
                  "refreshAhead": true, "backgroundRefresh": true, "copy": true, "distributed": true,
-                 "followNested": true, "replicaLag": "PT0S"}
+                 "followNested": true, "replicaLag": "PT0S", "verify": "0%"}
                 """));
     }
 

@@ -244,7 +244,8 @@ class PrivacyTest {
         assertThat(log.getAll()).contains("evicts all of 'numbered'");
         assertThat(failure(() -> stampede.evict("numbered", SECRET))).isInstanceOf(IllegalArgumentException.class);
         assertThat(failure(() -> stampede.evict("unknown", SECRET))).isInstanceOf(IllegalArgumentException.class);
-        assertThat(server.status("DELETE", "stampede/stored?key=" + SECRET)).isEqualTo(204);
+        assertThat(server.status("DELETE", "stampede/stored?key=" + SECRET + "&scope=" + SECRET))
+                .isEqualTo(204);
         assertThat(server.send("DELETE", "stampede/numbered?key=" + SECRET).body())
                 .contains("cannot be read")
                 .doesNotContain(SECRET);

@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -146,17 +147,18 @@ class WiringTest {
     }
 
     @Test
-    void aLoadIsObservedOnceAHandlerMakesMoreThanTimersOfIt() {
+    void aLoadIsObservedByAHandlerThatIsAddedLater() {
         try (App app = withActuator(false, Shop.class, TwoRegistries.class).start()) {
             ObservationRegistry observations = app.bean(ObservationRegistry.class);
             Supplier<String> current = () -> Optional.ofNullable(observations.getCurrentObservation())
                     .map(observation -> observation.getContext().getName())
                     .orElse("none");
-            assertThat(app.bean(Shop.class).run(1, current)).isEqualTo("none");
+            List<String> handled = new ArrayList<>();
 
-            observations.observationConfig().observationHandler(context -> true);
+            observations.observationConfig().observationHandler(context -> handled.add(context.getName()));
 
             assertThat(app.bean(Shop.class).run(2, current)).isEqualTo("stampede.load");
+            assertThat(handled).containsExactly("stampede.load");
         }
     }
 

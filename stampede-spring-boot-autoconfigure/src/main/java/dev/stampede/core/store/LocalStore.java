@@ -3,9 +3,12 @@ package dev.stampede.core.store;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.stampede.core.invalidation.EvictionLog;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +58,12 @@ public final class LocalStore implements MemoryBudget.Member {
     /** Returns the entry of a key even if it has been evicted, which is only good for telling why it was. */
     public @Nullable Entry getEvenIfEvicted(Object key) {
         return cache.policy().getIfPresentQuietly(key);
+    }
+
+    /** Returns the entries whose keys pass a test, without the evicted ones. It looks at every key. */
+    public Stream<Map.Entry<Object, Entry>> find(Predicate<Object> keys) {
+        return entries.entrySet().stream()
+                .filter(found -> keys.test(found.getKey()) && found.getValue().isValid(log));
     }
 
     /** Returns whether an entry is small enough to be stored. */

@@ -15,6 +15,7 @@ public final class Scope implements Trait {
     public final boolean exists;
     private final ListableBeanFactory beans;
     private volatile @Nullable KeyScope scope;
+    private volatile @Nullable Object example;
 
     public Scope(ListableBeanFactory beans) {
         this.beans = beans;
@@ -40,7 +41,16 @@ public final class Scope implements Trait {
 
     /** Returns the scope of the current call; only where one {@link #exists}. */
     public @Nullable Object current() {
-        return bean().current();
+        Object current = bean().current();
+        if (example == null) {
+            example = current;
+        }
+        return current;
+    }
+
+    /** Returns the first scope that a call has had, which shows the type of them all. */
+    public @Nullable Object example() {
+        return example;
     }
 
     @Override

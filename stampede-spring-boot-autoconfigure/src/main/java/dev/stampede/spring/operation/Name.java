@@ -204,10 +204,15 @@ public final class Name {
                         engine, List.of(Eviction.ofName(name)), new Notice(this, evictor, reason));
     }
 
-    /** Evicts the key that a text means to each reader, in all scopes. */
-    public CompletableFuture<?> evictText(String text) {
+    boolean isScoped() {
+        return hasScoped;
+    }
+
+    /** Returns the key that a text means to each reader, or throws {@link IllegalArgumentException}. */
+    List<Object> parse(String text) {
         if (external) {
-            return evictAllInstead(ONE_KEY, "only the application that reads the name knows its keys.", null);
+            throw new IllegalArgumentException("Only the application that reads '" + name
+                    + "' knows the type of its keys. Ask that one, or leave the key out to evict the whole name.");
         }
         List<Object> keys = knownKeys()
                 .map(shape -> shape.parse(text))
@@ -218,7 +223,7 @@ public final class Name {
             throw new IllegalArgumentException("The key cannot be read as one of '" + name + "', whose keys are "
                     + knownKeys().toList() + ". Leave it out to evict the whole name.");
         }
-        return evict(keys, null, null);
+        return keys;
     }
 
     private CompletableFuture<?> apply(List<Eviction> evictions, @Nullable TransactionScope transaction) {

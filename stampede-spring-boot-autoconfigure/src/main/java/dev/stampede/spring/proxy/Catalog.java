@@ -12,8 +12,8 @@ import dev.stampede.spring.intercept.EvictAdvice;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.operation.Annotated;
-import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.Operator;
 import dev.stampede.spring.operation.WriteOperation;
 import dev.stampede.spring.settings.Settings;
 import dev.stampede.spring.transaction.Transactions;
@@ -94,19 +94,9 @@ public final class Catalog implements SmartInitializingSingleton {
         return stampede;
     }
 
-    /**
-     * Evicts for an operator, who has no scope and types the key; with none, the whole name.
-     *
-     * @throws IllegalArgumentException if the name is unknown or the key cannot be read
-     */
-    public void evict(String name, @Nullable String key) {
-        Name found = names.require(name);
-        (key == null ? found.evictAll(null) : found.evictText(key)).join();
-    }
-
-    /** Evicts a tag for an operator, who has no scope. */
-    public void evictTag(String tag) {
-        names.tags().forEach(tags -> tags.evict(List.of(tag), null, null).join());
+    /** Returns what carries out the requests of the endpoint. */
+    public Operator operator() {
+        return new Operator(names);
     }
 
     @Override

@@ -76,7 +76,7 @@ class ShareOfHitsTest {
                             .count())
                     .isOne();
         }
-        Report.Name report = app.bean(StampedeEndpoint.class).name(new String[] {"prices"});
+        Report.Name report = app.bean(StampedeEndpoint.class).report().names().get("prices");
         assertThat(report.mismatches()).singleElement().satisfies(mismatch -> {
             assertThat(mismatch.method()).isEqualTo("Prices.blocking(long)");
             assertThat(mismatch.path()).isEqualTo("result.cents");
