@@ -85,7 +85,7 @@ class EditorTest {
     }
 
     @Test
-    void anEditThatWasTypedBeforeARestartIsSavedToItsProduct() {
+    void anEditThatWasTypedBeforeARestartIsSavedToItsProduct() throws IOException {
         int port = Machine.freePort();
         try (Instance first = livingFor("1h", port)) {
             open(first, 7);
@@ -139,7 +139,7 @@ class EditorTest {
     }
 
     @Test
-    void aRestartSettlesASaveWithoutAnAnswer() {
+    void aRestartSettlesASaveWithoutAnAnswer() throws IOException {
         int port = Machine.freePort();
         try (Instance first = livingFor("1h", port)) {
             open(first, 8);
