@@ -22,8 +22,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /**
  * Leads the lazy parts of a copy to the session of the thread that touches them. A proxy joins that session. A
- * collection cannot, since a flush deletes the rows of one whose owner is not managed. So an unloaded collection holds
- * a session that manages nothing, has no connection, and hands the load on.
+ * collection has no hook at which it could, so an unloaded one holds a session that manages nothing, has no connection,
+ * and hands the load on.
  *
  * @param name an entity's name or a collection's role
  */

@@ -126,22 +126,14 @@ final class LazyCollection {
         // With the owner, the session gets its collections. The elements then refer to a loaded owner.
         session.find(persister.getOwnerEntityPersister().getMappedClass(), id);
         PersistenceContext context = session.getPersistenceContextInternal();
-        CollectionKey key = new CollectionKey(persister, id);
-        PersistentCollection<?> managed = context.getCollection(key);
-        if (managed != null) {
-            managed.forceInitialization();
-            return managed;
+        PersistentCollection<?> managed = context.getCollection(new CollectionKey(persister, id));
+        if (managed == null) {
+            // A restriction hides the owner. A flush leaves a collection that has no owner alone.
+            managed = instantiate(persister, id, session);
+            context.addUninitializedDetachedCollection(persister, managed);
         }
-        // A restriction hides the owner. Its collection must leave the session before a flush, which would delete it.
-        PersistentCollection<?> visitor = instantiate(persister, id, session);
-        context.addUninitializedDetachedCollection(persister, visitor);
-        try {
-            visitor.forceInitialization();
-            return visitor;
-        } finally {
-            context.getBatchFetchQueue().removeBatchLoadableCollection(context.removeCollectionEntry(visitor));
-            context.removeCollectionByKey(key);
-        }
+        managed.forceInitialization();
+        return managed;
     }
 
     private static PersistentCollection<?> instantiate(
