@@ -33,6 +33,12 @@ final class ContextGuard {
         this.warnings = warnings;
     }
 
+    /** Returns whether this thread must not block. */
+    static boolean isOnEventLoop() {
+        return (REACTOR && Schedulers.isInNonBlockingThread())
+                || Thread.currentThread().getClass().getName().startsWith("io.netty.");
+    }
+
     boolean allowsBackground() {
         return background;
     }
@@ -129,7 +135,7 @@ final class ContextGuard {
 
     /** The wait is one hand-over between threads. An event loop must not wait, and goes by the last answer. */
     private boolean await(CompletableFuture<Boolean> carried) {
-        if (REACTOR && Schedulers.isInNonBlockingThread()) {
+        if (isOnEventLoop()) {
             return carried.getNow(lastCarried != null);
         }
         try {

@@ -248,6 +248,18 @@ public final class Invocation implements Caller {
     }
 
     @Override
+    public boolean takesOnlyStored() {
+        return reader.operation().rules().key().isSprings();
+    }
+
+    /** On Spring's own caches a method starts on its caller's thread, where it may read any thread-local. */
+    @Override
+    public boolean staysOnThread() {
+        return Caller.super.staysOnThread()
+                || (reader.operation().rules().key().isSprings() && !ContextGuard.isOnEventLoop());
+    }
+
+    @Override
     public boolean refreshesAlone() {
         return inOwnTransaction;
     }
