@@ -6,11 +6,13 @@ import static dev.stampede.simulation.VirtualTime.SECOND;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.simulation.Shop.Method;
 import dev.stampede.simulation.Shop.Unit;
 import dev.stampede.testing.InMemoryServer;
+import dev.stampede.testing.InMemoryTier;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -30,31 +32,51 @@ final class History {
     /** How long after the last fault every eviction must have arrived everywhere. */
     static final long RECOVERY = 3 * SECOND;
 
+    /** How long an instance keeps evicting under {@link Weather#BUSY_LOG}. */
+    private static final long BURST = 4 * SECOND;
+
+    private static final long LOST_MESSAGE = 2 * SECOND;
+
     final Random random;
     final Weather weather;
     final VirtualTime time;
     final InMemoryServer server;
     final long slowestQuery;
+    final int logCapacity;
+
+    /** The longest that a request or a reply takes. */
+    final long latency;
+
     final Promises promises;
+    final Loads loads = new Loads(this);
 
     /** The committed version of each product. */
     final int[] versions = new int[Shop.PRODUCTS + 2];
 
+    /** The instances that take calls. */
     private final List<Shop> shops = new ArrayList<>();
-    private final Map<Shop, Long> startTimes = new HashMap<>();
+
     private final boolean evictsWholeNames;
     private final boolean steadyQueries;
     private final boolean puts;
 
     private boolean stormy = true;
     private int units;
+    private int instances;
 
     History(long seed, boolean puts) {
         this.puts = puts;
         random = new Random(new SplittableRandom(seed).nextLong());
         weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
-        server = new InMemoryServer(time, weather == Weather.SHORT_LOG || weather == Weather.LOST_DELETIONS ? 8 : 1000);
+        logCapacity = switch (weather) {
+            case SHORT_LOG, LOST_DELETIONS -> 8;
+            case BUSY_LOG -> 100;
+            case SLOW_LINKS -> random.nextInt(50) == 0 ? 30_000 : 100;
+            default -> 1000;
+        };
+        latency = (weather.hasSlowLinks() ? random.nextInt(40, 100) : 3) * MILLISECOND;
+        server = new InMemoryServer(time, logCapacity);
         server.isCluster = weather == Weather.LOST_DELETIONS && random.nextBoolean();
         slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
         evictsWholeNames = random.nextInt(3) == 0;
@@ -64,9 +86,18 @@ final class History {
 
     /** Runs the history, and throws if a promise was broken. */
     void run() {
+        if (weather.hasSlowLinks()) {
+            fillTheLog();
+        }
         startShop();
         startShop();
         atRandom(1, this::startShop);
+        if (weather == Weather.BUSY_LOG) {
+            time.schedule(random.nextLong(LENGTH - BURST), () -> {
+                evictSteadily(time.nanoTime() + BURST);
+                time.schedule(random.nextLong(BURST / 4), this::replaceShop);
+            });
+        }
         atRandom(random.nextInt(50, 200), () -> read(anyShop(), null, random.nextInt(20) == 0));
         atRandom(random.nextInt(2, 40), () -> write(anyShop(), random.nextInt(Shop.PRODUCTS)));
         if (puts) {
@@ -105,15 +136,59 @@ final class History {
         return stormy && weather == Weather.FAILING_LOADS;
     }
 
-    void loaded(Method method, int id) {
-        promises.loaded(method, id);
+    /** Returns what requests, workers and polls may add to a bound: ten round trips. */
+    long slack() {
+        return 20 * latency;
+    }
+
+    /** Returns how long an eviction may take to reach another instance, while the server is in reach. */
+    long delivery() {
+        return weather.losesMessages() ? LOST_MESSAGE : slack();
     }
 
     private void startShop() {
-        Shop shop = new Shop(shops.size(), this);
+        Shop shop = new Shop(instances++, this);
         shop.network.requestLoss = stormy && weather == Weather.OUTAGES ? 0.03 : 0;
         shops.add(shop);
-        startTimes.put(shop, time.nanoTime());
+    }
+
+    /** An instance stops or dies, and one that joins is called at once. The first stays, since it may be the writer. */
+    private void replaceShop() {
+        Shop leaving = shops.remove(random.nextInt(1, shops.size()));
+        if (random.nextBoolean()) {
+            promises.noteDeath();
+            leaving.die();
+        } else {
+            leaving.stop();
+        }
+        startShop();
+        Shop joining = shops.get(shops.size() - 1);
+        call(joining, Method.PRODUCT, Shop.QUIET, null, false);
+        read(joining, null, false);
+    }
+
+    private void fillTheLog() {
+        new InMemoryTier(server, InMemoryTier.Network.PERFECT, time, Duration.ZERO)
+                .evict(List.of(), unusedKeys(logCapacity), 0, Urgency.BACKGROUND);
+    }
+
+    /** Evicts ten keys that nobody reads in each round trip of average length. */
+    private void evictSteadily(long until) {
+        if (time.nanoTime() < until) {
+            evictUnusedKeys(shops.get(0), 5);
+            time.schedule(latency / 2, () -> evictSteadily(until));
+        }
+    }
+
+    private void evictUnusedKeys(Shop shop, int count) {
+        loads.addRecords(count);
+        shop.engine.evict(unusedKeys(count));
+    }
+
+    private static List<Eviction> unusedKeys(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(key -> Eviction.ofKey("listings", "unused " + key))
+                .toList();
     }
 
     private void readEverything(Shop shop) {
@@ -138,9 +213,12 @@ final class History {
     }
 
     private CompletableFuture<?> call(Shop shop, Method method, int id, Unit unit, boolean reloads) {
-        Promises.Call call = promises.begin(shop.number, method, id, unit);
+        Promises.Call call = promises.begin(shop, method, id, unit);
         return shop.call(method, id, unit, reloads).handle((result, failure) -> {
             promises.end(call, result, failure);
+            if (reloads) {
+                loads.refreshed(method, id, call.start());
+            }
             if (reloads && failure == null) {
                 promises.refreshed(call, result);
             }
@@ -150,14 +228,19 @@ final class History {
 
     /** A write is followed at once by a call on its instance, which chance alone would seldom make. */
     private void write(Shop shop, int id) {
-        promises.noteWrite();
+        boolean wholeName = evictsWholeNames && random.nextInt(4) == 0;
+        noteWrite(id, wholeName);
         int version = ++versions[id];
-        shop.engine
-                .evict(shop.evictions(id, evictsWholeNames && random.nextInt(4) == 0))
-                .thenRun(() -> {
-                    promises.evicted(shop.number, id, version);
-                    time.execute(() -> read(shop, null, false));
-                });
+        shop.engine.evict(shop.evictions(id, wholeName)).thenRun(() -> {
+            promises.evicted(shop, id, version);
+            time.execute(() -> read(shop, null, false));
+        });
+    }
+
+    /** Notes that the evictions of a product are being sent. */
+    private void noteWrite(int id, boolean wholeName) {
+        promises.noteWrite();
+        loads.evicting(id, wholeName);
     }
 
     /** One to three puts of a product begin close together, on any instances. */
@@ -173,9 +256,9 @@ final class History {
         var put = shop.beginPut(id);
         int version = ++versions[id];
         time.schedule(random.nextLong(30 * MILLISECOND), () -> {
-            promises.noteWrite();
+            noteWrite(id, false);
             put.apply(product(id, version, 0), null).thenRun(() -> {
-                promises.evicted(shop.number, id, version);
+                promises.evicted(shop, id, version);
                 time.execute(() -> call(shop, Method.PRODUCT, id, null, false));
             });
         });
@@ -200,7 +283,7 @@ final class History {
 
     private Unit begin(boolean readOnly) {
         Transaction transaction = new Transaction(readOnly, false, time.nanoTime());
-        return new Unit(++units, transaction, time.nanoTime(), versions.clone(), new TreeSet<>(), false);
+        return new Unit(++units, transaction, readOnly, time.nanoTime(), versions.clone(), new TreeSet<>(), false);
     }
 
     /** A transaction idles, reads, perhaps writes, reads again and ends. */
@@ -240,18 +323,18 @@ final class History {
             int version = ++versions[id];
             Transaction pending = new Transaction(false, false, Transaction.UNKNOWN_START);
             TransactionScope.of(pending).evict(shop.engine, shop.evictions(id, false));
-            Unit evictor = new Unit(++units, pending, time.nanoTime(), versions, Set.of(), true);
+            Unit evictor = new Unit(++units, pending, false, time.nanoTime(), versions, Set.of(), true);
             shop.call(Method.LISTING, id, evictor, false).whenComplete((listing, failure) -> {
                 promises.readInsideEvictor(listing, id, version);
-                promises.noteWrite();
-                pending.complete(true).thenRun(() -> promises.evicted(shop.number, id, version));
+                noteWrite(id, false);
+                pending.complete(true).thenRun(() -> promises.evicted(shop, id, version));
             });
         });
     }
 
     private void readQuietlyInTransaction() {
         Shop shop = anyShop();
-        if (time.nanoTime() - startTimes.get(shop) < 100 * MILLISECOND) {
+        if (time.nanoTime() - shop.startedAt < 2 * slack()) {
             return; // A transaction that is older than its instance's first read of the log cannot share anything.
         }
         Unit unit = begin(true);
@@ -262,16 +345,14 @@ final class History {
     }
 
     private void end(Shop shop, Unit unit, boolean commit) {
-        if (!unit.written().isEmpty()) {
-            promises.noteWrite();
-        }
+        unit.written().forEach(id -> noteWrite(id, false));
         Map<Integer, Integer> written = new TreeMap<>();
         if (commit) {
             unit.written().forEach(id -> written.put(id, ++versions[id]));
         }
         unit.transaction()
                 .complete(commit)
-                .thenRun(() -> written.forEach((id, version) -> promises.evicted(shop.number, id, version)));
+                .thenRun(() -> written.forEach((id, version) -> promises.evicted(shop, id, version)));
     }
 
     private void callJustAfterALoadIsEvicted() {
@@ -318,7 +399,7 @@ final class History {
     private void overrunTheLog() {
         Shop flooder = anyShop();
         for (int key = 0; key < 10; key++) {
-            flooder.engine.evict(List.of(Eviction.ofKey("listings", "unused " + key)));
+            evictUnusedKeys(flooder, 1);
         }
     }
 
@@ -358,6 +439,7 @@ final class History {
                 InMemoryServer.Backup backup = server.backUp();
                 time.schedule(length, withoutLog ? () -> server.restore(backup) : () -> server.restoreValues(backup));
             }
+            case TURNOVER, SLOW_LINKS, BUSY_LOG -> replaceShop();
             default -> {}
         }
     }

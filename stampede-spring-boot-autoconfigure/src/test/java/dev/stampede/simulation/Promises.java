@@ -20,27 +20,26 @@ import org.springframework.core.NestedExceptionUtils;
 final class Promises {
 
     /** A call, with the products that its transaction had written when it began. */
-    record Call(int instance, Method method, int id, Unit unit, long start, Set<Integer> written) {}
+    record Call(Shop instance, Method method, int id, Unit unit, long start, Set<Integer> written) {}
 
     /** A write whose eviction had returned at {@code end}. */
-    private record Write(int instance, int id, int version, long end) {}
+    private record Write(Shop instance, int id, int version, long end) {}
 
     /** A refresh of a product that had returned at {@code end}, and has replaced whatever was loaded before it. */
     private record Refresh(int id, long replacesBefore, long end) {}
 
-    /** What requests, workers and polls may add to a bound. */
-    private static final long SLACK = 20 * SimulatedNetwork.LATENCY;
-
-    private static final long LOST_MESSAGE = 2 * SECOND;
+    /** How often a leader that waits for another instance asks again, in case a message is lost. */
+    private static final long POLL = 250 * MILLISECOND;
 
     private final History history;
     private final List<Write> writes = new ArrayList<>();
     private final List<Refresh> refreshes = new ArrayList<>();
+    private final List<Call> unfinished = new ArrayList<>();
     private final List<String> breaches = new ArrayList<>();
     private final Map<Integer, Integer> quietLoads = new TreeMap<>();
     private long recoveredAt = Long.MAX_VALUE;
     private long lastWrite;
-    private int unfinished;
+    private long lastDeath;
 
     /** The number of results that have been checked, and a digest of them all. */
     int checked;
@@ -51,9 +50,10 @@ final class Promises {
         this.history = history;
     }
 
-    Call begin(int instance, Method method, int id, Unit unit) {
-        unfinished++;
-        return new Call(instance, method, id, unit, now(), unit == null ? Set.of() : Set.copyOf(unit.written()));
+    Call begin(Shop instance, Method method, int id, Unit unit) {
+        Call call = new Call(instance, method, id, unit, now(), unit == null ? Set.of() : Set.copyOf(unit.written()));
+        unfinished.add(call);
+        return call;
     }
 
     /** Notes that evictions are being sent. */
@@ -61,8 +61,14 @@ final class Promises {
         lastWrite = now();
     }
 
-    void evicted(int instance, int id, int version) {
-        writes.add(new Write(instance, id, version, now()));
+    void noteDeath() {
+        lastDeath = now();
+    }
+
+    void evicted(Shop instance, int id, int version) {
+        if (instance.isAlive()) {
+            writes.add(new Write(instance, id, version, now()));
+        }
     }
 
     void refreshed(Call call, Result result) {
@@ -87,7 +93,11 @@ final class Promises {
     }
 
     void end(Call call, Result result, Throwable failure) {
-        unfinished--;
+        unfinished.remove(call);
+        if (!call.instance.isAlive()) {
+            return;
+        }
+        require(now() - call.start <= deadline(call), "A call outlasted its deadline", call, now());
         if (failure != null) {
             boolean methodsOwn = NestedExceptionUtils.getMostSpecificCause(failure) instanceof Shop.QueryFailed;
             require(methodsOwn, "A call failed, and not as its method did", call, failure);
@@ -100,13 +110,9 @@ final class Promises {
         checkAge(call, result);
         writes.forEach(write -> checkEviction(call, result, write));
         refreshes.forEach(refresh -> checkRefresh(call, result, refresh));
-        if (history.weather == Weather.CALM && call.method != Method.PAGE) {
-            long longest = 3 * history.slowestQuery + 3 * SLACK + 250 * MILLISECOND;
-            require(now() - call.start <= longest, "A call waited for more than three loads", call, now());
-        }
-        if (history.weather == Weather.CALM && call.method == Method.LOCAL && lastWrite < call.start - SLACK) {
+        if (history.weather == Weather.CALM && call.method == Method.LOCAL && lastWrite < call.start - history.slack()) {
             require(
-                    now() - call.start <= history.slowestQuery + SLACK,
+                    now() - call.start <= history.slowestQuery + history.slack(),
                     "A call waited for an evicted load",
                     call,
                     now());
@@ -115,7 +121,10 @@ final class Promises {
 
     /** Checks what is left at the end, and throws if any promise was broken. */
     void checkEnd(List<Shop> shops, boolean quietKeysWereLeftAlone) {
-        require(unfinished == 0, "A call never ended", unfinished);
+        unfinished.forEach(call -> require(!call.instance.isAlive(), "A call never ended", call));
+        if (history.weather.keepsValues()) {
+            history.loads.findNeedless().ifPresent(loads -> require(false, "A load that nothing called for", loads));
+        }
         for (Shop shop : shops) {
             require(shop.tier.leases() == 0, "A lease is left", shop.number);
             require(!shop.engine.hasDeferredEvictions(), "An eviction is still deferred", shop.number);
@@ -134,6 +143,20 @@ final class Promises {
         }
     }
 
+    /**
+     * Returns how long a call may take. It waits for three loads at most, and around each for a few steps in Redis,
+     * none of which outlasts the timeout. A lease whose holder is dead or cut off adds the time until it lapses.
+     */
+    private long deadline(Call call) {
+        boolean inReach = history.weather.keepsServerInReach();
+        long steps = 4 * (inReach ? 2 * history.latency : SimulatedNetwork.TIMEOUT);
+        long lapse = Shop.LEASE + history.slowestQuery;
+        boolean meetsLostLease = !inReach || lastDeath + lapse > call.start;
+        long waits = 3 * steps + (history.weather.losesMessages() ? 3 : 1) * POLL + (meetsLostLease ? 3 * lapse : 0);
+        long plain = waits + 3 * history.slowestQuery;
+        return call.method == Method.PAGE ? waits + 3 * 2 * plain : plain;
+    }
+
     private void checkTransaction(Call call, Result result) {
         int own = call.unit == null ? 0 : call.unit.number();
         require(result.uncommittedIn() == 0 || result.uncommittedIn() == own, "Uncommitted data", call, result);
@@ -149,7 +172,7 @@ final class Promises {
     }
 
     private void checkRefresh(Call call, Result result, Refresh refresh) {
-        if (call.method == Method.PRODUCT && call.id == refresh.id && call.start - refresh.end > SLACK) {
+        if (call.method == Method.PRODUCT && call.id == refresh.id && call.start - refresh.end > history.slack()) {
             require(result.loadedAt() >= refresh.replacesBefore, "A refresh did not arrive", call, result, refresh);
         }
     }
@@ -164,8 +187,7 @@ final class Promises {
         long since = start - write.end;
         require(since <= 0 || write.instance != call.instance, "Served after its own eviction", call, result, write);
         if (history.weather.keepsServerInReach()) {
-            long bound = history.weather == Weather.CALM ? SLACK : LOST_MESSAGE;
-            require(since <= bound, "An eviction took too long", call, result, write);
+            require(since <= history.delivery(), "An eviction took too long", call, result, write);
         }
         require(
                 start < recoveredAt || write.end > recoveredAt - History.RECOVERY,

@@ -39,6 +39,7 @@ final class Shop {
 
     static final int PRODUCTS = 3;
     static final long LONGEST_QUERY = 1200 * MILLISECOND;
+    static final long LEASE = 3 * VirtualTime.SECOND;
 
     /** A product that nobody writes, so that evictions of the others must not make it load again. */
     static final int QUIET = PRODUCTS;
@@ -90,7 +91,13 @@ final class Shop {
      */
     @SuppressWarnings("ArrayRecordComponent") // The number tells units apart.
     record Unit(
-            int number, Transaction transaction, long start, int[] snapshot, Set<Integer> written, boolean isEvictor) {
+            int number,
+            Transaction transaction,
+            boolean readOnly,
+            long start,
+            int[] snapshot,
+            Set<Integer> written,
+            boolean isEvictor) {
 
         TransactionScope scope() {
             return isEvictor
@@ -109,6 +116,10 @@ final class Shop {
     final SimulatedNetwork network;
     final InMemoryTier tier;
     final Engine engine;
+    final long startedAt;
+
+    /** When it stopped or died. Its code runs on, but reaches nobody and is held to no promise. */
+    long endedAt = Long.MAX_VALUE;
 
     private final History history;
     private final VirtualTime time;
@@ -118,8 +129,9 @@ final class Shop {
         this.number = number;
         this.history = history;
         time = history.time;
-        network = new SimulatedNetwork(time, history.random, history.weather);
-        tier = new InMemoryTier(history.server, network, time, Duration.ofSeconds(3));
+        network = new SimulatedNetwork(time, history.random, history.weather, history.latency);
+        startedAt = time.nanoTime();
+        tier = new InMemoryTier(history.server, network, time, Duration.ofNanos(LEASE));
         engine = new Engine(time, history.weather == Weather.BAD_MESSAGES ? withLateTimers() : time, tier, 1 << 24);
         for (Method method : Method.values()) {
             Region.Owner owner = new Region.Owner(
@@ -133,6 +145,32 @@ final class Shop {
         }
         regions.get(Method.PRICE).followShorterKeys(Set.of(1));
         engine.start();
+    }
+
+    boolean isAlive() {
+        return endedAt == Long.MAX_VALUE;
+    }
+
+    /** Ends the instance without a word to the server. */
+    void die() {
+        endedAt = time.nanoTime();
+        network.cut();
+    }
+
+    /** Stops the instance once its calls have ended, and gives its last requests a second. */
+    void stop() {
+        if (engine.caches().stream().anyMatch(cache -> cache.counts().flights() > 0)) {
+            time.schedule(10 * MILLISECOND, this::stop);
+            return;
+        }
+        endedAt = time.nanoTime();
+        engine.stop();
+        time.schedule(VirtualTime.SECOND, network::cut);
+    }
+
+    @Override
+    public String toString() {
+        return "instance " + number;
     }
 
     /** Returns what a write to a product evicts: its key or its whole name, and its tag. */
@@ -189,7 +227,16 @@ final class Shop {
     }
 
     private CompletableFuture<Result> load(Method method, int id, Unit unit) {
-        history.loaded(method, id);
+        long start = time.nanoTime();
+        return run(method, id, unit).whenComplete((result, failure) -> {
+            if (failure == null && isAlive()) {
+                history.loads.ended(this, method, id, unit, start);
+            }
+        });
+    }
+
+    private CompletableFuture<Result> run(Method method, int id, Unit unit) {
+        history.promises.loaded(method, id);
         int next = (id + 1) % PRODUCTS;
         if (method != Method.PAGE) {
             return query(method, id, method == Method.LISTING ? List.of(id, next) : List.of(id), unit);

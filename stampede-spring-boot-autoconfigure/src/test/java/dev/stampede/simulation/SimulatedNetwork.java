@@ -11,14 +11,14 @@ import java.util.function.Supplier;
 /** One instance's connection. Requests and replies keep their order, as on a socket. Messages need not. */
 final class SimulatedNetwork implements InMemoryTier.Network {
 
-    /** The longest that a request or a reply takes. */
-    static final long LATENCY = 3 * MILLISECOND;
-
-    private static final long TIMEOUT = 250 * MILLISECOND;
+    static final long TIMEOUT = 250 * MILLISECOND;
 
     private final VirtualTime time;
     private final Random random;
     private final double messageLoss;
+
+    /** The longest that a request or a reply takes. */
+    private final long latency;
 
     double requestLoss;
     private boolean cut;
@@ -26,10 +26,11 @@ final class SimulatedNetwork implements InMemoryTier.Network {
     private long lastArrival;
     private long lastReply;
 
-    SimulatedNetwork(VirtualTime time, Random random, Weather weather) {
+    SimulatedNetwork(VirtualTime time, Random random, Weather weather, long latency) {
         this.time = time;
         this.random = random;
-        messageLoss = weather == Weather.CALM ? 0 : random.nextInt(1, 4) / 3.0;
+        this.latency = latency;
+        messageLoss = weather.losesMessages() ? random.nextInt(1, 4) / 3.0 : 0;
     }
 
     /** Cuts the connection, until the next {@link #reconnect}. */
@@ -55,7 +56,7 @@ final class SimulatedNetwork implements InMemoryTier.Network {
         CompletableFuture<T> reply = new CompletableFuture<>();
         int sentOn = connection;
         Runnable timeOut = () -> time.schedule(TIMEOUT, () -> reply.complete(onFailure.get()));
-        lastArrival = Math.max(lastArrival, time.nanoTime() + random.nextLong(LATENCY));
+        lastArrival = Math.max(lastArrival, time.nanoTime() + random.nextLong(latency));
         time.schedule(lastArrival - time.nanoTime(), () -> {
             if (sentOn != connection || random.nextDouble() < requestLoss) {
                 timeOut.run();
@@ -66,7 +67,7 @@ final class SimulatedNetwork implements InMemoryTier.Network {
                 timeOut.run();
                 return;
             }
-            lastReply = Math.max(lastReply, time.nanoTime() + random.nextLong(LATENCY));
+            lastReply = Math.max(lastReply, time.nanoTime() + random.nextLong(latency));
             time.schedule(lastReply - time.nanoTime(), () -> reply.complete(answer));
         });
         return reply;
@@ -76,7 +77,7 @@ final class SimulatedNetwork implements InMemoryTier.Network {
     public void deliver(Runnable message) {
         if (!cut && random.nextDouble() >= messageLoss) {
             boolean late = messageLoss > 0 && random.nextInt(4) == 0;
-            time.schedule(random.nextLong(late ? 3 * SECOND : LATENCY), message);
+            time.schedule(random.nextLong(late ? 3 * SECOND : latency), message);
         }
     }
 }

@@ -2,6 +2,8 @@ package dev.stampede.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,8 +21,17 @@ class SimulationTest {
     @ValueSource(booleans = {false, true})
     void everyHistoryKeepsThePromises(boolean puts) {
         long checked = 0;
+        List<AssertionError> failures = new ArrayList<>();
         for (long seed = firstSeed; seed < firstSeed + histories; seed++) {
-            checked += run(seed, puts).checked;
+            try {
+                checked += run(seed, puts).checked;
+            } catch (AssertionError failure) {
+                failures.add(failure);
+            }
+        }
+        if (!failures.isEmpty()) {
+            failures.forEach(failure -> System.out.println(failure.getMessage()));
+            throw new AssertionError(failures.size() + " histories broke a promise", failures.get(0));
         }
         System.out.printf("Checked %d results in %d histories%n", checked, histories);
         assertThat(checked).isGreaterThan(100L * histories);

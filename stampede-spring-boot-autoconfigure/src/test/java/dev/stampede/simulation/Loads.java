@@ -1,0 +1,132 @@
+package dev.stampede.simulation;
+
+import static dev.stampede.simulation.VirtualTime.SECOND;
+
+import dev.stampede.simulation.Shop.Method;
+import dev.stampede.simulation.Shop.Unit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+
+/**
+ * Looks for needless loads. A load is needless if an earlier one has stored a result that is still fresh, that nothing
+ * has evicted, and that the documented limits of the eviction log leave in use.
+ */
+final class Loads {
+
+    /** One run of a method. Its data is as old as {@code since}, which in a transaction is before its start. */
+    record Load(Shop shop, Method method, int id, boolean inTransaction, long since, long start, long end) {}
+
+    /** Evictions or a refresh, which were made between two times. */
+    private record Cause(BiPredicate<Method, Integer> reaches, long start, long end) {}
+
+    private final History history;
+    private final List<Load> loads = new ArrayList<>();
+    private final List<Cause> causes = new ArrayList<>();
+
+    /** When each record was added to the eviction log. */
+    private final List<Long> records = new ArrayList<>();
+
+    Loads(History history) {
+        this.history = history;
+    }
+
+    /** Notes a load that has just succeeded. One in a read-write transaction runs alone, and is left out. */
+    void ended(Shop shop, Method method, int id, Unit unit, long start) {
+        if (!shop.tier.logInReach) {
+            // This instance can judge no value in Redis, and replaces it with one that the others cannot judge.
+            causes.add(new Cause((other, key) -> other == method && key == id, start, now()));
+        } else if (unit == null || unit.readOnly()) {
+            loads.add(new Load(shop, method, id, unit != null, unit == null ? start : unit.start(), start, now()));
+        }
+    }
+
+    /** Notes the evictions that {@link Shop#evictions} returns, which are being made now. */
+    void evicting(int product, boolean wholeName) {
+        BiPredicate<Method, Integer> reaches = (method, id) -> switch (method) {
+            case PAGE -> true;
+            case LISTING -> id == product || (id + 1) % Shop.PRODUCTS == product;
+            default -> wholeName || id == product;
+        };
+        causes.add(new Cause(reaches, now(), now()));
+        addRecords(2);
+    }
+
+    /** Notes a refresh that has just ended. It replaces its key in every method of the name, and any page. */
+    void refreshed(Method refreshed, int key, long start) {
+        causes.add(new Cause(
+                (method, id) -> method == Method.PAGE || (method.name.equals(refreshed.name) && id == key),
+                start,
+                now()));
+        addRecords(1);
+    }
+
+    void addRecords(int count) {
+        for (int i = 0; i < count; i++) {
+            records.add(now());
+        }
+    }
+
+    /** Returns the loads of a key, from one that stored a result to a needless one. */
+    Optional<List<Load>> findNeedless() {
+        for (Load load : loads) {
+            for (Load earlier : loads) {
+                if (isStoredFor(earlier, load) && !isEvicted(earlier, load) && !isBeyondTheLog(earlier, load)) {
+                    return Optional.of(loads.subList(loads.indexOf(earlier), loads.indexOf(load) + 1).stream()
+                            .filter(each -> each.method == load.method && each.id == load.id)
+                            .toList());
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean isStoredFor(Load earlier, Load load) {
+        long stored = earlier.end + history.slack();
+        // A refresh may begin a tenth of the ttl early.
+        long fresh = earlier.end + earlier.method.ttl * SECOND * 9 / 10 - history.slack();
+        return earlier.method == load.method
+                && earlier.id == load.id
+                && (earlier.method.distributed || earlier.shop == load.shop)
+                && stored < load.start
+                && stored < earlier.shop.endedAt
+                && load.start < fresh;
+    }
+
+    /** A load that begins while an eviction is on its way is given up too, since it may not have seen the write. */
+    private boolean isEvicted(Load earlier, Load load) {
+        return causes.stream()
+                .anyMatch(cause -> cause.reaches.test(load.method, load.id)
+                        && cause.start <= load.start
+                        && cause.end + history.delivery() >= earlier.since);
+    }
+
+    /** A plain value in Redis needs no log, because each of its evictions deletes it. Any other result does. */
+    private boolean isBeyondTheLog(Load earlier, Load load) {
+        if (isStillReadingTheLog(earlier.shop, earlier.since) || logTurnedOver(earlier.since, earlier.end)) {
+            return true;
+        }
+        boolean plain = (load.method == Method.PRODUCT || load.method == Method.STOCK) && !earlier.inTransaction;
+        if (plain) {
+            return false;
+        }
+        // An instance keeps its local entries unless it falls behind the log, which takes lost messages.
+        boolean keptLocally = earlier.shop == load.shop && !history.weather.losesMessages();
+        return !keptLocally && (logTurnedOver(earlier.since, load.start) || isStillReadingTheLog(load.shop, load.start));
+    }
+
+    private boolean isStillReadingTheLog(Shop shop, long time) {
+        return time - shop.startedAt < history.slack() * (1 + history.logCapacity / 1000);
+    }
+
+    private boolean logTurnedOver(long start, long end) {
+        long from = start - history.delivery();
+        long to = end + history.slack();
+        return records.stream().filter(time -> time >= from && time <= to).count() >= history.logCapacity;
+    }
+
+    private long now() {
+        return history.time.nanoTime();
+    }
+}
