@@ -14,37 +14,27 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Holds a history against the promises. Every bound comes from a setting or from a time that was observed. */
 final class Checker {
 
     /** An eviction may take a failed attempt and a retry, and another instance two reads of the log. */
-    private static final int ROUND_TRIPS = 4;
+    static final int ROUND_TRIPS = 4;
 
     private final History history;
-    private final Fault fault;
-    private final boolean noStepFailed;
-    private final long stall;
 
     /** When each load's outcome first reached a caller. Its deadlines were fixed no later than that. */
     private final Map<Integer, Long> firstSeen = new HashMap<>();
 
-    Checker(History history, Fault fault, boolean noStepFailed) {
+    Checker(History history) {
         this.history = history;
-        this.fault = fault;
-        this.noStepFailed = noStepFailed;
-        this.stall = history.longestTurn.get();
         for (Read read : history.reads) {
             read.items().forEach(item -> firstSeen.merge(item.load(), read.end(), Math::min));
             if (read.failure() instanceof LoadFailure failure) {
                 firstSeen.merge(failure.load, read.end(), Math::min);
             }
         }
-    }
-
-    /** Returns whether the instances are held to one load in all, rather than one each. */
-    boolean expectsSharing() {
-        return noStepFailed && !fault.losesData() && stall < Fleet.LEASE.toNanos() / 2;
     }
 
     void check(List<Long> ids) {
@@ -62,9 +52,10 @@ final class Checker {
         }
         for (Reader reader : Reader.values()) {
             for (long id : ids) {
-                checkLoads(reader, id);
+                new LoadChecker(history).check(reader, id);
                 if (reader.lasts()) {
-                    Fleet.INSTANCES.forEach(instance -> checkNothingComesBack(instance, reader, id));
+                    IntStream.rangeClosed(0, Fleet.VISITOR)
+                            .forEach(instance -> checkNothingComesBack(instance, reader, id));
                 }
             }
         }
@@ -115,12 +106,13 @@ final class Checker {
 
     private void checkDelay(Read read, Load load, Eviction eviction) {
         List<Outage> outages = history.outages.stream()
-                .filter(outage -> outage.instances().contains(read.instance())
+                .filter(outage -> read.instance() == Fleet.VISITOR
+                        || outage.instances().contains(read.instance())
                         || outage.instances().contains(eviction.instance()))
                 .toList();
-        long delay = timeOutside(outages, /* start= */ eviction.end(), /* end= */ read.start());
+        long delay = History.timeOutside(outages, /* start= */ eviction.end(), /* end= */ read.start());
         if (delay > Fleet.RECHECK.toNanos()) {
-            long roundTrip = longestRoundTrip(outages, eviction.end(), read.end());
+            long roundTrip = history.longestRoundTrip(outages, eviction.end(), read.end());
             require(
                     delay <= Fleet.RECHECK.toNanos() + ROUND_TRIPS * roundTrip,
                     "An eviction took too long",
@@ -129,21 +121,6 @@ final class Checker {
                     load,
                     eviction);
         }
-    }
-
-    private long longestRoundTrip(List<Outage> outages, long start, long end) {
-        return history.pings.stream()
-                .filter(ping -> ping.end() >= start && ping.start() <= end)
-                .mapToLong(ping -> timeOutside(outages, ping.start(), ping.end()))
-                .max()
-                .orElse(stall);
-    }
-
-    private static long timeOutside(List<Outage> outages, long start, long end) {
-        long inside = outages.stream()
-                .mapToLong(outage -> Math.max(0, Math.min(end, outage.end()) - Math.max(start, outage.start())))
-                .sum();
-        return end - start - inside;
     }
 
     /**
@@ -185,62 +162,9 @@ final class Checker {
         }
     }
 
-    /** Every load but the first needs a cause: an eviction, lost data, a refresh, a failure or an expiry. */
-    private void checkLoads(Reader reader, long id) {
-        List<Load> loads = history.loads.values().stream()
-                .filter(load -> load.covers(reader, id))
-                .toList();
-        long span = loads.stream().mapToLong(Load::start).max().orElse(0);
-        // A Redis that has no room for the log loses it again after each eviction.
-        long evictions = history.evictions.stream()
-                .filter(each -> each.id() == id || fault == Fault.MEMORY_PRESSURE)
-                .count();
-        long refreshes = history.reads.stream()
-                .filter(read ->
-                        read.refresh() && read.reader() == reader && read.ids().contains(id))
-                .count();
-        long failures = loads.stream().filter(Load::failed).count();
-        // A reload may come a tenth of the ttl early, and a deadline that crosses Redis loses the time on its way.
-        long expiries = span / Math.max(1, reader.ttl * 9 / 10 - stall);
-        long allowed = 1 + evictions + evictionsThatOvertook(loads, id) + refreshes + Fleet.SIZE * failures + expiries;
-        if (!expectsSharing() || reader == Reader.LOCAL) {
-            // An eviction may be heard of twice, and each read of the log may find that it has been lost.
-            allowed = Fleet.SIZE * (allowed + evictions + span / Fleet.RECHECK.toNanos());
-        }
-        require(
-                loads.size() <= allowed,
-                "Too many loads",
-                reader,
-                loads.size() + " > " + allowed,
-                loads,
-                history.evictions);
-    }
-
-    /**
-     * Counts the evictions during whose delivery a load of the new version began. The instance cannot tell that this load
-     * has seen the write, so it gives the result up when the eviction arrives.
-     */
-    private long evictionsThatOvertook(List<Load> loads, long id) {
-        return history.evictions.stream()
-                .filter(eviction -> eviction.id() == id)
-                .filter(eviction -> loads.stream()
-                        .anyMatch(load -> load.versions().get(id) == eviction.version() && beganDuring(eviction, load)))
-                .count();
-    }
-
-    /**
-     * A load's lease and stamp are up to a few round trips older than the load. Beyond that, a load began during a delivery
-     * only if its instance is known not to have heard of the eviction, which it must within the recheck time.
-     */
-    private boolean beganDuring(Eviction eviction, Load load) {
-        long roundTrip = longestRoundTrip(List.of(), eviction.end(), eviction.end() + stall) + history.replyDelay.get();
-        long unheardFor = load.heard() < eviction.heard() ? Fleet.RECHECK.toNanos() : 0;
-        return load.start() <= eviction.end() + unheardFor + ROUND_TRIPS * roundTrip;
-    }
-
     private void require(boolean holds, String breach, Object... evidence) {
         if (!holds) {
-            StringBuilder message = new StringBuilder(breach + " (" + history.outages + ", stall " + stall + ")");
+            StringBuilder message = new StringBuilder(breach + " (" + history.outages + ")");
             for (Object each : evidence) {
                 message.append("\n  ").append(each);
             }

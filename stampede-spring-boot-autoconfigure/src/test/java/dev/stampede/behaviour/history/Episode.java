@@ -4,17 +4,20 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.history.History.Eviction;
-import dev.stampede.behaviour.history.History.Ping;
+import dev.stampede.behaviour.history.History.Outage;
 import dev.stampede.behaviour.history.History.Read;
 import dev.stampede.behaviour.history.History.Site;
+import dev.stampede.behaviour.history.History.Span;
 import dev.stampede.behaviour.history.Items.Item;
 import dev.stampede.behaviour.history.Source.Database;
+import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +46,9 @@ final class Episode {
 
     final History history = new History();
 
+    /** Whether a fourth instance joins while the fault strikes, and is killed in the aftermath. */
+    final boolean hasVisitor;
+
     private final Fleet fleet;
     private final Fault fault;
     private final Random random;
@@ -51,10 +57,15 @@ final class Episode {
     /** Keys that are loaded first, evicted once and read last, so that no reload covers up a lost eviction. */
     private final List<Long> dormantIds;
 
+    /** A dormant key that only the visitor writes, as it is killed. */
+    private final long orphanId;
+
     /** The first so many callers evict the whole name once, when there is something in it. */
     private final int evictAlls;
 
     private volatile long end = Long.MAX_VALUE;
+    private volatile App visitor;
+    private volatile long killedAt = Long.MAX_VALUE;
 
     Episode(Fleet fleet, Fault fault, long seed) {
         this.fleet = fleet;
@@ -62,13 +73,14 @@ final class Episode {
         this.random = new Random(seed);
         this.ids = Stream.generate(fleet::newId).limit(4).toList();
         this.dormantIds = Stream.generate(fleet::newId).limit(6).toList();
+        this.orphanId = fleet.newId();
         this.evictAlls = random.nextInt(fault.losesData() ? 2 : 3);
+        this.hasVisitor = fault == Fault.KILL || (fault != Fault.NONE && random.nextInt(3) == 0);
     }
 
     /** Runs and checks it. */
-    Checker run() {
+    void run() {
         fleet.awaitSharing();
-        long errorsBefore = fleet.errors();
         // A lost message matters most to a load that outlasts the eviction, even on a busy machine.
         int slowestMillis = fault == Fault.LOST_MESSAGES ? 100 : 20;
         Random chance = new Random(random.nextLong());
@@ -76,25 +88,84 @@ final class Episode {
                 new Database(history, new ConcurrentHashMap<>(), chance, random.nextInt(3) * 0.1, slowestMillis);
         fleet.use(database);
         Calls.herd(dormantIds.size(), this::loadDormant).forEach(CompletableFuture::join);
+        DORMANT_READERS.forEach(reader -> read(0, reader, List.of(orphanId), false));
 
         long[] seeds = random.longs((long) Fleet.SIZE * CALLERS_PER_INSTANCE).toArray();
         List<CompletableFuture<Void>> threads = new ArrayList<>(Calls.herd(Fleet.SIZE, this::ping));
         threads.addAll(Calls.herd(seeds.length, caller -> call(caller, new Random(seeds[caller]))));
         threads.add(Calls.async(this::evictDormant));
+        Random visitorsChoices = new Random(random.nextLong());
+        CompletableFuture<Void> struck = new CompletableFuture<>();
+        CompletableFuture<Void> visit = Calls.async(() -> hasVisitor ? visit(database, visitorsChoices, struck) : null);
+        threads.add(visit);
         try {
-            new Nemesis(fleet, history, random).strike(fault);
+            new Nemesis(fleet, history, random, Fleet.SIZE + (hasVisitor ? 1 : 0)).strike(fault);
+            struck.complete(null);
+            visit.join();
         } finally {
+            struck.complete(null);
             end = history.now() + AFTERMATH;
             threads.forEach(CompletableFuture::join);
         }
+        history.loads.values().removeIf(load -> load.instance() == Fleet.VISITOR && load.start() > killedAt);
         fleet.servers.proxies.forEach(FaultProxy::heal);
         fleet.apps.forEach(App::awaitIdle);
 
-        Checker checker = new Checker(history, fault, fleet.errors() == errorsBefore);
-        checker.check(ids);
+        new Checker(history).check(ids);
         fleet.servers.repair();
         checkEveryEviction(Database.sound(database.versions()));
-        return checker;
+    }
+
+    /** An instance joins and is called at once. It is killed amid its loads, some time after the fault has struck. */
+    private Void visit(Database database, Random choices, CompletableFuture<Void> struck) {
+        try (App app = fleet.start(Fleet.VISITOR)) {
+            app.bean(Source.class).use(database);
+            visitor = app;
+            long[] seeds = choices.longs(2).toArray();
+            List<CompletableFuture<Void>> threads = new ArrayList<>(List.of(Calls.async(() -> ping(Fleet.VISITOR))));
+            threads.addAll(Calls.herd(seeds.length, caller -> readUntilKilled(new Random(seeds[caller]))));
+            try {
+                struck.join();
+                LockSupport.parkNanos(AFTERMATH / 2);
+                if (fault == Fault.KILL) {
+                    writeUntilKilled(choices);
+                }
+            } finally {
+                kill();
+                threads.forEach(CompletableFuture::join);
+            }
+        }
+        return null;
+    }
+
+    private Void readUntilKilled(Random choices) {
+        while (isAlive(Fleet.VISITOR)) {
+            readAtRandom(Fleet.VISITOR, choices, false);
+            LockSupport.parkNanos(choices.nextInt(10_000_000));
+        }
+        return null;
+    }
+
+    /** The last write takes a round trip, as a commit does, and its eviction is left to the other instances. */
+    private void writeUntilKilled(Random choices) {
+        Fleet.awaitRedis(visitor);
+        writeAndRead(Fleet.VISITOR, pick(WRITES, choices));
+        items(Fleet.VISITOR).writeAndThen(orphanId, () -> {
+            Fleet.ping(visitor);
+            kill();
+        });
+        history.losses.add(new Span(killedAt, Long.MAX_VALUE));
+    }
+
+    /** The results that the visitor was loading or storing are lost with it, and its leases have to lapse. */
+    private void kill() {
+        killedAt = Math.min(killedAt, history.now());
+        visitor.bean(Plug.class).pull();
+        history.troubles.add(new Span(killedAt, history.now()));
+    }
+
+    private boolean isAlive(int instance) {
+        return instance != Fleet.VISITOR || history.now() < killedAt;
     }
 
     private Void loadDormant(int index) {
@@ -111,11 +182,26 @@ final class Episode {
     }
 
     private Void ping(int instance) {
-        for (long last = history.now(); last < end; ) {
+        RemoteTier tier = app(instance).bean(RemoteTier.class);
+        Source source = app(instance).bean(Source.class);
+        long logAtStart = instance == Fleet.VISITOR ? app(0).bean(Source.class).heard() : 0;
+        long errors = tier.errors();
+        for (long last = history.now(); last < end && isAlive(instance); ) {
+            boolean wasReady = tier.isUp() && source.heard() >= logAtStart;
             LockSupport.parkNanos(PING_INTERVAL);
-            Fleet.ping(fleet.apps.get(instance));
+            boolean answered = Fleet.ping(app(instance));
             long now = history.now();
-            history.pings.add(new Ping(Math.min(last + PING_INTERVAL, now), now));
+            history.pings.add(new Span(Math.min(last + PING_INTERVAL, now), now));
+            long errorsNow = tier.errors();
+            boolean mayLoseLeases = now - last > Fleet.LEASE.toNanos() / 2;
+            if (!wasReady || !answered || !tier.isUp() || errorsNow != errors || mayLoseLeases) {
+                history.troubles.add(new Span(last, now));
+            }
+            if (instance == Fleet.VISITOR && !(wasReady && answered)) {
+                // It may connect again later than the instances that the nemesis waits for.
+                history.outages.add(new Outage(Set.of(instance), last, now));
+            }
+            errors = errorsNow;
             last = now;
         }
         return null;
@@ -133,18 +219,22 @@ final class Episode {
             } else if (choice < 25) {
                 writeAndRead(writerFor(instance), pick(WRITES, choices));
             } else {
-                Reader reader = READERS.get(choices.nextInt(READERS.size()));
-                List<Long> asked = Stream.generate(() -> pick(READS, choices))
-                        .limit(reader.isBatch() ? 3 : 1)
-                        .distinct()
-                        .toList();
-                read(instance, reader, asked, choice < 30 && reader.part() == null && instance == writerFor(instance));
+                readAtRandom(instance, choices, choice < 30 && instance == writerFor(instance));
             }
             long now = history.now();
             history.longestTurn.accumulateAndGet(now - last, Math::max);
             last = now;
         }
         return null;
+    }
+
+    private void readAtRandom(int instance, Random choices, boolean refresh) {
+        Reader reader = READERS.get(choices.nextInt(READERS.size()));
+        List<Long> asked = Stream.generate(() -> pick(READS, choices))
+                .limit(reader.isBatch() ? 3 : 1)
+                .distinct()
+                .toList();
+        read(instance, reader, asked, refresh && reader.part() == null);
     }
 
     /** An instance that appends to the log catches up on it, which would make up for its lost messages. */
@@ -160,29 +250,31 @@ final class Episode {
     private void writeAndRead(int instance, long id) {
         Site site = history.latest.get(id);
         write(instance, id);
-        if (site != null) {
+        if (site != null && site.instance() != Fleet.VISITOR) {
             read(site.instance(), site.reader(), List.of(id), false);
         }
     }
 
     private void write(int instance, long id) {
-        noteEviction(instance, id, items(instance).write(id));
+        long start = history.now();
+        noteEviction(instance, id, items(instance).write(id), start);
     }
 
     private void writeAll(int instance) {
+        long start = history.now();
         List<Long> versions = items(instance).writeAll(ids);
         for (int i = 0; i < ids.size(); i++) {
-            noteEviction(instance, ids.get(i), versions.get(i));
+            noteEviction(instance, ids.get(i), versions.get(i), start);
         }
     }
 
-    private void noteEviction(int instance, long id, long version) {
-        long heard = fleet.apps.get(instance).bean(Source.class).heard();
-        history.evictions.add(new Eviction(instance, id, version, history.now(), heard));
+    private void noteEviction(int instance, long id, long version, long start) {
+        long heard = app(instance).bean(Source.class).heard();
+        history.evictions.add(new Eviction(instance, id, version, start, history.now(), heard));
     }
 
     private void read(int instance, Reader reader, List<Long> asked, boolean refresh) {
-        App app = fleet.apps.get(instance);
+        App app = app(instance);
         List<Item> got = List.of();
         Throwable failure = null;
         long start = history.now();
@@ -197,7 +289,9 @@ final class Episode {
             seen.add(new Item(item.reader(), item.id(), item.version(), item.load(), List.copyOf(item.notes())));
             item.notes().clear();
         }
-        history.reads.add(new Read(instance, reader, asked, refresh, start, finish, seen, failure));
+        if (isAlive(instance)) {
+            history.reads.add(new Read(instance, reader, asked, refresh, start, finish, seen, failure));
+        }
     }
 
     /**
@@ -216,6 +310,7 @@ final class Episode {
         for (App app : fleet.apps) {
             App.eventually(() -> assertLatest(app, dormantIds, database));
             App.eventually(() -> assertLatest(app, ids, database));
+            App.eventually(() -> assertLatest(app, List.of(orphanId), database));
         }
     }
 
@@ -229,7 +324,11 @@ final class Episode {
         }
     }
 
+    private App app(int instance) {
+        return instance == Fleet.VISITOR ? visitor : fleet.apps.get(instance);
+    }
+
     private Items items(int instance) {
-        return fleet.apps.get(instance).bean(Items.class);
+        return app(instance).bean(Items.class);
     }
 }

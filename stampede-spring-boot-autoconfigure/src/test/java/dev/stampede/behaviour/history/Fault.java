@@ -17,7 +17,9 @@ enum Fault {
     ROLLBACK,
     CRASH_AND_FAILOVER,
     FREEZE_AND_FAILOVER,
-    MANUAL_FAILOVER;
+    MANUAL_FAILOVER,
+    /** An instance joins, writes, and is killed between a write and its eviction. */
+    KILL;
 
     /** Returns the faults that can happen to these servers. */
     static List<Fault> of(Servers servers) {

@@ -7,6 +7,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.App;
+import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,10 @@ final class Fleet implements AutoCloseable {
 
     static final Set<Integer> INSTANCES = Set.of(0, 1, 2);
     static final int SIZE = INSTANCES.size();
+
+    /** The number of an instance that joins for one episode. */
+    static final int VISITOR = SIZE;
+
     static final Duration RECHECK = Duration.ofMillis(200);
     static final Duration TIMEOUT = Duration.ofMillis(150);
     static final Duration LEASE = Duration.ofSeconds(1);
@@ -37,8 +42,12 @@ final class Fleet implements AutoCloseable {
     /** Starts an instance, which the caller closes. */
     App start(int instance) {
         Source source = new Source(instance);
+        Plug plug = new Plug();
         App app = App.with(Items.class, Pages.class)
                 .bean("source", source)
+                .bean("plug", plug)
+                .customize(context -> context.registerBean(
+                        ClientResources.class, plug::resources, bean -> bean.setDestroyMethodName("shutdown")))
                 .redis(servers.endpointOf(instance))
                 .properties(
                         "stampede.redis.recheck=" + RECHECK,
@@ -55,13 +64,6 @@ final class Fleet implements AutoCloseable {
 
     void use(Database database) {
         apps.forEach(app -> app.bean(Source.class).use(database));
-    }
-
-    /** Returns the number of Redis steps that have failed. */
-    long errors() {
-        return apps.stream()
-                .mapToLong(app -> app.bean(RemoteTier.class).errors())
-                .sum();
     }
 
     /** Makes one round trip to the master of the eviction log, from which the instance itself learns nothing. */

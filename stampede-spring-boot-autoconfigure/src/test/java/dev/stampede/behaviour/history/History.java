@@ -44,17 +44,17 @@ final class History {
             Throwable failure) {}
 
     /**
-     * A write whose eviction had returned at {@code end}. Any load of an earlier version began before it.
+     * A write that began at {@code start}, and whose eviction had returned at {@code end}. Any load of an earlier version
+     * began before that.
      *
      * @param heard how far its instance had followed the eviction log by then
      */
-    record Eviction(int instance, long id, long version, long end, long heard) {}
+    record Eviction(int instance, long id, long version, long start, long end, long heard) {}
 
     /** A time for which a fault kept Redis, or one of its masters, out of these instances' reach. */
     record Outage(Set<Integer> instances, long start, long end) {}
 
-    /** A round trip from an instance to Redis, counted from when it was due. It shows a slow Redis and a busy host. */
-    record Ping(long start, long end) {}
+    record Span(long start, long end) {}
 
     /** Where a load runs. */
     record Site(int instance, Reader reader) {}
@@ -66,7 +66,15 @@ final class History {
     final Queue<Read> reads = new ConcurrentLinkedQueue<>();
     final Queue<Eviction> evictions = new ConcurrentLinkedQueue<>();
     final Queue<Outage> outages = new ConcurrentLinkedQueue<>();
-    final Queue<Ping> pings = new ConcurrentLinkedQueue<>();
+
+    /** Round trips from an instance to Redis, counted from when they were due. They show a slow Redis and a busy host. */
+    final Queue<Span> pings = new ConcurrentLinkedQueue<>();
+
+    /** When some instance could not use Redis: a step failed, a master was skipped, or it had not read the log yet. */
+    final Queue<Span> troubles = new ConcurrentLinkedQueue<>();
+
+    /** When Redis lost data, or an instance was killed. Either has evictions made again, and drops entries. */
+    final Queue<Span> losses = new ConcurrentLinkedQueue<>();
 
     /** The longest that any caller took from one operation to the next: how late the host was seen to be. */
     final AtomicLong longestTurn = new AtomicLong();
@@ -78,5 +86,21 @@ final class History {
 
     long now() {
         return System.nanoTime() - origin;
+    }
+
+    /** Returns the longest round trip between two times, without the part of it that these outages took. */
+    long longestRoundTrip(List<Outage> excused, long start, long end) {
+        return pings.stream()
+                .filter(ping -> ping.end() >= start && ping.start() <= end)
+                .mapToLong(ping -> timeOutside(excused, ping.start(), ping.end()))
+                .max()
+                .orElse(longestTurn.get());
+    }
+
+    static long timeOutside(List<Outage> outages, long start, long end) {
+        long inside = outages.stream()
+                .mapToLong(outage -> Math.max(0, Math.min(end, outage.end()) - Math.max(start, outage.start())))
+                .sum();
+        return end - start - inside;
     }
 }

@@ -8,8 +8,10 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.convert.DurationStyle;
 
 /**
- * Three instances read, write and evict at random while Redis misbehaves, and every result is held against the
- * promises. Each fault strikes once; {@code -Dhistory.duration=10m} goes on for that long, and {@code
+ * Three instances read, write and evict at random while Redis misbehaves and a fourth joins and is killed. Every result
+ * and every load is held against the promises.
+ *
+ * <p>Each fault strikes once; {@code -Dhistory.duration=10m} goes on for that long, and {@code
  * -Dhistory.seed} makes other choices. {@code -Dhistory.topology} is {@code standalone}, {@code sentinel} or {@code
  * cluster}, and {@code -Dhistory.faults} is a pattern for the names of the faults. A seed fixes the choices of each caller, not the order of the threads.
  */
@@ -23,6 +25,7 @@ class HistoryTest {
     private final Random seeds = new Random(seed);
     private long episodes;
     private long sharedEpisodes;
+    private long visits;
     private long reads;
     private long evictions;
     private long loads;
@@ -45,8 +48,8 @@ class HistoryTest {
             }
         }
         System.out.printf(
-                "%s, seed %d: checked %d reads, %d evictions and %d loads in %d episodes, %d held to one load in all%n",
-                topology, seed, reads, evictions, loads, episodes, sharedEpisodes);
+                "%s, seed %d: checked %d reads, %d evictions and %d loads in %d episodes, %d with a join and a kill%n",
+                topology, seed, reads, evictions, loads, episodes, visits);
         assertThat(sharedEpisodes).as("episodes in which no step failed").isPositive();
     }
 
@@ -54,10 +57,12 @@ class HistoryTest {
         Episode episode = new Episode(fleet, fault, seeds.nextLong());
         episodes++;
         try {
-            sharedEpisodes += episode.run().expectsSharing() ? 1 : 0;
+            episode.run();
+            sharedEpisodes += episode.history.troubles.isEmpty() ? 1 : 0;
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError("Seed %d, episode %d, %s: %s".formatted(seed, episodes, fault, e.getMessage()), e);
         }
+        visits += episode.hasVisitor ? 1 : 0;
         reads += episode.history.reads.size();
         evictions += episode.history.evictions.size();
         loads += episode.history.loads.size();

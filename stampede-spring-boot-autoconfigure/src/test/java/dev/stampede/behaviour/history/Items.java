@@ -81,6 +81,13 @@ class Items {
         return source.write(id);
     }
 
+    @CoalescedEvict(name = "items", key = "#id")
+    @CoalescedEvict(tags = "'item:' + #id")
+    public void writeAndThen(long id, Runnable beforeEviction) {
+        source.write(id);
+        beforeEviction.run();
+    }
+
     @CoalescedEvict(name = "items", allEntries = true)
     @CoalescedEvict(tags = "#ids.!['item:' + #this]")
     public List<Long> writeAll(List<Long> ids) {

@@ -3,6 +3,7 @@ package dev.stampede.behaviour.history;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.stampede.behaviour.history.History.Outage;
+import dev.stampede.behaviour.history.History.Span;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
@@ -23,7 +24,11 @@ final class Nemesis {
     private final History history;
     private final Random random;
 
-    Nemesis(Fleet fleet, History history, Random random) {
+    /** How many instances run, with a visitor. */
+    private final int running;
+
+    Nemesis(Fleet fleet, History history, Random random, int running) {
+        this.running = running;
         this.fleet = fleet;
         this.servers = fleet.servers;
         this.history = history;
@@ -37,7 +42,7 @@ final class Nemesis {
                 ? servers.proxies.get(servers.nodes.indexOf(master))
                 : pick(servers.proxies);
         switch (fault) {
-            case NONE -> {}
+            case NONE, KILL -> {}
             case LOST_MESSAGES -> servers.proxies.forEach(FaultProxy::dropSubscriptions);
             case SLOW_REPLIES -> delayReplies(proxy, Duration.ofMillis(random.nextInt(2, 15)));
             case LATENCY_AROUND_THE_TIMEOUT -> delayAroundTheTimeout(proxy);
@@ -63,17 +68,17 @@ final class Nemesis {
                 sleep(0, 400);
                 master.command("SCRIPT", "FLUSH");
                 sleep(0, 400);
-                master.command("FLUSHALL");
+                loss(() -> master.command("FLUSHALL"));
             }
-            case MEMORY_PRESSURE -> squeeze(master);
+            case MEMORY_PRESSURE -> loss(() -> squeeze(master));
             case ROLLBACK -> {
                 sleep(0, 200);
                 master.command("SAVE");
                 sleep(500, 900);
-                outage(Fleet.INSTANCES, () -> {
+                loss(() -> outage(Fleet.INSTANCES, () -> {
                     master.restartFromSnapshot();
                     servers.repair();
-                });
+                }));
             }
             case CRASH_AND_FAILOVER, FREEZE_AND_FAILOVER, MANUAL_FAILOVER ->
                 failOver((ReplicatedServers) servers, master, fault);
@@ -121,7 +126,7 @@ final class Nemesis {
             pairs.stopReplication(master);
         }
         sleep(500, 900);
-        outage(Fleet.INSTANCES, () -> {
+        loss(() -> outage(Fleet.INSTANCES, () -> {
             if (fault == Fault.MANUAL_FAILOVER) {
                 pairs.switchOver(master);
             } else if (fault == Fault.CRASH_AND_FAILOVER) {
@@ -133,9 +138,15 @@ final class Nemesis {
                 pairs.awaitFailover(master);
                 master.resume();
             }
-            pairs.awaitClients(pairs.partnerOf(master));
-        });
+            pairs.awaitClients(pairs.partnerOf(master), running);
+        }));
         pairs.repair();
+    }
+
+    private void loss(Runnable harm) {
+        long start = history.now();
+        harm.run();
+        history.losses.add(new Span(start, history.now()));
     }
 
     /** An outage lasts until the instances have connected again, which they have to do within seconds. */

@@ -20,12 +20,12 @@ abstract class ReplicatedServers extends Servers {
     abstract void awaitFailover(RedisServer master);
 
     /** Waits until every instance has turned to a new master, where a probe is the least that it sends. */
-    void awaitClients(RedisServer master) {
+    void awaitClients(RedisServer master, int instances) {
         App.eventually(
                 () -> assertThat(master.command("CLIENT", "LIST").toString().lines())
                         .as("connections of instances to the new master")
                         .filteredOn(client -> client.matches(".* cmd=(del|eval|evalsha|hmget|mget) .*"))
-                        .hasSizeGreaterThanOrEqualTo(Fleet.SIZE));
+                        .hasSizeGreaterThanOrEqualTo(instances));
     }
 
     /** Adds a master and its replica. */
