@@ -1,7 +1,7 @@
 # The stage "release" of the script "run", which sources this file: the released version and the last commit serve
 # side by side, as in a rolling deploy. Neither rechecks its copies, so an eviction has to arrive as a message.
 
-released_commit=3807be3
+released_commit=605e58f
 declare -A peer_pid peer_input peer_output
 
 # Usage: build_peer NAME; builds NAME.jar against the library that is installed.
@@ -58,9 +58,10 @@ stores_in_redis() {
   if (($(redis_cli KEYS 'stampede:shop:prices:*' | grep -c .) > before)); then echo yes; fi
 }
 
+# Usage: start_peers PEER...
 start_peers() {
   local peer input output
-  for peer in released current; do
+  for peer in "$@"; do
     mkfifo "$work/$peer.in" "$work/$peer.out"
     java -XX:TieredStopAtLevel=1 -jar "$work/$peer.jar" --spring.application.name=shop \
       --spring.data.redis.host=127.0.0.1 --spring.data.redis.username=shop --spring.data.redis.password=secret \
@@ -74,8 +75,9 @@ start_peers() {
     rm "$work/$peer.in" "$work/$peer.out"
   done
   eventually 2 subscribers
-  eventually yes stores_in_redis released
-  eventually yes stores_in_redis current
+  for peer in "$@"; do
+    eventually yes stores_in_redis "$peer"
+  done
 }
 
 stop_peers() {
@@ -104,12 +106,12 @@ check_eviction() {
   echo 10 > "$id"
   at_once 10 ask "$2" price "$id"
   at_once 10 ask "$1" price "$id"
-  at_once 10 ask current page "$id"
+  at_once 10 ask "$2" page "$id"
   at_once 11 ask "$1" "$3" "$id" 11
   eventually 11 ask "$2" price "$id"
   at_once 11 ask "$1" price "$id"
-  eventually 11 ask current page "$id"
-  pass "$3 on the $1 version evicts the $2 one's entry, and the current one's nested result"
+  eventually 11 ask "$2" page "$id"
+  pass "$3 on the $1 version evicts the $2 one's entry and nested result"
 }
 
 # New processes have no local entries, so they show what Redis holds.
@@ -120,7 +122,7 @@ check_restart() {
   at_once 11 ask released change unread 11
   eventually 11 ask current price unread
   stop_peers
-  start_peers
+  start_peers released current
   at_once 11 ask current page unread
   pass "a nested result in Redis stays evicted for an instance that starts later"
 
@@ -133,12 +135,28 @@ check_restart() {
   pass "Redis keeps the entries of both formats, and each version reads its own"
 }
 
+# Only the current version knows of pending evictions, so its successor makes them for the released one too.
+check_kill() {
+  echo 10 > killed
+  at_once 10 ask released price killed
+  at_once 11 ask current changeAndHang killed 11
+  eventually 1 redis_cli EXISTS 'stampede:shop:#pending'
+  kill -9 "${peer_pid[current]}"
+  wait "${peer_pid[current]}" 2> /dev/null || true
+  at_once 10 ask released price killed
+  eventually 1 subscribers
+  start_peers current
+  eventually 11 ask released price killed
+  pass "the eviction of a current instance that was killed reaches the released one"
+}
+
 # INFO is optional: without it the current version only lacks the count of dropped keys.
 check_acl() {
   local denied
   denied=$(redis_cli ACL LOG 128 | sed -n '/^object$/{n;p}' | grep -Ev '^(info|client.*)$') || true
   [[ -z $denied ]] || fail "the released version's ACL denies $denied"
-  ! grep -E 'WARN|ERROR' "$work/released.log" "$work/current.log" || fail "a peer has logged the above"
+  ! grep -E 'WARN|ERROR' "$work/released.log" "$work/current.log" | grep -v 'while it was about to evict' ||
+    fail "a peer has logged the above"
   pass "the released version's ACL is enough for both"
 }
 
@@ -149,14 +167,15 @@ check_release() {
   cd "$work/database"
   read -r -a command < <(git -C "$checkout" show $released_commit:docs/redis.md | grep -m1 '^ACL SETUSER shop on')
   eventually OK redis_cli "${command[@]}"
-  start_peers
-  for command in change changeAll; do
+  start_peers released current
+  for command in change changeAll changeByTag; do
     check_eviction released current $command
     check_eviction current released $command
   done
   check_formats released current
   check_formats current released
   check_restart
+  check_kill
   check_acl
   stop_peers
 }

@@ -27,6 +27,8 @@ public class Peer {
             case "page" -> pages.page(words[1]);
             case "change" -> prices.change(words[1], words[2]);
             case "changeAll" -> prices.changeAndEvictAll(words[1], words[2]);
+            case "changeByTag" -> prices.changeByTag(words[1], words[2]);
+            case "changeAndHang" -> prices.changeAndHang(words[1], words[2]);
             default -> throw new IllegalArgumentException("Unknown command " + words[0]);
         };
     }

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.stereotype.Service;
 
 /** The database is the working directory: a file for each price, and one with a line for each of its loads. */
@@ -18,7 +19,7 @@ public class Prices {
 
     public record Price(String id, int cents) {}
 
-    @Coalesced(name = "prices", ttl = "1h")
+    @Coalesced(name = "prices", ttl = "1h", tags = "'price:' + #id")
     public Price price(String id) {
         write(id + ".loads", "load\n", CREATE, APPEND);
         try {
@@ -38,6 +39,20 @@ public class Prices {
     public String changeAndEvictAll(String id, String cents) {
         write(id, cents);
         return cents;
+    }
+
+    @CoalescedEvict(tags = "'price:' + #id")
+    public String changeByTag(String id, String cents) {
+        write(id, cents);
+        return cents;
+    }
+
+    /** Answers, and then never gets to its eviction. */
+    @CoalescedEvict(name = "prices", key = "#id")
+    public String changeAndHang(String id, String cents) {
+        write(id, cents);
+        System.out.println(cents);
+        return new CompletableFuture<String>().join();
     }
 
     private static void write(String file, String text, OpenOption... options) {
