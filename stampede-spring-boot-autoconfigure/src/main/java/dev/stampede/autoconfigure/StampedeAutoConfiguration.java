@@ -45,7 +45,7 @@ public final class StampedeAutoConfiguration {
         return WorkerThreads.scheduler(environment, beans.getBeanClassLoader());
     }
 
-    @Bean
+    @Bean(name = EngineLifecycle.ENGINE, destroyMethod = "disconnect")
     Engine stampedeEngine(
             StampedeProperties properties,
             ObjectProvider<TimeSource> time,
@@ -56,8 +56,8 @@ public final class StampedeAutoConfiguration {
     }
 
     @Bean
-    EngineLifecycle stampedeLifecycle(Engine engine) {
-        return new EngineLifecycle(engine);
+    EngineLifecycle stampedeLifecycle(Engine engine, ConfigurableListableBeanFactory beans) {
+        return new EngineLifecycle(engine, beans);
     }
 
     @Bean

@@ -55,7 +55,7 @@ public final class Engine implements Invalidator {
     private final RepeatedEvictions repeats;
     private final Map<String, NamedCache> caches = new ConcurrentHashMap<>();
     private final LongAdder tagEvictions = new LongAdder();
-    private final AtomicInteger deferringTransactions = new AtomicInteger();
+    private final AtomicInteger deferredEvictions = new AtomicInteger();
     private final AtomicLong longestReplicaLag = new AtomicLong();
 
     // The monitor guards these two.
@@ -125,13 +125,16 @@ public final class Engine implements Invalidator {
     }
 
     @Override
-    public void countDeferring(int change) {
-        deferringTransactions.addAndGet(change);
+    public void countDeferred(Collection<Eviction> evictions, int change) {
+        deferredEvictions.addAndGet(change * evictions.size());
+        if (remoteEvictions != null && !evictions.isEmpty()) {
+            remoteEvictions.countDeferred(evictions, change);
+        }
     }
 
     /** Returns whether any open transaction has evictions that wait for its end. If not, a hit need not look for one. */
     public boolean hasDeferredEvictions() {
-        return deferringTransactions.get() != 0;
+        return deferredEvictions.get() != 0;
     }
 
     /** Returns the eviction of a key from every region of a name. A tag is a key of {@link Eviction#TAGS}. */
@@ -175,7 +178,7 @@ public final class Engine implements Invalidator {
         return memory;
     }
 
-    /** Starts the periodic work, and undoes {@link #stop}. */
+    /** Starts the periodic work, and undoes {@link #stop} and {@link #disconnect}. */
     public void start() {
         if (tier != null && remoteEvictions != null) {
             tier.start();
@@ -189,7 +192,7 @@ public final class Engine implements Invalidator {
         }
     }
 
-    /** Drains the background refreshes and leaves the remote tier. Calls still work, within this JVM. */
+    /** Ends the periodic work, and drains the background refreshes. Calls and evictions still work. */
     public void stop() {
         synchronized (this) {
             if (nextSweep != null) {
@@ -197,16 +200,18 @@ public final class Engine implements Invalidator {
                 nextSweep = null;
             }
         }
-        repeats.flush();
         try {
             refreshes.drain();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } finally {
-            if (tier != null && remoteEvictions != null) {
-                remoteEvictions.stop();
-                tier.stop();
-            }
+        }
+    }
+
+    /** Sends the last evictions and leaves the remote tier. Calls still work, within this JVM. */
+    public void disconnect() {
+        repeats.flush();
+        if (remoteEvictions != null) {
+            remoteEvictions.stop();
         }
     }
 

@@ -167,8 +167,8 @@ public final class Put {
         }
 
         @Override
-        public void countDeferring(int change) {
-            engine.countDeferring(change);
+        public void countDeferred(Collection<Eviction> evictions, int change) {
+            engine.countDeferred(evictions, change);
         }
     }
 }

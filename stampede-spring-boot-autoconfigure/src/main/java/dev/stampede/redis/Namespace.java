@@ -30,6 +30,10 @@ final class Namespace {
         return channel + ":#log";
     }
 
+    String pendingKey() {
+        return channel + ":#pending";
+    }
+
     String generationKey(String name) {
         return channel + ":" + escape(name);
     }

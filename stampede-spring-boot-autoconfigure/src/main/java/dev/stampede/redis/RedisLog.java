@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class RedisLog {
 
     /** A log that no instance reads expires after this. Every value that is older than the next log is then a miss. */
-    private static final long KEEP_MILLIS = TimeUnit.DAYS.toMillis(90);
+    static final long KEEP_MILLIS = TimeUnit.DAYS.toMillis(90);
 
     private static final long EXTEND_EVERY_NANOS = TimeUnit.DAYS.toNanos(1);
 

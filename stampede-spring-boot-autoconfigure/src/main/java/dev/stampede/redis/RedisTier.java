@@ -3,6 +3,7 @@ package dev.stampede.redis;
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogView;
+import dev.stampede.core.remote.PendingRecord;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
@@ -113,6 +114,11 @@ public final class RedisTier implements RemoteTier {
     @Override
     public void listen(Listener listener) {
         this.listener = listener;
+    }
+
+    @Override
+    public PendingRecord pendingRecord() {
+        return new RedisPendingRecord(client, namespace, settings.lease().dividedBy(2));
     }
 
     @Override

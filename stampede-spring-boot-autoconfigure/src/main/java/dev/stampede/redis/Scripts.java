@@ -17,7 +17,8 @@ final class Scripts {
     static final Script RELEASE = read("hash", "release");
     static final Script RENEW = read("hash", "renew");
     static final Script GENERATION = read("generation");
-    static final List<Script> ALL = List.of(ACQUIRE, COMPLETE, APPEND, RELEASE, RENEW, GENERATION);
+    static final Script PENDING = read("pending");
+    static final List<Script> ALL = List.of(ACQUIRE, COMPLETE, APPEND, RELEASE, RENEW, GENERATION, PENDING);
 
     private Scripts() {}
 

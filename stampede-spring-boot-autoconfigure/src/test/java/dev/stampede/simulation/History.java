@@ -32,6 +32,9 @@ final class History {
     /** How long after the last fault every eviction must have arrived everywhere. */
     static final long RECOVERY = 3 * SECOND;
 
+    /** How long after an instance has died its pending evictions must have been made. */
+    static final long TAKEOVER = 15 * SECOND;
+
     /** How long an instance keeps evicting under {@link Weather#BUSY_LOG}. */
     private static final long BURST = 4 * SECOND;
 
@@ -123,6 +126,10 @@ final class History {
         readEverything(latest);
         time.runFor(SECOND);
         shops.forEach(this::readEverything);
+        if (instances > shops.size()) {
+            time.runFor(TAKEOVER);
+            readEverything(shops.get(0));
+        }
         time.runFor(30 * SECOND);
         promises.checkEnd(shops, !evictsWholeNames);
     }
@@ -156,8 +163,7 @@ final class History {
     private void replaceShop() {
         Shop leaving = shops.remove(random.nextInt(1, shops.size()));
         if (random.nextBoolean()) {
-            promises.noteDeath();
-            leaving.die();
+            commitAndDie(leaving);
         } else {
             leaving.stop();
         }
@@ -165,6 +171,17 @@ final class History {
         Shop joining = shops.get(shops.size() - 1);
         call(joining, Method.PRODUCT, Shop.QUIET, null, false);
         read(joining, null, false);
+    }
+
+    /** The instance dies between a commit and its eviction. The commit takes as long as a request does. */
+    private void commitAndDie(Shop shop) {
+        int id = random.nextInt(Shop.PRODUCTS);
+        TransactionScope.of(begin(false).transaction()).evict(shop.engine, shop.evictions(id, false));
+        time.schedule(latency, () -> {
+            promises.abandoned(shop, id, ++versions[id]);
+            promises.noteDeath();
+            shop.die();
+        });
     }
 
     private void fillTheLog() {

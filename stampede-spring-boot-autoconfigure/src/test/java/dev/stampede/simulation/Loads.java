@@ -5,8 +5,11 @@ import static dev.stampede.simulation.VirtualTime.SECOND;
 import dev.stampede.simulation.Shop.Method;
 import dev.stampede.simulation.Shop.Unit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
@@ -16,7 +19,7 @@ import java.util.function.BiPredicate;
 final class Loads {
 
     /** One run of a method. Its data is as old as {@code since}, which in a transaction is before its start. */
-    record Load(Shop shop, Method method, int id, boolean inTransaction, long since, long start, long end) {}
+    record Load(Shop shop, Method method, int id, long since, long start, long end) {}
 
     /** Evictions or a refresh, which were made between two times. */
     private record Cause(BiPredicate<Method, Integer> reaches, long start, long end) {}
@@ -24,6 +27,9 @@ final class Loads {
     private final History history;
     private final List<Load> loads = new ArrayList<>();
     private final List<Cause> causes = new ArrayList<>();
+
+    /** A transaction may have stored these keys, in the place of a plain value. */
+    private final Set<Map.Entry<Method, Integer>> loadedInTransactions = new HashSet<>();
 
     /** When each record was added to the eviction log. */
     private final List<Long> records = new ArrayList<>();
@@ -34,11 +40,14 @@ final class Loads {
 
     /** Notes a load that has just succeeded. One in a read-write transaction runs alone, and is left out. */
     void ended(Shop shop, Method method, int id, Unit unit, long start) {
+        if (unit != null) {
+            loadedInTransactions.add(Map.entry(method, id));
+        }
         if (!shop.tier.logInReach) {
             // This instance can judge no value in Redis, and replaces it with one that the others cannot judge.
             causes.add(new Cause((other, key) -> other == method && key == id, start, now()));
         } else if (unit == null || unit.readOnly()) {
-            loads.add(new Load(shop, method, id, unit != null, unit == null ? start : unit.start(), start, now()));
+            loads.add(new Load(shop, method, id, unit == null ? start : unit.start(), start, now()));
         }
     }
 
@@ -60,6 +69,12 @@ final class Loads {
                 start,
                 now()));
         addRecords(1);
+    }
+
+    /** Notes that the evictions which an instance had pending, of products that are written, are made three leases on. */
+    void instanceEnded() {
+        long due = now() + 3 * Shop.LEASE;
+        causes.add(new Cause((method, id) -> id < Shop.PRODUCTS, due - Shop.LEASE, due + Shop.LEASE));
     }
 
     void addRecords(int count) {
@@ -91,7 +106,16 @@ final class Loads {
                 && (earlier.method.distributed || earlier.shop == load.shop)
                 && stored < load.start
                 && stored < earlier.shop.endedAt
-                && load.start < fresh;
+                && load.start < fresh
+                && !mayHaveRunAlone(earlier);
+    }
+
+    /** A caller that holds a connection waits for no leader without one. It loads beside the flight, for itself. */
+    private boolean mayHaveRunAlone(Load load) {
+        return load.since < load.start
+                && loads.stream()
+                        .filter(other -> other.shop == load.shop && other.method == load.method && other.id == load.id)
+                        .anyMatch(other -> other.start < load.start && other.end > load.start);
     }
 
     /** A load that begins while an eviction is on its way is given up too, since it may not have seen the write. */
@@ -107,7 +131,8 @@ final class Loads {
         if (isStillReadingTheLog(earlier.shop, earlier.since) || logTurnedOver(earlier.since, earlier.end)) {
             return true;
         }
-        boolean plain = (load.method == Method.PRODUCT || load.method == Method.STOCK) && !earlier.inTransaction;
+        boolean plain = (load.method == Method.PRODUCT || load.method == Method.STOCK)
+                && !loadedInTransactions.contains(Map.entry(load.method, load.id));
         if (plain) {
             return false;
         }

@@ -61,6 +61,11 @@ final class Promises {
         lastWrite = now();
     }
 
+    /** Notes a write whose instance is dying before it has evicted. */
+    void abandoned(Shop instance, int id, int version) {
+        writes.add(new Write(instance, id, version, now() + History.TAKEOVER - history.delivery()));
+    }
+
     void noteDeath() {
         lastDeath = now();
     }

@@ -153,7 +153,7 @@ final class Shop {
 
     /** Ends the instance without a word to the server. */
     void die() {
-        endedAt = time.nanoTime();
+        end();
         network.cut();
     }
 
@@ -163,9 +163,15 @@ final class Shop {
             time.schedule(10 * MILLISECOND, this::stop);
             return;
         }
-        endedAt = time.nanoTime();
+        end();
         engine.stop();
+        engine.disconnect();
         time.schedule(VirtualTime.SECOND, network::cut);
+    }
+
+    private void end() {
+        endedAt = time.nanoTime();
+        history.loads.instanceEnded();
     }
 
     @Override

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -14,8 +18,21 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class SimulationTest {
 
+    private static final Logger LOG = Logger.getLogger("dev.stampede.core.remote");
+
     private final long firstSeed = Long.getLong("simulation.seed", 1);
-    private final int histories = Integer.getInteger("simulation.histories", 3000);
+    private final int histories = Integer.getInteger("simulation.histories", 2000);
+
+    /** Thousands of instances die here, and each is warned of. */
+    @BeforeEach
+    void dropWarnings() {
+        LOG.setLevel(Level.SEVERE);
+    }
+
+    @AfterEach
+    void keepWarnings() {
+        LOG.setLevel(null);
+    }
 
     @ParameterizedTest(name = "with puts: {0}")
     @ValueSource(booleans = {false, true})

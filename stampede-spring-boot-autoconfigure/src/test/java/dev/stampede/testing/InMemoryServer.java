@@ -19,8 +19,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -50,6 +53,9 @@ public final class InMemoryServer {
     public record Backup(
             Map<List<String>, Map<String, Value>> values, LogCursor floor, long createdAt, List<LogPage.Item> log) {}
 
+    /** One instance's pending evictions. */
+    private record Pending(Set<Eviction> evictions, long deadline) {}
+
     private static final long HANDOVER = TimeUnit.SECONDS.toNanos(1);
 
     /** Whether the values may go back in time without the log. */
@@ -61,6 +67,7 @@ public final class InMemoryServer {
     private final List<InMemoryTier> subscribers = new ArrayList<>();
     private final Map<List<String>, Map<String, Slot>> hashes = new LinkedHashMap<>();
     private final List<LogPage.Item> log = new ArrayList<>();
+    private final Map<InMemoryTier, Pending> pending = new LinkedHashMap<>();
     private LogCursor floor;
     private long createdAt;
     private long versions;
@@ -82,9 +89,10 @@ public final class InMemoryServer {
         floor = null;
     }
 
-    /** Drops the values and leases, as a lack of memory does. */
+    /** Drops the values, leases and pending evictions, as a lack of memory does. */
     public synchronized void dropKeys() {
         hashes.clear();
+        pending.clear();
     }
 
     public synchronized Backup backUp() {
@@ -191,6 +199,27 @@ public final class InMemoryServer {
         if (grant.slot.holder == grant) {
             grant.slot.leaseEnds = scheduler.nanoTime() + leaseTime.toNanos();
         }
+    }
+
+    synchronized void addPending(InMemoryTier owner, Collection<Eviction> evictions, Duration silence) {
+        Pending before = pending.get(owner);
+        Set<Eviction> all = before == null ? new LinkedHashSet<>() : before.evictions;
+        all.addAll(evictions);
+        if (!all.isEmpty()) {
+            pending.put(owner, new Pending(all, scheduler.nanoTime() + silence.toNanos()));
+        }
+    }
+
+    synchronized void removePending(InMemoryTier owner) {
+        pending.remove(owner);
+    }
+
+    /** Returns the owner and the evictions of a record that is past its deadline. */
+    synchronized Optional<Map.Entry<InMemoryTier, List<Eviction>>> findAbandoned() {
+        return pending.entrySet().stream()
+                .filter(each -> each.getValue().deadline - scheduler.nanoTime() < 0)
+                .map(each -> Map.entry(each.getKey(), List.copyOf(each.getValue().evictions)))
+                .findFirst();
     }
 
     synchronized void delete(Eviction eviction) {

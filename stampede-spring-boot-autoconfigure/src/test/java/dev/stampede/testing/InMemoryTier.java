@@ -4,6 +4,7 @@ import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.remote.LogPage;
 import dev.stampede.core.remote.LogView;
+import dev.stampede.core.remote.PendingRecord;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Deadlines;
@@ -134,6 +135,11 @@ public final class InMemoryTier implements RemoteTier {
     }
 
     @Override
+    public PendingRecord pendingRecord() {
+        return new Pending();
+    }
+
+    @Override
     public RemoteRegion open(Source source) {
         return new Region(source);
     }
@@ -194,6 +200,40 @@ public final class InMemoryTier implements RemoteTier {
                 deadlines.staleUntil() + by,
                 deadlines.fallbackUntil() + by,
                 new Lifetime(limit.ttl(), limit.staleTtl(), limit.end() == null ? null : limit.end() + by));
+    }
+
+    private final class Pending implements PendingRecord {
+
+        @Override
+        public Duration interval() {
+            return leaseTime.dividedBy(2);
+        }
+
+        @Override
+        public void add(Collection<Eviction> evictions) {
+            List<Eviction> sent = List.copyOf(evictions);
+            send(() -> write(sent), () -> {});
+        }
+
+        @Override
+        public CompletableFuture<Abandoned> replace(Collection<Eviction> evictions) {
+            List<Eviction> sent = List.copyOf(evictions);
+            return network.request(
+                    () -> {
+                        server.removePending(InMemoryTier.this);
+                        write(sent);
+                        return server.findAbandoned()
+                                .map(found -> new Abandoned(
+                                        found.getValue(),
+                                        () -> send(() -> server.removePending(found.getKey()), () -> {})))
+                                .orElse(null);
+                    },
+                    () -> null);
+        }
+
+        private void write(List<Eviction> evictions) {
+            server.addPending(InMemoryTier.this, evictions, interval().multipliedBy(SILENT_INTERVALS));
+        }
     }
 
     private final class Region implements RemoteRegion {

@@ -20,6 +20,9 @@ public interface Invalidator {
         return this;
     }
 
-    /** Counts the open transactions that are going to evict here: 1 as one first defers an eviction, -1 once it has. */
-    void countDeferring(int change);
+    /**
+     * Counts evictions that wait for the end of a method or a transaction: 1 as they begin to wait, and -1 once they have
+     * been made or dropped. If this instance is killed in between, another one makes them.
+     */
+    void countDeferred(Collection<Eviction> evictions, int change);
 }

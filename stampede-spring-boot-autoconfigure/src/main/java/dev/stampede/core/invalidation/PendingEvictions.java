@@ -36,28 +36,35 @@ final class PendingEvictions {
     }
 
     void add(Invalidator invalidator, Collection<Eviction> evictions) {
-        if (!byInvalidator.containsKey(invalidator)) {
-            invalidator.countDeferring(1);
-        }
         Map<String, Set<Eviction>> byName = byInvalidator.computeIfAbsent(invalidator, first -> new TreeMap<>());
+        List<Eviction> added = new ArrayList<>(evictions.size());
+        List<Eviction> covered = new ArrayList<>(0);
         for (Eviction eviction : evictions) {
-            Eviction kept = keep(eviction, byName.computeIfAbsent(eviction.name(), name -> new LinkedHashSet<>()));
+            Set<Eviction> ofItsName = byName.computeIfAbsent(eviction.name(), name -> new LinkedHashSet<>());
+            Eviction kept = standIn(eviction, ofItsName);
+            if (!ofItsName.contains(kept)) {
+                if (kept.kind() == Eviction.Kind.NAME) {
+                    covered.addAll(ofItsName);
+                    ofItsName.clear();
+                }
+                ofItsName.add(kept);
+                added.add(kept);
+            }
             numbers.put(kept.dependency(), ++count);
         }
+        invalidator.countDeferred(added, 1);
+        invalidator.countDeferred(covered, -1);
     }
 
-    /** Adds an eviction to those of its name, and returns the one that stands for it there. */
-    private static Eviction keep(Eviction eviction, Set<Eviction> ofItsName) {
+    /** Returns what stands for an eviction among those of its name: itself, or that of the whole name. */
+    private static Eviction standIn(Eviction eviction, Set<Eviction> ofItsName) {
         Eviction wholeName = Eviction.ofName(eviction.name());
         if (!eviction.equals(wholeName) && !ofItsName.contains(wholeName)) {
             if (ofItsName.size() < MOST_KEYS || ofItsName.contains(eviction)) {
-                ofItsName.add(eviction);
                 return eviction;
             }
             warnOfOverflow(eviction.name());
         }
-        ofItsName.clear();
-        ofItsName.add(wholeName);
         return wholeName;
     }
 
@@ -87,7 +94,7 @@ final class PendingEvictions {
         List<CompletableFuture<?>> applied = new ArrayList<>(byInvalidator.size());
         byInvalidator.forEach((invalidator, byName) -> {
             List<Eviction> all = byName.values().stream().flatMap(Set::stream).toList();
-            applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferring(-1)));
+            applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferred(all, -1)));
         });
         return CompletableFuture.allOf(applied.toArray(CompletableFuture<?>[]::new));
     }

@@ -47,8 +47,8 @@ public final class RepeatedEvictions implements Invalidator {
     }
 
     @Override
-    public void countDeferring(int change) {
-        invalidator.countDeferring(change);
+    public void countDeferred(Collection<Eviction> evictions, int change) {
+        invalidator.countDeferred(evictions, change);
     }
 
     /** Returns false if the evictions are to be made at once. */

@@ -174,8 +174,8 @@ public record TransactionScope(
         }
 
         @Override
-        public void countDeferring(int change) {
-            invalidator.countDeferring(change);
+        public void countDeferred(Collection<Eviction> evictions, int change) {
+            invalidator.countDeferred(evictions, change);
         }
 
         private boolean isDue() {

@@ -30,6 +30,8 @@ final class EvictionSender {
     private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(5);
 
+    private static final String LOST = " Redis and the other instances may keep the old values until they expire.";
+
     /** After a retry that achieved nothing, the next one sends only this many evictions. */
     private static final int SAMPLE = 1000;
 
@@ -46,6 +48,9 @@ final class EvictionSender {
     /** The names that have been evicted as a whole in place of their keys, since the backlog was last empty. */
     private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
 
+    /** Whether the next eviction is the first since a stop. */
+    private final AtomicBoolean firstSinceStop = new AtomicBoolean();
+
     private volatile boolean started;
 
     EvictionSender(
@@ -61,13 +66,20 @@ final class EvictionSender {
     /** Starts to retry. */
     void start() {
         started = true;
+        firstSinceStop.set(false);
         retryAfter(0, Long.MAX_VALUE);
     }
 
-    /** Stops retrying, and tries once more the evictions that have failed. */
+    /** Tries once more the evictions that have failed, stops the tier, and warns of those that are left. */
     void stop() {
+        boolean wasStarted = started;
         started = false;
         var unused = pay(backlog.beginWaiting(Long.MAX_VALUE));
+        tier.stop();
+        firstSinceStop.set(true);
+        if (wasStarted && backlog.size() > 0) {
+            LOG.log(Level.WARNING, "Stampede stops with " + backlog.size() + " evictions that Redis has not taken." + LOST);
+        }
     }
 
     /** Sends evictions for a caller, who waits for one request and at most {@link RemoteTier#logTimeout} after it. */
@@ -114,6 +126,9 @@ final class EvictionSender {
     private void sendInBackground(List<Debt> debts) {
         if (debts.isEmpty()) {
             return;
+        }
+        if (firstSinceStop.getAndSet(false)) {
+            LOG.log(Level.WARNING, "Stampede has stopped, so evictions no longer reach Redis." + LOST);
         }
         List<Debt> sent = backlog.begin(debts);
         select(debts, Debt::append).forEach(eviction -> log.record(eviction.dependency()));

@@ -28,6 +28,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     private final long recheck;
     private final LogFollower follower;
     private final EvictionSender sender;
+    private final DurableEvictions durable;
     private final RemoteValidator validator;
     private final LeaseAlarms alarms = new LeaseAlarms();
 
@@ -49,6 +50,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         EvictionBacklog backlog = new EvictionBacklog();
         follower = new LogFollower(tier, log, names, this::makeAgain);
         sender = new EvictionSender(tier, log, follower, backlog, scheduler);
+        durable = new DurableEvictions(tier.pendingRecord(), scheduler, sender::evict);
         validator = new RemoteValidator(tier, follower, backlog, scheduler);
         tier.listen(this);
     }
@@ -58,10 +60,11 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         if (nextPoll == null) {
             nextPoll = scheduler.schedule(0, this::poll);
             sender.start();
+            durable.start();
         }
     }
 
-    /** Stops reading the remote log, and tries once more the evictions that have failed. */
+    /** Stops reading the remote log, tries once more the evictions that have failed, and stops the tier. */
     public void stop() {
         synchronized (this) {
             if (nextPoll != null) {
@@ -69,6 +72,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
                 nextPoll = null;
             }
         }
+        durable.stop();
         sender.stop();
     }
 
@@ -95,6 +99,15 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     /** As {@link Invalidator#evictWithoutWaiting}. */
     public void evictInBackground(Collection<Eviction> evictions) {
         sender.evictInBackground(evictions);
+    }
+
+    /** As {@link Invalidator#countDeferred}. */
+    public void countDeferred(Collection<Eviction> evictions, int change) {
+        if (change > 0) {
+            durable.add(evictions);
+        } else {
+            durable.remove(evictions);
+        }
     }
 
     /** Returns whether the remote log has to be read before a local entry is served. */

@@ -53,6 +53,9 @@ public interface RemoteTier {
     /** Sets who hears the tier's messages. */
     void listen(Listener listener);
 
+    /** Returns this instance's record of the evictions that it has yet to make. */
+    PendingRecord pendingRecord();
+
     /** Opens the entries of one method. */
     RemoteRegion open(Source source);
 
@@ -77,11 +80,6 @@ public interface RemoteTier {
      * @return null if the request failed
      */
     CompletableFuture<@Nullable LogView> read(long sequence, int limit);
-
-    /** As {@link #read(long, int)}, whatever the urgency. */
-    default CompletableFuture<@Nullable LogView> read(long sequence, int limit, Urgency urgency) {
-        return read(sequence, limit);
-    }
 
     /**
      * What became of evictions.

@@ -5,6 +5,7 @@ import dev.stampede.core.LoadContext;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.operation.AfterCall;
+import dev.stampede.spring.transaction.RunningEvictor;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -82,10 +83,13 @@ public enum FutureShape implements ReturnShape {
             return null;
         }
         CompletableFuture<?> outcome = outcome(returned);
+        // The write goes on after the method has returned, so its evictions stay pending.
+        RunningEvictor running = RunningEvictor.start(ending::noteEvictions, null);
         // Cancelling is not passed on: the write would carry on regardless, and land after the eviction.
         CompletableFuture<?> ended = outcome.handle(
                         (value, failure) -> ending.ended(transaction, failure == null, value))
-                .thenCompose(evicted -> evicted);
+                .thenCompose(evicted -> evicted)
+                .whenComplete((nothing, failure) -> running.end());
         return outcome(surroundings.resume(ended).thenCompose(nothing -> outcome));
     }
 

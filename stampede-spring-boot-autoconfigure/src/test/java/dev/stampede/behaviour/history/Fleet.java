@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.behaviour.history.Source.Database;
 import dev.stampede.core.Engine;
 import dev.stampede.core.remote.RemoteTier;
-import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.App;
 import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
@@ -68,7 +67,7 @@ final class Fleet implements AutoCloseable {
 
     /** Makes one round trip to the master of the eviction log, from which the instance itself learns nothing. */
     static boolean ping(App app) {
-        return app.bean(RemoteTier.class).read(0, 0, Urgency.BACKGROUND).join() != null;
+        return app.bean(RemoteTier.class).read(0, 0).join() != null;
     }
 
     /** Waits until an instance uses every master. */

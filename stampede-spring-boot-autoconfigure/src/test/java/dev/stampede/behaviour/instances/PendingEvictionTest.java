@@ -1,0 +1,181 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.CoalescedEvict;
+import dev.stampede.Each;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.Warnings;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The record in Redis of the evictions that an instance has yet to make. A cut connection stands for a kill here. */
+class PendingEvictionTest {
+
+    private static final String RECORDS = "stampede:test:#pending";
+    private static final String SHORT_LEASE = "stampede.redis.lease=200ms";
+
+    static class Editor {
+
+        @CoalescedEvict(name = "prices", key = "#ids")
+        public void change(@Each List<String> ids, Runnable write) {
+            write.run();
+        }
+
+        @CoalescedEvict(name = "prices", key = "#result")
+        public String save(String id, Runnable write) {
+            write.run();
+            return id;
+        }
+    }
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    @AutoClose
+    private final Warnings warnings = new Warnings();
+
+    private final FaultProxy proxy = shop.proxy();
+
+    @BeforeEach
+    void addTheEditor() {
+        shop.application().customize(context -> context.registerBean("editor", Editor.class));
+    }
+
+    @Test
+    void theSuccessorOfAnOnlyInstanceMakesItsEvictionsAndSaysSo() {
+        Instance a = shop.with(SHORT_LEASE).start(proxy);
+        a.store("a");
+        a.store("b");
+
+        editor(a).change(List.of("a"), this::writeAndDie);
+        Instance successor = shop.start();
+
+        successor.awaitPrice("a", 11);
+        awaitNoRecord();
+        assertThat(successor.price("b")).isEqualTo(10);
+        assertThat(shop.database.loads("b")).isOne();
+        assertThat(warnings.about("about to evict")).singleElement().asString().doesNotContain("all of");
+    }
+
+    @Test
+    void aKeyThatOnlyTheResultWouldHaveToldCostsItsName() {
+        Instance a = shop.with(SHORT_LEASE).start(proxy);
+        Instance b = shop.start();
+        b.store("a");
+
+        editor(a).save("a", this::writeAndDie);
+
+        b.awaitPrice("a", 11);
+        assertThat(warnings.about("all of 'prices'")).isNotEmpty();
+    }
+
+    @Test
+    void aRecordOfVeryManyKeysStaysSmallAndStillCoversThemAll() {
+        Instance a = shop.with(SHORT_LEASE).start(proxy);
+        Instance b = shop.start();
+        b.store("a");
+        List<String> ids = IntStream.rangeClosed(1, 50_000)
+                .mapToObj(id -> id < 50_000 ? "other " + id : "a")
+                .toList();
+
+        editor(a).change(ids, () -> {
+            awaitRecord();
+            assertThat((Long) shop.redis.command("MEMORY", "USAGE", RECORDS, "SAMPLES", "0"))
+                    .isLessThan(500_000);
+            assertThat((Long) shop.redis.command("PTTL", RECORDS)).isPositive();
+            writeAndDie();
+        });
+
+        b.awaitPrice("a", 11);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"FLUSHALL", "SET " + RECORDS + " junk", "HSET " + RECORDS + " owners junk"})
+    void aRecordThatRedisHasLostIsWrittenAgain(String damage) {
+        Instance a = shop.with(SHORT_LEASE).start(proxy);
+
+        editor(a).change(List.of("a"), () -> {
+            awaitRecord();
+            shop.redis.command(damage.split(" "));
+            App.eventually(() -> assertThat(String.valueOf(shop.redis.command("TYPE", RECORDS)))
+                    .isEqualTo("hash"));
+            App.eventually(() -> assertThat(shop.redis.strings("HVALS", RECORDS)).doesNotContain("junk"));
+            a.store("a");
+            writeAndDie();
+        });
+
+        shop.start().awaitPrice("a", 11);
+    }
+
+    @Test
+    void anInstanceThatIsAliveKeepsItsRecordFromFallingDue() {
+        Instance a = shop.with(SHORT_LEASE).start();
+
+        editor(a).change(List.of("a"), () -> {
+            awaitRecord();
+            String owner = shop.redis.strings("HMGET", RECORDS, "owners").get(0);
+            List<String> head = shop.redis.strings("HMGET", RECORDS, owner);
+            App.eventually(() -> assertThat(shop.redis.strings("HMGET", RECORDS, owner))
+                    .doesNotContainNull()
+                    .isNotEqualTo(head));
+        });
+    }
+
+    @Test
+    void anEvictionThatHasBeenMadeLeavesNoRecord() {
+        Instance a = shop.start();
+
+        editor(a).change(List.of("a"), this::awaitRecord);
+
+        awaitNoRecord();
+    }
+
+    @Test
+    void aStopLeavesNoRecord() {
+        Instance a = shop.start();
+        editor(a).change(List.of("a"), this::awaitRecord);
+
+        a.app().close();
+
+        assertThat(shop.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
+    }
+
+    @Test
+    void aWriteDoesNotWaitForItsRecord() {
+        Instance a = shop.start(proxy);
+        proxy.hold(Direction.REQUESTS);
+
+        editor(a).change(List.of("a"), () -> {
+            assertThat(a.tier().errors()).as("steps that have timed out").isZero();
+            assertThat(shop.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
+            proxy.heal();
+            awaitRecord();
+        });
+    }
+
+    private void writeAndDie() {
+        awaitRecord();
+        shop.database.set("a", 11);
+        proxy.cut();
+    }
+
+    private void awaitRecord() {
+        shop.redis.awaitReply("1", "EXISTS", RECORDS);
+    }
+
+    private void awaitNoRecord() {
+        shop.redis.awaitReply("0", "EXISTS", RECORDS);
+    }
+
+    private static Editor editor(Instance instance) {
+        return instance.app().bean(Editor.class);
+    }
+}
