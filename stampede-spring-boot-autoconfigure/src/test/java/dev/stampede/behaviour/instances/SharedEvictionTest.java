@@ -107,10 +107,11 @@ class SharedEvictionTest {
         Instance a = shop.start(proxy);
         Instance b = shop.start();
         var delayed = readWithHeldReply(a, b);
-        Object keys = shop.redis.command("DBSIZE");
+        String prices = "stampede:test:prices*";
+        int keys = shop.redis.strings("KEYS", prices).size();
 
         var change = Calls.async(() -> way.change(a, b));
-        App.eventually(() -> assertThat(shop.redis.command("DBSIZE")).isNotEqualTo(keys));
+        App.eventually(() -> assertThat(shop.redis.strings("KEYS", prices)).hasSizeLessThan(keys));
         proxy.heal();
 
         assertThat(change.join().price("a")).isEqualTo(12);
