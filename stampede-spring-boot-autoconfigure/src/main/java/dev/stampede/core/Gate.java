@@ -53,7 +53,7 @@ public final class Gate {
         remote = tier == null || !policy.distributed()
                 ? null
                 : tier.open(new RemoteTier.Source(
-                        cache.name(), "gate", Void.class, Gate.class.getClassLoader(), policy.timeout(), why -> {}));
+                        cache.name(), "gate", Void.class, Gate.class.getClassLoader(), policy, why -> {}));
     }
 
     /** Returns the counts of its name. */

@@ -28,7 +28,6 @@ import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Type;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -110,11 +109,10 @@ public final class Region {
                 ? null
                 : tier.open(new RemoteTier.Source(
                         cache.name(),
-                        // A release that declares other lifetimes must not serve this one's values.
-                        owner.id + "\n" + policy.lifetimes(),
+                        owner.id,
                         owner.type,
                         owner.classLoader,
-                        Duration.ofNanos(timeout),
+                        policy,
                         reason -> warnings.warn(Warnings.Kind.STAYS_LOCAL, "a result stays out of Redis: " + reason)));
     }
 

@@ -19,7 +19,7 @@ final class Leases {
     private final RedisTransport client;
     private final Scheduler scheduler;
     private final Generation generation;
-    private final Steps steps;
+    private final HashCommands commands;
     private final long timeoutNanos;
     private final long periodNanos;
 
@@ -34,13 +34,13 @@ final class Leases {
     /** The last renewal. While Redis has not answered it, another would only lengthen the queue. */
     private volatile CompletableFuture<?> lastRenewal = CompletableFuture.completedFuture(true);
 
-    Leases(RedisTransport client, Scheduler scheduler, Generation generation, Steps steps, Duration timeout) {
+    Leases(RedisTransport client, Scheduler scheduler, Generation generation, HashCommands commands, Duration timeout) {
         this.client = client;
         this.scheduler = scheduler;
         this.generation = generation;
-        this.steps = steps;
+        this.commands = commands;
         this.timeoutNanos = timeout.toNanos();
-        this.periodNanos = steps.leaseTime().toNanos() / 3;
+        this.periodNanos = commands.leaseTime().toNanos() / 3;
     }
 
     int size() {
@@ -51,7 +51,7 @@ final class Leases {
     boolean hold(RedisLease lease, long askedAt) {
         // In this order, so that either this or abandonAll sees a lease that arrives during a stop.
         held.put(lease, askedAt);
-        if (client.isUp(steps.hashKey(lease.ask()))) {
+        if (client.isUp(commands.hashKey(lease.ask()))) {
             startRenewing();
             return true;
         }
@@ -74,7 +74,7 @@ final class Leases {
         if (!leases.isEmpty()) {
             leases.forEach(this::drop);
             var unused = client.send(leases.stream()
-                    .map(lease -> steps.release(lease.ask(), lease.token(), reason))
+                    .map(lease -> commands.release(lease.ask(), lease.token(), reason))
                     .toList());
         }
     }
@@ -95,15 +95,15 @@ final class Leases {
             startRenewing();
         }
         long now = scheduler.nanoTime();
-        List<Command> commands = new ArrayList<>();
+        List<Command> renewals = new ArrayList<>();
         held.forEach((lease, askedAt) -> {
             if (now - askedAt >= periodNanos / 2) {
-                commands.add(steps.renew(lease, now - askedAt >= timeoutNanos, held.size()));
+                renewals.add(commands.renew(lease, now - askedAt >= timeoutNanos, held.size()));
             }
         });
-        if (!commands.isEmpty() && lastRenewal.isDone()) {
-            commands.add(generation.readAndKeep(0));
-            lastRenewal = client.send(commands);
+        if (!renewals.isEmpty() && lastRenewal.isDone()) {
+            renewals.add(generation.readAndKeep(0));
+            lastRenewal = client.send(renewals);
         }
     }
 }

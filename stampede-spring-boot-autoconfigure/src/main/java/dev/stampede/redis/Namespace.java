@@ -13,13 +13,16 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class Namespace {
 
+    private final String prefix;
     private final String channel;
     private final AtomicLong tokens = new AtomicLong();
 
     private volatile String instance = "";
 
-    Namespace(String namespace) {
-        this.channel = "stampede:" + escape(namespace);
+    Namespace(String namespace, int database) {
+        prefix = "stampede:" + escape(namespace);
+        // A server keeps the keys of its databases apart, but not their messages.
+        channel = database == 0 ? prefix : prefix + ":#db" + database;
     }
 
     String channel() {
@@ -27,15 +30,15 @@ final class Namespace {
     }
 
     String logKey() {
-        return channel + ":#log";
+        return prefix + ":#log";
     }
 
     String pendingKey() {
-        return channel + ":#pending";
+        return prefix + ":#pending";
     }
 
     String generationKey(String name) {
-        return channel + ":" + escape(name);
+        return prefix + ":" + escape(name);
     }
 
     static String hashKey(String generationKey, String digest) {

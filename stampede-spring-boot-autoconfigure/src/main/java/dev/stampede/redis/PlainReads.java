@@ -24,7 +24,7 @@ final class PlainReads {
 
     private static final int HEAD_BYTES = 3 * Double.BYTES;
 
-    private final Values values;
+    private final ValueFields values;
     private final TimeSource time;
     private final Scheduler scheduler;
 
@@ -33,7 +33,7 @@ final class PlainReads {
 
     private final AtomicInteger foundInARow = new AtomicInteger();
 
-    PlainReads(Values values, TimeSource time, Scheduler scheduler) {
+    PlainReads(ValueFields values, TimeSource time, Scheduler scheduler) {
         this.values = values;
         this.time = time;
         this.scheduler = scheduler;
@@ -57,7 +57,7 @@ final class PlainReads {
                 : null;
     }
 
-    /** Returns the fresh value in the reply to {@link Steps#read}, or null if the script has to decide. */
+    /** Returns the fresh value in the reply to {@link HashCommands#read}, or null if the script has to decide. */
     @Nullable
     Stored freshValue(Reply reply, long generation, ClockReading clock) {
         if (reply.items().contains(null)) {

@@ -12,10 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * of the log in the field {@code head}. Unlike a stream, a hash needs no command that the values do not need too.
  */
 final class RedisLog {
+
+    private static final Log LOG = LogFactory.getLog(RedisLog.class);
 
     /** A log that no instance reads expires after this. Every value that is older than the next log is then a miss. */
     static final long KEEP_MILLIS = TimeUnit.DAYS.toMillis(90);
@@ -37,6 +42,7 @@ final class RedisLog {
     private final Namespace namespace;
     private final int capacity;
     private final Scheduler scheduler;
+    private final AtomicBoolean warnedOfPublish = new AtomicBoolean();
     private volatile long extendAt;
 
     RedisLog(RedisTransport client, Namespace namespace, int capacity, Scheduler scheduler) {
@@ -52,9 +58,23 @@ final class RedisLog {
         return appendCommand(after, Messages.words(run));
     }
 
-    /** Returns the records that a run has got, given the successful reply to its {@link #append}. */
-    static LogPage appended(List<Eviction> run, Reply reply) {
-        return Messages.page(new LogCursor(reply.number(0), reply.number(1)), reply.number(2), run);
+    /** Returns the records that a run has got, given the reply to its {@link #append}; null if that has failed. */
+    @Nullable
+    LogPage appended(List<Eviction> run, Reply reply) {
+        if (reply.failed()) {
+            return null;
+        }
+        try {
+            if (reply.number(3) != 0 && !warnedOfPublish.getAndSet(true)) {
+                LOG.warn("Redis does not let a script publish on " + namespace.channel() + ", so waiters poll and"
+                        + " evictions take up to stampede.redis.recheck to arrive. Allow PUBLISH and that channel in"
+                        + " the ACL. If the server cannot, shorten stampede.redis.recheck.");
+            }
+            return Messages.page(new LogCursor(reply.number(0), reply.number(1)), reply.number(2), run);
+        } catch (RuntimeException nonsense) {
+            client.unreadable(nonsense);
+            return null;
+        }
     }
 
     /** As {@link RemoteTier#read}. A log that is garbled is replaced by a new one, as a missing one is. */

@@ -2,6 +2,7 @@ package dev.stampede.redis;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.remote.LogPage;
 import dev.stampede.core.remote.LogView;
 import dev.stampede.core.remote.PendingRecord;
 import dev.stampede.core.remote.RemoteRegion;
@@ -44,7 +45,7 @@ public final class RedisTier implements RemoteTier {
         this.settings = settings;
         this.time = time;
         this.scheduler = scheduler;
-        namespace = new Namespace(settings.namespace());
+        namespace = new Namespace(settings.namespace(), client.database());
         log = new RedisLog(client, namespace, settings.logSize(), scheduler);
     }
 
@@ -124,21 +125,12 @@ public final class RedisTier implements RemoteTier {
     @Override
     public RemoteRegion open(Source source) {
         Generation generation = generation(source.name());
-        Values values = new Values(source, settings);
-        Steps steps = new Steps(namespace.generationKey(source.name()), values.id(), source, settings.lease());
-        Leases held = new Leases(client, scheduler, generation, steps, source.timeout());
+        ValueFields values = new ValueFields(source, settings);
+        HashCommands commands = new HashCommands(namespace, values.id(), source, settings.lease());
+        Leases held = new Leases(client, scheduler, generation, commands, source.timeout());
         leases.add(held);
-        Acquirer acquirer = new Acquirer(
-                client,
-                namespace,
-                generation,
-                steps,
-                held,
-                values,
-                new PlainReads(values, time, scheduler),
-                time,
-                scheduler);
-        return new RedisRegion(client, generation, steps, held, acquirer, values, time);
+        PlainReads plainReads = new PlainReads(values, time, scheduler);
+        return new RedisRegion(client, namespace, generation, commands, held, values, plainReads, time, scheduler);
     }
 
     @Override
@@ -149,7 +141,8 @@ public final class RedisTier implements RemoteTier {
         List<Command> commands = new ArrayList<>(deleting.size() + runs.size());
         deleting.forEach(eviction -> commands.add(deleteCommand(eviction)));
         runs.forEach(run -> commands.add(log.append(run, after)));
-        return send(commands, urgency).thenApply(replies -> {
+        var sent = urgency == Urgency.CALLER ? client.send(commands) : client.sendPatiently(commands);
+        return sent.thenApply(replies -> {
             Iterator<Reply> next = replies.iterator();
             Evicted evicted = new Evicted(new ArrayList<>(0), new ArrayList<>(runs.size()));
             for (Eviction eviction : deleting) {
@@ -158,9 +151,9 @@ public final class RedisTier implements RemoteTier {
                 }
             }
             for (List<Eviction> run : runs) {
-                Reply reply = next.next();
-                if (!reply.failed()) {
-                    evicted.records().add(RedisLog.appended(run, reply));
+                LogPage records = log.appended(run, next.next());
+                if (records != null) {
+                    evicted.records().add(records);
                 }
             }
             return evicted;
@@ -177,7 +170,10 @@ public final class RedisTier implements RemoteTier {
 
     @Override
     public CompletableFuture<@Nullable LogView> read(long sequence, int limit) {
-        return log.read(sequence, limit);
+        return log.read(sequence, limit).exceptionally(failure -> {
+            client.unreadable(failure);
+            return null;
+        });
     }
 
     /** Deletes a key's hash or a name's generation. */
@@ -190,10 +186,6 @@ public final class RedisTier implements RemoteTier {
 
     private Generation generation(String name) {
         return generations.computeIfAbsent(name, key -> new Generation(namespace, namespace.generationKey(name)));
-    }
-
-    private CompletableFuture<List<Reply>> send(List<Command> commands, Urgency urgency) {
-        return urgency == Urgency.CALLER ? client.send(commands) : client.sendPatiently(commands);
     }
 
     private void tell(Consumer<Listener> news) {

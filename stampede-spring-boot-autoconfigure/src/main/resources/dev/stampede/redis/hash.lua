@@ -2,7 +2,7 @@
 if #ARGV == 0 then return {0} end
 
 local key = KEYS[1]
-local HEAD, STORED, VALUE, LEASE = '2', '2s' .. ARGV[1], '2v' .. ARGV[1], '2l' .. ARGV[1]
+local HEAD, STORED, VALUE, LEASE = '3', '3s' .. ARGV[1], '3v' .. ARGV[1], '3l' .. ARGV[1]
 
 -- Stand in for a lease's holder. VACANT remembers a failure; under OPEN every instance loads.
 local VACANT, OPEN = '-', '*'
@@ -27,7 +27,8 @@ local head, lease
 if fields[1] and #fields[1] == 24 then
   local generation, epoch, loads = struct.unpack('>ddd', fields[1])
   if isTime(generation) and isTime(epoch) and isTime(loads) then
-    head = {generation = generation, epoch = epoch, loads = loads}
+    -- On Lua 5.4 these are floats until they are rounded, and a float in a reply need not arrive as an integer.
+    head = {generation = math.floor(generation), epoch = math.floor(epoch), loads = math.floor(loads)}
   end
 end
 if fields[2] and #fields[2] > 10 then
@@ -51,7 +52,7 @@ local function keepFor(millis)
 end
 
 -- An ACL may forbid the channel.
-local function wakeWaiters()
-  local channel, name, digest = key:match('^(stampede:[^:]*):([^:]*):(.*)$')
+local function wakeWaiters(channel)
+  local name, digest = key:match('^stampede:[^:]*:([^:]*):(.*)$')
   redis.pcall('PUBLISH', channel, 'freed - ' .. name .. ' ' .. digest)
 end

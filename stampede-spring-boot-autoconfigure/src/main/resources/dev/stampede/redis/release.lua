@@ -1,5 +1,5 @@
 -- Ends a lease without a result.
-local token, reason = ARGV[2], ARGV[3]
+local channel, token, reason = ARGV[2], ARGV[3], ARGV[4]
 
 if not lease or lease.holder ~= token then return {0} end
 
@@ -15,7 +15,7 @@ if lease.awaited or lease.failures > 0 then
     redis.call('HSET', key, LEASE, leaseField(VACANT, now + HANDOVER, false, failures))
   end
   -- If the lease was the only field, the expiry went with it.
-  keepFor(HANDOVER / 1000)
+  keepFor(math.floor(HANDOVER / 1000))
 end
-if lease.awaited then wakeWaiters() end
+if lease.awaited then wakeWaiters(channel) end
 return {1}

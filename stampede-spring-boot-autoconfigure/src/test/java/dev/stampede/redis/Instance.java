@@ -20,11 +20,13 @@ import dev.stampede.core.remote.RemoteRegion.Stored;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.core.store.Deadlines;
+import dev.stampede.core.store.Policy;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
 import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.testing.InMemoryServer;
 import dev.stampede.testing.InMemoryTier;
+import dev.stampede.testing.Policies;
 import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
@@ -94,8 +96,9 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
 
     /** Turns to another method of the same name. */
     Instance use(String method, Duration timeout) {
+        Policy policy = Policies.withLongWindows(timeout);
         entries = tier.open(
-                new RemoteTier.Source(name, method, String.class, getClass().getClassLoader(), timeout, warnings::add));
+                new RemoteTier.Source(name, method, String.class, getClass().getClassLoader(), policy, warnings::add));
         return this;
     }
 

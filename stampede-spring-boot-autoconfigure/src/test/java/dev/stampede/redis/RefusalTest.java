@@ -133,7 +133,7 @@ class RefusalTest {
                 "C".repeat(48),
                 "z".repeat(56));
         for (String junk : garbage) {
-            for (String kind : List.of("2", "2s.*")) {
+            for (String kind : List.of("3", "3s.*")) {
                 a.store("k", "old");
                 garble(kind, junk);
                 b.store("k", "new");
@@ -141,7 +141,7 @@ class RefusalTest {
                 a.evict("k");
             }
             a.lease("k");
-            garble("2l.*", junk);
+            garble("3l.*", junk);
             b.lease("k");
             a.evict("k");
         }
@@ -152,17 +152,17 @@ class RefusalTest {
     void aGarbledValueCannotBeDecoded() {
         a.store("k", "value");
 
-        garble("2v.*", "junk");
+        garble("3v.*", "junk");
 
         assertThat(b.find("k").decoder().get()).isNull();
     }
 
     @Test
     void fieldsOfAnotherFormatAreLeftAloneUntilAnEviction() {
-        redis.command("HSET", fleet.key("k"), "3", "later");
+        redis.command("HSET", fleet.key("k"), "4", "later");
 
         a.store("k", "value");
-        assertThat(redis.command("HGET", fleet.key("k"), "3")).isEqualTo("later");
+        assertThat(redis.command("HGET", fleet.key("k"), "4")).isEqualTo("later");
 
         a.evict("k");
         assertThat(redis.command("EXISTS", fleet.key("k"))).isEqualTo(0L);

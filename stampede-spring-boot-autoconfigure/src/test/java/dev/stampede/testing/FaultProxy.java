@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import org.awaitility.Awaitility;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 
@@ -42,6 +43,7 @@ public final class FaultProxy implements RedisEndpoint {
     private final Set<Direction> dropped = EnumSet.noneOf(Direction.class);
     private boolean subscriptionsDropped;
     private boolean refusing;
+    private volatile UnaryOperator<String> rewrite;
     private Duration handshakeDelay = Duration.ZERO;
 
     private FaultProxy(RedisServer target) throws IOException {
@@ -82,6 +84,11 @@ public final class FaultProxy implements RedisEndpoint {
         handshakeDelay = delay;
     }
 
+    /** Rewrites each piece of a reply as it arrives, as text of one character for each byte. */
+    public void rewriteReplies(UnaryOperator<String> how) {
+        rewrite = how;
+    }
+
     /** Keeps the bytes back, and delivers them on {@link #heal}. */
     public synchronized void hold(Direction direction) {
         held.add(direction);
@@ -110,6 +117,7 @@ public final class FaultProxy implements RedisEndpoint {
 
     public synchronized void heal() {
         delays.clear();
+        rewrite = null;
         handshakeDelay = Duration.ZERO;
         held.clear();
         dropped.clear();
@@ -224,7 +232,11 @@ public final class FaultProxy implements RedisEndpoint {
                     observe(direction, buffer, length);
                     Duration delay = admit(this, direction);
                     long due = System.nanoTime() + delay.toNanos();
-                    byte[] bytes = Arrays.copyOf(buffer, length);
+                    UnaryOperator<String> how = direction == Direction.REPLIES ? rewrite : null;
+                    byte[] bytes = how == null
+                            ? Arrays.copyOf(buffer, length)
+                            : how.apply(new String(buffer, 0, length, ISO_8859_1))
+                                    .getBytes(ISO_8859_1);
                     if (line == null && !delay.isZero()) {
                         line = Executors.newSingleThreadExecutor(FaultProxy::daemon);
                     }

@@ -10,12 +10,23 @@ public final class Policies {
     private Policies() {}
 
     public static Policy of(Duration ttl, Duration staleWhileRevalidate, Duration timeout, boolean distributed) {
+        return of(ttl, staleWhileRevalidate, Duration.ZERO, timeout, distributed);
+    }
+
+    /** Returns settings that allow any stale or fallback window that a test gives a value. */
+    public static Policy withLongWindows(Duration timeout) {
+        Duration day = Duration.ofDays(1);
+        return of(day, day, day, timeout, true);
+    }
+
+    private static Policy of(
+            Duration ttl, Duration staleWhileRevalidate, Duration staleIfError, Duration timeout, boolean distributed) {
         return new Policy(
                 ttl,
                 Policy.Jitter.NONE,
                 null,
                 staleWhileRevalidate,
-                Duration.ZERO,
+                staleIfError,
                 List.of(),
                 timeout,
                 true,

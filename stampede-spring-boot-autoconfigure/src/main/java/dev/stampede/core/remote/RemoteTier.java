@@ -1,6 +1,7 @@
 package dev.stampede.core.remote;
 
 import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.store.Policy;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Collection;
@@ -105,16 +106,17 @@ public interface RemoteTier {
      * @param id tells it from the other methods of its name, alike on every instance
      * @param type the declared type of its values
      * @param classLoader resolves the classes of its values
-     * @param timeout the longest that a lease is renewed, and at least three times the length of one
+     * @param policy its settings. It is given no value that was stored for longer than they allow.
      * @param staysLocal is told why a value was not published, in words that hold no data
      */
     record Source(
-            String name,
-            String id,
-            Type type,
-            ClassLoader classLoader,
-            Duration timeout,
-            Consumer<String> staysLocal) {}
+            String name, String id, Type type, ClassLoader classLoader, Policy policy, Consumer<String> staysLocal) {
+
+        /** Returns the longest that a lease is renewed, which is at least three times the length of one. */
+        public Duration timeout() {
+            return Duration.ofNanos(Policy.nanos(policy.timeout()));
+        }
+    }
 
     /** Hears the tier's messages, on an I/O thread. Messages may be lost, late or out of order. */
     interface Listener {

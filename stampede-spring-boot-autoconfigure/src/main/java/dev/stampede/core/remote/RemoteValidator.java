@@ -50,9 +50,12 @@ public final class RemoteValidator {
             return false;
         }
         boolean plain = origin.dependencies().size() == 0 && dependencies.size() == CacheKey.OWN_DEPENDENCIES;
-        boolean valid = plain && outlivesLog(origin)
+        if (!plain && !follower.isUpToDate()) {
+            return false;
+        }
+        boolean valid = (plain && outlivesLog(origin))
                 ? history.trusts(origin.stamp(), dependencies)
-                : (plain || follower.isUpToDate()) && history.vouchesFor(origin.stamp(), dependencies);
+                : history.vouchesFor(origin.stamp(), dependencies);
         // A follower that has started over meanwhile has emptied the local log.
         return valid && history == follower.history();
     }

@@ -59,10 +59,10 @@ public record Policy(
         return ttl == null || !ttl.isZero() || (emptyTtl != null && !emptyTtl.isZero());
     }
 
-    /** Returns the settings that decide for how long a stored value may be served, as text. */
-    public String lifetimes() {
-        return ttl + " " + emptyTtl + " " + staleWhileRevalidate + " " + staleIfError + " " + replicaLag + " "
-                + followNested;
+    /** Returns for how many nanoseconds a result, empty or not, is fresh at most. A computed ttl has no bound. */
+    public long longestTtl(boolean empty) {
+        Duration declared = empty && emptyTtl != null ? emptyTtl : ttl;
+        return declared == null ? Long.MAX_VALUE : nanos(declared) + spread(nanos(declared));
     }
 
     /** Returns whether a worker, rather than a caller, refreshes an entry. */
@@ -101,7 +101,7 @@ public record Policy(
             return null;
         }
         long life = nanos(declared);
-        long spread = nanos(jitter.fixed()) + (long) (life * Math.min(1, jitter.share()));
+        long spread = spread(life);
         if (livesAsEmpty && jitter.share() == 0) {
             // A jitter that suits minutes of ttl would swamp seconds of emptyTtl.
             spread = ttl == null || ttl.isZero() ? Math.min(spread, life) : scale(spread, life, nanos(ttl));
@@ -120,6 +120,10 @@ public record Policy(
     /** Returns a duration in nanoseconds, of which a few can be added without overflow. */
     public static long nanos(Duration duration) {
         return bounded(duration).toNanos();
+    }
+
+    private long spread(long life) {
+        return nanos(jitter.fixed()) + (long) (life * Math.min(1, jitter.share()));
     }
 
     private static Duration bounded(Duration duration) {

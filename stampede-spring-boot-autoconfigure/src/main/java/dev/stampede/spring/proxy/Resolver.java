@@ -102,6 +102,7 @@ final class Resolver {
                 annotated.signature(),
                 coalesced.key(),
                 value.toString(),
+                String.valueOf(lifetime),
                 Arrays.toString(coalesced.tags()));
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);

@@ -1,7 +1,6 @@
 package dev.stampede.redis;
 
 import dev.stampede.core.remote.RemoteRegion.Ask;
-import dev.stampede.core.remote.RemoteRegion.Loaded;
 import dev.stampede.core.remote.RemoteRegion.Release;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.redis.transport.Command;
@@ -13,18 +12,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one method's requests as commands, with the arguments in the order that the scripts read them. */
-final class Steps {
+final class HashCommands {
 
     /** A hash outlives a lease by this, so that a load survives a short stall or outage. */
     private static final long GRACE_MILLIS = 5000;
 
+    private final String channel;
     private final String generationKey;
     private final String method;
     private final long leaseMillis;
     private final long longestLeaseMillis;
 
-    Steps(String generationKey, String method, RemoteTier.Source source, Duration lease) {
-        this.generationKey = generationKey;
+    HashCommands(Namespace namespace, String method, RemoteTier.Source source, Duration lease) {
+        this.channel = namespace.channel();
+        this.generationKey = namespace.generationKey(source.name());
         this.method = method;
         this.longestLeaseMillis = Math.max(1, source.timeout().toMillis() / 3);
         this.leaseMillis = Math.max(1, Math.min(lease.toMillis(), longestLeaseMillis));
@@ -47,7 +48,7 @@ final class Steps {
     /** Reads the fields that {@code hash.lua} calls HEAD, STORED and VALUE. */
     Command read(Ask ask) {
         String owner = method + ask.variant();
-        return Command.of("HMGET", hashKey(ask), "2", "2s" + owner, "2v" + owner);
+        return Command.of("HMGET", hashKey(ask), "3", "3s" + owner, "3v" + owner);
     }
 
     /** The script wipes a hash of an earlier generation, or of the condemned one. */
@@ -66,15 +67,15 @@ final class Steps {
                 leaseMillis(together) + GRACE_MILLIS);
     }
 
-    Command complete(Loaded load, long keepMillis, boolean fresh, byte @Nullable [] value) {
-        RedisLease lease = (RedisLease) load.lease();
+    Command complete(RedisLease lease, long keepMillis, byte[] stored, boolean fresh, byte @Nullable [] value) {
         Command command = command(
                 Scripts.COMPLETE,
                 lease.ask(),
+                channel,
                 lease.epoch(),
                 lease.token(),
                 keepMillis,
-                Values.storedField(load),
+                stored,
                 fresh ? "FRESH" : "STALE");
         if (value != null) {
             command.arguments().add(value);
@@ -94,7 +95,7 @@ final class Steps {
     }
 
     Command release(Ask ask, String token, Release reason) {
-        return command(Scripts.RELEASE, ask, token, reason);
+        return command(Scripts.RELEASE, ask, channel, token, reason);
     }
 
     private Command command(Script script, Ask ask, Object... arguments) {

@@ -1,0 +1,149 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.Coalesced;
+import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
+import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.Warnings;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** An instance starts, or falls behind, while the eviction log is full. */
+class FullLogTest {
+
+    static class Offers {
+        private final Database database;
+
+        Offers(Database database) {
+            this.database = database;
+        }
+
+        @Coalesced(name = "offers", key = "#id", ttl = "1h", tags = "'offer:' + #id")
+        public int offer(String id) {
+            return database.load(id);
+        }
+    }
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    FullLogTest() {
+        shop.application().customize(context -> context.registerBean(Offers.class));
+    }
+
+    @Test
+    void anInstanceAnswersAndHearsEvictionsWhileTheLogKeepsTurningOver() throws Exception {
+        Instance a = shop.with("stampede.redis.log-size=1000").start();
+        a.store("a");
+        evictTags(a, 1000);
+        AtomicBoolean writing = new AtomicBoolean(true);
+        CompletableFuture<Boolean> writer = Calls.async(() -> {
+            while (writing.get()) {
+                evictTags(a, 10);
+            }
+            return true;
+        });
+        try {
+            Instance b = shop.start(farAway(50));
+
+            assertThat(Calls.async(() -> b.price("a")).get(20, TimeUnit.SECONDS)).isEqualTo(10);
+            assertThat(shop.database.loads("a")).isOne();
+            a.prices().change("a", 11);
+            b.awaitPrice("a", 11);
+        } finally {
+            writing.set(false);
+            writer.join();
+        }
+    }
+
+    @Test
+    void aPlainValueComesFromRedisBeforeTheLogHasBeenRead() {
+        Instance a = shop.start();
+        a.store("a");
+        evictTags(a, 100_000);
+        FaultProxy proxy = farAway(200);
+        Instance b = shop.start(proxy);
+        int before = proxy.roundTrips();
+
+        assertThat(b.price("a")).isEqualTo(10);
+
+        assertThat(shop.database.loads("a")).isOne();
+        assertThat(proxy.roundTrips() - before)
+                .as("round trips, of which the whole log takes more than twenty")
+                .isLessThan(20);
+    }
+
+    @Test
+    void aNewInstanceJudgesTaggedValuesByRecordsFromBeforeItsStart() {
+        Instance a = shop.start();
+        offer(a, "kept");
+        offer(a, "evicted");
+        a.app().awaitIdle();
+        shop.database.set("evicted", 11);
+        a.app().stampede().evictTags("offer:evicted");
+        evictTags(a, 20_000);
+
+        Instance b = shop.start(farAway(20));
+
+        assertThat(offer(b, "kept")).isEqualTo(10);
+        assertThat(shop.database.loads("kept")).isOne();
+        assertThat(offer(b, "evicted")).isEqualTo(11);
+    }
+
+    @Test
+    void aValueThatWasTakenOnTrustGoesWhenTheLogShowsItsEviction() {
+        Instance a = shop.start();
+        a.store("a");
+        shop.redis.command("ACL", "SETUSER", "default", "-del");
+        a.prices().change("a", 11);
+        evictTags(a, 20_000);
+        a.app().close();
+        shop.redis.command("ACL", "SETUSER", "default", "+del");
+
+        shop.start(farAway(100)).awaitPrice("a", 11);
+    }
+
+    @Test
+    void anInstanceThatHasFallenOffTheLogSaysSoOnce() {
+        Instance a = shop.with("stampede.redis.log-size=100").start();
+        FaultProxy proxy = shop.proxy();
+        Instance b = shop.start(proxy);
+        try (Warnings warnings = new Warnings()) {
+            for (int price = 11; price <= 12; price++) {
+                b.store("a");
+                proxy.cut();
+                b.awaitRedis(false);
+                a.prices().change("a", price);
+                evictTags(a, 200);
+                proxy.heal();
+                b.awaitPrice("a", price);
+            }
+
+            App.eventually(() -> assertThat(warnings.about("log-size")).hasSize(1));
+        }
+    }
+
+    private FaultProxy farAway(int millis) {
+        FaultProxy proxy = shop.proxy();
+        proxy.delay(Direction.REPLIES, Duration.ofMillis(millis));
+        return proxy;
+    }
+
+    private static int offer(Instance instance, String id) {
+        return instance.app().bean(Offers.class).offer(id);
+    }
+
+    private static void evictTags(Instance instance, int count) {
+        instance.app()
+                .stampede()
+                .evictTags(IntStream.range(0, count).mapToObj(i -> "other:" + i).toArray(String[]::new));
+    }
+}

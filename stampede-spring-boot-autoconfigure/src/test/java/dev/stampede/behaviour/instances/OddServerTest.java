@@ -1,0 +1,84 @@
+package dev.stampede.behaviour.instances;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.testing.FaultProxy;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** Redis answers in a way that Stampede does not expect, refuses its messages, or serves another deployment too. */
+@ExtendWith(OutputCaptureExtension.class)
+class OddServerTest {
+
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                // Times as text, an answer of acquire that does not exist, and the same of complete.
+                "(?m)^:(\\d{16})$     | +x$1",
+                "leased               | teased",
+                "PUBLISHED            | PUBLISHER",
+                // An append's reply with nothing in it.
+                "\\*[34](\\r\\n:\\d+){3,4} | *0"
+            })
+    void nonsenseFailsNoCallAndNoEviction(String reply, String nonsense, CapturedOutput output) {
+        FaultProxy proxy = shop.proxy();
+        Instance a = shop.start(proxy);
+        a.store("warm");
+        proxy.rewriteReplies(text -> text.replaceAll(reply, nonsense));
+
+        for (int price = 11; price <= 13; price++) {
+            a.store("a");
+            a.prices().change("a", price);
+            assertThat(a.price("a")).isEqualTo(price);
+        }
+
+        a.app().awaitIdle();
+        assertThat(output.toString()).containsOnlyOnce("a reply that Stampede cannot read");
+    }
+
+    @Test
+    void aScriptThatMayNotPublishIsReportedOnceAndEvictionsStillArrive(CapturedOutput output) {
+        shop.redis.command("ACL", "SETUSER", "default", "-publish");
+        Instance a = shop.with("stampede.redis.recheck=200ms").start();
+        Instance b = shop.start();
+
+        for (int price = 11; price <= 12; price++) {
+            b.store("a");
+            a.prices().change("a", price);
+            b.awaitPrice("a", price);
+        }
+
+        assertThat(output.toString()).containsOnlyOnce("Allow PUBLISH");
+    }
+
+    @Test
+    void deploymentsOnTwoDatabasesDoNotEvictEachOther() {
+        Instance staging = shop.start();
+        Instance stagingWitness = shop.start();
+        Instance production = shop.with("spring.data.redis.database=1").start();
+        Instance other = shop.start();
+        shop.assertCooperation(other, production, "a");
+        production.store("kept");
+        stagingWitness.store("kept");
+
+        staging.prices().change("kept", 11);
+        stagingWitness.awaitPrice("kept", 11);
+        // This message reaches production after staging's would have.
+        other.prices().change("a", 13);
+        production.awaitPrice("a", 13);
+
+        long hits = production.calls(CallOutcome.HIT_LOCAL);
+        assertThat(production.price("kept")).isEqualTo(10);
+        assertThat(production.calls(CallOutcome.HIT_LOCAL)).isEqualTo(hits + 1);
+    }
+}
