@@ -6,6 +6,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.env.Environment;
 
 /**
  * Stops the engine after the web server has finished its requests, and while Redis and the database are still there.
@@ -33,6 +34,10 @@ final class EngineLifecycle implements SmartLifecycle, ApplicationListener<Conte
     @Override
     public void start() {
         engine.start();
+        if (Enabled.forSpringCache(beans.getBean(Environment.class))) {
+            // A put whose write began before the log was first read could not rule out a rival, and would only evict.
+            engine.catchUp().join();
+        }
         running = true;
     }
 

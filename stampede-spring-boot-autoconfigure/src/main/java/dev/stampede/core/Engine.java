@@ -178,6 +178,11 @@ public final class Engine implements Invalidator {
         return memory;
     }
 
+    /** Reads the remote eviction log. The future completes within the tier's timeout, and never fails. */
+    public CompletableFuture<?> catchUp() {
+        return remoteEvictions == null ? DONE : remoteEvictions.catchUpForCaller();
+    }
+
     /** Starts the periodic work, and undoes {@link #stop} and {@link #disconnect}. */
     public void start() {
         if (tier != null && remoteEvictions != null) {

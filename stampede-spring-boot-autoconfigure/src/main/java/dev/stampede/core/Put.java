@@ -1,7 +1,6 @@
 package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.Invalidator;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.remote.RemoteRegion;
@@ -18,14 +17,16 @@ import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.store.OwnResults;
 import dev.stampede.value.copy.Snapshot;
-import java.util.Collection;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces a key's value with the result of a write. A put takes a stamp before its method runs, evicts the key, and
- * stores only if that eviction is the key's only one since the stamp.
+ * stores only if nobody else has evicted the key since the stamp. A transaction evicts a key once, however often it
+ * has written it.
  *
  * <p>Of two racing puts, nobody can tell which wrote last. The one that wrote first, though, took its stamp before the
  * other evicted. So it either finds that eviction and stores nothing, or stores a value that the eviction then reaches.
@@ -37,6 +38,7 @@ public final class Put {
     private final Region region;
     private final Engine engine;
     private final Stamp began;
+    private final Queue<Eviction> ownEvictions = new ConcurrentLinkedQueue<>();
 
     /** Begins a put. The write must not have begun yet, unless it is in a transaction. */
     public Put(Region region) {
@@ -55,42 +57,28 @@ public final class Put {
             Object key, LoadResult result, List<Eviction> evictions, @Nullable TransactionScope transaction) {
         Deadlines deadlines = region.policy().deadlines(result, region.now(), 0);
         Snapshot snapshot = deadlines == null ? null : region.snapshot(result.value());
-        CompletableFuture<?> evicted = evict(key, snapshot, deadlines, evictions, transaction);
-        if (transaction != null && deadlines != null && snapshot != null) {
-            CacheKey own = region.cacheKey(key);
-            OwnResults results = region.store.own;
-            results.put(transaction, results.start(transaction), own, snapshot, deadlines, own.dependencies());
+        CompletableFuture<?> evicted =
+                transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
+        if (deadlines == null || snapshot == null) {
+            return evicted;
+        }
+        CacheKey own = region.cacheKey(key);
+        if (transaction == null || transaction.hasEnded()) {
+            return evicted.thenCompose(done -> store(new Value(own, snapshot, deadlines, began.local())));
+        }
+        OwnResults results = region.store.own;
+        results.put(transaction, results.start(transaction), own, snapshot, deadlines, own.dependencies());
+        // An entity may still change when its transaction flushes.
+        if (transaction.acceptsCopyOf(snapshot)) {
+            long since = Math.min(began.local(), transaction.stampIn(engine.log).local());
+            transaction.afterCommit(own.dependencies(), () -> store(new Value(own, snapshot, deadlines, since)));
         }
         return evicted;
     }
 
-    private CompletableFuture<?> evict(
-            Object key,
-            @Nullable Snapshot snapshot,
-            @Nullable Deadlines deadlines,
-            List<Eviction> evictions,
-            @Nullable TransactionScope transaction) {
-        if (deadlines == null || snapshot == null || !canVouchFor(snapshot, transaction)) {
-            return transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
-        }
-        Stamp inTransaction = transaction == null ? began : transaction.stampIn(engine.log);
-        Value value =
-                new Value(region.cacheKey(key), snapshot, deadlines, Math.min(began.local(), inTransaction.local()));
-        if (transaction == null) {
-            return evictAndStore(evictions, value);
-        }
-        CompletableFuture<Boolean> committed = new CompletableFuture<>();
-        transaction.whenComplete(1, committed::complete);
-        return transaction.evict(committed.getNow(true) ? new AtCommit(value, committed) : engine, evictions);
-    }
-
-    /** An entity may still change when its transaction flushes, and each of several transactions evicts for itself. */
-    private static boolean canVouchFor(Snapshot snapshot, @Nullable TransactionScope transaction) {
-        return transaction == null || (transaction.isSingle() && !snapshot.holdsEntity());
-    }
-
-    private CompletableFuture<?> evictAndStore(Collection<Eviction> evictions, Value value) {
-        return engine.evict(evictions).thenCompose(evicted -> store(value));
+    /** Notes evictions that the put's own method has made and seen applied. They are no rival's. */
+    public void noteOwn(List<Eviction> evictions) {
+        ownEvictions.addAll(evictions);
     }
 
     private CompletableFuture<?> store(Value value) {
@@ -125,7 +113,10 @@ public final class Put {
     private @Nullable Stamp storeLocally(Value value, long version) {
         CacheKey key = value.key;
         Stamp stamp = engine.log.stamp();
-        if (!engine.log.evictedOnceAfter(value.since, key.dependencies())) {
+        long own = ownEvictions.stream()
+                .filter(eviction -> key.dependencies().isEvictedBy(eviction.dependency()))
+                .count();
+        if (!engine.log.evictedExactly(1 + own, value.since, key.dependencies())) {
             return null;
         }
         Entry entry =
@@ -139,36 +130,4 @@ public final class Put {
 
     /** A value to store, with the position of the eviction log when its write, or its transaction, began. */
     private record Value(CacheKey key, Snapshot snapshot, Deadlines deadlines, long since) {}
-
-    /**
-     * Applies the put's evictions at the end of a transaction, which then waits for the store too. They are kept apart
-     * from the transaction's other evictions, so that one of the same key counts as a rival.
-     */
-    private final class AtCommit implements Invalidator {
-
-        private final Value value;
-        private final CompletableFuture<Boolean> committed;
-
-        AtCommit(Value value, CompletableFuture<Boolean> committed) {
-            this.value = value;
-            this.committed = committed;
-        }
-
-        @Override
-        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
-            return engine.evict(evictions)
-                    .thenCompose(evicted -> committed)
-                    .thenCompose(stores -> stores ? store(value).thenApply(stored -> true) : committed);
-        }
-
-        @Override
-        public void evictWithoutWaiting(Collection<Eviction> evictions) {
-            engine.evictWithoutWaiting(evictions);
-        }
-
-        @Override
-        public void countDeferred(Collection<Eviction> evictions, int change) {
-            engine.countDeferred(evictions, change);
-        }
-    }
 }

@@ -86,7 +86,7 @@ public final class Dependencies {
         return ids.length;
     }
 
-    boolean isEvictedBy(long id) {
+    public boolean isEvictedBy(long id) {
         return Arrays.binarySearch(ids, id) >= 0 || Arrays.binarySearch(ids, DependencyIds.wildcardOf(id)) >= 0;
     }
 }

@@ -140,14 +140,14 @@ public final class EvictionLog {
         return item != null && item.local > local;
     }
 
-    /** Returns whether the dependencies are known to have been evicted exactly once after a local position. */
-    public boolean evictedOnceAfter(long local, Dependencies dependencies) {
+    /** Returns whether the dependencies are known to have been evicted exactly so many times after a local position. */
+    public boolean evictedExactly(long times, long local, Dependencies dependencies) {
         long end = position;
         int evictions = 0;
         for (long next = Math.max(local, floor.local) + 1; next <= end; next++) {
             evictions += dependencies.isEvictedBy(itemAt(next).dependency) ? 1 : 0;
         }
-        return evictions == 1 && floor.local <= local;
+        return evictions == times && floor.local <= local;
     }
 
     /** Returns the remote position of the last eviction of any of the dependencies that the log holds, or 0. */

@@ -2,9 +2,12 @@ package dev.stampede.core.invalidation;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,9 @@ public final class Transaction {
 
     /** Null once it has completed, or has rolled back to a savepoint. */
     private @Nullable PendingResults results = new PendingResults();
+
+    /** The puts that its commit has let through, until its evictions hold. */
+    private final Queue<Supplier<CompletableFuture<?>>> duePuts = new ConcurrentLinkedQueue<>();
 
     private boolean storesNothing;
     private volatile boolean undone;
@@ -120,6 +126,18 @@ public final class Transaction {
         return own == null || evictions.reach(own.dependencies(), own.evictions()) ? null : own.result();
     }
 
+    /** Runs the store of a put once this has committed and its evictions hold, unless a later one reaches the put. */
+    void afterCommit(Dependencies dependencies, Supplier<CompletableFuture<?>> store) {
+        long earlier = evictionCount();
+        whenComplete(1, committed -> {
+            synchronized (this) {
+                if (committed && !evictions.reach(dependencies, earlier)) {
+                    duePuts.add(store);
+                }
+            }
+        });
+    }
+
     /** Tells a store of so many results, exactly once, whether it may go ahead. */
     void whenComplete(int count, Consumer<Boolean> store) {
         boolean committed;
@@ -155,7 +173,14 @@ public final class Transaction {
 
     /** Applies the evictions, however it ended, and then the stores. Only the first call has an effect. */
     public CompletableFuture<?> complete(boolean committed) {
-        return complete(committed, Invalidator::evict);
+        CompletableFuture<?> evicted = complete(committed, Invalidator::evict);
+        if (duePuts.isEmpty()) {
+            return evicted;
+        }
+        List<Supplier<CompletableFuture<?>>> puts = List.copyOf(duePuts);
+        duePuts.clear();
+        return evicted.thenCompose(
+                done -> CompletableFuture.allOf(puts.stream().map(Supplier::get).toArray(CompletableFuture<?>[]::new)));
     }
 
     /** As {@link #complete(boolean)}, for a caller that cannot wait. The evictions hold in this JVM when it returns. */

@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +43,16 @@ public record TransactionScope(
         return new TransactionScope(all, runningEvictors, holdsConnection, maybeEnclosing);
     }
 
-    /** Returns whether the call is known to be in one transaction, and in no other. */
-    public boolean isSingle() {
-        return transactions.size() == 1 && maybeEnclosing.isEmpty();
+    /** Returns whether the call comes after the end of its only transaction, as an after-commit listener does. */
+    public boolean hasEnded() {
+        return maybeEnclosing.isEmpty() && transactions.equals(List.of(Transaction.ENDED));
+    }
+
+    /** As {@link Transaction#afterCommit}. With several transactions nothing is stored, since each evicts for itself. */
+    public void afterCommit(Dependencies dependencies, Supplier<CompletableFuture<?>> store) {
+        if (transactions.size() == 1 && maybeEnclosing.isEmpty()) {
+            transactions.get(0).afterCommit(dependencies, store);
+        }
     }
 
     /** Returns the stamp of a load. A transaction's snapshot of the database may predate any eviction since it began. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A {@code @CachePut} for one cache. As in Spring, its expressions are evaluated when the method has succeeded. If one
  * of them fails, the whole name is evicted.
  *
- * @param unwrapsOptional whether an {@code Optional} is stored as its content
+ * @param blocks whether the method has its result when it returns. An {@code Optional} is then stored as its content.
  */
 record PutOperation(
         String label,
@@ -25,28 +25,33 @@ record PutOperation(
         SpringKey key,
         @Nullable Evaluator condition,
         @Nullable Evaluator unless,
-        boolean unwrapsOptional)
+        boolean blocks)
         implements WriteOperation {
 
     @Override
     public AfterCall prepare(Object target, @Nullable Object[] arguments, BooleanSupplier inCall) {
         Put put = new Put(cache.region());
+        if (blocks) {
+            cache.running.put(put, Thread.currentThread());
+        }
         @Nullable Object[] args = arguments.clone();
         Object scope = orNull(cache.name::scope);
         // The thread that completes a future may lack the context that the key needs, or have another caller's.
         Inputs inputs = key.inputs();
         Object keyInCall =
                 inputs.context() && !inputs.result() ? orNull(() -> key.springKey(target, args, null)) : null;
-        return (AfterSuccess) (transaction, result) -> {
+        return (SpringEnding) (transaction, succeeded, result) -> {
+            cache.running.remove(put);
             Object content = DeclaredTypes.content(result);
             try {
-                if ((condition != null && !holds(condition, target, args, content))
+                if (!succeeded
+                        || (condition != null && !holds(condition, target, args, content))
                         || (unless != null && holds(unless, target, args, content))) {
                     return CompletableFuture.completedFuture(null);
                 }
                 Object springKey =
                         keyInCall == null || inCall.getAsBoolean() ? key.springKey(target, args, content) : keyInCall;
-                return cache.complete(put, springKey, unwrapsOptional ? content : result, scope, transaction);
+                return cache.complete(put, springKey, blocks ? content : result, scope, transaction);
             } catch (RuntimeException e) {
                 String reason = label + " evicts the whole name, because of a failure: " + ReadOperation.describe(e);
                 cache.region().warnings().warn(Warnings.Kind.FAILING_EXPRESSION, reason);

@@ -21,12 +21,15 @@ import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.operation.UncacheableException;
+import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -43,6 +46,9 @@ final class StampedeCache implements Cache {
     static final ReadOperation.Rules BY_ARGUMENT = rules(new SpringKey(new FirstArgument()), null, null);
 
     final Name name;
+
+    /** The puts whose blocking methods are running, with their threads. A put inside one of them is no rival of it. */
+    final Map<Put, Thread> running = new ConcurrentHashMap<>();
 
     private final String text;
     private final ReadOperation operation;
@@ -100,8 +106,12 @@ final class StampedeCache implements Cache {
 
     @Override
     public <T> @Nullable T get(Object key, Callable<T> loader) {
+        return get(blocking, key, loader);
+    }
+
+    private <T> @Nullable T get(ReadInterceptor reader, Object key, Callable<T> loader) {
         try {
-            return (T) call(blocking, key, args -> loader.call());
+            return (T) call(reader, key, args -> loader.call());
         } catch (Error | StampedeTimeoutException e) {
             throw e;
         } catch (Throwable failure) {
@@ -129,7 +139,10 @@ final class StampedeCache implements Cache {
         complete(new Put(region()), key, value, name.scope(), transaction()).join();
     }
 
-    /** The value is offered as a load, so that of all callers on all instances only one is told that it was absent. */
+    /**
+     * The value is offered as a load outside any transaction, so that of all callers on all instances only one is told
+     * that it was absent.
+     */
     @Override
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         ValueWrapper present = get(key);
@@ -137,10 +150,14 @@ final class StampedeCache implements Cache {
             return present;
         }
         AtomicBoolean offered = new AtomicBoolean();
-        Object winner = get(key, () -> {
+        Object winner = get(blocking.around(OwnTransaction.SUSPENDS_ALL), key, () -> {
             offered.set(true);
-            return value;
+            return stored(value);
         });
+        if (!offered.get() && get(key) == null) {
+            put(key, value); // The caller's own transaction is going to evict the winner.
+            return null;
+        }
         return offered.get() ? null : new SimpleValueWrapper(winner);
     }
 
@@ -180,10 +197,18 @@ final class StampedeCache implements Cache {
             return withoutKey(e, transaction);
         }
         boolean keep = operation.enabled() && (scope != null || !operation.scoped());
-        Object stored = value instanceof NullValue ? null : value;
-        LoadResult result = new LoadResult(stored, stored == null, keep, null, List.of());
-        return put.complete(
-                SpringKey.entryKeyOf(operation.scoped() ? scope : null, key), result, evictions, transaction);
+        Object entryKey = SpringKey.entryKeyOf(operation.scoped() ? scope : null, key);
+        LoadResult result = new LoadResult(stored(value), stored(value) == null, keep, null, List.of());
+        Thread caller = transaction == null ? Thread.currentThread() : null;
+        List<Put> enclosing = running.keySet().stream()
+                .filter(outer -> caller != null && caller.equals(running.get(outer)))
+                .toList();
+        return put.complete(entryKey, result, evictions, transaction)
+                .thenRun(() -> enclosing.forEach(outer -> outer.noteOwn(evictions)));
+    }
+
+    private static @Nullable Object stored(@Nullable Object value) {
+        return value instanceof NullValue ? null : value;
     }
 
     private CompletableFuture<@Nullable ValueWrapper> find(Object springKey) {

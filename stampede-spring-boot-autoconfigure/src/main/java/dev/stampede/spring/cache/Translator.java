@@ -149,7 +149,8 @@ final class Translator {
             AfterCall pending = eviction.prepare(target, args, inCall);
             return early
                     ? evictNow(pending)
-                    : (AfterSuccess) (transaction, result) -> pending.ended(transaction, true, result);
+                    : (SpringEnding) (transaction, succeeded, result) ->
+                            succeeded ? pending.ended(transaction, true, result) : CompletableFuture.completedFuture(null);
         };
     }
 
@@ -162,8 +163,9 @@ final class Translator {
         } else {
             now.completeWithoutWaiting(true);
         }
-        return (AfterSuccess) (transaction, result) ->
-                transaction == null ? CompletableFuture.completedFuture(null) : pending.ended(transaction, true, null);
+        return (SpringEnding) (transaction, succeeded, result) -> succeeded && transaction != null
+                ? pending.ended(transaction, true, null)
+                : CompletableFuture.completedFuture(null);
     }
 
     /** The condition of a read on a method that also puts: a call that may put has to run the method. */

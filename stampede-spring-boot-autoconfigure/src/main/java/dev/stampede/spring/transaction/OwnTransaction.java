@@ -27,6 +27,11 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public record OwnTransaction(boolean coversMethod, boolean suspends, Supplier<Object> owner) {
 
+    private static final Object ANY_OWNER = new Object();
+
+    /** Takes a call out of all the transactions around it. */
+    public static final OwnTransaction SUSPENDS_ALL = new OwnTransaction(false, true, () -> ANY_OWNER);
+
     /** Whether the application has Spring's transaction classes. */
     static final boolean POSSIBLE = Classpath.has("org.springframework.transaction.TransactionExecutionListener");
 
@@ -50,7 +55,7 @@ public record OwnTransaction(boolean coversMethod, boolean suspends, Supplier<Ob
     }
 
     boolean hasSameOwner(OpenTransaction open) {
-        return open.owner().equals(owner.get());
+        return owner.get() == ANY_OWNER || open.owner().equals(owner.get());
     }
 
     /** Holds the code that needs Spring's transaction classes. */

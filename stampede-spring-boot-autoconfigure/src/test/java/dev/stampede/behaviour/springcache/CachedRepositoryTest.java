@@ -10,6 +10,8 @@ import jakarta.persistence.Version;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
@@ -97,6 +99,23 @@ class CachedRepositoryTest {
 
             notes.deleteById(1L);
             assertThat(notes.findById(1L)).isEmpty();
+        }
+    }
+
+    @Test
+    void anEntityThatAReadOnlyTransactionPutsIsStored() {
+        try (App app = App.with(Jpa.class)
+                .properties("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h")
+                .start()) {
+            Notes notes = app.bean(Notes.class);
+            notes.save(new Note());
+            Cache warmed = app.bean(CacheManager.class).getCache("warmed");
+            TransactionTemplate readOnly = new TransactionTemplate(app.bean(JpaTransactionManager.class));
+            readOnly.setReadOnly(true);
+
+            readOnly.executeWithoutResult(status -> notes.findAll().forEach(note -> warmed.put(note.id, note)));
+
+            assertThat(warmed.get(1L, Note.class)).extracting(note -> note.text).isEqualTo("first");
         }
     }
 }
