@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Stampede;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -226,15 +225,16 @@ class EditorTest {
                 })(window.fetch.bind(window))""");
     }
 
-    /** Page 9 is read last, so it expires last. */
     private static void awaitExpiry(Instance instance) {
-        Instance.await()
-                .pollInterval(Duration.ofMillis(200))
-                .until(() -> instance.get("/actuator/stampede/pages?key=9")
-                                .ok()
-                                .at("/entries/0/expiresInMillis")
-                                .asLong(-1)
-                        < 0);
+        for (String path : browser.texts(".result a")) {
+            String entry = "/actuator/stampede" + path.replaceFirst("/(\\d)", "?key=$1");
+            Instance.await()
+                    .until(() -> instance.get(entry)
+                                    .ok()
+                                    .at("/entries/0/expiresInMillis")
+                                    .asLong(-1)
+                            < 0);
+        }
     }
 
     private static String row(Instance instance, int id) {
