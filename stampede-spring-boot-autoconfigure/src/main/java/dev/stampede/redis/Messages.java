@@ -68,10 +68,9 @@ final class Messages {
     static List<Eviction> evictions(String word, String name, List<String> digests) {
         for (Map.Entry<Eviction.Kind, String> kind : WORDS.entrySet()) {
             if (kind.getValue().equals(word)) {
-                return (digests.isEmpty() && kind.getKey() == Eviction.Kind.NAME ? List.of("") : digests)
-                        .stream()
-                                .map(digest -> new Eviction(kind.getKey(), unescape(name), unescape(digest)))
-                                .toList();
+                return digests.stream()
+                        .map(digest -> new Eviction(kind.getKey(), unescape(name), unescape(digest)))
+                        .toList();
             }
         }
         return List.of();
