@@ -29,7 +29,11 @@ record RedisPendingRecord(RedisTransport transport, Namespace namespace, Duratio
     public CompletableFuture<@Nullable Abandoned> replace(Collection<Eviction> evictions) {
         return transport
                 .sendPatiently(write("REPLACE", namespace.instance(), evictions))
-                .thenApply(replies -> abandoned(replies.get(0)));
+                .thenApply(replies -> abandoned(replies.get(0)))
+                .exceptionally(nonsense -> {
+                    transport.unreadable(nonsense);
+                    return null;
+                });
     }
 
     private List<Command> write(String mode, String owner, Collection<Eviction> evictions) {

@@ -102,13 +102,14 @@ class FullLogTest {
     void aValueThatWasTakenOnTrustGoesWhenTheLogShowsItsEviction() {
         Instance a = shop.start();
         a.store("a");
-        shop.redis.command("ACL", "SETUSER", "default", "-del");
+        String hash = shop.redis.strings("KEYS", "stampede:test:prices:*").get(0);
+        shop.redis.command("COPY", hash, "backup");
         a.prices().change("a", 11);
-        evictTags(a, 20_000);
-        a.app().close();
-        shop.redis.command("ACL", "SETUSER", "default", "+del");
+        evictTags(a, 60_000);
+        // This stands for a deletion that has failed.
+        shop.redis.command("COPY", "backup", hash);
 
-        shop.start(farAway(100)).awaitPrice("a", 11);
+        shop.start(farAway(200)).awaitPrice("a", 11);
     }
 
     @Test
