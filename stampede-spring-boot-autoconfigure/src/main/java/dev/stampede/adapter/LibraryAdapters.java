@@ -1,13 +1,14 @@
 package dev.stampede.adapter;
 
 import dev.stampede.ValueAdapter;
-import dev.stampede.value.plan.AdaptedPlan;
+import dev.stampede.value.plan.Libraries;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.util.ClassUtils;
 
 /** Lists the adapters of the libraries that are on the class path. The value layer finds this class as a service. */
-public final class LibraryAdapters implements AdaptedPlan.BuiltIn {
+public final class LibraryAdapters implements Libraries {
 
     @Override
     public List<ValueAdapter<?, ?>> adapters() {
@@ -29,6 +30,11 @@ public final class LibraryAdapters implements AdaptedPlan.BuiltIn {
             adapters.addAll(JodaTime.adapters());
         }
         return adapters;
+    }
+
+    @Override
+    public boolean comparesExactly(Class<?> type, List<Field> fields) {
+        return EqualsReader.comparesExactly(type, fields);
     }
 
     private static boolean isPresent(String className) {

@@ -5,7 +5,7 @@ import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.KeyEvaluator;
-import dev.stampede.spring.operation.LooseKeys;
+import dev.stampede.spring.operation.Name;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Field;
 import java.math.BigInteger;
@@ -40,7 +40,7 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
 
     @Override
     public Object keyOf(@Nullable Object value) {
-        return LooseKeys.evictionKey(value);
+        return Name.evictionKey(value);
     }
 
     @Override
@@ -73,16 +73,15 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
      * @throws UncacheableException if no one key reaches the entries of all the keys that are equal to it
      */
     static Object evictionKeyOf(Object springKey) {
-        return LooseKeys.evictionKey(content(springKey));
+        return Name.evictionKey(content(springKey));
     }
 
     /** Returns the key of the entry for one of Spring's. */
     static Object entryKeyOf(@Nullable Object scope, Object springKey) {
-        Object content = content(springKey);
-        Object plain = Keys.of(content);
+        Object plain = Keys.of(content(springKey));
         Object key = scope == null ? plain : Keys.scoped(scope, plain);
         String types = types(springKey);
-        boolean loose = LooseKeys.isLoose(content);
+        boolean loose = Keys.isLoose(plain);
         Object variant = Keys.variant(key);
         Object parts = variant == null ? types : Keys.ofAll(types, variant);
         return "".equals(parts) && !loose ? key : new Variant(key, parts, loose);

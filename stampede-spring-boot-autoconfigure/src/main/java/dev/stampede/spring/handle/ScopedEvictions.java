@@ -4,7 +4,6 @@ import dev.stampede.Evictions;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.expression.KeyShape;
 import dev.stampede.spring.expression.ValueClasses;
-import dev.stampede.spring.operation.LooseKeys;
 import dev.stampede.spring.operation.Name;
 import dev.stampede.spring.operation.Names;
 import dev.stampede.spring.operation.UncacheableException;
@@ -36,7 +35,7 @@ record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions
         }
         Object exact;
         try {
-            exact = LooseKeys.evictionKey(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts));
+            exact = Name.evictionKey(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts));
         } catch (UncacheableException e) {
             found.evictAllInstead(Name.ONE_KEY, String.valueOf(e.getMessage()), transaction())
                     .join();

@@ -186,9 +186,7 @@ public record EvictOperation(
                 throw new UncacheableException("its key fits no reader. Give it the reader's key; to evict one key for"
                         + " each element of a parameter, mark that with @Each.");
             }
-            Object evicted = key.keyOf(value);
-            LooseKeys.requireExact(value);
-            return List.of(evicted);
+            return List.of(Name.evictionKey(key.keyOf(value)));
         }
 
         private boolean holdsAfter(Candidate candidate, boolean hasResult, @Nullable Object result) {

@@ -1,5 +1,6 @@
 package dev.stampede.spring.operation;
 
+import dev.stampede.StampedeException;
 import dev.stampede.core.Engine;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
@@ -32,6 +33,8 @@ public final class Name {
     public static final String ONE_KEY = "An eviction of one key";
 
     private static final String NO_SCOPE = "it has no scope. Evict where the KeyScope gives one, or use Stampede.inScope.";
+    private static final String LOOSE_SCOPE =
+            "its scope may equal one with other content. Let the KeyScope give an id, or a record.";
 
     private record KeyedRegion(Region region, KeyShape shape) {}
 
@@ -146,27 +149,45 @@ public final class Name {
         return current == null ? null : Keys.of(current);
     }
 
+    /**
+     * Returns the key that evicts a value's entries.
+     *
+     * @throws UncacheableException if no one key is sure to reach them all, so that the whole name has to go
+     */
+    public static Object evictionKey(@Nullable Object value) {
+        Object key;
+        try {
+            key = Keys.of(value);
+        } catch (StampedeException noKey) {
+            throw new UncacheableException(String.valueOf(noKey.getMessage()));
+        }
+        if (Keys.isLoose(key)) {
+            throw new UncacheableException("its key may equal one with other content. For all methods of the name, use"
+                    + " an id, as in key = \"#user.id\", or a record without an equals of its own.");
+        }
+        return key;
+    }
+
     /** Returns the key of a tag that the results of all scopes carry, beside its key in their own. No tag is a list. */
     static Object inEveryScope(Object tag) {
         return Keys.ofAll("every scope", tag);
     }
 
-    /** Evicts keys in a scope. Without a scope that a reader needs, it evicts tags in every scope, or the whole name. */
+    /** Evicts keys in a scope. Without an exact one, it evicts tags in every scope, or a scoped name as a whole. */
     public CompletableFuture<?> evict(
             Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
-        return lacksScope(keys, in)
-                ? evictAllInstead(ONE_KEY, NO_SCOPE, transaction)
-                : apply(evictionsOf(keys, in), transaction);
+        return apply(evictionsOf(ONE_KEY, keys, in), transaction);
     }
 
-    private boolean lacksScope(Collection<Object> keys, @Nullable Object in) {
-        return hasScoped && in == null && !keys.isEmpty() && !name.equals(Eviction.TAGS);
-    }
-
-    /** Returns what {@link #evict} would apply. */
+    /** Returns what {@link #evict} would apply, for a put. */
     public List<Eviction> evictionsOf(Collection<Object> keys, @Nullable Object in) {
-        if (lacksScope(keys, in)) {
-            new Notice(this, "A put", NO_SCOPE).run();
+        return evictionsOf("A put", keys, in);
+    }
+
+    private List<Eviction> evictionsOf(String evictor, Collection<Object> keys, @Nullable Object given) {
+        Object in = given == null || Keys.isLoose(given) ? null : given;
+        if (hasScoped && in == null && !keys.isEmpty() && !name.equals(Eviction.TAGS)) {
+            new Notice(this, evictor, given == null ? NO_SCOPE : LOOSE_SCOPE).run();
             return List.of(Eviction.ofName(name));
         }
         List<Eviction> evictions = new ArrayList<>(keys.size());

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.Spliterator;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -44,14 +45,14 @@ final class KeyContainers {
                 return new KeyNode("/list", parts.keys(boxed, depth));
             };
         } else if (Set.class.isAssignableFrom(type)) {
-            return (value, depth) -> sorted("/set", type, parts.keys(elements(value), depth));
+            return (value, depth) -> sorted("/set", type, (Set<?>) value, parts.keys(elements(value), depth));
         } else if (Collection.class.isAssignableFrom(type)) {
             return (value, depth) -> new KeyNode("/list", parts.keys(elements(value), depth));
         } else if (Map.class.isAssignableFrom(type)) {
             return (value, depth) -> {
                 List<Map.Entry<?, ?>> entries = new ArrayList<>();
                 ((Map<?, ?>) value).forEach((key, mapped) -> entries.add(new AbstractMap.SimpleEntry<>(key, mapped)));
-                return sorted("/map", type, parts.keys(entries.toArray(), depth));
+                return sorted("/map", type, ((Map<?, ?>) value).keySet(), parts.keys(entries.toArray(), depth));
             };
         } else if (Map.Entry.class.isAssignableFrom(type)) {
             return (value, depth) -> {
@@ -71,10 +72,16 @@ final class KeyContainers {
         return ((Collection<?>) collection).toArray();
     }
 
-    private static KeyNode sorted(String tag, Class<?> type, Object[] keys) {
-        boolean hasOrder = keys.length > 1 && !UNORDERED.contains(type);
-        KeyNode inOrder = hasOrder ? new KeyNode("/ordered", keys.clone()) : null;
+    private static KeyNode sorted(String tag, Class<?> type, Set<?> members, Object[] keys) {
+        boolean hasOrder = !UNORDERED.contains(type);
+        KeyNode inOrder = hasOrder && keys.length > 1 ? new KeyNode("/ordered", keys.clone()) : null;
         Arrays.sort(keys, KeyNode.ORDER);
-        return new KeyNode(tag, keys, inOrder);
+        return KeyNode.of(tag, keys, inOrder, hasOrder && hasComparator(members));
+    }
+
+    /** A comparator may take different members for one. Unlike a cast, the spliterator sees through a view. */
+    private static boolean hasComparator(Set<?> members) {
+        Spliterator<?> order = members.spliterator();
+        return order.hasCharacteristics(Spliterator.SORTED) && order.getComparator() != null;
     }
 }

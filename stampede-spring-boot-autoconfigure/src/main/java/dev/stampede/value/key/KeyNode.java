@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Every key but a {@code String}, {@code Long} or {@code UUID}: a tag and the keys of its parts. It is comparable so
  * that a hash table can keep colliding keys in a tree; strings with one hash are easy to make.
  */
-final class KeyNode implements Comparable<KeyNode> {
+sealed class KeyNode implements Comparable<KeyNode> {
 
     /** A total order of all keys that is the same on every JVM. */
     static final Comparator<Object> ORDER = KeyNode::compare;
@@ -54,6 +54,27 @@ final class KeyNode implements Comparable<KeyNode> {
         this.variant = detailed != null ? detailed.exact() : holdsVariant ? withExactParts(tag, parts) : null;
     }
 
+    /** Returns a key that may be {@linkplain Keys#isLoose loose}, which changes neither what it equals nor its digest. */
+    static KeyNode of(String tag, Object[] parts, @Nullable KeyNode detailed, boolean loose) {
+        return loose ? new Loose(tag, parts, detailed) : new KeyNode(tag, parts, detailed);
+    }
+
+    /** Returns the same key, marked as loose. */
+    static Object loose(Object key) {
+        return key instanceof KeyNode node ? new Loose(node.tag, node.parts, node.variant) : key;
+    }
+
+    static boolean isLoose(Object key) {
+        if (key instanceof KeyNode node) {
+            for (Object part : node.parts) {
+                if (isLoose(part)) {
+                    return true;
+                }
+            }
+        }
+        return key instanceof Loose;
+    }
+
     private KeyNode exact() {
         return variant != null ? variant : this;
     }
@@ -84,7 +105,7 @@ final class KeyNode implements Comparable<KeyNode> {
     }
 
     @Override
-    public boolean equals(Object other) {
+    public final boolean equals(Object other) {
         if (!(other instanceof KeyNode node
                 && hash == node.hash
                 && parts.length == node.parts.length
@@ -103,7 +124,7 @@ final class KeyNode implements Comparable<KeyNode> {
     }
 
     @Override
-    public int hashCode() {
+    public final int hashCode() {
         return hash;
     }
 
@@ -126,7 +147,7 @@ final class KeyNode implements Comparable<KeyNode> {
     }
 
     private static int compare(Object a, Object b) {
-        if (a.getClass() != b.getClass()) {
+        if (rank(a) != rank(b)) {
             return Integer.compare(rank(a), rank(b));
         } else if (a instanceof Long number) {
             return number.compareTo((Long) b);
@@ -142,5 +163,12 @@ final class KeyNode implements Comparable<KeyNode> {
 
     private static int rank(Object key) {
         return key instanceof Long ? 0 : key instanceof String ? 1 : key instanceof UUID ? 2 : 3;
+    }
+
+    /** The mark is a class, since a field would make every key larger. */
+    private static final class Loose extends KeyNode {
+        Loose(String tag, Object[] parts, @Nullable KeyNode detailed) {
+            super(tag, parts, detailed);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.stampede.value.key;
 
 import dev.stampede.value.plan.Fields;
+import dev.stampede.value.plan.Libraries;
 import dev.stampede.value.plan.Types;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -58,15 +59,20 @@ final class KeyObjects {
         Class<?> base = fields.closedBase();
         boolean extended = base != null && !Modifier.isAbstract(base.getModifiers());
         KeyReader state = byFields(type, own, parts);
+        // The key of an application's own collection may hold its fields, which an inherited equals ignores.
+        KeyReader plain =
+                Types.isKnownLibrary(type) ? detailed : (value, depth) -> KeyNode.loose(detailed.key(value, depth));
         return (value, depth) -> !extended && equalsPlainCopy(value)
-                ? detailed.key(value, depth)
-                : new KeyNode("/extended", elements.key(value, depth), state.key(value, depth));
+                ? plain.key(value, depth)
+                : KeyNode.loose(new KeyNode("/extended", elements.key(value, depth), state.key(value, depth)));
     }
 
     private static KeyReader byFields(Class<?> type, List<Field> all, KeyReader parts) {
+        List<Field> compared =
+                all.stream().filter(field -> !Fields.isTransient(field)).toList();
+        boolean loose = !Libraries.PRESENT.comparesExactly(type, compared);
         // The order belongs to the digest, which instances of different releases must agree on.
-        List<Field> plain = all.stream()
-                .filter(field -> !Fields.isTransient(field))
+        List<Field> plain = compared.stream()
                 .filter(field -> !Fields.isLibraryCache(field) || Fields.isNamedHash(field))
                 .sorted(Comparator.comparing(Fields::isNamedHash))
                 .toList();
@@ -85,7 +91,7 @@ final class KeyObjects {
             if (cachedHash >= 0) {
                 keys[cachedHash] = DERIVED;
             }
-            return new KeyNode(tag, keys);
+            return KeyNode.of(tag, keys, null, loose);
         };
         return withVariant(key, all.stream().filter(Fields::isTransient), parts);
     }
@@ -103,7 +109,7 @@ final class KeyObjects {
         return (value, depth) -> {
             KeyNode key = (KeyNode) plain.key(value, depth);
             KeyNode details = new KeyNode(value.getClass().getName(), parts.keys(reader.apply(value), depth));
-            return new KeyNode(key.tag, key.parts, new KeyNode("/detailed", key, details));
+            return KeyNode.of(key.tag, key.parts, new KeyNode("/detailed", key, details), KeyNode.isLoose(key));
         };
     }
 

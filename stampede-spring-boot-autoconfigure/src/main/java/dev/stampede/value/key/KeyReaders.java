@@ -10,12 +10,16 @@ import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.ViewPlan;
 import java.lang.reflect.Modifier;
 import java.math.BigInteger;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,9 @@ final class KeyReaders implements KeyReader {
     private static final int MAX_DEPTH = 64;
     private static final KeyNode TRUE = new KeyNode("/true");
     private static final KeyNode FALSE = new KeyNode("/false");
+
+    /** A URI's {@code equals} ignores the case of its scheme, host and escapes. This finds the unusual case. */
+    private static final Pattern UNUSUAL_CASE = Pattern.compile("^[^/]*(//[^/]*)?[A-Z]|%.?[a-f]");
 
     private final PerClass<KeyReader> byClass = new PerClass<>(this::choose);
 
@@ -115,9 +122,16 @@ final class KeyReaders implements KeyReader {
         }
         Plan row = JdkTypes.plan(type);
         Function<Object, @Nullable Object[]> parts = row == null ? null : row.key();
-        return row == null || parts == null
-                ? null
-                : (value, depth) -> new KeyNode(row.type.getName(), keys(partsOf(value, parts), depth));
+        if (row == null || parts == null) {
+            return null;
+        }
+        // A URL equals those of other hosts at its address, and each kind of SQL date equals a plain one.
+        boolean alwaysLoose = type == URL.class || type.getSuperclass() == Date.class;
+        return (value, depth) -> {
+            boolean loose = alwaysLoose
+                    || (value instanceof URI && UNUSUAL_CASE.matcher(value.toString()).find());
+            return KeyNode.of(row.type.getName(), keys(partsOf(value, parts), depth), null, loose);
+        };
     }
 
     /** A loaded proxy or collection of Hibernate's has the key of its entity or of a plain collection. */
@@ -130,7 +144,7 @@ final class KeyReaders implements KeyReader {
                 surrogate[0] = association.content();
             }
             Object[] keys = keys(surrogate, depth - 1);
-            return standsIn ? keys[0] : new KeyNode(tag, keys);
+            return standsIn ? KeyNode.loose(keys[0]) : new KeyNode(tag, keys);
         };
     }
 

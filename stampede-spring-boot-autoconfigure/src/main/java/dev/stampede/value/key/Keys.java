@@ -62,6 +62,14 @@ public final class Keys {
         return key instanceof KeyNode node ? node.variant : null;
     }
 
+    /**
+     * Returns whether a key is <em>loose</em>: its value may equal one with other content, so that evicting by content
+     * would miss entries. An object of the application is loose unless its {@code equals} plainly compares each field.
+     */
+    public static boolean isLoose(Object key) {
+        return KeyNode.isLoose(key);
+    }
+
     /** Returns 22 characters from {@code [A-Za-z0-9_-]} that identify a key, alike on every JVM and release. */
     public static String digest(Object key) {
         return KeyDigest.of(of(key));

@@ -14,19 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** The plan of a type that has a {@link ValueAdapter}. Its one part is the surrogate. */
 public final class AdaptedPlan extends Plan {
 
-    /** Supplies Stampede's own adapters, which depend on libraries that this package does not know. */
-    public interface BuiltIn {
-        List<ValueAdapter<?, ?>> adapters();
-    }
-
     /** Marks an adapter of immutable values whose surrogate can lose something, which {@code equals} then shows. */
     public interface Lossy {}
 
     public static final String PREFIX = "@";
     private static final ClassLoader OWN_LOADER = AdaptedPlan.class.getClassLoader();
-    private static final List<ValueAdapter<?, ?>> BUILT_IN = ServiceLoader.load(BuiltIn.class, OWN_LOADER).stream()
-            .flatMap(provider -> provider.get().adapters().stream())
-            .toList();
+    private static final List<ValueAdapter<?, ?>> BUILT_IN = Libraries.PRESENT.adapters();
 
     private final ValueAdapter<Object, Object> adapter;
 

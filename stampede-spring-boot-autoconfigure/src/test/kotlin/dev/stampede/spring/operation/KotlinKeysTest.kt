@@ -1,5 +1,6 @@
 package dev.stampede.spring.operation
 
+import dev.stampede.value.key.Keys
 import java.net.URI
 import java.time.DayOfWeek
 import org.assertj.core.api.Assertions.assertThat
@@ -25,7 +26,7 @@ class KotlinKeysTest {
 
     @Test
     fun aDataClassIsOnlyAsLooseAsItsContent() {
-        assertThat(LooseKeys.isLoose(query)).isFalse()
-        assertThat(LooseKeys.isLoose(query.copy(filter = URI.create("URN:a")))).isTrue()
+        assertThat(Keys.isLoose(Keys.of(query))).isFalse()
+        assertThat(Keys.isLoose(Keys.of(query.copy(filter = URI.create("URN:a"))))).isTrue()
     }
 }

@@ -1,4 +1,4 @@
-package dev.stampede.spring.operation;
+package dev.stampede.adapter;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +18,7 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
+import org.springframework.core.KotlinDetector;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -28,6 +29,10 @@ final class EqualsReader extends MethodVisitor {
 
     private static final Pattern COMPARISON = Pattern.compile(".*\\.(equals|equals-impl0|canEqual|getClass)"
             + "|java/lang/\\w+\\.(compare|\\w+To\\w+Bits)|java/util/\\w+\\.deepEquals|kotlin/.*\\.areEqual");
+
+    /** These classes go by all their fields, in forms that are not recognised. */
+    private static final Pattern KNOWN_EXACT = Pattern.compile("org\\.joda\\.time\\..*|org\\.springframework\\."
+            + "(cache\\.interceptor\\.SimpleKey|data\\.domain\\..*|security\\.acls\\.domain\\.ObjectIdentityImpl)");
 
     /** The instructions without an operand that compute nothing. */
     private static final Set<Integer> PLAIN = Set.of(
@@ -63,7 +68,10 @@ final class EqualsReader extends MethodVisitor {
 
     /** Returns whether objects of a class are equal only if these fields are. A subclass may equal its parent. */
     static boolean comparesExactly(Class<?> type, List<Field> fields) {
-        if (type.getSuperclass() != Object.class && !type.isRecord()) {
+        if (KNOWN_EXACT.matcher(type.getName()).matches()
+                || (KotlinDetector.isKotlinType(type) && KotlinDetector.isInlineClass(type))) {
+            return true;
+        } else if (type.getSuperclass() != Object.class && !type.isRecord()) {
             return false;
         }
         try (InputStream bytes = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
