@@ -109,7 +109,17 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"value.key", "value.codec", "value.copy", "value.plan"})
+    @ValueSource(
+            strings = {
+                "core",
+                "core.execution",
+                "core.invalidation",
+                "spring.transaction",
+                "value.key",
+                "value.codec",
+                "value.copy",
+                "value.plan"
+            })
     void noCycleInAPackageHasMoreThanThreeClasses(String name) {
         Map<String, Set<String>> uses = new HashMap<>();
         for (JavaClass type : LIBRARY.getPackage("dev.stampede." + name).getClasses()) {

@@ -6,6 +6,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
+import dev.stampede.spring.context.SchedulerHook;
 import dev.stampede.spring.proxy.Catalog;
 import dev.stampede.spring.settings.Amounts;
 import dev.stampede.spring.settings.Settings;
@@ -16,6 +17,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
@@ -45,7 +47,13 @@ public final class StampedeAutoConfiguration {
         return WorkerThreads.scheduler(environment, beans.getBeanClassLoader());
     }
 
+    @Bean
+    SchedulerHook stampedeSchedulerHook() {
+        return new SchedulerHook();
+    }
+
     @Bean(name = EngineLifecycle.ENGINE, destroyMethod = "disconnect")
+    @DependsOn("stampedeSchedulerHook")
     Engine stampedeEngine(
             StampedeProperties properties,
             ObjectProvider<TimeSource> time,

@@ -63,7 +63,7 @@ final class Call implements Job {
         this.region = region;
         this.caller = caller;
         this.keys = keys;
-        log = region.engine.log;
+        log = region.log;
         transaction = caller.transaction();
         values = new Object[keys.size()];
         budget = region.newWaitBudget();
@@ -119,7 +119,7 @@ final class Call implements Job {
     /** Reads the remote eviction log first if that is overdue, because a message may have been lost. */
     private @Nullable Suspension catchUp() {
         phase = Phase.DECIDE;
-        RemoteEvictions remote = region.engine.remoteEvictions;
+        RemoteEvictions remote = region.remoteEvictions;
         return remote != null && remote.isOverdue(region.now())
                 ? Suspension.forRequest(remote.catchUpForCaller())
                 : null;
@@ -158,7 +158,7 @@ final class Call implements Job {
             if (key != null && entry != null && plain && !refused && takeCopy(i, key, entry)) {
                 continue;
             }
-            Lookup lookup = new Lookup(region, caller, region.cacheKey(key), i);
+            Lookup lookup = new Lookup(region, caller, region.keys.of(key), i);
             lookups.add(lookup);
             // If the caller's transaction refuses a current value, no tier has anything to give it or to gain.
             if (key == null) {

@@ -106,9 +106,8 @@ record Commit(
     }
 
     private Dependencies dependencies(CacheKey key, LoadResult result) {
-        Dependencies tags =
-                result.tags() == null ? region.unknownTags : region.engine.dependenciesOfTags(result.tags());
-        return key.dependencies().and(region.limit(tags.and(parts), Dependencies.LIMIT));
+        Dependencies tags = region.keys.ofTags(result.tags());
+        return key.dependencies().and(region.keys.limit(tags.and(parts), Dependencies.LIMIT));
     }
 
     private Prepared prepare(Claim claim, LoadResult result, Dependencies dependencies, long loadStart, long loadEnd) {
@@ -132,8 +131,8 @@ record Commit(
 
     /** A load that began soon after an eviction may have read a replica that did not have the write yet. */
     private Deadlines withinReplicaLag(Deadlines deadlines, Dependencies dependencies) {
-        long lag = parts.size() == 0 ? Policy.nanos(region.policy().replicaLag()) : region.engine.longestReplicaLag();
-        OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : region.engine.log.lastEvictionTime(dependencies);
+        long lag = parts.size() == 0 ? Policy.nanos(region.policy().replicaLag()) : region.invalidator.longestReplicaLag();
+        OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : region.log.lastEvictionTime(dependencies);
         return evictedAt.isPresent() && stamp.time() - evictedAt.getAsLong() < lag
                 ? deadlines.endingBy(evictedAt.getAsLong() + lag)
                 : deadlines;
@@ -181,7 +180,7 @@ record Commit(
 
     /** The transaction's own evictions may still be on their way to the log. */
     private boolean isValid(Dependencies dependencies) {
-        return !region.engine.log.evictedAfter(stamp.local(), dependencies)
+        return !region.log.evictedAfter(stamp.local(), dependencies)
                 && (transaction == null || !transaction.hasEvicted(dependencies));
     }
 
@@ -219,7 +218,7 @@ record Commit(
     }
 
     private CompletableFuture<?> onPublished(List<Claim> claims, List<StoreResult> stored) {
-        RemoteEvictions evictions = Objects.requireNonNull(region.engine.remoteEvictions);
+        RemoteEvictions evictions = Objects.requireNonNull(region.remoteEvictions);
         if (stored.contains(StoreResult.VOIDED)) {
             // Only the log tells an eviction whose message was lost from a key that was dropped for lack of memory.
             evictions.catchUpInBackground();
@@ -231,7 +230,7 @@ record Commit(
         for (int i = 0; i < claims.size(); i++) {
             if (stored.get(i) == StoreResult.PUBLISHED) {
                 String digest = claims.get(i).lookup.key.digest();
-                refreshed.add(new Eviction(Eviction.Kind.REFRESH, region.cache.name(), digest));
+                refreshed.add(new Eviction(Eviction.Kind.REFRESH, region.counts.name(), digest));
             }
         }
         return evictions.evict(refreshed);

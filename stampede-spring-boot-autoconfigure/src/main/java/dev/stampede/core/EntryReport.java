@@ -53,6 +53,6 @@ public record EntryReport(
                 NANOSECONDS.toMillis(entry.deadlines.staleUntil() - now),
                 NANOSECONDS.toMillis(entry.deadlines.fallbackUntil() - now),
                 Arrays.stream(tags.toArray()).filter(id -> id != allTags).count(),
-                entry.dependencies.size() - region.cacheKey(key).dependencies().size() - tags.size() - otherNames);
+                entry.dependencies.size() - region.keys.of(key).dependencies().size() - tags.size() - otherNames);
     }
 }

@@ -33,6 +33,7 @@ public final class Gate {
     public record Key(Object local, String text, boolean shared) {}
 
     final NamedCache cache;
+    final LogInvalidator invalidator;
     final Flights flights;
     final long timeout;
     final @Nullable RemoteRegion remote;
@@ -46,10 +47,11 @@ public final class Gate {
     /** Creates the gate of a name. Of the policy, only the timeout and whether it is distributed apply. */
     public Gate(NamedCache cache, Policy policy) {
         this.cache = cache;
+        invalidator = cache.services.invalidator();
         hits = cache.counts().counter(CallOutcome.HIT_LOCAL);
         timeout = Policy.nanos(policy.timeout());
-        flights = new Flights(cache.engine.scheduler(), cache.counts(), timeout);
-        RemoteTier tier = cache.engine.tier();
+        flights = new Flights(cache.services.scheduler(), cache.counts(), timeout);
+        RemoteTier tier = cache.services.tier();
         remote = tier == null || !policy.distributed()
                 ? null
                 : tier.open(new RemoteTier.Source(
@@ -66,11 +68,6 @@ public final class Gate {
         hits.increment();
     }
 
-    /** Returns whether its name has a limit on concurrent loads. */
-    public boolean limitsLoads() {
-        return cache.permits != null;
-    }
-
     /** Returns how many loads have ended. A call reads this before it looks, to tell later whether its miss is current. */
     public long loads() {
         return loads.get();
@@ -80,11 +77,11 @@ public final class Gate {
     @SuppressWarnings("FutureReturnValueIgnored") // No caller waits for these evictions.
     public void outdate(@Nullable Key key, @Nullable TransactionScope transaction) {
         List<Eviction> evictions =
-                List.of(key == null ? Eviction.ofName(cache.name()) : cache.engine.evictionOf(cache.name(), key.text));
+                List.of(key == null ? Eviction.ofName(cache.name()) : invalidator.evictionOf(cache.name(), key.text));
         if (transaction == null) {
-            cache.engine.evictWithoutWaiting(evictions);
+            invalidator.evictWithoutWaiting(evictions);
         } else {
-            transaction.evict(cache.engine, evictions);
+            transaction.evict(invalidator, evictions);
         }
     }
 
@@ -93,7 +90,7 @@ public final class Gate {
     }
 
     CacheKey cacheKey(Key key) {
-        String digest = cache.engine.digest(key.text);
+        String digest = invalidator.digest(key.text);
         long id = DependencyIds.of(cache.name(), digest);
         Dependencies evictedWith = Dependencies.of(id, Eviction.ofName(cache.name()).dependency());
         return new CacheKey(key.local, digest, "", id, evictedWith, 0);

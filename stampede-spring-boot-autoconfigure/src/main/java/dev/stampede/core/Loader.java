@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +62,6 @@ final class Loader implements Job {
     }
 
     private final Region region;
-    private final Engine engine;
     private final @Nullable TransactionScope transaction;
     private final WaitBudget budget;
     private final LoadContext context;
@@ -102,13 +100,12 @@ final class Loader implements Job {
         this.caller = caller;
         this.transaction = transaction;
         this.budget = budget;
-        engine = region.engine;
-        context = new LoadContext(transaction, engine.scheduler().nanoTime());
+        context = new LoadContext(transaction, region.scheduler.nanoTime());
     }
 
     /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */
     void tryToLead(Lookup lookup, @Nullable Entry seen, @Nullable Flight replaced, long now) {
-        Flight flight = new Flight(lookup.key, context, transaction == null ? null : transaction.stampIn(engine.log));
+        Flight flight = new Flight(lookup.key, context, transaction == null ? null : transaction.stampIn(region.log));
         flight.noteRefusals(lookup.refusals());
         if (!region.flights.start(flight, replaced)) {
             return;
@@ -140,26 +137,19 @@ final class Loader implements Job {
 
     /** Hands the keys to a worker. If none is free their flights just end, and a later call tries again. */
     void startInBackground() {
-        Semaphore places = region.cache.refreshPlaces;
-        if (claims.isEmpty() || !engine.refreshes.tryStart(places)) {
+        if (claims.isEmpty() || !region.refreshes.tryStart()) {
             finish();
             return;
         }
-        boolean handedOver = false;
-        try {
-            Caller detached = caller.detach();
-            if (detached != null) {
-                caller = detached;
-                region.newAsyncDriver(this, detached, failure -> engine.refreshes.end(places))
-                        .startInBackground();
-                handedOver = true;
-            }
-        } finally {
-            if (!handedOver) {
-                engine.refreshes.end(places);
-                finish();
-            }
-        }
+        region.startInBackground(caller, this::runFor, () -> {
+            finish();
+            region.refreshes.end();
+        });
+    }
+
+    private Job runFor(Caller detached) {
+        caller = detached;
+        return this;
     }
 
     @Override
@@ -245,7 +235,7 @@ final class Loader implements Job {
             // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
             alarms.add(remoteEvictions().alarms().set(key.id()));
         }
-        stamp = engine.log.stamp();
+        stamp = region.log.stamp();
         reply = remote.acquire(asks).thenCompose(remoteEvictions().validator()::awaitHistory);
         phase = Phase.READ_REPLY;
         return Suspension.forRequest(reply);
@@ -336,7 +326,7 @@ final class Loader implements Job {
     }
 
     private @Nullable Suspension awaitPermit() {
-        Permits permits = region.cache.permits;
+        Permits permits = region.permits;
         phase = loading.isEmpty() ? Phase.AWAIT_OTHER_INSTANCES : Phase.INVOKE;
         if (loading.isEmpty() || permits == null || context.node.blocksConnection()) {
             return null;
@@ -354,7 +344,7 @@ final class Loader implements Job {
             return null;
         }
         ownStart = transaction == null ? null : region.store.own.start(transaction);
-        stamp = transaction == null ? engine.log.stamp() : transaction.stampIn(engine.log);
+        stamp = transaction == null ? region.log.stamp() : transaction.stampIn(region.log);
         for (Claim claim : loading) {
             claim.lookup.countAs(claim.flight == null ? CallOutcome.BYPASS : CallOutcome.MISS);
             if (claim.flight != null) {
@@ -363,7 +353,7 @@ final class Loader implements Job {
         }
         int[] positions = positions();
         loadStart = region.now();
-        context.startedAt = engine.scheduler().nanoTime();
+        context.startedAt = region.scheduler.nanoTime();
         load = context.run(() -> region.counts.observer().load(() -> caller.load(positions)));
         endedAtOnce = load.isDone();
         phase = Phase.COMMIT;
@@ -384,7 +374,7 @@ final class Loader implements Job {
             }
             results = caller.results(positions(), load.join());
         } catch (Throwable failure) {
-            fail(failure, parts.and(region.unknownTags), shared);
+            fail(failure, parts.and(region.keys.ofTags(null)), shared);
             return null;
         }
         Lifetime lifetime = region.policy().followNested() ? inherited.lifetime() : Lifetime.UNLIMITED;
@@ -397,7 +387,7 @@ final class Loader implements Job {
     /** Returns what each result depends on through the load's own coalesced calls. A batch's results share one limit. */
     private Dependencies followed(Dependencies ofParts) {
         return region.policy().followNested()
-                ? region.limit(ofParts, Math.max(FEWEST_PARTS, Dependencies.LIMIT / loading.size()))
+                ? region.keys.limit(ofParts, Math.max(FEWEST_PARTS, Dependencies.LIMIT / loading.size()))
                 : Dependencies.NONE;
     }
 
@@ -415,7 +405,7 @@ final class Loader implements Job {
             abandon(loading);
             return;
         }
-        region.cache.verifier.standBack(region.now());
+        region.verifier.standBack(region.now());
         boolean covered = region.policy().covers(failure);
         // A cancellation or a transaction's timeout may be the leader's own, or come to anybody. One takeover finds
         // out.
@@ -501,8 +491,8 @@ final class Loader implements Job {
     }
 
     private void givePermitBack() {
-        if (permit != null && region.cache.permits != null) {
-            region.cache.permits.giveBack(context.node);
+        if (permit != null && region.permits != null) {
+            region.permits.giveBack(context.node);
             permit = null;
         }
     }
@@ -514,6 +504,6 @@ final class Loader implements Job {
     }
 
     private RemoteEvictions remoteEvictions() {
-        return Objects.requireNonNull(engine.remoteEvictions);
+        return Objects.requireNonNull(region.remoteEvictions);
     }
 }

@@ -6,7 +6,6 @@ import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.store.Policy;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** One name: the regions of its methods, its limits and its counts. */
@@ -20,24 +19,23 @@ public final class NamedCache {
      */
     public record Limits(long maxMemory, int maxConcurrentLoads) {}
 
-    final Engine engine;
+    final Services services;
     final @Nullable Permits permits;
-    final Verifier verifier;
 
-    /** The places for background refreshes that it has left. */
-    final Semaphore refreshPlaces = new Semaphore(BackgroundRefreshes.MOST_OF_A_NAME);
-
+    private final Verifier verifier;
+    private final BackgroundRefreshes.OfName refreshes;
     private final String name;
     private final Limits limits;
     private final Counts counts;
     private final List<Region> regions = new CopyOnWriteArrayList<>();
 
-    NamedCache(Engine engine, String name, Limits limits) {
-        this.engine = engine;
+    NamedCache(Services services, String name, Limits limits) {
+        this.services = services;
         this.name = name;
         this.limits = limits;
         counts = new Counts(name);
-        verifier = new Verifier(engine.time().nanoTime());
+        verifier = new Verifier(services.time().nanoTime());
+        refreshes = services.refreshes().new OfName();
         permits = limits.maxConcurrentLoads == 0 ? null : new Permits(limits.maxConcurrentLoads);
     }
 
@@ -45,9 +43,9 @@ public final class NamedCache {
     public synchronized Region add(Region.Owner owner, Policy policy) {
         long share = limits.maxMemory / (regions.size() + 1);
         regions.forEach(region -> region.store.resize(share));
-        Region added = new Region(this, owner, policy, share);
+        Region added = new Region(services, counts, permits, refreshes, verifier, owner, policy, share);
         regions.add(added);
-        engine.noteReplicaLag(policy.replicaLag());
+        services.invalidator().noteReplicaLag(policy.replicaLag());
         return added;
     }
 

@@ -34,7 +34,7 @@ public record Peek(
 
     /** Gives the value, or null if there is none. The future never fails, and a local hit completes it at once. */
     public CompletableFuture<@Nullable Snapshot> find(Object key) {
-        RemoteEvictions evictions = region.engine.remoteEvictions;
+        RemoteEvictions evictions = region.remoteEvictions;
         return evictions != null && evictions.isOverdue(region.now())
                 ? evictions.catchUpForCaller().thenComposeAsync(read -> search(key), this::onWorker)
                 : search(key);
@@ -50,11 +50,11 @@ public record Peek(
         if (remote == null || (local != null && local.isFresh(region.now()))) {
             return CompletableFuture.completedFuture(serve(key, local, CallOutcome.HIT_LOCAL));
         }
-        CacheKey cacheKey = region.cacheKey(key);
-        Stamp stamp = region.engine.log.stamp();
+        CacheKey cacheKey = region.keys.of(key);
+        Stamp stamp = region.log.stamp();
         long order = region.nextOrder();
         return remote.acquire(List.of(new Ask(cacheKey.digest(), cacheKey.variant(), Accepts.FRESH, false)))
-                .thenCompose(Objects.requireNonNull(region.engine.remoteEvictions).validator()::awaitHistory)
+                .thenCompose(Objects.requireNonNull(region.remoteEvictions).validator()::awaitHistory)
                 .thenApplyAsync(
                         answers -> {
                             Stored stored = found(remote, answers.get(0));
@@ -77,7 +77,7 @@ public record Peek(
                 || !entry.isFresh(region.now())
                 || (transaction != null && !transaction.accepts(entry.snapshot, entry.dependencies))) {
             region.counts.counter(CallOutcome.MISS).increment();
-            region.counts.countMisses(region.misses.explain(region.cacheKey(key), region.now()), 1);
+            region.counts.countMisses(region.misses.explain(region.keys.of(key), region.now()), 1);
             region.addPart(parent, Dependencies.NONE, Lifetime.UNLIMITED);
             return null;
         }
@@ -92,6 +92,6 @@ public record Peek(
 
     /** Decoding, and whatever the caller does next, must stay off the I/O thread. */
     private void onWorker(Runnable task) {
-        region.engine.scheduler().execute(task);
+        region.scheduler.execute(task);
     }
 }

@@ -36,15 +36,13 @@ public final class Put {
     private static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(true);
 
     private final Region region;
-    private final Engine engine;
     private final Stamp began;
     private final Queue<Eviction> ownEvictions = new ConcurrentLinkedQueue<>();
 
     /** Begins a put. The write must not have begun yet, unless it is in a transaction. */
     public Put(Region region) {
         this.region = region;
-        engine = region.engine;
-        began = engine.log.stamp();
+        began = region.log.stamp();
     }
 
     /**
@@ -58,11 +56,11 @@ public final class Put {
         Deadlines deadlines = region.policy().deadlines(result, region.now(), 0);
         Snapshot snapshot = deadlines == null ? null : region.snapshot(result.value());
         CompletableFuture<?> evicted =
-                transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
+                transaction == null ? region.invalidator.evict(evictions) : transaction.evict(region.invalidator, evictions);
         if (deadlines == null || snapshot == null) {
             return evicted;
         }
-        CacheKey own = region.cacheKey(key);
+        CacheKey own = region.keys.of(key);
         if (transaction == null || transaction.hasEnded()) {
             return evicted.thenCompose(done -> store(new Value(own, snapshot, deadlines, began.local())));
         }
@@ -70,7 +68,7 @@ public final class Put {
         results.put(transaction, results.start(transaction), own, snapshot, deadlines, own.dependencies());
         // An entity may still change when its transaction flushes.
         if (transaction.acceptsCopyOf(snapshot)) {
-            long since = Math.min(began.local(), transaction.stampIn(engine.log).local());
+            long since = Math.min(began.local(), transaction.stampIn(region.log).local());
             transaction.afterCommit(own.dependencies(), () -> store(new Value(own, snapshot, deadlines, since)));
         }
         return evicted;
@@ -90,7 +88,7 @@ public final class Put {
         Ask ask = new Ask(value.key.digest(), value.key.variant(), Accepts.NOTHING, false);
         // Encoding may run the application's code, which has no place on an I/O thread.
         return remote.acquire(List.of(ask))
-                .thenComposeAsync(answers -> publish(remote, answers.get(0), value), engine.scheduler()::execute);
+                .thenComposeAsync(answers -> publish(remote, answers.get(0), value), region.scheduler::execute);
     }
 
     private CompletableFuture<?> publish(RemoteRegion remote, AcquireResult answer, Value value) {
@@ -112,11 +110,11 @@ public final class Put {
     /** Returns the stamp after which any eviction reaches the new entry, or null if nothing was stored. */
     private @Nullable Stamp storeLocally(Value value, long version) {
         CacheKey key = value.key;
-        Stamp stamp = engine.log.stamp();
+        Stamp stamp = region.log.stamp();
         long own = ownEvictions.stream()
                 .filter(eviction -> key.dependencies().isEvictedBy(eviction.dependency()))
                 .count();
-        if (!engine.log.evictedExactly(1 + own, value.since, key.dependencies())) {
+        if (!region.log.evictedExactly(1 + own, value.since, key.dependencies())) {
             return null;
         }
         Entry entry =

@@ -2,12 +2,12 @@ package dev.stampede.core;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.execution.AsyncDriver;
-import dev.stampede.core.execution.Driver;
+import dev.stampede.core.execution.BackgroundRefreshes;
 import dev.stampede.core.execution.Job;
+import dev.stampede.core.execution.Permits;
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
-import dev.stampede.core.invalidation.DependencyIds;
-import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallLog;
@@ -24,6 +24,7 @@ import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LocalStore;
 import dev.stampede.core.store.Policy;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import dev.stampede.value.key.Keys;
@@ -31,7 +32,6 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -40,7 +40,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The entries and flights of one method, and the way into the engine for its calls. Keys are those of {@link Keys}. */
+/** The entries and flights of one method, which {@link Reads} work on. Keys are those of {@link Keys}. */
 public final class Region {
 
     /**
@@ -53,9 +53,18 @@ public final class Region {
      */
     public record Owner(String id, String label, Type type, ClassLoader classLoader, boolean tagged) {}
 
-    final Engine engine;
-    final NamedCache cache;
+    final Scheduler scheduler;
+    final LogInvalidator invalidator;
+    final EvictionLog log;
+    final @Nullable RemoteEvictions remoteEvictions;
+
+    // It shares these four with the other regions of its name.
+    final @Nullable Permits permits;
+    final BackgroundRefreshes.OfName refreshes;
+    final Verifier verifier;
     final Counts counts;
+
+    final RegionKeys keys;
     final LocalStore store;
     final Flights flights;
     final MissExplainer misses;
@@ -64,51 +73,53 @@ public final class Region {
     /** Null if there is no remote tier, or no value of this region goes there. */
     final @Nullable RemoteRegion remote;
 
-    /** What stands for the tags of a call that has not got as far as computing them. */
-    final Dependencies unknownTags;
-
     private final Owner owner;
     private final Policy policy;
     private final TimeSource time;
     private final Warnings warnings;
     private final LongAdder hits;
     private final boolean verifies;
-    private final long nameId;
     private final Lifetime lifetime;
-    private final CacheKey noKey;
     private final AtomicLong order = new AtomicLong();
-
-    /** The numbers of leading parts by which this region's keys can be evicted too. */
-    private volatile Set<Integer> shorterKeys = Set.of();
 
     /** What its results depend on of their callers, by its own key or through its parts. */
     private volatile List<Trait> traits = List.of();
 
-    Region(NamedCache cache, Owner owner, Policy policy, long maxMemory) {
-        this.cache = cache;
+    Region(
+            Services services,
+            Counts counts,
+            @Nullable Permits permits,
+            BackgroundRefreshes.OfName refreshes,
+            Verifier verifier,
+            Owner owner,
+            Policy policy,
+            long maxMemory) {
+        this.counts = counts;
+        this.permits = permits;
+        this.refreshes = refreshes;
+        this.verifier = verifier;
         this.owner = owner;
         this.policy = policy;
-        engine = cache.engine;
-        counts = cache.counts();
-        time = engine.time();
+        time = services.time();
+        scheduler = services.scheduler();
+        invalidator = services.invalidator();
+        log = invalidator.log;
+        remoteEvictions = invalidator.remote;
         hits = counts.counter(CallOutcome.HIT_LOCAL);
         timeout = Policy.nanos(policy.timeout());
-        flights = new Flights(engine.scheduler(), counts, timeout);
+        flights = new Flights(scheduler, counts, timeout);
         warnings = new Warnings(owner.label);
-        store = new LocalStore(maxMemory, engine.log, engine.memory(), counts::calls);
-        nameId = Eviction.ofName(cache.name()).dependency();
+        store = new LocalStore(maxMemory, log, services.memory(), counts::calls);
+        keys = new RegionKeys(counts.name(), owner.tagged, services, warnings);
         lifetime = Lifetime.of(policy.ttl(), policy.staleWhileRevalidate());
         verifies = policy.verify().share() > 0;
-        misses = new MissExplainer(store, engine.log, nameId, policy.stores());
-        unknownTags = owner.tagged ? Dependencies.onAnyKeyOf(Eviction.TAGS) : Dependencies.NONE;
-        noKey = new CacheKey(
-                "", "", "", 0, Dependencies.onAnyKeyOf(cache.name()).and(unknownTags), 0);
+        misses = new MissExplainer(store, log, keys.nameId, policy.stores());
 
-        RemoteTier tier = engine.tier();
+        RemoteTier tier = services.tier();
         remote = tier == null || !policy.stores() || !policy.distributed()
                 ? null
                 : tier.open(new RemoteTier.Source(
-                        cache.name(),
+                        counts.name(),
                         owner.id,
                         owner.type,
                         owner.classLoader,
@@ -124,17 +135,16 @@ public final class Region {
         // The processor finishes all earlier work before it reads the clock, so the clock comes before the lookup.
         long now = time.nanoTime();
         Entry entry = plainHit(key, transactions, now);
-        return verifies && entry != null && cache.verifier.draws(policy.verify(), now) ? null : entry;
+        return verifies && entry != null && verifier.draws(policy.verify(), now) ? null : entry;
     }
 
     private @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions, long now) {
         Entry entry = store.get(key);
-        RemoteEvictions evictions = engine.remoteEvictions;
-        if (entry == null || !entry.isPlainHit(now) || (evictions != null && evictions.isOverdue(now))) {
+        if (entry == null || !entry.isPlainHit(now) || (remoteEvictions != null && remoteEvictions.isOverdue(now))) {
             return null;
         }
         TransactionScope open =
-                engine.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? transactions.get() : null;
+                invalidator.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? transactions.get() : null;
         return open == null || open.accepts(entry.snapshot, entry.dependencies) ? entry : null;
     }
 
@@ -157,44 +167,6 @@ public final class Region {
         return copy;
     }
 
-    /**
-     * Returns the value of each key, blocking as needed, or throws what the method threw. What stands at a null key is
-     * loaded for this caller alone.
-     */
-    public @Nullable Object[] call(List<@Nullable Object> keys, Caller caller) throws Throwable {
-        Call call = new Call(this, caller, keys);
-        new Driver(verified(call, caller, keys), engine.scheduler(), counts).run();
-        return call.values();
-    }
-
-    /**
-     * As {@link #call}, without blocking. The future completes on this thread, or on a worker that has this thread's
-     * context. Cancelling it ends the caller's wait, and any load that is for it alone.
-     */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
-    public <T> CompletableFuture<T> callAsync(
-            List<@Nullable Object> keys, Caller caller, Function<@Nullable Object[], T> shape) {
-        Call call = new Call(this, caller, keys);
-        CompletableFuture<T> result = new CompletableFuture<>();
-        AsyncDriver driver = newAsyncDriver(verified(call, caller, keys), caller, stopped -> {
-            try {
-                if (stopped != null) {
-                    throw stopped;
-                }
-                result.complete(shape.apply(call.values()));
-            } catch (Throwable failure) {
-                result.completeExceptionally(failure);
-            }
-        });
-        driver.start(caller.staysOnThread());
-        result.whenComplete((value, failure) -> driver.cancel());
-        return result;
-    }
-
-    private Job verified(Call call, Caller caller, List<@Nullable Object> keys) {
-        return verifies ? cache.verifier.after(call, this, caller, keys) : call;
-    }
-
     /** Counts keys that went straight to the method. A load that they are part of depends on every key of the name. */
     public void bypassed(int keys, MissReason reason, @Nullable LoadContext parent) {
         counts.counter(CallOutcome.BYPASS).add(keys);
@@ -208,7 +180,7 @@ public final class Region {
     /** Makes a load depend on every key of the name. */
     public void addPartWithoutKey(@Nullable LoadContext parent) {
         // Nobody has worked out the deadline that the result may name.
-        addPart(parent, noKey.dependencies(), policy.ttl() == null ? Lifetime.BRIEF : Lifetime.UNLIMITED);
+        addPart(parent, keys.of(null).dependencies(), policy.ttl() == null ? Lifetime.BRIEF : Lifetime.UNLIMITED);
     }
 
     /** Hands a result's dependencies and lifetime, and this method's traits, to the load that is built from it. */
@@ -229,11 +201,9 @@ public final class Region {
 
     /** Makes the eviction of a key's leading parts reach the whole key, for each of these numbers of parts. */
     public void followShorterKeys(Set<Integer> lengths) {
-        boolean widened = !shorterKeys.containsAll(lengths);
-        shorterKeys = Set.copyOf(lengths);
-        if (widened && (store.size() > 0 || !flights.isEmpty())) {
+        if (keys.followShorter(lengths) && (store.size() > 0 || !flights.isEmpty())) {
             // The entries so far do not depend on the new shorter keys.
-            engine.log.record(nameId);
+            log.record(keys.nameId);
         }
     }
 
@@ -266,34 +236,10 @@ public final class Region {
         return time.nanoTime();
     }
 
-    /** Derives from a key all that a miss needs. A call without a key depends on every key of the name. */
-    CacheKey cacheKey(@Nullable Object key) {
-        if (key == null) {
-            return noKey;
-        }
-        Object evictedBy = key instanceof Variant variant ? variant.key() : key;
-        String parts = key instanceof Variant variant ? Keys.digest(variant.parts()) : "";
-        String digest = engine.digest(evictedBy);
-        long id = DependencyIds.of(cache.name(), digest);
-        Dependencies dependencies = Dependencies.of(id, nameId);
-        for (int length : shorterKeys) {
-            Object shorter = Keys.prefix(evictedBy, length);
-            if (shorter != null) {
-                dependencies =
-                        dependencies.and(Dependencies.of(DependencyIds.of(cache.name(), engine.digest(shorter))));
-            }
-        }
-        if (key instanceof Variant variant && variant.loose()) {
-            dependencies = dependencies.and(Dependencies.onAnyKeyOf(cache.name()));
-        }
-        int weight = Keys.weight(evictedBy) + (key instanceof Variant variant ? Keys.weight(variant.parts()) : 0);
-        return new CacheKey(key, digest, parts, id, dependencies, weight);
-    }
-
     /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
     long lastRemoteEviction(CacheKey key) {
         Entry entry = store.getEvenIfEvicted(key.local());
-        return entry == null ? 0 : engine.log.lastRemoteEviction(entry.dependencies);
+        return entry == null ? 0 : log.lastRemoteEviction(entry.dependencies);
     }
 
     long nextOrder() {
@@ -301,11 +247,28 @@ public final class Region {
     }
 
     WaitBudget newWaitBudget() {
-        return new WaitBudget(engine.scheduler(), cache.name(), timeout);
+        return new WaitBudget(scheduler, counts.name(), timeout);
     }
 
     AsyncDriver newAsyncDriver(Job job, Caller caller, Consumer<@Nullable Throwable> onEnd) {
-        return new AsyncDriver(job, engine.scheduler(), counts, caller::carry, onEnd);
+        return new AsyncDriver(job, scheduler, counts, caller::carry, onEnd);
+    }
+
+    /** Has a worker run a job for a caller that outlives this one. {@code onEnd} runs once, also if there is none. */
+    void startInBackground(Caller caller, Function<Caller, Job> job, Runnable onEnd) {
+        boolean started = false;
+        try {
+            Caller detached = caller.detach();
+            if (detached != null) {
+                newAsyncDriver(job.apply(detached), detached, failure -> onEnd.run())
+                        .startInBackground();
+                started = true;
+            }
+        } finally {
+            if (!started) {
+                onEnd.run();
+            }
+        }
     }
 
     /** Stores a value of the remote tier here. Returns null if it is evicted or cannot be read. */
@@ -314,7 +277,7 @@ public final class Region {
         RemoteRegion.Origin origin = stored.origin();
         Dependencies dependencies = key.dependencies().and(origin.dependencies());
         boolean valid =
-                Objects.requireNonNull(engine.remoteEvictions).validator().isValid(origin, dependencies);
+                Objects.requireNonNull(remoteEvictions).validator().isValid(origin, dependencies);
         Snapshot decoded = valid ? stored.decoder().get() : null;
         if (decoded == null) {
             return null;
@@ -338,19 +301,6 @@ public final class Region {
         }
     }
 
-    /** Returns dependencies that are within a limit. Past it they become coarser, with a warning. */
-    Dependencies limit(Dependencies dependencies, int limit) {
-        if (dependencies.size() > limit) {
-            engine.overflows.increment();
-            warnings.warn(
-                    Warnings.Kind.TOO_MANY_DEPENDENCIES,
-                    "a result has more than " + limit
-                            + " tags and parts, so any eviction of a tag, or in the names of its"
-                            + " parts, evicts it. Use fewer and wider tags, or smaller batches.");
-        }
-        return dependencies.limitedTo(limit);
-    }
-
     /** Returns false, with a warning, for an entry that is too large to store. */
     boolean hasRoomFor(Entry entry) {
         if (store.fits(entry)) {
@@ -359,7 +309,7 @@ public final class Region {
         warnings.warn(
                 Warnings.Kind.TOO_LARGE,
                 "a result is larger than the method's " + maxMemory() + " bytes of max-memory, and is not stored."
-                        + " Raise stampede.caches." + cache.name() + ".max-memory, or return less.");
+                        + " Raise stampede.caches." + counts.name() + ".max-memory, or return less.");
         return false;
     }
 }

@@ -13,6 +13,7 @@ import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
 import dev.stampede.core.remote.RemoteRegion.Lease;
 import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.time.Scheduler;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +37,7 @@ public final class Turn {
     private static final long LONGEST_LINGER = TimeUnit.SECONDS.toNanos(1);
 
     private final Gate gate;
-    private final Engine engine;
+    private final Scheduler scheduler;
     private final Counts counts;
     private final @Nullable TransactionScope transaction;
 
@@ -60,9 +61,9 @@ public final class Turn {
         this.gate = gate;
         this.loadsBeforeLook = loadsBeforeLook;
         this.transaction = transaction;
-        engine = gate.cache.engine;
+        scheduler = gate.cache.services.scheduler();
         counts = gate.counts();
-        context = LoadContext.passingOn(transaction, engine.scheduler().nanoTime());
+        context = LoadContext.passingOn(transaction, scheduler.nanoTime());
         if (parent != null) {
             parent.node.startWaitingFor(context.node);
         }
@@ -140,7 +141,7 @@ public final class Turn {
     public synchronized void linger() {
         if (flight != null) {
             gate.lingering.put(flight, Thread.currentThread());
-            engine.scheduler().schedule(LONGEST_LINGER, () -> engine.scheduler().execute(this::release));
+            scheduler.schedule(LONGEST_LINGER, () -> scheduler.execute(this::release));
         }
     }
 
@@ -162,11 +163,11 @@ public final class Turn {
 
     private boolean isOfNoUse(Flight running) {
         Stamp began = Objects.requireNonNull(running.stamp);
-        return gate.flights.hangs(running) || engine.log.evictedAfter(began.local(), running.key.dependencies());
+        return gate.flights.hangs(running) || gate.invalidator.log.evictedAfter(began.local(), running.key.dependencies());
     }
 
     private boolean lead(CacheKey key, @Nullable Flight replaced) {
-        Flight own = new Flight(key, context, transaction == null ? engine.log.stamp() : transaction.stampIn(engine.log));
+        Flight own = new Flight(key, context, transaction == null ? gate.invalidator.log.stamp() : transaction.stampIn(gate.invalidator.log));
         admitted = gate.flights.start(own, replaced);
         flight = admitted ? own : null;
         return admitted;
@@ -196,7 +197,7 @@ public final class Turn {
         if (remote == null) {
             return false;
         }
-        LeaseAlarms alarms = Objects.requireNonNull(engine.remoteEvictions).alarms();
+        LeaseAlarms alarms = Objects.requireNonNull(gate.invalidator.remote).alarms();
         List<Ask> ask = List.of(new Ask(key.digest(), key.variant(), Accepts.NOTHING, true));
         String holder = null;
         try {
@@ -227,7 +228,7 @@ public final class Turn {
         if (event.isDone()) {
             return true;
         }
-        long since = engine.scheduler().nanoTime();
+        long since = scheduler.nanoTime();
         counts.countWaiters(1);
         try {
             event.get(Math.min(nanos, gate.timeout - waited), TimeUnit.NANOSECONDS);
@@ -238,7 +239,7 @@ public final class Turn {
             return false;
         } finally {
             counts.countWaiters(-1);
-            waited += engine.scheduler().nanoTime() - since;
+            waited += scheduler.nanoTime() - since;
         }
         return waited < gate.timeout;
     }

@@ -60,7 +60,6 @@ final class Verification implements Job {
     }
 
     private final Region region;
-    private final Engine engine;
     private final Caller caller;
     private final boolean strict;
     private final LoadContext context;
@@ -80,9 +79,8 @@ final class Verification implements Job {
     Verification(Region region, Caller caller, List<@Nullable Object> keys, int[] positions) {
         this.region = region;
         this.caller = caller;
-        engine = region.engine;
         strict = region.policy().verify().strict();
-        context = new LoadContext(caller.transaction(), engine.scheduler().nanoTime());
+        context = new LoadContext(caller.transaction(), region.scheduler.nanoTime());
         for (int position : positions) {
             Object key = keys.get(position);
             Entry entry = key == null ? null : region.store.get(key);
@@ -98,9 +96,9 @@ final class Verification implements Job {
         TransactionScope transaction = caller.transaction();
         boolean readsLatestCommit = transaction == null
                 || (transaction.sharesReads()
-                        && !engine.log.evictedAfter(transaction.stampIn(engine.log).local(), entry.dependencies));
-        long lag = engine.longestReplicaLag();
-        OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : engine.log.lastEvictionTime(entry.dependencies);
+                        && !region.log.evictedAfter(transaction.stampIn(region.log).local(), entry.dependencies));
+        long lag = region.invalidator.longestReplicaLag();
+        OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : region.log.lastEvictionTime(entry.dependencies);
         boolean replicaMayLag = evictedAt.isPresent() && now - evictedAt.getAsLong() < lag;
         return entry.isFresh(now) && !isMakeshift(entry.deadlines.limit()) && readsLatestCommit && !replicaMayLag;
     }
@@ -136,8 +134,8 @@ final class Verification implements Job {
 
     /** A worker's load counts as a background refresh. It needs a permit too, and does not queue for one. */
     private boolean takePlaces() {
-        Permits permits = region.cache.permits;
-        hasPlace = engine.refreshes.tryStart(region.cache.refreshPlaces);
+        Permits permits = region.permits;
+        hasPlace = region.refreshes.tryStart();
         return hasPlace && (permits == null || permits.take(context.node).isDone());
     }
 
@@ -146,7 +144,7 @@ final class Verification implements Job {
         finish();
         phase = Phase.AWAIT_EVICTIONS;
         comparedAt = region.now();
-        comparedAtRealTime = engine.scheduler().nanoTime();
+        comparedAtRealTime = region.scheduler.nanoTime();
         List<LoadResult> results;
         try {
             if (load.isCompletedExceptionally()) {
@@ -187,7 +185,7 @@ final class Verification implements Job {
                 throw ofPart;
             }
         }
-        region.cache.verifier.standBack(region.now());
+        region.verifier.standBack(region.now());
         boolean allowed = !region.policy().staleIfError().isZero() && region.policy().covers(thrown);
         if (strict && !allowed && !(thrown instanceof LostContextException)) {
             failure = thrown;
@@ -203,37 +201,37 @@ final class Verification implements Job {
     private @Nullable Suspension awaitEvictions() {
         suspects.removeIf(suspect -> isExplained(suspect.hit));
         // Another instance's evictors cannot be seen from here.
-        boolean mayBeUnderWay = engine.hasDeferredEvictions() || engine.remoteEvictions != null;
-        long waited = Math.max(region.now() - comparedAt, engine.scheduler().nanoTime() - comparedAtRealTime);
+        boolean mayBeUnderWay = region.invalidator.hasDeferredEvictions() || region.remoteEvictions != null;
+        long waited = Math.max(region.now() - comparedAt, region.scheduler.nanoTime() - comparedAtRealTime);
         if (suspects.isEmpty() || waited >= (mayBeUnderWay ? LONG_WAIT : SHORT_WAIT)) {
             phase = Phase.DONE;
             report();
             return null;
         }
         CompletableFuture<Boolean> nap = new CompletableFuture<>();
-        engine.scheduler().schedule(POLL, () -> nap.complete(true));
+        region.scheduler.schedule(POLL, () -> nap.complete(true));
         return Suspension.forRequest(nap);
     }
 
     /** An entry that is replaced before it expires has been refreshed, which is another way to follow a write. */
     private boolean isExplained(Hit hit) {
-        return engine.log.evictedAfter(hit.entry.validAt(), hit.entry.dependencies)
+        return region.log.evictedAfter(hit.entry.validAt(), hit.entry.dependencies)
                 || (hit.entry.isFresh(region.now()) && region.store.get(hit.key) != hit.entry);
     }
 
     /** While the remote log cannot be read, not even a value that is loaded now is known to be valid. */
     private boolean mayHaveMissedEviction(Dependencies dependencies) {
-        RemoteEvictions remote = engine.remoteEvictions;
+        RemoteEvictions remote = region.remoteEvictions;
         return remote != null
-                && !remote.validator().isValid(new Origin(engine.log.stamp().remote(), dependencies), dependencies);
+                && !remote.validator().isValid(new Origin(region.log.stamp().remote(), dependencies), dependencies);
     }
 
     private void report() {
         suspects.removeIf(suspect -> isExplained(suspect.hit) || mayHaveMissedEviction(suspect.hit.entry.dependencies));
         String message = null;
         for (Suspect suspect : suspects) {
-            String digest = region.cacheKey(suspect.hit.key).digest();
-            engine.evictWithoutWaiting(List.of(Eviction.ofKey(region.cache.name(), digest)));
+            String digest = region.keys.of(suspect.hit.key).digest();
+            region.invalidator.evictWithoutWaiting(List.of(Eviction.ofKey(region.counts.name(), digest)));
             message = region.counts.verifications().add(suspect.mismatch);
         }
         if (strict && message != null) {
@@ -253,12 +251,12 @@ final class Verification implements Job {
     /** Ends the load. It may be called again. */
     @Override
     public void finish() {
-        if (region.cache.permits != null) {
-            region.cache.permits.giveBack(context.node);
+        if (region.permits != null) {
+            region.permits.giveBack(context.node);
         }
         if (hasPlace) {
             hasPlace = false;
-            engine.refreshes.end(region.cache.refreshPlaces);
+            region.refreshes.end();
         }
         context.end();
     }

@@ -1,13 +1,10 @@
 package dev.stampede.core;
 
-import dev.stampede.core.execution.Job;
-import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.store.Policy;
-import java.util.List;
+import dev.stampede.core.time.Scheduler;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the hits of one name that get a {@link Verification}. Under {@code strict} that is every hit, as the last step
@@ -39,7 +36,7 @@ final class Verifier {
         return setting.strict()
                 || (state.get() != State.BUSY
                         && ThreadLocalRandom.current().nextDouble() < setting.share()
-                        && now - quietUntil >= 0
+                        && !standsBack(now)
                         && state.compareAndExchange(State.IDLE, State.DRAWN) != State.BUSY);
     }
 
@@ -48,68 +45,19 @@ final class Verifier {
         quietUntil = now + QUIET_AFTER_FAILURE;
     }
 
-    /** Returns the job of a call whose hits may be verified. */
-    Job after(Call call, Region region, Caller caller, List<@Nullable Object> keys) {
-        return new Job() {
-            private boolean served;
-            private @Nullable Verification strict;
-
-            @Override
-            public @Nullable Suspension advance() {
-                if (!served) {
-                    Suspension waiting = call.advance();
-                    if (waiting != null) {
-                        return waiting;
-                    }
-                    served = true;
-                    if (region.policy().verify().strict()) {
-                        strict = new Verification(region, caller, keys, call.hits());
-                    } else {
-                        sample(region, caller, keys, call.hits());
-                    }
-                }
-                return strict == null ? null : strict.advance();
-            }
-
-            @Override
-            public long graceWithoutCaller() {
-                return call.graceWithoutCaller();
-            }
-
-            @Override
-            public void finish() {
-                call.finish();
-                if (strict != null) {
-                    strict.finish();
-                }
-            }
-        };
+    /** Returns whether a load of the name has failed lately. */
+    boolean standsBack(long now) {
+        return now - quietUntil < 0;
     }
 
-    private void sample(Region region, Caller caller, List<@Nullable Object> keys, int[] hits) {
-        Policy.Verification setting = region.policy().verify();
+    /** Takes the name's one place for a verification, if a hit has been drawn. */
+    boolean tryStart(Policy.Verification setting, long now) {
         // The keys of a batch and the hits from Redis have not met the fast path, and so draw here.
-        if (hits.length == 0
-                || !(state.get() == State.DRAWN || draws(setting, region.now()))
-                || !state.compareAndSet(State.DRAWN, State.BUSY)) {
-            return;
-        }
-        Runnable rest = () -> region.engine
-                .scheduler()
-                .schedule((long) (PAUSE * (1 - setting.share())), () -> state.set(State.IDLE));
-        boolean started = false;
-        try {
-            boolean strained = region.counts.waiters() > 0 || region.now() - quietUntil < 0;
-            Caller detached = !strained && caller.canDetach() ? caller.detach() : null;
-            if (detached != null) {
-                region.newAsyncDriver(new Verification(region, detached, keys, hits), detached, failure -> rest.run())
-                        .startInBackground();
-                started = true;
-            }
-        } finally {
-            if (!started) {
-                rest.run();
-            }
-        }
+        return (state.get() == State.DRAWN || draws(setting, now)) && state.compareAndSet(State.DRAWN, State.BUSY);
+    }
+
+    /** Gives the place back, after a rest. */
+    void end(Policy.Verification setting, Scheduler scheduler) {
+        scheduler.schedule((long) (PAUSE * (1 - setting.share())), () -> state.set(State.IDLE));
     }
 }

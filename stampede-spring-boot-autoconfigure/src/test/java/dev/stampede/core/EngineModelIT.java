@@ -168,7 +168,7 @@ class EngineModelIT {
         public void update() {
             Transaction transaction = begin(false);
             TransactionScope.of(transaction)
-                    .evict(engine, List.of(engine.evictionOf("name", KEY)))
+                    .evict(engine.invalidator(), List.of(engine.invalidator().evictionOf("name", KEY)))
                     .join();
             int written = version.get() + 1;
             call(new Reader(transaction, written), written, true);
@@ -187,7 +187,7 @@ class EngineModelIT {
 
         @Operation
         public void write() {
-            write(engine.evictionOf("name", KEY));
+            write(engine.invalidator().evictionOf("name", KEY));
         }
 
         @Operation
@@ -197,7 +197,7 @@ class EngineModelIT {
 
         @Operation
         public void writeTag() {
-            write(engine.evictionOf(Eviction.TAGS, TAG));
+            write(engine.invalidator().evictionOf(Eviction.TAGS, TAG));
         }
 
         @Validate
@@ -232,7 +232,7 @@ class EngineModelIT {
 
         private void write(Eviction eviction) {
             int written = version.incrementAndGet();
-            engine.evict(List.of(eviction)).join();
+            engine.invalidator().evict(List.of(eviction)).join();
             evictedBelow.set(written);
         }
 
@@ -242,7 +242,7 @@ class EngineModelIT {
                 int value = (Integer)
                         (hit != null
                                 ? region.serve(hit, null)
-                                : patient ? region.call(List.of(KEY), reader)[0] : withoutWaiting(reader));
+                                : patient ? Reads.call(region, List.of(KEY), reader)[0] : withoutWaiting(reader));
                 check(value >= least, "a call got a value from before an eviction that had finished");
                 check(value <= Math.max(version.get(), reader.snapshot), "a call got an uncommitted value");
             } catch (StampedeTimeoutException e) {

@@ -7,6 +7,6 @@ public final class EngineProbe {
 
     /** Returns the position in the remote log up to which the engine has heard of every eviction. */
     public static long heardUpTo(Engine engine) {
-        return engine.log.stamp().remote();
+        return engine.invalidator().log.stamp().remote();
     }
 }

@@ -176,7 +176,7 @@ final class History {
     /** The instance dies between a commit and its eviction. The commit takes as long as a request does. */
     private void commitAndDie(Shop shop) {
         int id = random.nextInt(Shop.PRODUCTS);
-        TransactionScope.of(begin(false).transaction()).evict(shop.engine, shop.evictions(id, false));
+        TransactionScope.of(begin(false).transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
         time.schedule(latency, () -> {
             promises.abandoned(shop, id, ++versions[id]);
             promises.noteDeath();
@@ -199,7 +199,7 @@ final class History {
 
     private void evictUnusedKeys(Shop shop, int count) {
         loads.addRecords(count);
-        shop.engine.evict(unusedKeys(count));
+        shop.engine.invalidator().evict(unusedKeys(count));
     }
 
     private static List<Eviction> unusedKeys(int count) {
@@ -248,7 +248,7 @@ final class History {
         boolean wholeName = evictsWholeNames && random.nextInt(4) == 0;
         noteWrite(id, wholeName);
         int version = ++versions[id];
-        shop.engine.evict(shop.evictions(id, wholeName)).thenRun(() -> {
+        shop.engine.invalidator().evict(shop.evictions(id, wholeName)).thenRun(() -> {
             promises.evicted(shop, id, version);
             time.execute(() -> read(shop, null, false));
         });
@@ -314,7 +314,7 @@ final class History {
                             if (!readOnly) {
                                 int id = random.nextInt(Shop.PRODUCTS);
                                 unit.written().add(id);
-                                TransactionScope.of(unit.transaction()).evict(shop.engine, shop.evictions(id, false));
+                                TransactionScope.of(unit.transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
                             }
                             return read(shop, unit, false);
                         })
@@ -339,7 +339,7 @@ final class History {
         time.schedule(10 * MILLISECOND, () -> {
             int version = ++versions[id];
             Transaction pending = new Transaction(false, false, Transaction.UNKNOWN_START);
-            TransactionScope.of(pending).evict(shop.engine, shop.evictions(id, false));
+            TransactionScope.of(pending).evict(shop.engine.invalidator(), shop.evictions(id, false));
             Unit evictor = new Unit(++units, pending, false, time.nanoTime(), versions, Set.of(), true);
             shop.call(Method.LISTING, id, evictor, false).whenComplete((listing, failure) -> {
                 promises.readInsideEvictor(listing, id, version);

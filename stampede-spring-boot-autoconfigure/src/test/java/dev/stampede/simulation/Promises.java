@@ -132,7 +132,7 @@ final class Promises {
         }
         for (Shop shop : shops) {
             require(shop.tier.leases() == 0, "A lease is left", shop.number);
-            require(!shop.engine.hasDeferredEvictions(), "An eviction is still deferred", shop.number);
+            require(!shop.engine.invalidator().hasDeferredEvictions(), "An eviction is still deferred", shop.number);
             for (NamedCache cache : shop.engine.caches()) {
                 require(cache.counts().flights() + cache.counts().waiters() == 0, "A flight is left", shop.number);
             }

@@ -7,6 +7,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Put;
+import dev.stampede.core.Reads;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
@@ -182,8 +183,8 @@ final class Shop {
     /** Returns what a write to a product evicts: its key or its whole name, and its tag. */
     List<Eviction> evictions(int id, boolean wholeName) {
         return List.of(
-                wholeName ? Eviction.ofName("products") : engine.evictionOf("products", (long) id),
-                engine.evictionOf(Eviction.TAGS, "product:" + id));
+                wholeName ? Eviction.ofName("products") : engine.invalidator().evictionOf("products", (long) id),
+                engine.invalidator().evictionOf(Eviction.TAGS, "product:" + id));
     }
 
     /** Begins a put of a product, and returns what completes it with the result and its transaction. */
@@ -204,7 +205,7 @@ final class Shop {
         Entry hit = reloads ? null : region.plainHit(key, invocation::transaction);
         return hit != null
                 ? CompletableFuture.completedFuture((Result) region.serve(hit, invocation.parent))
-                : region.callAsync(List.of(key), invocation, values -> (Result) values[0]);
+                : Reads.callAsync(region, List.of(key), invocation, values -> (Result) values[0]);
     }
 
     /** Returns a scheduler whose longer timers fire up to three seconds late, as in a JVM that is starved. */

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 public final class BackgroundRefreshes {
 
     /** This is less than {@link #MOST}, so that one name whose loads hang does not stop the others' refreshes. */
-    public static final int MOST_OF_A_NAME = 32;
+    private static final int MOST_OF_A_NAME = 32;
 
     private static final int MOST = 128;
     private static final int DRAIN_SECONDS = 5;
@@ -15,22 +15,27 @@ public final class BackgroundRefreshes {
     private final Semaphore places = new Semaphore(MOST);
     private volatile boolean draining;
 
-    /** Takes a place, here and among those of the refresh's name, if both are free. */
-    public boolean tryStart(Semaphore placesOfName) {
-        if (draining || !placesOfName.tryAcquire()) {
+    /** The share of one name. */
+    public final class OfName {
+        private final Semaphore own = new Semaphore(MOST_OF_A_NAME);
+
+        /** Takes a place, both of the name's and of the application's, if both are free. */
+        public boolean tryStart() {
+            if (draining || !own.tryAcquire()) {
+                return false;
+            }
+            if (places.tryAcquire()) {
+                return true;
+            }
+            own.release();
             return false;
         }
-        if (places.tryAcquire()) {
-            return true;
-        }
-        placesOfName.release();
-        return false;
-    }
 
-    /** Gives both places back. */
-    public void end(Semaphore placesOfName) {
-        placesOfName.release();
-        places.release();
+        /** Gives both places back. */
+        public void end() {
+            own.release();
+            places.release();
+        }
     }
 
     /** Starts no more refreshes, and waits a few seconds for those that are running. */

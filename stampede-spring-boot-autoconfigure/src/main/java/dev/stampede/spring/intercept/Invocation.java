@@ -3,6 +3,7 @@ package dev.stampede.spring.intercept;
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
+import dev.stampede.core.Reads;
 import dev.stampede.core.Trait;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.MissReason;
@@ -14,7 +15,6 @@ import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.UncacheableException;
-import dev.stampede.spring.settings.Classpath;
 import dev.stampede.spring.transaction.Transactions;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,18 +24,9 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import reactor.core.scheduler.Schedulers;
 
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */
 public final class Invocation implements Caller {
-
-    static {
-        // Any load, even a blocking one, may hand a call to one of Reactor's schedulers, where no context shows the
-        // load.
-        if (Classpath.has("reactor.core.scheduler.Schedulers")) {
-            Schedulers.onScheduleHook(LoadContext.class.getName(), LoadContext::carry);
-        }
-    }
 
     final ReadInterceptor reader;
 
@@ -138,7 +129,7 @@ public final class Invocation implements Caller {
     @Nullable
     Object call() throws Throwable {
         try {
-            return assemble(reader.region().call(keys.list(), this));
+            return assemble(Reads.call(reader.region(), keys.list(), this));
         } catch (UncacheableException e) {
             warn(e);
             return proceed(keys.positions());
@@ -170,7 +161,7 @@ public final class Invocation implements Caller {
     }
 
     CompletableFuture<?> callAsync() {
-        return reader.region().callAsync(keys.list(), this, this::assemble);
+        return Reads.callAsync(reader.region(), keys.list(), this, this::assemble);
     }
 
     /**
