@@ -73,6 +73,11 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>javax.cache</groupId>
+          <artifactId>cache-api</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>redis.clients</groupId>
           <artifactId>jedis</artifactId>
           <scope>test</scope>

@@ -130,6 +130,7 @@ public final class ExistingSetUp {
                         TYPES.stream()
                                 .flatMap(this::beansOf)
                                 .filter(name -> beans.getDependentBeans(name).length == 0)
+                                .filter(name -> !(beans.getSingleton(name) instanceof StampedeCache))
                                 .map(name -> "the bean '" + name + "'"))
                 .toList();
         if (!ignored.isEmpty()) {

@@ -2,11 +2,14 @@ package dev.stampede.behaviour.springcache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.core.Engine;
+import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.testing.App;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import jakarta.persistence.Version;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -17,6 +20,7 @@ import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
@@ -116,6 +120,25 @@ class CachedRepositoryTest {
             readOnly.executeWithoutResult(status -> notes.findAll().forEach(note -> warmed.put(note.id, note)));
 
             assertThat(warmed.get(1L, Note.class)).extracting(note -> note.text).isEqualTo("first");
+        }
+    }
+
+    @Test
+    void withCoalesceTheApplicationsManagerServesARepository() {
+        try (App app = App.with(Jpa.class, ConcurrentMapCacheManager.class)
+                .properties("stampede.spring-cache.coalesce=true")
+                .start()) {
+            Notes notes = app.bean(Notes.class);
+            Note saved = notes.save(new Note());
+            assertThat(notes.findById(1L)).containsSame(saved);
+
+            notes.deleteById(1L);
+
+            assertThat(notes.findById(1L)).isEmpty();
+            assertThat(List.of(app.calls("notes", "hit"), app.calls("notes", "miss")))
+                    .containsExactly(1L, 1L);
+            assertThat(new StampedeEndpoint(app.bean(Engine.class), null).report().names())
+                    .containsKey("notes");
         }
     }
 }
