@@ -5,7 +5,6 @@ import dev.stampede.TimeSource;
 import dev.stampede.core.execution.BackgroundRefreshes;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.invalidation.Invalidator;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.MemoryBudget;
@@ -14,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All the names of one application. It makes the {@link Services} that they share, and starts and stops those. */
-public final class Engine implements Invalidator {
+public final class Engine {
 
     private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(30);
 
@@ -96,31 +94,6 @@ public final class Engine implements Invalidator {
     /** Returns what applies its evictions. */
     public LogInvalidator invalidator() {
         return services.invalidator();
-    }
-
-    @Override
-    public CompletableFuture<?> evict(Collection<Eviction> evictions) {
-        return invalidator().evict(evictions);
-    }
-
-    @Override
-    public void evictWithoutWaiting(Collection<Eviction> evictions) {
-        invalidator().evictWithoutWaiting(evictions);
-    }
-
-    @Override
-    public Invalidator repeats() {
-        return invalidator().repeats();
-    }
-
-    @Override
-    public void countDeferred(Collection<Eviction> evictions, int change) {
-        invalidator().countDeferred(evictions, change);
-    }
-
-    /** Returns the eviction of a key from every region of a name. */
-    public Eviction evictionOf(String name, Object key) {
-        return invalidator().evictionOf(name, key);
     }
 
     /** Returns the number of tags that this instance has evicted. */

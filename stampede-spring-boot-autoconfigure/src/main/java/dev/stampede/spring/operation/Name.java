@@ -2,6 +2,7 @@ package dev.stampede.spring.operation;
 
 import dev.stampede.StampedeException;
 import dev.stampede.core.Engine;
+import dev.stampede.core.LogInvalidator;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.TransactionScope;
@@ -50,7 +51,7 @@ public final class Name {
 
     final String name;
 
-    private final Engine engine;
+    private final LogInvalidator invalidator;
     private final Scope scope;
 
     /** Whether it has readers that are not known here, with keys that may be of any shape, scoped or not. */
@@ -74,7 +75,7 @@ public final class Name {
 
     Name(String name, Engine engine, Scope scope, boolean external) {
         this.name = name;
-        this.engine = engine;
+        invalidator = engine.invalidator();
         this.scope = scope;
         this.external = external;
         hasScoped = external && scope.exists;
@@ -195,10 +196,10 @@ public final class Name {
         keys.forEach(key -> reached.addAll(spellings.apply(key)));
         for (Object key : reached) {
             if (hasUnscoped) {
-                evictions.add(engine.evictionOf(name, key));
+                evictions.add(invalidator.evictionOf(name, key));
             }
             if (hasScoped) {
-                evictions.add(engine.evictionOf(name, in == null ? inEveryScope(key) : Keys.scoped(in, key)));
+                evictions.add(invalidator.evictionOf(name, in == null ? inEveryScope(key) : Keys.scoped(in, key)));
             }
         }
         if (hasScoped && in == null && !keys.isEmpty()) {
@@ -222,7 +223,7 @@ public final class Name {
         return transaction == null
                 ? evictAllInstead(evictor, reason, null)
                 : transaction.evictUnlessUndone(
-                        engine, List.of(Eviction.ofName(name)), new Notice(this, evictor, reason));
+                        invalidator, List.of(Eviction.ofName(name)), new Notice(this, evictor, reason));
     }
 
     boolean isScoped() {
@@ -248,7 +249,7 @@ public final class Name {
     }
 
     private CompletableFuture<?> apply(List<Eviction> evictions, @Nullable TransactionScope transaction) {
-        return transaction == null ? engine.evict(evictions) : transaction.evict(engine, evictions);
+        return transaction == null ? invalidator.evict(evictions) : transaction.evict(invalidator, evictions);
     }
 
     /** Names it in messages. */
