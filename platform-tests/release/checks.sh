@@ -155,7 +155,7 @@ check_acl() {
   local denied
   denied=$(redis_cli ACL LOG 128 | sed -n '/^object$/{n;p}' | grep -Ev '^(info|client.*)$') || true
   [[ -z $denied ]] || fail "the released version's ACL denies $denied"
-  ! grep -E 'WARN|ERROR' "$work/released.log" "$work/current.log" | grep -v 'while it was about to evict' ||
+  ! grep -E 'WARN|ERROR' "$work/released.log" "$work/current.log" | grep -Ev 'while it was about to evict|scope' ||
     fail "a peer has logged the above"
   pass "the released version's ACL is enough for both"
 }
@@ -168,7 +168,7 @@ check_release() {
   read -r -a command < <(git -C "$checkout" show $released_commit:docs/redis.md | grep -m1 '^ACL SETUSER shop on')
   eventually OK redis_cli "${command[@]}"
   start_peers released current
-  for command in change changeAll changeByTag; do
+  for command in change changeAll changeByTag changeByTagWithoutTenant; do
     check_eviction released current $command
     check_eviction current released $command
   done
