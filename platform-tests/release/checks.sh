@@ -150,12 +150,12 @@ check_kill() {
   pass "the eviction of a current instance that was killed reaches the released one"
 }
 
-# INFO is optional: without it the current version only lacks the count of dropped keys.
+# INFO and HRANDFIELD are optional, as docs/redis.md says. The kill and the eviction without a tenant are warned of.
 check_acl() {
   local denied
-  denied=$(redis_cli ACL LOG 128 | sed -n '/^object$/{n;p}' | grep -Ev '^(info|client.*)$') || true
+  denied=$(redis_cli ACL LOG 128 | sed -n '/^object$/{n;p}' | grep -Ev '^(info|hrandfield|client.*)$') || true
   [[ -z $denied ]] || fail "the released version's ACL denies $denied"
-  ! grep -E 'WARN|ERROR' "$work/released.log" "$work/current.log" | grep -Ev 'while it was about to evict|scope' ||
+  ! grep -E 'WARN|ERROR' "$work/released.log" "$work/current.log" | grep -Ev 'while it was about to evict|because.*scope' ||
     fail "a peer has logged the above"
   pass "the released version's ACL is enough for both"
 }
