@@ -44,6 +44,7 @@ final class CacheManagerConfiguration {
         @Lazy
         @Fallback
         @ConditionalOnMissingBean
+        @SuppressWarnings("DoNotCallSuggester") // Only the container calls it.
         javax.cache.CacheManager stampedeMissingJCacheManager() {
             throw new SetupException(
                     "A bean needs the javax.cache.CacheManager that Spring Boot makes for its own CacheManager, and"
