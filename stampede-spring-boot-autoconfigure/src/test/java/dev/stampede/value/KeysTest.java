@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.ImmutableSet;
 import dev.stampede.StampedeException;
+import dev.stampede.spring.expression.KeyShape;
 import dev.stampede.value.key.Keys;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
@@ -64,6 +65,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.core.ResolvableType;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
@@ -505,7 +507,7 @@ class KeysTest {
                         HttpServletRequest.class,
                         InputStream[].class,
                         Upload.class))
-                .allMatch(type -> Keys.objection(type) != null);
+                .allMatch(type -> KeyShape.objection(ResolvableType.forClass(type)) != null);
         assertThat(List.<Class<?>>of(
                         long.class,
                         Long.class,
@@ -524,7 +526,7 @@ class KeysTest {
                         ZonedDateTime.class,
                         DayOfWeek.class,
                         Locale.class))
-                .allMatch(type -> Keys.objection(type) == null);
+                .allMatch(type -> KeyShape.objection(ResolvableType.forClass(type)) == null);
     }
 
     private static void assertOneKey(Object first, Object... others) {

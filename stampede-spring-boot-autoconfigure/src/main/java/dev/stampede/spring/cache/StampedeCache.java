@@ -12,7 +12,6 @@ import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.spring.context.Surroundings;
 import dev.stampede.spring.expression.Evaluator;
-import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.intercept.FutureShape;
 import dev.stampede.spring.intercept.Invocation;
 import dev.stampede.spring.intercept.Joinpoint;
@@ -43,7 +42,7 @@ import org.springframework.cache.support.SimpleValueWrapper;
 final class StampedeCache implements Cache {
 
     /** To the interceptors, a call that brings its loader is a method whose only argument is the key. */
-    static final ReadOperation.Rules BY_ARGUMENT = rules(new SpringKey(new FirstArgument()), null, null);
+    static final ReadOperation.Rules BY_ARGUMENT = rules(new SpringKey((target, args, result) -> args[0]), null, null);
 
     final Name name;
 
@@ -254,7 +253,7 @@ final class StampedeCache implements Cache {
         }
     }
 
-    /** A key without content never has an entry. A {@linkplain LooseKeys loose} one may be equal to that of any. */
+    /** A key without content never has an entry. A loose one may be equal to that of any. */
     private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable TransactionScope transaction) {
         if (reason instanceof UncacheableException) {
             region().warnings()
@@ -267,19 +266,6 @@ final class StampedeCache implements Cache {
 
     private @Nullable TransactionScope transaction() {
         return surroundings.evictionTransaction(null);
-    }
-
-    private static final class FirstArgument implements Evaluator {
-
-        @Override
-        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-            return args[0];
-        }
-
-        @Override
-        public Inputs inputs() {
-            return Inputs.NONE;
-        }
     }
 
     /** Spring's own message would quote the key. */

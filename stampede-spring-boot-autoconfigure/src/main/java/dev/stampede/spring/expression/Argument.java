@@ -2,11 +2,11 @@ package dev.stampede.spring.expression;
 
 import org.jspecify.annotations.Nullable;
 
-/** The step that gives one argument. */
-record Argument(int index) implements Step {
+/** The expression that gives one argument. */
+record Argument(int index) implements Evaluator {
 
     @Override
-    public @Nullable Object get(Object target, @Nullable Object[] args, @Nullable Object result) {
+    public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
         return args[index];
     }
 }

@@ -4,8 +4,11 @@ import dev.stampede.StampedeException;
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.springframework.expression.AccessException;
+import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.EvaluationException;
+import org.springframework.expression.Expression;
 import org.springframework.expression.ExpressionInvocationTargetException;
 import org.springframework.expression.spel.SpelEvaluationException;
 
@@ -22,8 +25,18 @@ record Attribute(String owner, String name, String source) {
         return new StampedeException("Cannot evaluate " + this + " of " + owner + ": " + reason);
     }
 
+    /** Lets SpEL evaluate this attribute or a part of it, and fails as {@link Evaluator#evaluate} does. */
+    @Nullable
+    Object evaluate(Expression expression, EvaluationContext context, @Nullable Object root) {
+        try {
+            return expression.getValue(context, root);
+        } catch (EvaluationException e) {
+            throw failure(e);
+        }
+    }
+
     /** Returns the failure for one of SpEL's, or rethrows an unchecked exception of code that the expression called. */
-    StampedeException failure(EvaluationException e) {
+    private StampedeException failure(EvaluationException e) {
         Throwable cause = e.getCause();
         if (e instanceof ExpressionInvocationTargetException && cause != null) {
             return thrownByUser(cause);

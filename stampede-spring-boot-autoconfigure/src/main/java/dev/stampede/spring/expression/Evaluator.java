@@ -2,7 +2,8 @@ package dev.stampede.spring.expression;
 
 import org.jspecify.annotations.Nullable;
 
-/** A checked expression. Thread-safe. */
+/** A checked expression, or a part of one, ready to run. Thread-safe. */
+@FunctionalInterface
 public interface Evaluator {
 
     /**
@@ -14,5 +15,22 @@ public interface Evaluator {
     Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result);
 
     /** Returns what the expression reads beside the arguments. */
-    Inputs inputs();
+    default Inputs inputs() {
+        return Inputs.NONE;
+    }
+
+    /** Returns an expression that reads more than its arguments. */
+    static Evaluator reading(Inputs inputs, Evaluator expression) {
+        return new Evaluator() {
+            @Override
+            public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+                return expression.evaluate(target, args, result);
+            }
+
+            @Override
+            public Inputs inputs() {
+                return inputs;
+            }
+        };
+    }
 }

@@ -73,8 +73,7 @@ public final class Expressions {
 
     /** Compiles an expression that may give anything. */
     public Evaluator value(String attribute, String source, boolean mayUseResult) {
-        Compiled compiled = compile(parameters.attribute(attribute, source), mayUseResult);
-        return new Converting(compiled.step(), compiled.inputs(), value -> value);
+        return compile(parameters.attribute(attribute, source), mayUseResult).converted(value -> value);
     }
 
     /** Compiles the key of a method that loads. In a batch it must tell the ids apart. */
@@ -96,11 +95,11 @@ public final class Expressions {
 
     private KeyExpression asKey(Attribute attribute, Compiled key) {
         KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
-        Step joins = new Joins(key.checker.types, key.steps).compile(key.node);
-        return new KeyExpression(attribute, key.step(), joins, shape, key.inputs());
+        Evaluator joins = new Joins(key.checker.types, key.steps).compile(key.node);
+        return new KeyExpression(attribute, key.steps.step(key.node), joins, shape, key.checker.inputs(key.node));
     }
 
-    private Step allArguments() {
+    private Evaluator allArguments() {
         if (parameters.types.isEmpty()) {
             return (target, args, result) -> KeyShape.NO_ARGUMENTS;
         }
@@ -116,14 +115,14 @@ public final class Expressions {
                 throw new SetupException("One of its tags is blank.", "Remove it, or write a tag such as \"catalog\".");
             }
             if (SymbolResolver.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
-                compiled.add(TagsExpression.constant(source.strip()));
+                compiled.add((target, args, result) -> source.strip());
                 continue;
             }
             Compiled tag = compile(attribute, mayUseResult);
             if (!TagsExpression.mayFit(tag.type)) {
                 throw attribute.invalid("gives " + tag.type + ", which is not text", TagsExpression.FIX);
             }
-            compiled.add(new Converting(tag.step(), tag.inputs(), value -> value));
+            compiled.add(tag.converted(value -> value));
         }
         return compiled.isEmpty() ? null : new TagsExpression(compiled);
     }
@@ -134,7 +133,7 @@ public final class Expressions {
         Compiled compiled = compile(condition, mayUseResult);
         compiled.require(
                 condition, List.of(Boolean.class), "a boolean", "Write a comparison, such as \"#p0 != null\".");
-        return new Converting(compiled.step(), compiled.inputs(), value -> {
+        return compiled.converted(value -> {
             if (value != null && !(value instanceof Boolean)) {
                 throw condition.failure("it gave a " + value.getClass().getName() + ", not a boolean");
             }
@@ -153,7 +152,7 @@ public final class Expressions {
                 "a Duration or a point in time",
                 "Give a Duration, Instant, OffsetDateTime, ZonedDateTime or Date; for a number of seconds, write"
                         + " T(java.time.Duration).ofSeconds(...).");
-        return new Converting(compiled.step(), compiled.inputs(), value -> {
+        return compiled.converted(value -> {
             if (value == null || value instanceof Duration || value instanceof Instant) {
                 return value;
             } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
@@ -184,15 +183,15 @@ public final class Expressions {
         return new Compiled(node, type, checker, new StepFactory(attribute, parameters, names.variables, shared));
     }
 
-    /** A checked expression, with what makes the steps for the whole or any operand. */
+    /** A checked expression, with what makes the evaluator of the whole or of any operand. */
     private record Compiled(SpelNode node, ResolvableType type, Checker checker, StepFactory steps) {
 
-        Inputs inputs() {
-            return checker.inputs(node);
-        }
-
-        Step step() {
-            return steps.step(node);
+        /** Returns the whole expression, whose values pass through a conversion. */
+        Evaluator converted(Function<@Nullable Object, @Nullable Object> conversion) {
+            Evaluator whole = steps.step(node);
+            return Evaluator.reading(
+                    checker.inputs(node),
+                    (target, args, result) -> conversion.apply(whole.evaluate(target, args, result)));
         }
 
         void require(Attribute attribute, List<Class<?>> allowed, String expected, String fix) {
@@ -200,15 +199,6 @@ public final class Expressions {
             if (allowed.stream().noneMatch(one -> one.isAssignableFrom(actual) || actual.isAssignableFrom(one))) {
                 throw attribute.invalid("gives " + type.toClass().getSimpleName() + ", not " + expected, fix);
             }
-        }
-    }
-
-    private record Converting(Step step, Inputs inputs, Function<@Nullable Object, @Nullable Object> conversion)
-            implements Evaluator {
-
-        @Override
-        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-            return conversion.apply(step.get(target, args, result));
         }
     }
 }

@@ -18,8 +18,8 @@ import org.springframework.expression.spel.ast.Ternary;
 
 /**
  * Tells apart the calls whose operands a key joins into the same text. A text has at most one <em>plain</em> split, in
- * which each operand ends at the first occurrence of the separator that follows it. The steps that this class makes
- * give null for that split, and the operands for any other.
+ * which each operand ends at the first occurrence of the separator that follows it. The evaluators that this class
+ * makes give null for that split, and the operands for any other.
  */
 record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
 
@@ -28,7 +28,7 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
      *
      * @param separator the first character of the literal after it; empty if there is none, and null at the end
      */
-    private record Operand(Step value, Class<?> declared, @Nullable String separator) {
+    private record Operand(Evaluator value, Class<?> declared, @Nullable String separator) {
 
         /** Where the declared type is open, {@code 5} reads as {@code "5"} does. */
         boolean isPlain(@Nullable Object operand) {
@@ -41,32 +41,32 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
 
     /** Returns null if the expression joins nothing. */
     @Nullable
-    Step compile(SpelNode node) {
+    Evaluator compile(SpelNode node) {
         if (node instanceof Projection || node instanceof Selection) {
             return null; // Their operands belong to each element, and cannot be evaluated on their own.
         } else if (node instanceof Ternary || node instanceof Elvis) {
             return choice(node);
         }
         List<SpelNode> operands = isJoin(node) ? operands(node) : Checker.children(node);
-        List<@Nullable Step> splits = new ArrayList<>();
+        List<@Nullable Evaluator> splits = new ArrayList<>();
         splits.add(isJoin(node) ? join(operands) : null);
         operands.forEach(operand -> splits.add(compile(operand)));
-        return all(splits.stream().filter(Objects::nonNull).toArray(Step[]::new));
+        return all(splits.stream().filter(Objects::nonNull).toArray(Evaluator[]::new));
     }
 
     /** Follows the branch that SpEL takes, since the other may not be fit to evaluate. */
-    private @Nullable Step choice(SpelNode node) {
-        Step first = compile(node.getChild(node.getChildCount() - 2));
-        Step second = compile(node.getChild(node.getChildCount() - 1));
+    private @Nullable Evaluator choice(SpelNode node) {
+        Evaluator first = compile(node.getChild(node.getChildCount() - 2));
+        Evaluator second = compile(node.getChild(node.getChildCount() - 1));
         if (first == null && second == null) {
             return null;
         }
-        Step test = steps.step(node.getChild(0));
+        Evaluator test = steps.step(node.getChild(0));
         return (target, args, result) -> {
-            Object answer = test.get(target, args, result);
+            Object answer = test.evaluate(target, args, result);
             boolean yes = node instanceof Ternary ? Boolean.TRUE.equals(answer) : answer != null && !"".equals(answer);
-            Step taken = yes ? first : second;
-            return taken == null ? null : taken.get(target, args, result);
+            Evaluator taken = yes ? first : second;
+            return taken == null ? null : taken.evaluate(target, args, result);
         };
     }
 
@@ -86,17 +86,17 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
         return operands;
     }
 
-    private Step join(List<SpelNode> nodes) {
+    private Evaluator join(List<SpelNode> nodes) {
         Operand[] operands = IntStream.range(0, nodes.size())
                 .filter(i -> !(nodes.get(i) instanceof Literal))
                 .mapToObj(i -> new Operand(
                         steps.step(nodes.get(i)), declared(nodes.get(i)), separator(nodes.subList(i + 1, nodes.size()))))
                 .toArray(Operand[]::new);
-        Step split = StepFactory.list(Arrays.stream(operands).map(Operand::value).toArray(Step[]::new));
+        Evaluator split = StepFactory.list(Arrays.stream(operands).map(Operand::value).toArray(Evaluator[]::new));
         return (target, args, result) -> {
             for (Operand operand : operands) {
-                if (!operand.isPlain(operand.value.get(target, args, result))) {
-                    return split.get(target, args, result);
+                if (!operand.isPlain(operand.value.evaluate(target, args, result))) {
+                    return split.evaluate(target, args, result);
                 }
             }
             return null;
@@ -117,7 +117,7 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
         return Checker.boxed(types.getOrDefault(node, ResolvableType.NONE));
     }
 
-    private static @Nullable Step all(Step[] joins) {
+    private static @Nullable Evaluator all(Evaluator[] joins) {
         if (joins.length <= 1) {
             return joins.length == 0 ? null : joins[0];
         }
@@ -125,7 +125,7 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
             @Nullable Object[] splits = new Object[joins.length];
             boolean plain = true;
             for (int i = 0; i < joins.length; i++) {
-                splits[i] = joins[i].get(target, args, result);
+                splits[i] = joins[i].evaluate(target, args, result);
                 plain &= splits[i] == null;
             }
             return plain ? null : splits;

@@ -1,19 +1,15 @@
 package dev.stampede.spring.expression;
 
-import dev.stampede.value.key.Keys;
-import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
-import java.util.ArrayList;
 import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.springframework.core.ResolvableType;
@@ -75,33 +71,13 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
     }
 
     private KeyShape part(String label, ResolvableType type) {
-        checkContent(label, type, 0);
-        return KeyShape.ofType(type);
-    }
-
-    private void checkContent(String label, ResolvableType type, int depth) {
-        String objection = Keys.objection(type.toClass());
+        String objection = KeyShape.objection(type);
         if (objection != null) {
             throw attribute.invalid(
                     "includes " + label + ", which cannot be part of a key: " + objection,
                     "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
         }
-        if (depth < KeyShape.MAX_NESTING) {
-            List<ResolvableType> contents = new ArrayList<>(List.of(
-                    type.getComponentType(),
-                    type.asCollection().getGeneric(),
-                    type.asMap().getGeneric(0),
-                    type.asMap().getGeneric(1),
-                    type.as(Optional.class).getGeneric()));
-            if (type.toClass().isRecord()) {
-                for (RecordComponent component : type.toClass().getRecordComponents()) {
-                    contents.add(DeclaredProperties.returnType(type, component.getAccessor()));
-                }
-            }
-            contents.stream()
-                    .filter(inner -> inner.resolve() != null)
-                    .forEach(inner -> checkContent(label, inner, depth + 1));
-        }
+        return KeyShape.ofType(type);
     }
 
     private void checkConcatenations(SpelNode node) {

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 public final class KeyExpression implements KeyEvaluator {
 
     private final Attribute attribute;
-    private final Step step;
-    private final @Nullable Step joins;
+    private final Evaluator step;
+    private final @Nullable Evaluator joins;
     private final KeyShape shape;
     private final Inputs inputs;
 
     /** This spares most hits a second look at the value. */
     private final boolean mayHaveBoxes;
 
-    KeyExpression(Attribute attribute, Step step, @Nullable Step joins, KeyShape shape, Inputs inputs) {
+    KeyExpression(Attribute attribute, Evaluator step, @Nullable Evaluator joins, KeyShape shape, Inputs inputs) {
         this.attribute = attribute;
         this.step = step;
         this.joins = joins;
@@ -28,12 +28,7 @@ public final class KeyExpression implements KeyEvaluator {
 
     @Override
     public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-        return step.get(target, args, result);
-    }
-
-    /** Returns the key that an eviction names, and fails as {@link #evaluate} does. */
-    public Object key(Object target, @Nullable Object[] args, @Nullable Object result) {
-        return keyOf(evaluate(target, args, result));
+        return step.evaluate(target, args, result);
     }
 
     @Override
@@ -45,13 +40,13 @@ public final class KeyExpression implements KeyEvaluator {
         }
     }
 
-    /** Returns the key of a reader's entry: a {@link Variant} if a different call could give the same {@link #key}. */
+    /** Returns the key of a reader's entry: a {@link Variant} if a different call could give the same key. */
     @Override
     public Object entryKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
         Object value = evaluate(target, args, null);
         Object plain = keyOf(value);
         Object key = scope == null ? plain : Keys.scoped(scope, plain);
-        Object split = joins == null ? null : joins.get(target, args, null);
+        Object split = joins == null ? null : joins.evaluate(target, args, null);
         Object variant = Keys.variant(key);
         Object boxes = mayHaveBoxes ? ValueClasses.boxes(value) : null;
         return split == null && variant == null && boxes == null

@@ -11,9 +11,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
@@ -59,6 +61,32 @@ public final class KeyShape {
                 type.isArray() ? type.getComponentType() : type.asCollection().getGeneric();
         boolean known = element.resolve() != null && depth < MAX_NESTING;
         return new KeyShape(type.toClass(), null, known ? ofType(element, depth + 1) : null);
+    }
+
+    /** Says why no value of a declared type can be a key, for itself or for what it holds, or returns null. */
+    public static @Nullable String objection(ResolvableType type) {
+        return withContents(type, 0)
+                .map(each -> Keys.objection(each.toClass()))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Stream<ResolvableType> withContents(ResolvableType type, int depth) {
+        if (type.resolve() == null || depth > MAX_NESTING) {
+            return Stream.empty();
+        }
+        Stream<ResolvableType> elements = Stream.of(
+                type.getComponentType(),
+                type.asCollection().getGeneric(),
+                type.asMap().getGeneric(0),
+                type.asMap().getGeneric(1),
+                type.as(Optional.class).getGeneric());
+        Stream<ResolvableType> components = Stream.ofNullable(type.toClass().getRecordComponents())
+                .flatMap(Arrays::stream)
+                .map(component -> DeclaredProperties.returnType(type, component.getAccessor()));
+        return Stream.concat(
+                Stream.of(type), Stream.concat(elements, components).flatMap(held -> withContents(held, depth + 1)));
     }
 
     /** The shape of {@code Keys.ofAll(parts)}. */

@@ -4,7 +4,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.EvaluationContext;
-import org.springframework.expression.EvaluationException;
 import org.springframework.expression.Expression;
 import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
@@ -34,12 +33,6 @@ public final class ResultKey {
         SpelParserConfiguration compiling = StepFactory.configuration(true, type.toClass().getClassLoader());
         Expression reader = new SpelExpressionParser(compiling).parseExpression(path.replace(".", "?."));
         EvaluationContext context = new StandardEvaluationContext();
-        return result -> {
-            try {
-                return reader.getValue(context, result);
-            } catch (EvaluationException e) {
-                throw attribute.failure(e);
-            }
-        };
+        return result -> attribute.evaluate(reader, context, result);
     }
 }

@@ -30,7 +30,7 @@ final class SymbolResolver {
     private final boolean mayUseResult;
 
     /** How to read each variable that the expression uses. Written only at start-up. */
-    final Map<String, Step> variables = new HashMap<>();
+    final Map<String, Evaluator> variables = new HashMap<>();
 
     SymbolResolver(Attribute attribute, Parameters parameters, BeanFactory beans, boolean mayUseResult) {
         this.attribute = attribute;

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -34,31 +33,6 @@ public final class TagsExpression implements Evaluator {
             all = all.and(source);
         }
         inputs = all;
-    }
-
-    /** Returns a source that always gives the same. */
-    public static Evaluator constant(Object tags) {
-        return source(Inputs.NONE, (args, result) -> tags);
-    }
-
-    /** Returns a source that is a function of the arguments and the result. */
-    public static Evaluator computed(BiFunction<@Nullable Object[], @Nullable Object, @Nullable Object> function) {
-        return source(new Inputs(true, false, null), function);
-    }
-
-    private static Evaluator source(
-            Inputs inputs, BiFunction<@Nullable Object[], @Nullable Object, @Nullable Object> function) {
-        return new Evaluator() {
-            @Override
-            public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-                return function.apply(args, result);
-            }
-
-            @Override
-            public Inputs inputs() {
-                return inputs;
-            }
-        };
     }
 
     /** Returns whether a value of a declared type may be a tag or hold tags. */

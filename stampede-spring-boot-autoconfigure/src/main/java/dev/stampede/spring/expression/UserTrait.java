@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.Expression;
 import org.springframework.expression.spel.SpelNode;
@@ -53,21 +52,22 @@ public final class UserTrait implements Trait {
     }
 
     private static void search(SpelNode node, boolean verbatim, CurrentUser user, List<UserTrait> found) {
-        List<SpelNode> steps = new ArrayList<>(node instanceof CompoundExpression ? children(node) : List.of(node));
+        List<SpelNode> steps =
+                new ArrayList<>(node instanceof CompoundExpression ? Checker.children(node) : List.of(node));
         if (steps.size() > 1 && steps.get(0).toStringAST().equals("#root")) {
             steps.remove(0);
         }
         Matcher start = USER.matcher(steps.get(0).toStringAST());
         if (!start.matches()) {
             boolean passesOn = verbatim && (node instanceof InlineList || node instanceof OpPlus);
-            children(node).forEach(child -> search(child, passesOn, user, found));
+            Checker.children(node).forEach(child -> search(child, passesOn, user, found));
             return;
         }
         steps.remove(0);
         StringBuilder path =
                 new StringBuilder(start.group(1).toLowerCase(Locale.ROOT).equals("principal") ? ".principal" : "");
         // The path ends at the first step that takes anything but constants, such as the method's arguments.
-        while (!steps.isEmpty() && children(steps.get(0)).stream().allMatch(Literal.class::isInstance)) {
+        while (!steps.isEmpty() && Checker.children(steps.get(0)).stream().allMatch(Literal.class::isInstance)) {
             SpelNode step = steps.remove(0);
             path.append(step instanceof Indexer ? "" : ".").append(step.toStringAST());
         }
@@ -75,10 +75,6 @@ public final class UserTrait implements Trait {
         boolean unknown = path.isEmpty() || (!whole && path.toString().equals(".principal"));
         found.add(new UserTrait(user, unknown ? NAME : path.toString(), whole));
         steps.forEach(step -> search(step, false, user, found));
-    }
-
-    private static List<SpelNode> children(SpelNode node) {
-        return IntStream.range(0, node.getChildCount()).mapToObj(node::getChild).toList();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.stampede.spring.handle;
 
 import dev.stampede.CacheHandle;
 import dev.stampede.spring.expression.Evaluator;
+import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
@@ -119,10 +120,11 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
         var function = tagger;
         List<Evaluator> sources = new ArrayList<>();
         if (!constants.isEmpty()) {
-            sources.add(TagsExpression.constant(constants));
+            sources.add((target, args, result) -> constants);
         }
         if (function != null) {
-            sources.add(TagsExpression.computed((args, result) -> function.apply((K) args[0], (V) result)));
+            sources.add(Evaluator.reading(
+                    new Inputs(true, false, null), (target, args, result) -> function.apply((K) args[0], (V) result)));
         }
         return new Handles.Tagging(
                 constants,

@@ -5,6 +5,7 @@ import dev.stampede.Stampede;
 import dev.stampede.core.Region;
 import dev.stampede.spring.expression.Expressions;
 import dev.stampede.spring.expression.KeyExpression;
+import dev.stampede.spring.expression.KeyShape;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.Names;
@@ -12,7 +13,6 @@ import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
 import dev.stampede.value.copy.Snapshot;
-import dev.stampede.value.key.Keys;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,7 +74,7 @@ final class Handles {
 
     private ReadOperation operation(
             Identity identity, Class<?> keyType, ResolvableType value, Declared declared, Tagging tagging) {
-        String objection = Keys.objection(keyType);
+        String objection = KeyShape.objection(ResolvableType.forClass(keyType));
         if (objection == null && names.settings.policy(identity.name, declared).copy()) {
             objection = Snapshot.objection(value.getType());
         }

@@ -16,11 +16,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads any value into a key, with the reader that it has chosen once for the value's class. */
@@ -51,28 +49,18 @@ final class KeyReaders implements KeyReader {
         return byClass.get(value.getClass()).key(value, depth);
     }
 
-    /** Returns why no value of a declared class can be a key, for itself or for a component, or null. */
+    /** Returns why no value of a declared class can be a key, whatever it holds, or null. */
     @Nullable
-    String objection(Class<?> type, Set<Class<?>> seen) {
-        if (type.isPrimitive() || !seen.add(type)) {
+    String objection(Class<?> type) {
+        if (type.isPrimitive()) {
             return null;
-        } else if (type.isArray()) {
-            return objection(type.getComponentType(), seen);
         }
         // A method whose argument stores its hash code still works, although it runs uncached.
         boolean exact = Modifier.isFinal(type.getModifiers())
                 && Fields.of(type).list().stream().noneMatch(field -> Fields.storesHashCode(type, field));
         String reason =
                 exact && byClass.get(type) instanceof Refusing refusing ? refusing.reason() : LiveTypes.asKey(type);
-        if (reason != null) {
-            return type.getName() + " is " + reason;
-        }
-        return Stream.ofNullable(type.getRecordComponents())
-                .flatMap(Arrays::stream)
-                .map(component -> objection(component.getType(), seen))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+        return reason == null ? null : type.getName() + " is " + reason;
     }
 
     private KeyReader choose(Class<?> type) {

@@ -1,7 +1,6 @@
 package dev.stampede.value.key;
 
 import java.util.Arrays;
-import java.util.HashSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +81,6 @@ public final class Keys {
 
     /** Says why values of a declared type cannot be keys, or returns null if some may be. */
     public static @Nullable String objection(Class<?> declared) {
-        return KeyReaders.ANY.objection(declared, new HashSet<>());
+        return KeyReaders.ANY.objection(declared);
     }
 }

@@ -47,7 +47,7 @@ class ExpressionMistakesTest {
             `#options.max`            | Map                    | Write ['max'].
             `#id = 5`                 | changes a value        | ==
             `#hash(#id)`              | function               | @bean
-            {#id, #query.tags.stream()} | is a stream          | Set key
+            {#id, #query.tags.stream()} | Stream is live       | Set key
             'q' + #query              | Query                  | {'prefix', #query}
             'q' + #any                | Object                 | List the parts
             {'q' + #query.tags}       | List                   | List the parts
@@ -71,8 +71,7 @@ class ExpressionMistakesTest {
         Expressions unnamed = expressions(ArrayList.class, "ensureCapacity", -1);
         assertInvalid(() -> unnamed.key("#from", false), "-parameters", "#from");
         assertThat(List.of("#p0", "#a0", ""))
-                .allMatch(source -> unnamed.key(source, false)
-                        .key(this, new Object[] {5}, null)
+                .allMatch(source -> ExpressionsTest.keyOf(unnamed.key(source, false), this, new Object[] {5})
                         .equals(5L));
     }
 

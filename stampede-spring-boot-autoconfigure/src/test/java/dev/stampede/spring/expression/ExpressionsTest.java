@@ -72,6 +72,8 @@ class ExpressionsTest {
                 "null",
                 "#query.page",
                 "#query.address.city",
+                "#query?.address.city",
+                "#query.address?.city.length()",
                 "#query?.address?.city",
                 "#query.billing?.city",
                 "#query.billing.present",
@@ -159,7 +161,7 @@ class ExpressionsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"#any + 1", "#any > 5", "#any.toString()", "#user.name", "#query?.page", "'u' + #user.name"})
+    @ValueSource(strings = {"#any + 1", "#any > 5", "#any.toString()", "#user.name", "#query?.page", "#query?.address.city", "'u' + #user.name"})
     void anExpressionThatWasOftenUsedStillGivesWhatSpelGivesForOtherTypes(String source) {
         KeyExpression key = expressions("search").key(source, false);
         for (int i = 0; i < 300; i++) {
@@ -167,6 +169,10 @@ class ExpressionsTest {
         }
         assertLikeSpel(key, source, new Object[] {1L, "a", null, new User(), null, 1L << 32});
         assertLikeSpel(key, source, new Object[] {1L, "a", QUERY, null, null, null});
+    }
+
+    static Object keyOf(KeyExpression key, Object target, Object[] args) {
+        return key.keyOf(key.evaluate(target, args, null));
     }
 
     private static void assertLikeSpel(KeyExpression expression, String source, Object[] args) {
@@ -179,20 +185,20 @@ class ExpressionsTest {
                     .getValue(
                             new MethodBasedEvaluationContext(root, method, args, new DefaultParameterNameDiscoverer()));
         } catch (EvaluationException e) {
-            assertThatExceptionOfType(StampedeException.class).isThrownBy(() -> expression.key(SHOP, args, null));
+            assertThatExceptionOfType(StampedeException.class).isThrownBy(() -> keyOf(expression, SHOP, args));
             return;
         }
-        assertThat(expression.key(SHOP, args, null)).isEqualTo(Keys.of(expected));
+        assertThat(keyOf(expression, SHOP, args)).isEqualTo(Keys.of(expected));
         assertThat(expression.shape().fits(KeyShape.ofValues(new Object[] {expected})))
                 .isTrue();
     }
 
     @Test
     void theDefaultKeyIsAllArguments() {
-        assertThat(expressions("search").key("", false).key(SHOP, ARGS, null)).isEqualTo(Keys.ofAll(ARGS));
-        assertThat(expressions("one").key("", false).key(SHOP, new Object[] {5L}, null))
+        assertThat(keyOf(expressions("search").key("", false), SHOP, ARGS)).isEqualTo(Keys.ofAll(ARGS));
+        assertThat(keyOf(expressions("one").key("", false), SHOP, new Object[] {5L}))
                 .isEqualTo(5L);
-        assertThat(expressions("none").key("", false).key(SHOP, new Object[0], null))
+        assertThat(keyOf(expressions("none").key("", false), SHOP, new Object[0]))
                 .isEqualTo(Keys.ofAll());
     }
 
@@ -200,14 +206,14 @@ class ExpressionsTest {
     void anEachParameterStandsForOneElement() {
         Expressions batch = expressions(Shop.class, "batch", 1);
         assertThat(batch.key("", false).shape()).hasToString("(String, Long)");
-        assertThat(batch.key("#lang + #ids", false).key(SHOP, new Object[] {"en", 5L}, null))
+        assertThat(keyOf(batch.key("#lang + #ids", false), SHOP, new Object[] {"en", 5L}))
                 .isEqualTo("en5");
     }
 
     @Test
     void namesMayComeFromTheOverriddenMethod() {
         KeyExpression key = expressions(Renamed.class, "find", -1).key("#isbn + #code", false);
-        assertThat(key.key(new Renamed(), new Object[] {"x"}, null)).isEqualTo("xx");
+        assertThat(keyOf(key, new Renamed(), new Object[] {"x"})).isEqualTo("xx");
     }
 
     @ParameterizedTest
@@ -223,8 +229,8 @@ class ExpressionsTest {
                 "principal:all"
             })
     void plainTextIsAConstantOnAMethodWithoutParameters(String text) {
-        assertThat(expressions("none").key(text, false).key(SHOP, new Object[0], null))
-                .isEqualTo(expressions("none").key("'" + text + "'", false).key(SHOP, new Object[0], null))
+        assertThat(keyOf(expressions("none").key(text, false), SHOP, new Object[0]))
+                .isEqualTo(keyOf(expressions("none").key("'" + text + "'", false), SHOP, new Object[0]))
                 .isEqualTo(text);
     }
 
@@ -244,7 +250,7 @@ class ExpressionsTest {
                         source -> expressions("one").key(source, true).inputs().context());
         assertThat(expressions("one").key("#result.id", true).inputs().result()).isTrue();
         assertThat(expressions("one").key("#id", true).inputs().result()).isFalse();
-        assertThat(expressions("none").key("@users.name + target.tenant", false).key(SHOP, new Object[0], null))
+        assertThat(keyOf(expressions("none").key("@users.name + target.tenant", false), SHOP, new Object[0]))
                 .isEqualTo("Annt1");
     }
 
@@ -298,7 +304,7 @@ class ExpressionsTest {
     void aFailureNamesTheMethodAndExpressionButNoValue(String source) {
         KeyExpression key = expressions("search").key(source, false);
         assertThatExceptionOfType(StampedeException.class)
-                .isThrownBy(() -> key.key(SHOP, ARGS, null))
+                .isThrownBy(() -> keyOf(key, SHOP, ARGS))
                 .withMessageContainingAll("Shop.search", "key = \"" + source + "\"")
                 .withMessageNotContaining("secret")
                 .withNoCause();
@@ -309,7 +315,7 @@ class ExpressionsTest {
     void anUncheckedExceptionFromCalledCodeIsNotWrapped(String source) {
         KeyExpression key = expressions("search").key(source, false);
         assertThatIllegalStateException()
-                .isThrownBy(() -> key.key(SHOP, ARGS, null))
+                .isThrownBy(() -> keyOf(key, SHOP, ARGS))
                 .withMessage("from the getter");
     }
 
@@ -319,10 +325,10 @@ class ExpressionsTest {
         KeyExpression key = expressions("one").key(source, false);
         Object[] args = {123_456L};
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        assertThat(key.key(SHOP, args, null)).isSameAs(args[0]);
+        assertThat(keyOf(key, SHOP, args)).isSameAs(args[0]);
         long before = threads.getCurrentThreadAllocatedBytes();
         for (int i = 0; i < 10_000; i++) {
-            key.key(SHOP, args, null);
+            keyOf(key, SHOP, args);
         }
         assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(10_000);
     }
