@@ -199,7 +199,8 @@ final class Verification implements Job {
     }
 
     private @Nullable Suspension awaitEvictions() {
-        suspects.removeIf(suspect -> isExplained(suspect.hit));
+        // An instance that has stopped hears of no more evictions.
+        suspects.removeIf(suspect -> region.refreshes.isDraining() || isExplained(suspect.hit));
         // Another instance's evictors cannot be seen from here.
         boolean mayBeUnderWay = region.invalidator.hasDeferredEvictions() || region.remoteEvictions != null;
         long waited = Math.max(region.now() - comparedAt, region.scheduler.nanoTime() - comparedAtRealTime);

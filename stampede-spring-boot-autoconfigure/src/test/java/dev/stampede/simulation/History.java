@@ -6,7 +6,9 @@ import static dev.stampede.simulation.VirtualTime.SECOND;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.remote.RemoteTier.Urgency;
+import dev.stampede.core.store.Policy;
 import dev.stampede.simulation.Shop.Method;
 import dev.stampede.simulation.Shop.Unit;
 import dev.stampede.testing.InMemoryServer;
@@ -21,6 +23,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Twelve simulated seconds of random calls, writes and faults on several instances. Its seed fixes all of it. */
@@ -51,6 +54,10 @@ final class History {
     final long latency;
 
     final Promises promises;
+
+    /** Verifying adds loads and needs results without their time, so a history that verifies is held to no promise. */
+    final Policy.Verification verify;
+
     final Loads loads = new Loads(this);
 
     /** The committed version of each product. */
@@ -58,6 +65,9 @@ final class History {
 
     /** The instances that take calls. */
     private final List<Shop> shops = new ArrayList<>();
+
+    /** Every instance that there has been. */
+    private final List<Shop> allShops = new ArrayList<>();
 
     private final boolean evictsWholeNames;
     private final boolean steadyQueries;
@@ -67,8 +77,9 @@ final class History {
     private int units;
     private int instances;
 
-    History(long seed, boolean puts) {
+    History(long seed, boolean puts, Policy.Verification verify) {
         this.puts = puts;
+        this.verify = verify;
         random = new Random(new SplittableRandom(seed).nextLong());
         weather = List.of(Weather.values()).get(Math.floorMod(seed, Weather.values().length));
         time = new VirtualTime(random);
@@ -131,7 +142,37 @@ final class History {
             readEverything(shops.get(0));
         }
         time.runFor(30 * SECOND);
-        promises.checkEnd(shops, !evictsWholeNames);
+        if (!verifies()) {
+            promises.checkEnd(shops, !evictsWholeNames);
+        }
+    }
+
+    boolean verifies() {
+        return verify.share() > 0;
+    }
+
+    long timeOfLoad() {
+        return verifies() ? 0 : time.nanoTime();
+    }
+
+    /** Changes a product that every instance has, drops the eviction, and has one instance read it. */
+    void dropAnEviction() {
+        shops.forEach(shop -> shop.tier.logInReach = true);
+        time.runFor(30 * SECOND);
+        shops.forEach(shop -> call(shop, Method.PRODUCT, 0, null, false));
+        time.runFor(30 * SECOND);
+        versions[0]++;
+        call(shops.get(0), Method.PRODUCT, 0, null, false);
+        time.runFor(30 * SECOND);
+    }
+
+    /** Adds up what the instances have found by verifying. */
+    long verifications(ToLongFunction<Mismatches> count) {
+        return allShops.stream()
+                .flatMap(shop -> shop.engine.caches().stream())
+                .map(cache -> cache.counts().verifications())
+                .mapToLong(count)
+                .sum();
     }
 
     /** In half of the calm histories every query is as slow as can be, so that one load too many shows in a wait. */
@@ -140,7 +181,8 @@ final class History {
     }
 
     boolean failsLoads() {
-        return stormy && weather == Weather.FAILING_LOADS;
+        // Under strict, a method that throws where its hit has a value is a mismatch.
+        return stormy && weather == Weather.FAILING_LOADS && !verify.strict();
     }
 
     /** Returns what requests, workers and polls may add to a bound: ten round trips. */
@@ -157,6 +199,7 @@ final class History {
         Shop shop = new Shop(instances++, this);
         shop.network.requestLoss = stormy && weather == Weather.OUTAGES ? 0.03 : 0;
         shops.add(shop);
+        allShops.add(shop);
     }
 
     /** An instance stops or dies, and one that joins is called at once. The first stays, since it may be the writer. */
@@ -230,6 +273,9 @@ final class History {
     }
 
     private CompletableFuture<?> call(Shop shop, Method method, int id, Unit unit, boolean reloads) {
+        if (verifies()) {
+            return shop.call(method, id, unit, reloads).handle((result, failure) -> true);
+        }
         Promises.Call call = promises.begin(shop, method, id, unit);
         return shop.call(method, id, unit, reloads).handle((result, failure) -> {
             promises.end(call, result, failure);
@@ -295,7 +341,7 @@ final class History {
     }
 
     private Shop.Result product(int id, int version, int uncommittedIn) {
-        return new Shop.Result(Method.PRODUCT, id, new TreeMap<>(Map.of(id, version)), time.nanoTime(), uncommittedIn);
+        return new Shop.Result(Method.PRODUCT, id, new TreeMap<>(Map.of(id, version)), timeOfLoad(), uncommittedIn);
     }
 
     private Unit begin(boolean readOnly) {

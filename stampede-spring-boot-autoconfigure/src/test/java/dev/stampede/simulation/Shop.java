@@ -141,7 +141,8 @@ final class Shop {
                     Duration.ofSeconds(method.ttl),
                     Duration.ofSeconds(method.staleWhileRevalidate),
                     Duration.ofSeconds(30),
-                    method.distributed);
+                    method.distributed,
+                    history.verify);
             regions.put(method, cache(method.name).add(owner, policy));
         }
         regions.get(Method.PRICE).followShorterKeys(Set.of(1));
@@ -236,14 +237,16 @@ final class Shop {
     private CompletableFuture<Result> load(Method method, int id, Unit unit) {
         long start = time.nanoTime();
         return run(method, id, unit).whenComplete((result, failure) -> {
-            if (failure == null && isAlive()) {
+            if (failure == null && isAlive() && !history.verifies()) {
                 history.loads.ended(this, method, id, unit, start);
             }
         });
     }
 
     private CompletableFuture<Result> run(Method method, int id, Unit unit) {
-        history.promises.loaded(method, id);
+        if (!history.verifies()) {
+            history.promises.loaded(method, id);
+        }
         int next = (id + 1) % PRODUCTS;
         if (method != Method.PAGE) {
             return query(method, id, method == Method.LISTING ? List.of(id, next) : List.of(id), unit);
@@ -254,7 +257,7 @@ final class Shop {
                             Map<Integer, Integer> versions = new TreeMap<>(listing.versions);
                             versions.putAll(product.versions);
                             int uncommittedIn = Math.max(listing.uncommittedIn, product.uncommittedIn);
-                            return new Result(method, id, versions, time.nanoTime(), uncommittedIn);
+                            return new Result(method, id, versions, history.timeOfLoad(), uncommittedIn);
                         }));
     }
 
@@ -270,7 +273,7 @@ final class Shop {
             if (fails) {
                 result.completeExceptionally(new QueryFailed());
             } else {
-                result.complete(new Result(method, id, versions, time.nanoTime(), uncommittedIn));
+                result.complete(new Result(method, id, versions, history.timeOfLoad(), uncommittedIn));
             }
         });
         return result;

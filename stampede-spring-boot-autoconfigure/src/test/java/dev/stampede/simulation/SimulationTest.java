@@ -2,6 +2,8 @@ package dev.stampede.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.core.monitoring.Mismatches;
+import dev.stampede.core.store.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.Level;
@@ -54,6 +56,28 @@ class SimulationTest {
         assertThat(checked).isGreaterThan(100L * histories);
     }
 
+    @ParameterizedTest(name = "strict: {0}")
+    @ValueSource(booleans = {false, true})
+    void verifyingFindsNoMismatchUntilAnEvictionIsDropped(boolean strict) {
+        long matches = 0;
+        int count = Math.max(1, histories / 100);
+        for (long seed = firstSeed; seed < firstSeed + count; seed++) {
+            History history = new History(seed, true, new Policy.Verification(1, strict));
+            history.run();
+            assertThat(history.verifications(Mismatches::count))
+                    .as("seed %d, %s", seed, history.weather)
+                    .isZero();
+            matches += history.verifications(Mismatches::matches);
+
+            history.dropAnEviction();
+            assertThat(history.verifications(Mismatches::count))
+                    .as("seed %d, %s, with an eviction dropped", seed, history.weather)
+                    .isOne();
+        }
+        System.out.printf("Verified %d hits in %d histories%n", matches, count);
+        assertThat(matches).isGreaterThan(count);
+    }
+
     @Test
     void aSeedGivesTheSameHistoryEachTime() {
         for (long seed = 1; seed <= 30; seed++) {
@@ -64,7 +88,7 @@ class SimulationTest {
     }
 
     private static Promises run(long seed, boolean puts) {
-        History history = new History(seed, puts);
+        History history = new History(seed, puts, Policy.Verification.NONE);
         try {
             history.run();
         } catch (AssertionError | RuntimeException e) {

@@ -1,6 +1,7 @@
 package dev.stampede.testing;
 
 import dev.stampede.core.store.Policy;
+import dev.stampede.core.store.Policy.Verification;
 import java.time.Duration;
 import java.util.List;
 
@@ -10,17 +11,27 @@ public final class Policies {
     private Policies() {}
 
     public static Policy of(Duration ttl, Duration staleWhileRevalidate, Duration timeout, boolean distributed) {
-        return of(ttl, staleWhileRevalidate, Duration.ZERO, timeout, distributed);
+        return of(ttl, staleWhileRevalidate, timeout, distributed, Verification.NONE);
+    }
+
+    public static Policy of(
+            Duration ttl, Duration staleWhileRevalidate, Duration timeout, boolean distributed, Verification verify) {
+        return of(ttl, staleWhileRevalidate, Duration.ZERO, timeout, distributed, verify);
     }
 
     /** Returns settings that allow any stale or fallback window that a test gives a value. */
     public static Policy withLongWindows(Duration timeout) {
         Duration day = Duration.ofDays(1);
-        return of(day, day, day, timeout, true);
+        return of(day, day, day, timeout, true, Verification.NONE);
     }
 
     private static Policy of(
-            Duration ttl, Duration staleWhileRevalidate, Duration staleIfError, Duration timeout, boolean distributed) {
+            Duration ttl,
+            Duration staleWhileRevalidate,
+            Duration staleIfError,
+            Duration timeout,
+            boolean distributed,
+            Verification verify) {
         return new Policy(
                 ttl,
                 Policy.Jitter.NONE,
@@ -35,6 +46,6 @@ public final class Policies {
                 distributed,
                 true,
                 Duration.ZERO,
-                Policy.Verification.NONE);
+                verify);
     }
 }

@@ -19,6 +19,11 @@ public final class BackgroundRefreshes {
     public final class OfName {
         private final Semaphore own = new Semaphore(MOST_OF_A_NAME);
 
+        /** Returns whether the application is stopping, or has stopped. */
+        public boolean isDraining() {
+            return draining;
+        }
+
         /** Takes a place, both of the name's and of the application's, if both are free. */
         public boolean tryStart() {
             if (draining || !own.tryAcquire()) {
