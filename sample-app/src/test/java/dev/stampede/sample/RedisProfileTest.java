@@ -56,6 +56,8 @@ class RedisProfileTest {
                 "spring.data.redis.port=" + port,
                 // On a busy machine a slow step would count as an outage, and each instance would load.
                 "stampede.redis.timeout=2s",
-                "stampede.redis.lease=10s");
+                "stampede.redis.lease=10s",
+                // Each instance has its own database, which shows where a value came from.
+                Instance.VERIFY + "0%");
     }
 }
