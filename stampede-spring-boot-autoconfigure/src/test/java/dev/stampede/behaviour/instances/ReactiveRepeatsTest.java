@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,15 +86,20 @@ class ReactiveRepeatsTest {
     @CsvSource({"1, 10100", "50, 2500"})
     void transactionsThatAreOpenMeanwhileRepeatThemAndEvictNothingElse(int open, int evictions) {
         TransactionalOperator operator = TransactionalOperator.create(a.bean(ReactiveTransactionManager.class));
-        CompletableFuture<String> end = new CompletableFuture<>();
-        List<CompletableFuture<String>> transactions = IntStream.range(0, open)
-                .mapToObj(n -> operator.transactional(Mono.fromFuture(end)).toFuture())
+        List<CompletableFuture<String>> ends =
+                Stream.generate(CompletableFuture<String>::new).limit(open).toList();
+        List<CompletableFuture<String>> transactions = ends.stream()
+                .map(end -> operator.transactional(Mono.fromFuture(end)).toFuture())
                 .toList();
         a.bean(Items.class).forget(LongStream.range(0, evictions - 1).boxed().toList());
         a.stampede().evict("items", CANARY);
         int beforeCommit = b.bean(Items.class).item(CANARY);
 
-        end.complete("");
+        for (CompletableFuture<String> end : ends) {
+            end.complete("");
+            // This goes to Redis behind the repeats, so no two transactions' repeats share a backlog.
+            a.stampede().evict("items", 0L);
+        }
         Calls.results(transactions);
 
         App.eventually(() -> assertThat(b.bean(Items.class).item(CANARY)).isNotEqualTo(beforeCommit));
