@@ -31,7 +31,7 @@ public final class Difference {
     private static final int MOST_STEPS = 5_000_000;
 
     /** The objects that are being compared, or have been found alike. Taking them for alike is what ends a cycle. */
-    private final Map<Object, Object> alike = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Object> alike = new IdentityHashMap<>();
 
     /** The keys of {@link #alike} in their order, so that a trial which fails can take back what it has assumed. */
     private final List<Object> assumed = new ArrayList<>();
