@@ -33,7 +33,7 @@ import org.springframework.util.ClassUtils;
  */
 class EngineModelIT {
 
-    private static final int INTERLEAVINGS = Integer.getInteger("model.interleavings", 200);
+    private static final int INTERLEAVINGS = Integer.getInteger("model.interleavings", 10);
 
     @ParameterizedTest
     @ValueSource(

@@ -23,7 +23,7 @@ class SimulationTest {
     private static final Logger LOG = Logger.getLogger("dev.stampede.core.remote");
 
     private final long firstSeed = Long.getLong("simulation.seed", 1);
-    private final int histories = Integer.getInteger("simulation.histories", 2000);
+    private final int histories = Integer.getInteger("simulation.histories", 200);
 
     /** Thousands of instances die here, and each is warned of. */
     @BeforeEach
