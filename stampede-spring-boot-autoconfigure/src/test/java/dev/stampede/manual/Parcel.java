@@ -1,0 +1,3 @@
+package dev.stampede.manual;
+
+public record Parcel(String id, String state) {}
