@@ -88,6 +88,6 @@ public @interface Coalesced {
     /** Whether values go to Redis. Evictions reach every instance either way. */
     boolean distributed() default true;
 
-    /** Whether the {@link KeyScope} is part of the key. Use {@code false} for data that all tenants share. */
+    /** Whether the {@link KeyScope} is part of the key. Use {@code false} only if all tenants get the same result. */
     boolean scoped() default true;
 }

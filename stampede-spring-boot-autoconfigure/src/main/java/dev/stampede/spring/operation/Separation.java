@@ -153,6 +153,7 @@ public final class Separation {
                         isScope ? Warnings.Kind.INHERITED_SCOPE : Warnings.Kind.INHERITED_USER,
                         "its entries are now kept apart by " + trait.name() + ", because it calls " + part
                                 + ", whose results depend on that. To share them again, "
-                                + (isScope ? "set scoped = false on both methods." : "make that call outside it."));
+                                + "make that call outside it."
+                                + (isScope ? " If neither reads a tenant's data, set scoped = false on both." : ""));
     }
 }
