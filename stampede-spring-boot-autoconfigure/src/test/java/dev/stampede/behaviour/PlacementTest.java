@@ -8,6 +8,10 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.behaviour.ProxyChainsTest.SecondCreator;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import io.micrometer.core.annotation.Timed;
+import io.micrometer.core.aop.TimedAspect;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.validation.ConstraintViolationException;
 import jakarta.validation.constraints.Positive;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import org.aspectj.lang.annotation.Before;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAspectsAutoConfiguration;
 import org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
@@ -63,6 +68,23 @@ class PlacementTest {
     @Aspect
     @Order(0)
     static class OrderedGuard extends Guard {}
+
+    /** Is the subclass that the warning asks for. */
+    @Order(0)
+    static class OuterTimedAspect extends TimedAspect {
+        OuterTimedAspect(MeterRegistry registry) {
+            super(registry);
+        }
+    }
+
+    static class TimedReports {
+        @Coalesced(ttl = "1h")
+        @Timed("reports")
+        @Transactional(readOnly = true)
+        public String report() {
+            return "report";
+        }
+    }
 
     @Validated
     static class Reports {
@@ -173,6 +195,36 @@ class PlacementTest {
                     .singleElement()
                     .asString()
                     .contains("WARNING", "Reports.guardedInTransaction()", "[guard]", "connection", "@Order(0)");
+        }
+    }
+
+    @Test
+    void theAdviceForMicrometersAspectSavesTheConnectionAndStillTimesEveryCall() {
+        assertThat(connectionsForThreeTimedCalls()).isEqualTo(3);
+        assertThat(logged).singleElement().asString().contains("[timedAspect]", "a subclass that has @Order(0)");
+        logged.clear();
+
+        assertThat(connectionsForThreeTimedCalls(OuterTimedAspect.class)).isEqualTo(1);
+        assertThat(logged).isEmpty();
+    }
+
+    private int connectionsForThreeTimedCalls(Class<?>... aspects) {
+        library.connectionsTaken.set(0);
+        MeterRegistry meters = new SimpleMeterRegistry();
+        try (App app = App.with(Stream.concat(
+                                Stream.of(Library.Pool.class, Library.Jdbc.class, TimedReports.class),
+                                Stream.of(aspects))
+                        .toArray(Class<?>[]::new))
+                .autoConfigure(MetricsAspectsAutoConfiguration.class)
+                .properties("management.observations.annotations.enabled=true")
+                .bean("library", library)
+                .bean("meters", meters)
+                .start()) {
+            for (int call = 0; call < 3; call++) {
+                app.bean(TimedReports.class).report();
+            }
+            assertThat(meters.get("reports").timer().count()).isEqualTo(3);
+            return library.connectionsTaken.get();
         }
     }
 

@@ -101,8 +101,9 @@ record Placement(ProxyChain chain, Annotated annotated) {
         String warning = "Stampede runs inside the method's transaction, because " + causes + " is inside it and has"
                 + " to run for every caller. So hits and waiters take a connection, refreshes run on a caller's"
                 + " thread, and loads are coalesced only if the transaction is read-only. To save the connection,"
-                + " order that advice before the transaction, as with @Order(0), or move @Transactional to a bean"
-                + " that this method calls.";
+                + " put @Order(0) on the aspect's class. For a library's aspect, such as Micrometer's TimedAspect,"
+                + " make its bean a subclass that has @Order(0). Or move @Transactional to a bean that this method"
+                + " calls.";
         if (reader.shape().startsOnSubscription()) {
             warning += " Until then, calls bypass Stampede unless the transaction manager is reactive.";
         }
