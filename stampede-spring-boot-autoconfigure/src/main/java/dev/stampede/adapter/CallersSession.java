@@ -8,6 +8,10 @@ import jakarta.persistence.EntityManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.hibernate.collection.spi.AbstractPersistentCollection;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionEntry;
 import org.hibernate.engine.spi.LoadQueryInfluencers;
@@ -17,17 +21,21 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Leads the lazy parts of a copy to the session of the thread that touches them. A proxy joins that session. A
- * collection has no hook at which it could, so an unloaded one holds a session that manages nothing, has no connection,
- * and hands the load on.
+ * collection has no hook at which it could, so it holds a session that manages nothing, has no connection, and hands
+ * its queries on.
  *
  * @param name an entity's name or a collection's role
  */
 record CallersSession(SessionFactoryImplementor factory, String name) implements InvocationHandler {
+
+    /** The methods of a collection behind {@code Hibernate.size}, {@code contains} and {@code get}. */
+    private static final Set<String> QUERIES = Set.of("getSize", "elementExists", "elementByIndex");
 
     /** Finds the factory that maps a name. For what is still to be loaded, the name must tell the database. */
     static CallersSession of(String name, boolean isLoaded) {
@@ -77,7 +85,7 @@ record CallersSession(SessionFactoryImplementor factory, String name) implements
 
     /** Returns what a collection holds as its session. */
     SharedSessionContractImplementor forCollection() {
-        return as(SharedSessionContractImplementor.class);
+        return as(SharedSessionContractImplementor.class, this);
     }
 
     /** Answers all that a collection asks of its session, and of that session's persistence context. */
@@ -93,15 +101,16 @@ record CallersSession(SessionFactoryImplementor factory, String name) implements
                 }
                 yield null;
             }
-            // In an open session it would queue its changes for a flush, and a merge would lose them.
-            case "isOpen" -> false;
+            // A collection in an open session would queue its changes, which a merge loses, and refuse to be attached.
+            case "isOpen" -> isAskedForQuery() && current() != null;
             // Outside a transaction it would release a connection after its load.
-            case "isConnected", "isTransactionInProgress" -> true;
+            case "isTransactionInProgress" -> true;
+            case "isConnected", "containsCollection" -> true;
             case "getFactory" -> factory;
             case "getLoadQueryInfluencers" -> new LoadQueryInfluencers(factory);
-            case "getPersistenceContext", "getPersistenceContextInternal" -> as(PersistenceContext.class);
+            case "getPersistenceContext", "getPersistenceContextInternal" -> as(PersistenceContext.class, this);
             case "getCollectionEntry" ->
-                new CollectionEntry(collection(), ((PersistentCollection<?>) arguments[0]).getKey());
+                new CollectionEntry(as(CollectionPersister.class, this::query), ((PersistentCollection<?>) arguments[0]).getKey());
             case "equals" -> proxy == arguments[0];
             case "hashCode" -> System.identityHashCode(proxy);
             case "toString" -> "the session of a cached " + name;
@@ -109,7 +118,23 @@ record CallersSession(SessionFactoryImplementor factory, String name) implements
         };
     }
 
-    private <T> T as(Class<T> type) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this));
+    /** Hibernate asks its session the same question before a query and before a change, so only the caller tells. */
+    private static boolean isAskedForQuery() {
+        return StackWalker.getInstance().walk(frames -> frames.limit(8)
+                .anyMatch(frame -> frame.getClassName().equals(AbstractPersistentCollection.class.getName())
+                        && QUERIES.contains(frame.getMethodName())));
+    }
+
+    /** Calls the collection's persister, with the caller's session in the place of this one. */
+    private @Nullable Object query(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
+        Object[] actual = Stream.ofNullable(arguments)
+                .flatMap(Arrays::stream)
+                .map(each -> each instanceof SharedSessionContractImplementor ? current() : each)
+                .toArray();
+        return AopUtils.invokeJoinpointUsingReflection(collection(), method, actual);
+    }
+
+    private static <T> T as(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }

@@ -17,6 +17,7 @@ import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.type.MapType;
 import org.jspecify.annotations.Nullable;
 
 /** Adapts Hibernate's collections. A copy is a detached collection that Hibernate has made for the same mapping. */
@@ -59,6 +60,7 @@ final class LazyCollection {
         if (collection.hasQueuedOperations()) {
             throw new Refusal(UNFLUSHED);
         } else if (!collection.wasInitialized()) {
+            Revisions.requireCurrent(collection);
             return new CollectionSurrogate(requireNonNull(role), requireNonNull(id));
         }
         Object elements = new ViewPlan.Contents(collection);
@@ -87,10 +89,11 @@ final class LazyCollection {
         }
         CallersSession callers = CallersSession.of(loaded.role, true);
         CollectionPersister persister = callers.collection();
-        SharedSessionContractImplementor session = callers.forCollection();
+        if (persister.getCollectionType() instanceof MapType) {
+            throw new Refusal(loaded.role, "is a loaded Map, whose rows a merge of a copy would rewrite. Return a DTO");
+        }
         CollectionSemantics<Object, ?> kind = (CollectionSemantics<Object, ?>) persister.getCollectionSemantics();
-        PersistentCollection<?> collection = kind.wrap(loaded.content, persister, session);
-        collection.unsetSession(session);
+        PersistentCollection<?> collection = kind.wrap(loaded.content, persister, callers.forCollection());
         restore(collection, loaded.role, loaded.id, (Serializable) loaded.rows, loaded.isChanged);
         return collection;
     }
@@ -102,6 +105,9 @@ final class LazyCollection {
                 || !persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
             throw new Refusal(
                     role, "is unloaded, and extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
+        }
+        if (persister.getCollectionType() instanceof MapType && persister.isVersioned()) {
+            throw new Refusal(role, "is a Map, for which a merge of a copy would raise the @Version. Return a DTO");
         }
         return instantiate(persister, ownerId, callers.forCollection());
     }

@@ -6,7 +6,6 @@ import dev.stampede.value.plan.Refusal;
 import java.lang.reflect.Method;
 import org.hibernate.bytecode.enhance.spi.interceptor.BytecodeLazyAttributeInterceptor;
 import org.hibernate.engine.spi.SessionImplementor;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.MappingMetamodel;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
@@ -48,11 +47,7 @@ final class LazyProxies {
         if (!state.isUninitialized()) {
             return new LoadedSurrogate(state.getEntityName(), state.getInternalIdentifier(), state.getImplementation());
         }
-        // Envers wraps the session, so that the proxy loads an old revision.
-        SharedSessionContractImplementor session = state.getSession();
-        if (session != null && session.getPersistenceContextInternal().getSession() != session) {
-            throw new Refusal("is a lazy association of an earlier revision. Load it, or return a DTO");
-        }
+        Revisions.requireCurrent(state);
         return new ProxySurrogate(state.getEntityName(), state.getInternalIdentifier());
     }
 

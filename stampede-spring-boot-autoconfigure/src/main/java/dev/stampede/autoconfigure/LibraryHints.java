@@ -29,6 +29,10 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         type -> type.withField("entityManagerInitializer"))
                 .registerTypeIfPresent(
                         loader,
+                        "org.hibernate.proxy.AbstractLazyInitializer",
+                        type -> type.withField("temporalIdentifier"))
+                .registerTypeIfPresent(
+                        loader,
                         "org.springframework.r2dbc.connection.R2dbcTransactionManager$ConnectionFactoryTransactionObject",
                         type -> type.withField("connectionHolder"))
                 .registerTypeIfPresent(

@@ -18,13 +18,13 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
 import org.hibernate.collection.spi.PersistentBag;
-import org.hibernate.collection.spi.PersistentSortedMap;
+import org.hibernate.collection.spi.PersistentSortedSet;
 import org.hibernate.proxy.HibernateProxy;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,7 +47,7 @@ class HibernateValuesTest {
         Set<String> prizes = new HashSet<>();
 
         @ElementCollection(fetch = FetchType.EAGER)
-        SortedMap<String, String> links = new TreeMap<>();
+        SortedSet<String> links = new TreeSet<>();
 
         @Override
         public boolean equals(Object other) {
@@ -81,7 +81,7 @@ class HibernateValuesTest {
         novel.writer = writer;
         writer.novels.add(novel);
         writer.prizes.add("gold");
-        writer.links.put("home", "here");
+        writer.links.add("home");
         sessions.inTransaction(session -> session.persist(writer));
     }
 
@@ -109,7 +109,7 @@ class HibernateValuesTest {
         Writer writer = (Writer) org.hibernate.Hibernate.unproxy(copy.writer);
         assertThat(writer.novels).isExactlyInstanceOf(PersistentBag.class).containsExactly(copy);
         assertThat(writer.prizes).containsExactly("gold");
-        assertThat(writer.links).isExactlyInstanceOf(PersistentSortedMap.class).containsEntry("home", "here");
+        assertThat(writer.links).isExactlyInstanceOf(PersistentSortedSet.class).containsExactly("home");
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.hibernate.annotations.OptimisticLock;
 
 @Entity(name = "CachedTitle")
 public class Title {
@@ -41,6 +42,7 @@ public class Title {
     private Set<String> genres = new HashSet<>();
 
     @ElementCollection
+    @OptimisticLock(excluded = true)
     private Map<String, String> links = new HashMap<>();
 
     protected Title() {}

@@ -30,7 +30,7 @@ import java.util.TreeSet;
 @SuppressWarnings("serial")
 public class Book implements Serializable {
 
-    static final Class<?>[] MAPPED = {Book.class, Person.class, Format.class, Hardback.class, Chapter.class};
+    static final Class<?>[] MAPPED = {Book.class, Person.class, Format.class, Hardback.class, Chapter.class, Atlas.class};
 
     /** Compares ids, and has a getter for its own. */
     @Entity(name = "person")
@@ -122,6 +122,13 @@ public class Book implements Serializable {
         }
     }
 
+    /** Has a map, and a version, so it is never cached. */
+    @Entity(name = "atlas")
+    public static class Atlas extends Book {
+        @ElementCollection
+        public Map<String, String> links = new HashMap<>(Map.of("home", "here"));
+    }
+
     @Embeddable
     public record Price(String currency, int cents) implements Serializable {}
 
@@ -169,9 +176,6 @@ public class Book implements Serializable {
     public SortedSet<String> markets = new TreeSet<>(Set.of("uk", "de"));
 
     @ElementCollection
-    public Map<String, String> links = new HashMap<>(Map.of("home", "here"));
-
-    @ElementCollection
     public Set<Price> prices = new HashSet<>(Set.of(new Price("EUR", 5)));
 
     @Embedded
@@ -181,9 +185,8 @@ public class Book implements Serializable {
         return title;
     }
 
-    /** Stores the book with id 1, and all that it refers to. */
-    static void store(EntityManager entities) {
-        Book book = new Book();
+    /** Stores a new book, and all that it refers to. */
+    static void store(EntityManager entities, Book book) {
         Person mentor = new Person(1, null);
         book.author = new Person(2, mentor);
         book.format = new Hardback();

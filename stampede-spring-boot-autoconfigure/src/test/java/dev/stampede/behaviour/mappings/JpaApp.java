@@ -30,7 +30,7 @@ import org.springframework.web.context.request.ServletWebRequest;
 import org.springframework.web.context.request.WebRequest;
 
 /** An application with Hibernate, and with a method that caches whatever it is told to load. */
-final class JpaApp implements AutoCloseable {
+public final class JpaApp implements AutoCloseable {
 
     static class Persistence {
         @Bean
@@ -71,15 +71,15 @@ final class JpaApp implements AutoCloseable {
             .registerModule(new Hibernate7Module()
                     .enable(Hibernate7Module.Feature.SERIALIZE_IDENTIFIER_FOR_LAZY_NOT_LOADED_OBJECTS));
 
-    final App app;
-    final EntityManager entities;
+    public final App app;
+    public final EntityManager entities;
 
     /** Has connections of its own, as another program would. */
     final JdbcTemplate database;
 
     final AtomicInteger loads = new AtomicInteger();
 
-    JpaApp(App.Builder builder) {
+    public JpaApp(App.Builder builder) {
         this.app = builder.start();
         this.entities = SharedEntityManagerCreator.createSharedEntityManager(app.bean(EntityManagerFactory.class));
         this.database = new JdbcTemplate(
@@ -87,7 +87,7 @@ final class JpaApp implements AutoCloseable {
     }
 
     /** Describes an application with a new database. */
-    static App.Builder mapping(Class<?>... types) {
+    public static App.Builder mapping(Class<?>... types) {
         String[] names = Stream.of(types).map(Class::getName).toArray(String[]::new);
         return App.with(Persistence.class, Results.class)
                 .bean("types", PersistenceManagedTypes.of(names))
@@ -96,7 +96,7 @@ final class JpaApp implements AutoCloseable {
 
     /** Calls the cached method, which loads in a read-only transaction unless the caller has one. */
     @SuppressWarnings("unchecked")
-    <T> T cached(String key, Supplier<T> load) {
+    public <T> T cached(String key, Supplier<T> load) {
         return (T) app.bean(Results.class).get(key, () -> {
             loads.incrementAndGet();
             return inTransaction(true, load);
@@ -109,11 +109,11 @@ final class JpaApp implements AutoCloseable {
         return transaction.execute(status -> work.get());
     }
 
-    void write(Runnable work) {
+    public void write(Runnable work) {
         new TransactionTemplate(app.bean(JpaTransactionManager.class)).executeWithoutResult(status -> work.run());
     }
 
-    <T> T inRequest(boolean openInView, Supplier<T> work) {
+    public <T> T inRequest(boolean openInView, Supplier<T> work) {
         if (!openInView) {
             return work.get();
         }

@@ -45,7 +45,7 @@ class JpaDifferentialTest {
         return LongStream.range(FIRST_SEED, FIRST_SEED + PROGRAMS).boxed().flatMap(seed -> Stream.of(false, true)
                 .map(inView -> DynamicTest.dynamicTest(
                         "seed " + seed + (inView ? " with" : " without") + " open-in-view",
-                        () -> compare(new Program(seed, inView), inView))));
+                        () -> compare(new Program(seed), inView))));
     }
 
     private void compare(Program program, boolean inView) {
@@ -54,7 +54,7 @@ class JpaDifferentialTest {
 
     private List<String> run(Program program, boolean inView, boolean hit) {
         String key = UUID.randomUUID().toString();
-        storeRows();
+        storeRows(program.hasMap ? new Book.Atlas() : new Book());
         if (hit) {
             filler.inRequest(inView, () -> filler.cached(key, () -> program.load(filler.entities)));
             filler.app.awaitIdle();
@@ -62,7 +62,7 @@ class JpaDifferentialTest {
         reader.loads.set(0);
         List<String> outcome = reader.inRequest(
                 inView, () -> program.run(reader, reader.cached(key, () -> program.load(reader.entities))));
-        assertThat(reader.loads).as("loads").hasValue(hit ? 0 : 1);
+        assertThat(reader.loads).as("loads").hasValue(hit && !program.hasMap ? 0 : 1);
         for (String table : tables()) {
             List<Map<String, Object>> rows = reader.database.queryForList("select * from " + table);
             outcome.add(table + rows.stream().map(String::valueOf).sorted().toList());
@@ -70,11 +70,11 @@ class JpaDifferentialTest {
         return outcome;
     }
 
-    private void storeRows() {
+    private void storeRows(Book book) {
         reader.database.execute(tables().stream()
                 .map(table -> "delete from " + table + ";")
                 .collect(Collectors.joining("", "set referential_integrity false;", "set referential_integrity true")));
-        reader.write(() -> Book.store(reader.entities));
+        reader.write(() -> Book.store(reader.entities, book));
     }
 
     private List<String> tables() {

@@ -1,6 +1,7 @@
 package dev.stampede.behaviour.mappings;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.testing.App;
 import dev.stampede.testing.Warnings;
@@ -15,8 +16,10 @@ import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.Tuple;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,6 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
+import org.hibernate.LazyInitializationException;
 import org.hibernate.annotations.Immutable;
 import org.hibernate.annotations.SQLRestriction;
 import org.hibernate.envers.AuditReader;
@@ -75,6 +79,15 @@ class MappingsTest {
 
         @ManyToOne(fetch = FetchType.LAZY)
         Team team;
+    }
+
+    @Entity(name = "label")
+    public static class Label {
+        @Id
+        long id;
+
+        @ElementCollection
+        Map<String, String> texts = new HashMap<>(Map.of("en", "red"));
     }
 
     static class Words {
@@ -135,11 +148,11 @@ class MappingsTest {
 
     @BeforeAll
     static void start() {
-        Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class);
+        Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class, Label.class);
         app = new JpaApp(JpaApp.mapping(Stream.concat(own, Stream.of(Book.MAPPED)).toArray(Class<?>[]::new)));
         entities = app.entities;
         players = new JpaRepositoryFactory(entities).getRepository(Players.class);
-        app.write(() -> Book.store(entities));
+        app.write(() -> Book.store(entities, new Book()));
     }
 
     @AfterAll
@@ -159,6 +172,50 @@ class MappingsTest {
         assertThat(app.inTransaction(false, () -> entities.merge(hit)).version).isZero();
         assertThat(app.database.queryForList("select tags from book_tags", String.class))
                 .containsExactlyInAnyOrder("a", "b", "other");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void mergingAResultWithAMapKeepsAnotherWritersRow(boolean fetched) {
+        Label stored = new Label();
+        stored.id = id;
+        app.write(() -> entities.persist(stored));
+        Supplier<Label> find = () -> app.cached(key, () -> {
+            Label label = entities.find(Label.class, id);
+            Hibernate.initialize(fetched ? label.texts : label);
+            return label;
+        });
+        app.loads.set(0);
+        find.get();
+
+        app.inRequest(true, () -> {
+            Label label = find.get();
+            assertThat(label.texts).containsOnlyKeys("en");
+            app.database.update("insert into label_texts (label_id, texts_key, texts) values (?, 'de', 'rot')", id);
+            return app.inTransaction(false, () -> entities.merge(label));
+        });
+
+        assertThat(app.database.queryForList("select texts from label_texts where label_id = " + id, String.class))
+                .containsExactlyInAnyOrder("red", "rot");
+        assertThat(app.loads).hasValue(fetched ? 2 : 1);
+    }
+
+    @Test
+    void hibernatesSizeContainsAndGetQueryAHitsCollectionWithoutLoadingIt() {
+        Book hit = hit(() -> {
+            Book book = entities.find(Book.class, 1L);
+            Hibernate.initialize(book.markets);
+            return book;
+        });
+
+        assertThatThrownBy(() -> Hibernate.size(hit.chapters)).isInstanceOf(LazyInitializationException.class);
+        assertThat(app.inRequest(true, () -> List.of(
+                        Hibernate.size(hit.chapters),
+                        Hibernate.size(hit.markets),
+                        Hibernate.contains(hit.notes, "b"),
+                        Hibernate.get(hit.errata, 1))))
+                .isEqualTo(List.of(2, 2, true, "a"));
+        assertThat(List.of(hit.chapters, hit.notes, hit.errata)).noneMatch(Hibernate::isInitialized);
     }
 
     @Test

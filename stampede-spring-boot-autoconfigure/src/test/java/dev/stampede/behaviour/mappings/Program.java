@@ -69,11 +69,6 @@ final class Program {
                     (book, n) -> book.markets.add("new" + n),
                     "insert into book_markets (book_id, markets) values (1, 'other#')"),
             new Part(
-                    "links",
-                    book -> book.links,
-                    (book, n) -> book.links.put("new" + n, "there"),
-                    "insert into book_links (book_id, links_key, links) values (1, 'other#', 'there')"),
-            new Part(
                     "prices",
                     book -> book.prices,
                     (book, n) -> book.prices.add(new Book.Price("USD", n)),
@@ -83,6 +78,15 @@ final class Program {
                     book -> book.cover.quotes,
                     (book, n) -> book.cover.quotes.add("new" + n),
                     "insert into book_quotes (book_id, quotes) values (1, 'other#')"));
+
+    private static final Part LINKS = new Part(
+            "links",
+            book -> ((Book.Atlas) book).links,
+            (book, n) -> ((Book.Atlas) book).links.put("new" + n, "there"),
+            "insert into atlas_links (atlas_id, links_key, links) values (1, 'other#', 'there')");
+
+    /** Whether the book is an atlas, whose map makes the method run for every call. */
+    final boolean hasMap;
 
     private final Random random;
     private final List<Part> collections;
@@ -96,18 +100,17 @@ final class Program {
 
     /**
      * Under open-in-view a miss is managed and a hit is detached, as the manual says. So a program saves before it
-     * starts another transaction, goes on with what was saved, and asks what is loaded only before it edits. There it
-     * also merges no loaded map, which Hibernate rewrites for a detached entity and leaves alone for a managed one.
+     * starts another transaction, goes on with what was saved, and asks what is loaded only before it edits.
      */
-    Program(long seed, boolean inView) {
+    Program(long seed) {
         this.random = new Random(seed * 0x9E3779B97F4A7C15L);
         int saves = random.nextInt(3);
-        this.collections = COLLECTIONS.stream()
-                .filter(part -> !(inView && saves > 0 && part.name.equals("links")))
+        this.hasMap = random.nextInt(8) == 0;
+        this.collections = Stream.concat(COLLECTIONS.stream(), hasMap ? Stream.of(LINKS) : Stream.of())
                 .toList();
         this.parts = Stream.concat(REFERENCES.stream(), collections.stream()).toList();
         this.fetched = parts.stream().filter(part -> random.nextBoolean()).toList();
-        this.contested = pick(collections.stream().filter(part -> part.insert != null).toList());
+        this.contested = hasMap ? LINKS : pick(collections.stream().filter(part -> part.insert != null).toList());
         repeat(4, () -> random.nextBoolean() ? read() : inspect());
         for (int save = 0; save < saves; save++) {
             repeat(4, () -> random.nextInt(4) == 0 ? read() : edit());
@@ -168,6 +171,9 @@ final class Program {
         return pick(List.of(
                 new Step("write JSON", run -> JpaApp.json(run.book)),
                 new Step("serialize and read " + collection.name, run -> text(collection.of.apply(SerializationUtils.clone(run.book)))),
+                new Step("query the size of " + collection.name, run -> Hibernate.size(elements(collection.of.apply(run.book)))),
+                new Step("query the tags", run -> Hibernate.contains(run.book.tags, "a")),
+                new Step("query the errata", run -> Hibernate.get(run.book.errata, 1)),
                 new Step("compare the notes", run -> run.book.notes.equals(List.of("a", "a", "b"))),
                 new Step("unproxy the format", run -> Hibernate.unproxy(run.book.format).getClass()),
                 new Step("is loaded: " + part.name, run -> Hibernate.isInitialized(part.of.apply(run.book))),
