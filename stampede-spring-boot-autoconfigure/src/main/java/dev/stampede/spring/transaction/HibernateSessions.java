@@ -1,10 +1,13 @@
 package dev.stampede.spring.transaction;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.hibernate.FlushMode;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.collection.spi.PersistentCollection;
@@ -15,7 +18,6 @@ import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
-import org.hibernate.event.service.spi.EventListenerRegistrationException;
 import org.hibernate.event.spi.EventType;
 import org.hibernate.event.spi.PostLoadEvent;
 import org.hibernate.event.spi.PostLoadEventListener;
@@ -35,41 +37,44 @@ final class HibernateSessions {
     /** Beyond this a session is taken for a bulk job's: no state is kept for it, and it counts as changed. */
     private static final int MOST_ENTITIES = 10_000;
 
-    private final Map<SessionFactoryImplementor, Boolean> watched = Caffeine.newBuilder()
-            .weakKeys()
-            .executor(Runnable::run)
-            .<SessionFactoryImplementor, Boolean>build()
-            .asMap();
+    /** The factories that have the listener. Several application contexts may share one. */
+    private static final Cache<SessionFactoryImplementor, Boolean> WATCHED =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    private HibernateSessions() {}
 
     /** Makes sure that the session's factory keeps the state of the read-only entities that it loads. */
-    void opened(Object context) {
+    static void watch(Object context) {
         if (context instanceof SessionImplementor session) {
-            watched.computeIfAbsent(session.getFactory(), HibernateSessions::watch);
+            WATCHED.asMap().computeIfAbsent(session.getFactory(), HibernateSessions::addListener);
         }
     }
 
-    /** Returns null for another provider's context. */
-    PersistenceContexts.@Nullable Contents contents(Object context) {
-        return context instanceof SessionImplementor session ? new SessionContents(session) : null;
+    /** Returns whether a context is a session that holds no entity. */
+    static boolean isEmpty(Object context) {
+        return context instanceof SessionImplementor session
+                && session.getPersistenceContextInternal().getNumberOfManagedEntities() == 0;
     }
 
-    private static boolean watch(SessionFactoryImplementor factory) {
-        try {
-            factory.getEventEngine()
-                    .getListenerRegistry()
-                    .getEventListenerGroup(EventType.POST_LOAD)
-                    .appendListener(new ReadOnlyLoads());
-        } catch (EventListenerRegistrationException e) {
-            // Another application context shares the factory, and has added the listener.
-        }
+    /** Returns null for another provider's context. {@code ifUnchanged} stands for its reads while it has no edit. */
+    static @Nullable BoundResource of(Object context, Supplier<@Nullable Transaction> ifUnchanged) {
+        return context instanceof SessionImplementor session ? new BoundSession(session, ifUnchanged) : null;
+    }
+
+    private static boolean addListener(SessionFactoryImplementor factory) {
+        factory.getEventEngine()
+                .getListenerRegistry()
+                .getEventListenerGroup(EventType.POST_LOAD)
+                .appendListener(new ReadOnlyLoads());
         return true;
     }
 
-    private record SessionContents(SessionImplementor session) implements PersistenceContexts.Contents {
+    private record BoundSession(SessionImplementor session, Supplier<@Nullable Transaction> ifUnchanged)
+            implements BoundResource {
 
         @Override
-        public boolean isEmpty() {
-            return session.getPersistenceContextInternal().getNumberOfManagedEntities() == 0;
+        public @Nullable Transaction reads() {
+            return !isEmpty(session) && hasUnsavedChanges() ? Transaction.ENDED : ifUnchanged.get();
         }
 
         @Override
@@ -86,8 +91,7 @@ final class HibernateSessions {
         }
 
         /** What a commit is going to save does not count, since a result from that transaction waits for the commit. */
-        @Override
-        public boolean hasUnsavedChanges() {
+        private boolean hasUnsavedChanges() {
             if (isInTransaction() && session.getHibernateFlushMode() != FlushMode.MANUAL) {
                 return false;
             }

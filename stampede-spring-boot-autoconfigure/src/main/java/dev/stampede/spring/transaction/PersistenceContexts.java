@@ -22,19 +22,7 @@ final class PersistenceContexts {
 
     private static final boolean HIBERNATE = Classpath.has("org.hibernate.engine.spi.SessionImplementor");
 
-    /** What a JPA provider can tell of one of its persistence contexts. */
-    interface Contents {
-        boolean isEmpty();
-
-        boolean hasUnsavedChanges();
-
-        boolean holdsConnection();
-
-        boolean isInTransaction();
-    }
-
     private final Scheduler scheduler;
-    private final @Nullable HibernateSessions hibernate = HIBERNATE ? new HibernateSessions() : null;
 
     /** For each of the provider's own entity managers, a time before it read any entity that it holds. */
     private final Map<Object, Long> starts = Caffeine.newBuilder()
@@ -62,8 +50,7 @@ final class PersistenceContexts {
     /** Notes the start of a context whose factory is not watched, such as Hibernate's own {@code SessionFactory}. */
     void transactionBegun(Object bound, long start) {
         Object context = providersOwn(bound);
-        Contents contents = context == null ? null : contents(context);
-        if (context != null && contents != null && contents.isEmpty()) {
+        if (HIBERNATE && context != null && HibernateSessions.isEmpty(context)) {
             opened(context, start);
         }
     }
@@ -71,18 +58,30 @@ final class PersistenceContexts {
     /** Returns null unless the bound resource is a persistence context. */
     @Nullable BoundResource of(Object bound) {
         Object context = providersOwn(bound);
-        return context == null ? null : new Context(context, contents(context), (EntityManagerHolder) bound);
+        if (context == null) {
+            return null;
+        }
+        BoundResource session = HIBERNATE ? HibernateSessions.of(context, () -> reads(context)) : null;
+        boolean isSynchronized = ((EntityManagerHolder) bound).isSynchronizedWithTransaction();
+        return session != null ? session : new Opaque(isSynchronized, false, reads(context));
+    }
+
+    /** Returns what stands for the reads of a context that has no unsaved change; null if it holds nothing. */
+    private @Nullable Transaction reads(Object context) {
+        if (HIBERNATE && HibernateSessions.isEmpty(context)) {
+            opened(context, scheduler.nanoTime());
+            return null;
+        }
+        Transaction reads = new Transaction(true, true, starts.getOrDefault(context, Transaction.UNKNOWN_START));
+        reads.complete(true).join();
+        return reads;
     }
 
     private void opened(Object context, long start) {
         starts.put(context, start);
-        if (hibernate != null) {
-            hibernate.opened(context);
+        if (HIBERNATE) {
+            HibernateSessions.watch(context);
         }
-    }
-
-    private @Nullable Contents contents(Object context) {
-        return hibernate == null ? null : hibernate.contents(context);
     }
 
     private static @Nullable Object providersOwn(Object bound) {
@@ -107,40 +106,7 @@ final class PersistenceContexts {
         }
     }
 
-    /** One context, for one call. Of a provider other than Hibernate, only its start is known. */
-    private final class Context implements BoundResource {
-        private final Object context;
-        private final @Nullable Contents contents;
-        private final EntityManagerHolder holder;
-
-        Context(Object context, @Nullable Contents contents, EntityManagerHolder holder) {
-            this.context = context;
-            this.contents = contents;
-            this.holder = holder;
-        }
-
-        @Override
-        public boolean holdsConnection() {
-            return contents == null ? holder.isSynchronizedWithTransaction() : contents.holdsConnection();
-        }
-
-        @Override
-        public boolean isInTransaction() {
-            return contents != null && contents.isInTransaction();
-        }
-
-        @Override
-        public @Nullable Transaction reads() {
-            if (contents != null && contents.isEmpty()) {
-                opened(context, scheduler.nanoTime());
-                return null;
-            }
-            if (contents != null && contents.hasUnsavedChanges()) {
-                return Transaction.ENDED;
-            }
-            Transaction reads = new Transaction(true, true, starts.getOrDefault(context, Transaction.UNKNOWN_START));
-            reads.complete(true).join();
-            return reads;
-        }
-    }
+    /** A context of a provider other than Hibernate, of which only the start is known. */
+    private record Opaque(boolean holdsConnection, boolean isInTransaction, @Nullable Transaction reads)
+            implements BoundResource {}
 }
