@@ -1,6 +1,7 @@
 package dev.stampede.autoconfigure;
 
 import dev.stampede.CacheHandle;
+import dev.stampede.adapter.PersistenceUnits;
 import dev.stampede.spring.proxy.Catalog;
 import dev.stampede.spring.proxy.Marker;
 import dev.stampede.spring.proxy.Weaver;
@@ -12,6 +13,7 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.LazyInitializationExcludeFilter;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
@@ -24,7 +26,7 @@ import org.springframework.util.ReflectionUtils;
 /** Gets annotated beans their proxies, with or without AspectJ. */
 @Configuration(proxyBeanMethods = false)
 @Conditional(Enabled.class)
-@Import({AdviceConfiguration.ProxyCreator.class, HibernateConfiguration.class})
+@Import(AdviceConfiguration.ProxyCreator.class)
 final class AdviceConfiguration {
 
     AdviceConfiguration() {
@@ -58,6 +60,18 @@ final class AdviceConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static SingletonRegistrar stampedeSingletonRegistrar(ConfigurableListableBeanFactory beans) {
         return new SingletonRegistrar(beans);
+    }
+
+    /** Tells the cache which classes are entities, and which persistence unit their lazy parts load from. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"jakarta.persistence.EntityManagerFactory", "org.springframework.orm.jpa.EntityManagerHolder"})
+    static final class Jpa {
+
+        @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static PersistenceUnits stampedePersistenceUnits() {
+            return new PersistenceUnits();
+        }
     }
 
     /** A handle's name is known only once it is built, and configuration and evictions need it from the start. */

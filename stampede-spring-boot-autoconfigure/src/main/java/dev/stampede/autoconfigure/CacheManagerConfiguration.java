@@ -31,7 +31,7 @@ final class CacheManagerConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnMissingBean(name = StampedeCacheManager.BEAN_NAME, search = SearchStrategy.CURRENT)
     CacheManager cacheManager(Settings settings, Catalog catalog) {
-        return settings.springCache().enabled() ? catalog.cacheManager() : new NoOpCacheManager();
+        return settings.springCache().enabled() ? catalog.springCaching.manager() : new NoOpCacheManager();
     }
 
     /** Tells a bean that asks for Boot's JCache manager, as Hibernate's second-level cache may, why there is none. */

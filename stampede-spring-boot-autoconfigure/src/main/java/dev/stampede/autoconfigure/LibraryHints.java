@@ -1,7 +1,9 @@
 package dev.stampede.autoconfigure;
 
+import dev.stampede.ValueAdapter;
 import dev.stampede.core.store.Policy;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopContext;
 import org.springframework.aot.hint.MemberCategory;
@@ -9,17 +11,37 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
 import org.springframework.cache.interceptor.SimpleKey;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
 
 /** Tells AOT processing of the resources and the reflection that Stampede needs in any application. */
 final class LibraryHints implements RuntimeHintsRegistrar {
 
+    /** The surrogates of the built-in adapters, which no method declares. */
+    private static final List<String> SURROGATES = List.of(
+            "Guava$EntriesSurrogate",
+            "Guava$SortedSurrogate",
+            "LazyCollection$CollectionSurrogate",
+            "LazyCollection$LoadedSurrogate",
+            "LazyProxies$LoadedSurrogate",
+            "LazyProxies$ProxySurrogate",
+            "Projections$ProjectionSurrogate",
+            "ProtobufAdapter$MessageSurrogate",
+            "Windows$WindowSurrogate");
+
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
         hints.resources().registerPattern("dev/stampede/redis/*.lua");
+        DataHints data = new DataHints(hints.reflection());
+        SURROGATES.forEach(name -> data.register(ClassUtils.resolveClassName("dev.stampede.adapter." + name, loader)));
+        for (ValueAdapter<?, ?> adapter : ServiceLoader.load(ValueAdapter.class, loader)) {
+            data.register(ResolvableType.forClass(ValueAdapter.class, adapter.getClass())
+                    .getGeneric(1));
+        }
         // SettingsReader takes the known keys from the components of the records in it.
-        new DataHints(hints.reflection()).register(StampedeProperties.class);
+        data.register(StampedeProperties.class);
         // The endpoint lists the components of a policy.
-        new DataHints(hints.reflection()).register(Policy.class);
+        data.register(Policy.class);
         hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
         hints.reflection().registerType(SimpleKey.class, type -> type.withField("params"));
         hints.reflection()

@@ -7,7 +7,9 @@ import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
 import dev.stampede.spring.context.SchedulerHook;
+import dev.stampede.spring.handle.DefaultStampede;
 import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.StartupCheck;
 import dev.stampede.spring.settings.Amounts;
 import dev.stampede.spring.settings.Settings;
 import org.springframework.beans.factory.ObjectProvider;
@@ -74,8 +76,13 @@ public final class StampedeAutoConfiguration {
     }
 
     @Bean
+    StartupCheck stampedeStartupCheck(Catalog catalog, ConfigurableListableBeanFactory beans) {
+        return new StartupCheck(catalog, beans);
+    }
+
+    @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Stampede stampede(Catalog catalog) {
-        return catalog.stampede();
+    Stampede stampede(Catalog catalog, ConfigurableListableBeanFactory beans) {
+        return new DefaultStampede(catalog.names, beans);
     }
 }

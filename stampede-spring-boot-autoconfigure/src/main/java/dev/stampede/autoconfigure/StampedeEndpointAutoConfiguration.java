@@ -3,6 +3,7 @@ package dev.stampede.autoconfigure;
 import dev.stampede.core.Engine;
 import dev.stampede.metrics.KnownParameters;
 import dev.stampede.metrics.StampedeEndpoint;
+import dev.stampede.spring.operation.Operator;
 import dev.stampede.spring.proxy.Catalog;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -21,7 +22,7 @@ public final class StampedeEndpointAutoConfiguration {
     @Bean
     @ConditionalOnAvailableEndpoint
     StampedeEndpoint stampedeEndpoint(Engine engine, Catalog catalog) {
-        return new StampedeEndpoint(engine, catalog.operator());
+        return new StampedeEndpoint(engine, new Operator(catalog.names));
     }
 
     @Bean

@@ -15,6 +15,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.task.TaskDecorator;
 import reactor.util.context.ContextView;
 
 /**
@@ -29,6 +31,14 @@ public record Surroundings(
         Engine engine,
         Transactions transactions,
         @Nullable OwnTransaction own) implements Supplier<@Nullable TransactionScope> {
+
+    /** Returns those of a context. A child context's calls run in the transactions of its parent's managers. */
+    public static Surroundings of(Engine engine, ListableBeanFactory beans, @Nullable Surroundings parent) {
+        Contexts contexts = new Contexts(
+                () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
+        Transactions transactions = parent == null ? new Transactions(engine.scheduler()) : parent.transactions;
+        return new Surroundings(new Scope(beans), contexts, engine, transactions, null);
+    }
 
     public Surroundings around(@Nullable OwnTransaction declared) {
         return new Surroundings(scope, contexts, engine, transactions, declared);

@@ -3,47 +3,38 @@ package dev.stampede.spring.handle;
 import dev.stampede.CacheHandle;
 import dev.stampede.Evictions;
 import dev.stampede.Stampede;
+import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.operation.Names;
 import dev.stampede.value.key.Keys;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.ResolvableType;
 
-/** The {@link Stampede} bean. */
-public final class DefaultStampede implements Stampede {
+/** The {@link Stampede} bean, whose own evictions are those of the current scope. */
+public final class DefaultStampede extends ScopedEvictions implements Stampede {
 
-    private final Names names;
-    private final ScopedEvictions inCurrentScope;
     private final Handles handles;
 
     public DefaultStampede(Names names, ConfigurableListableBeanFactory beans) {
-        this.names = names;
-        this.inCurrentScope = new ScopedEvictions(names, null);
+        super(names, null);
         this.handles = new Handles(names, this, beans);
     }
 
-    @Override
-    public void evict(String name, @Nullable Object... key) {
-        inCurrentScope.evict(name, key);
-    }
-
-    @Override
-    public void evictAll(String name) {
-        inCurrentScope.evictAll(name);
-    }
-
-    @Override
-    public void evictTags(String... tags) {
-        inCurrentScope.evictTags(tags);
-    }
-
+    /** Evicts every name, and sends all their evictions before it waits for any. */
     @Override
     public void clear() {
-        inCurrentScope.clear();
+        if (names.settings.enabled()) {
+            TransactionScope transaction = transaction();
+            names.all().stream()
+                    .map(name -> name.evictAll(transaction))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
     }
 
     @Override

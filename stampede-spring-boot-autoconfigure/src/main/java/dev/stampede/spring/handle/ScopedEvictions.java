@@ -9,17 +9,24 @@ import dev.stampede.spring.operation.Names;
 import dev.stampede.spring.operation.UncacheableException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The evictions that code makes, in the current scope or in a given one. While Stampede is disabled they know no
  * annotation's name, and so accept any.
- *
- * @param scope the key of the scope to evict in; null for the current one
  */
-record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions {
+class ScopedEvictions implements Evictions {
+
+    final Names names;
+
+    /** The key of the scope to evict in; null for the current one. */
+    private final @Nullable Object scope;
+
+    ScopedEvictions(Names names, @Nullable Object scope) {
+        this.names = names;
+        this.scope = scope;
+    }
 
     @Override
     public void evict(String name, @Nullable Object... key) {
@@ -60,17 +67,6 @@ record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions
         }
     }
 
-    /** Evicts every name, and sends all their evictions before it waits for any. */
-    void clear() {
-        if (names.settings.enabled()) {
-            TransactionScope transaction = transaction();
-            names.all().stream()
-                    .map(name -> name.evictAll(transaction))
-                    .toList()
-                    .forEach(CompletableFuture::join);
-        }
-    }
-
     private void evict(Name name, List<Object> keys) {
         Object in = scope;
         try {
@@ -81,7 +77,8 @@ record ScopedEvictions(Names names, @Nullable Object scope) implements Evictions
         }
     }
 
-    private @Nullable TransactionScope transaction() {
+    @Nullable
+    TransactionScope transaction() {
         return names.surroundings.evictionTransaction(null);
     }
 }

@@ -91,7 +91,7 @@ public final class Weaver
 
     /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
     static void weave(Object bean, String beanName, Supplier<Catalog> catalog) {
-        Transactions.watch(ultimateTarget(bean), () -> catalog.get().transactions());
+        Transactions.watch(ultimateTarget(bean), () -> catalog.get().names.surroundings.transactions());
         ProxyChain chain = ProxyChain.of(bean);
         if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
             return;
@@ -114,7 +114,7 @@ public final class Weaver
         }
         List<ProxyChain.Link> springs = chain.springCaching();
         if (!springs.isEmpty()) {
-            SpringCaching caching = catalog.get().springCaching();
+            SpringCaching caching = catalog.get().springCaching;
             Set<Annotated> seen = new HashSet<>();
             for (ProxyChain.Link link : springs) {
                 caching.advise(link.advisor(), targetClass).forEach((method, translation) -> {
