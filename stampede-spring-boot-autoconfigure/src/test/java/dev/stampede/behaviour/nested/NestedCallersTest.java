@@ -126,6 +126,22 @@ class NestedCallersTest {
     }
 
     @Test
+    void aPartWhoseCacheIsSwitchedOffHandsOnTheUserAndTheTenantToo() {
+        try (App uncached = Market.with(loads)
+                .properties("stampede.caches.prices.enabled=false", "stampede.caches.products.enabled=false")
+                .start()) {
+            Parts own = uncached.bean(Parts.class);
+            Supplier<String> body = () -> own.myPrice(1) + own.product(1, () -> " at " + TENANT.get());
+            for (String tenant : List.of("acme", "globex", "acme")) {
+                for (String user : List.of("alice", "bob")) {
+                    assertThat(in(tenant, () -> as(user, () -> page(uncached, Way.BLOCKING, 1, body))))
+                            .isEqualTo("price of " + user + " at " + tenant);
+                }
+            }
+        }
+    }
+
+    @Test
     void followNestedDoesNotTurnThatOff() {
         try (App lagging = Market.with(loads)
                 .properties("stampede.caches.pages.follow-nested=false")
