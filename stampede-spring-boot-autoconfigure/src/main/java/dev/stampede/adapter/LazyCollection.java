@@ -17,7 +17,6 @@ import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
-import org.hibernate.type.MapType;
 import org.jspecify.annotations.Nullable;
 
 /** Adapts Hibernate's collections. A copy is a detached collection that Hibernate has made for the same mapping. */
@@ -89,7 +88,7 @@ final class LazyCollection {
         }
         CallersSession callers = CallersSession.of(loaded.role, true);
         CollectionPersister persister = callers.collection();
-        if (persister.getCollectionType() instanceof MapType) {
+        if (isMap(persister)) {
             throw new Refusal(loaded.role, "is a loaded Map, whose rows a merge of a copy would rewrite. Return a DTO");
         }
         CollectionSemantics<Object, ?> kind = (CollectionSemantics<Object, ?>) persister.getCollectionSemantics();
@@ -106,10 +105,15 @@ final class LazyCollection {
             throw new Refusal(
                     role, "is unloaded, and extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
         }
-        if (persister.getCollectionType() instanceof MapType && persister.isVersioned()) {
+        if (isMap(persister) && persister.isVersioned()) {
             throw new Refusal(role, "is a Map, for which a merge of a copy would raise the @Version. Return a DTO");
         }
         return instantiate(persister, ownerId, callers.forCollection());
+    }
+
+    /** A merge clears and refills a detached map, changed or not. It leaves a managed one alone, as a miss may hold. */
+    private static boolean isMap(CollectionPersister persister) {
+        return Map.class.isAssignableFrom(persister.getCollectionSemantics().getCollectionJavaType());
     }
 
     /** Gives an unloaded copy the elements that a session has, or reads, for the same owner. */
