@@ -8,13 +8,14 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.util.function.SingletonSupplier;
 
 /** The application's {@link KeyScope}. It is fetched on first use, since it may depend on a coalesced bean. */
 public final class Scope implements Trait {
 
     public final boolean exists;
     private final ListableBeanFactory beans;
-    private volatile @Nullable KeyScope scope;
+    private final SingletonSupplier<KeyScope> bean = SingletonSupplier.of(this::fetch);
     private volatile @Nullable Object example;
 
     public Scope(ListableBeanFactory beans) {
@@ -26,7 +27,7 @@ public final class Scope implements Trait {
     public void check() {
         String[] found = beanNames();
         if (exists) {
-            bean();
+            bean.obtain();
         } else if (found.length > 0) {
             throw new SetupException(
                     "The bean '" + found[0]
@@ -41,7 +42,7 @@ public final class Scope implements Trait {
 
     /** Returns the scope of the current call; only where one {@link #exists}. */
     public @Nullable Object current() {
-        Object current = bean().current();
+        Object current = bean.obtain().current();
         if (example == null) {
             example = current;
         }
@@ -56,15 +57,6 @@ public final class Scope implements Trait {
     @Override
     public String name() {
         return "scope";
-    }
-
-    private KeyScope bean() {
-        KeyScope known = scope;
-        if (known == null) {
-            known = fetch();
-            scope = known;
-        }
-        return known;
     }
 
     private KeyScope fetch() {

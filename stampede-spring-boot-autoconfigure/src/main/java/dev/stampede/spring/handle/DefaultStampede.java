@@ -7,8 +7,11 @@ import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.operation.Names;
 import dev.stampede.value.key.Keys;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -18,11 +21,14 @@ import org.springframework.core.ResolvableType;
 /** The {@link Stampede} bean, whose own evictions are those of the current scope. */
 public final class DefaultStampede extends ScopedEvictions implements Stampede {
 
-    private final Handles handles;
+    /** The handles that have been built, by their names and types. */
+    final Map<List<String>, HandleBuilder.Built> handles = new ConcurrentHashMap<>();
+
+    final ClassLoader loader;
 
     public DefaultStampede(Names names, ConfigurableListableBeanFactory beans) {
         super(names, null);
-        this.handles = new Handles(names, this, beans);
+        this.loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), Stampede.class.getClassLoader());
     }
 
     /** Evicts every name, and sends all their evictions before it waits for any. */
@@ -54,12 +60,12 @@ public final class DefaultStampede extends ScopedEvictions implements Stampede {
 
     @Override
     public <K, V> CacheHandle.Builder<K, V> handle(String name, Class<K> keyType, Class<V> valueType) {
-        return new HandleBuilder<>(handles, name, keyType, ResolvableType.forClass(valueType));
+        return new HandleBuilder<>(this, name, keyType, ResolvableType.forClass(valueType));
     }
 
     @Override
     public <K, V> CacheHandle.Builder<K, V> handle(
             String name, Class<K> keyType, ParameterizedTypeReference<V> valueType) {
-        return new HandleBuilder<>(handles, name, keyType, ResolvableType.forType(valueType));
+        return new HandleBuilder<>(this, name, keyType, ResolvableType.forType(valueType));
     }
 }

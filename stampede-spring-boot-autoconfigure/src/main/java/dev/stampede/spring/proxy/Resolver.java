@@ -35,29 +35,11 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Checks the annotations of one bean's method, and turns them into advice. */
-final class Resolver {
+record Resolver(
+        Names names, ConfigurableListableBeanFactory beans, String beanName, Class<?> targetClass, Annotated annotated) {
 
     /** The scopes in which a bean's name stands for one state. */
     private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
-
-    private final Names names;
-    private final ConfigurableListableBeanFactory beans;
-    private final String beanName;
-    private final Class<?> targetClass;
-    private final Annotated annotated;
-
-    Resolver(
-            Names names,
-            ConfigurableListableBeanFactory beans,
-            String beanName,
-            Class<?> targetClass,
-            Annotated annotated) {
-        this.names = names;
-        this.beans = beans;
-        this.beanName = beanName;
-        this.targetClass = targetClass;
-        this.annotated = annotated;
-    }
 
     MethodAdvice resolve() {
         Coalesced coalesced = annotated.coalesced();
