@@ -109,7 +109,7 @@ public final class RedisTier implements RemoteTier {
 
     @Override
     public long errors() {
-        return client.errors();
+        return status().errors();
     }
 
     @Override

@@ -23,6 +23,7 @@ import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.store.Policy;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
+import dev.stampede.redis.transport.Endpoint;
 import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.testing.InMemoryServer;
 import dev.stampede.testing.InMemoryTier;
@@ -60,7 +61,7 @@ final class Instance implements RemoteTier.Listener, TimeSource, AutoCloseable {
     Instance(LettuceConnectionFactory factory, String namespace, String name, Duration timeout, Duration lease) {
         this.factory = factory;
         this.tier = new RedisTier(
-                new RedisTransport(factory, timeout),
+                new RedisTransport(Endpoint.of(factory), timeout),
                 new RedisSettings(
                         namespace, timeout, lease, Duration.ofSeconds(3), LOG_SIZE, MAX_VALUE_SIZE, List.of()),
                 this,

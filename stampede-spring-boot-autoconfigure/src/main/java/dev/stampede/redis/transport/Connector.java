@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
@@ -13,7 +14,6 @@ import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.time.Duration;
 import java.util.Collections;
@@ -60,12 +60,19 @@ final class Connector {
         return open(() -> endpoint.serverUri(address), uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri));
     }
 
-    CompletableFuture<StatefulRedisConnection<byte[], byte[]>> toSentinel(Address address) {
-        return open(() -> endpoint.sentinelUri(address), uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri));
+    CompletableFuture<StatefulRedisConnection<byte[], byte[]>> toSource(Address address) {
+        return open(() -> endpoint.sourceUri(address), uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri));
     }
 
-    CompletableFuture<StatefulRedisPubSubConnection<String, String>> forMessages(Address address) {
-        return open(() -> endpoint.serverUri(address), uri -> client.connectPubSubAsync(StringCodec.UTF8, uri));
+    CompletableFuture<StatefulRedisPubSubConnection<byte[], byte[]>> forMessages(Address address) {
+        return open(() -> endpoint.serverUri(address), uri -> client.connectPubSubAsync(ByteArrayCodec.INSTANCE, uri));
+    }
+
+    /** Lettuce logs a warning if a connection is closed twice. */
+    static void close(StatefulConnection<?, ?> connection) {
+        if (!((RedisChannelHandler<?, ?>) connection).isClosed()) {
+            var unused = connection.closeAsync();
+        }
     }
 
     /** Closes every connection. */
@@ -92,7 +99,7 @@ final class Connector {
                     if (failure != null) {
                         attempt.completeExceptionally(failure);
                     } else if (!attempt.complete(opened)) {
-                        Connection.close(opened);
+                        close(opened);
                     }
                 });
         return attempt;

@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.stampede.redis.transport.Endpoint.Topology;
-import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -27,7 +26,7 @@ final class Discovery {
     /** A sentinel is asked often, because an old master takes writes for ten seconds after a failover. */
     private static final long SENTINEL_PERIOD = MILLISECONDS.toNanos(200);
 
-    private static final long TROUBLED_PERIOD = MILLISECONDS.toNanos(500);
+    private static final long HURRIED_PERIOD = MILLISECONDS.toNanos(500);
     private static final long CALM_PERIOD = SECONDS.toNanos(10);
     private static final int DISCOVERED_SOURCES = 3;
 
@@ -43,7 +42,6 @@ final class Discovery {
     private List<Address> masters = List.of();
     private long searchAt;
     private boolean hurried;
-    private boolean troubled;
 
     Discovery(Session session, Consumer<Layout> found, Consumer<Throwable> failed) {
         this.session = session;
@@ -54,7 +52,7 @@ final class Discovery {
     }
 
     void start() {
-        if (endpoint.topology() == Topology.STANDALONE) {
+        if (endpoint.topology() == Topology.FIXED && endpoint.nodes().size() == 1) {
             searchAt = Long.MAX_VALUE;
             found.accept(Layout.of(endpoint.nodes().get(0)));
         } else {
@@ -62,14 +60,12 @@ final class Discovery {
         }
     }
 
-    /** Brings the next question forward. */
+    /** Brings the next question forward, because a master is in trouble or a slot has moved. */
     void hurry() {
         hurried = true;
     }
 
-    /** Asks if that is due, which is sooner while a master is in trouble. */
-    void tick(boolean masterInTrouble) {
-        troubled = masterInTrouble;
+    void tick() {
         if (sources.isEmpty() && io.now() >= searchAt) {
             search();
         }
@@ -86,7 +82,7 @@ final class Discovery {
         candidates.forEach(address -> sources.add(new Source(address)));
     }
 
-    private final class Source extends Link<StatefulRedisConnection<byte[], byte[]>> {
+    private final class Source extends Link {
         private final Address address;
         private boolean hasAnswered;
 
@@ -94,37 +90,30 @@ final class Discovery {
         private long calmAt = io.now();
 
         Source(Address address) {
-            super(
-                    session,
-                    endpoint.topology() == Topology.SENTINEL
-                            ? session.connector().toSentinel(address)
-                            : session.connector().toServer(address));
+            super(session, session.connector().toSource(address));
             this.address = address;
         }
 
         @Override
-        CompletableFuture<Reply> ask(StatefulRedisConnection<byte[], byte[]> asked) {
-            if (!troubled && !hurried) {
+        CompletableFuture<Reply> ask() {
+            if (!hurried) {
                 calmAt = io.now();
             }
             hurried = false;
             Command question = switch (endpoint.topology()) {
                 case SENTINEL -> Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", endpoint.masterName());
                 case CLUSTER -> Command.of("CLUSTER", "NODES");
-                case STANDALONE, STATIC -> Command.of("DEL", session.probePrefix() + 0);
+                case FIXED -> Command.of("DEL", session.probePrefix() + 0);
             };
-            return new Connection(asked, io).send(question);
+            return send(question);
         }
 
         @Override
         long period() {
-            if (hurried) {
-                return SHORT_BEAT;
-            }
             if (endpoint.topology() == Topology.SENTINEL) {
                 return SENTINEL_PERIOD;
             }
-            return troubled ? TROUBLED_PERIOD : CALM_PERIOD;
+            return hurried ? HURRIED_PERIOD : CALM_PERIOD;
         }
 
         @Override
@@ -172,7 +161,7 @@ final class Discovery {
                     yield Layout.of(new Address(reply.text(0), Integer.parseInt(reply.text(1))));
                 }
                 case CLUSTER -> Layout.ofCluster(reply.text(0), address);
-                case STANDALONE, STATIC -> Layout.of(address);
+                case FIXED -> Layout.of(address);
             };
         }
     }

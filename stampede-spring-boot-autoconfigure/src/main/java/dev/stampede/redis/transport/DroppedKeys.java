@@ -11,32 +11,32 @@ final class DroppedKeys {
     private static final long PERIOD = SECONDS.toNanos(5);
     private static final Pattern TOTAL = Pattern.compile("\\bevicted_keys:(\\d+)");
 
-    private final IoThread io;
     private final Health health;
     private long pollAt;
     private long lastTotal = Long.MAX_VALUE;
 
-    DroppedKeys(IoThread io, Health health) {
-        this.io = io;
+    DroppedKeys(Health health) {
         this.health = health;
     }
 
-    void pollIfDue(Connection connection) {
-        if (io.now() >= pollAt) {
-            poll(connection);
+    /** A link that may not use the command is not asked again. */
+    void pollIfDue(Link link, long now) {
+        if (now < pollAt) {
+            return;
         }
-    }
-
-    /** A connection that may not use the command is not asked again. */
-    void poll(Connection connection) {
-        pollAt = io.now() + PERIOD;
-        var unused = connection.send(Command.of("INFO", "stats")).thenAccept(reply -> {
+        pollAt = now + PERIOD;
+        var unused = link.send(Command.of("INFO", "stats")).thenAccept(reply -> {
             if (reply.refused()) {
                 pollAt = Long.MAX_VALUE;
             } else if (!reply.failed()) {
                 count(TOTAL.matcher(reply.text(0)));
             }
         });
+    }
+
+    /** The next link is asked at once. */
+    void restart() {
+        pollAt = 0;
     }
 
     private void count(Matcher stats) {

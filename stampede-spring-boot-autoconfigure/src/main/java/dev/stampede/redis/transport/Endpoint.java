@@ -27,9 +27,8 @@ import org.springframework.util.StringUtils;
 public final class Endpoint {
 
     enum Topology {
-        STANDALONE,
-        /** A fixed list of a master and its replicas. */
-        STATIC,
+        /** One server, or a static list of a master and its replicas. */
+        FIXED,
         SENTINEL,
         CLUSTER
     }
@@ -53,7 +52,7 @@ public final class Endpoint {
     }
 
     /** Returns what the factory's getters tell, which {@link EndpointFinder} completes where they leave things out. */
-    static Endpoint of(LettuceConnectionFactory factory) {
+    public static Endpoint of(LettuceConnectionFactory factory) {
         RedisConfiguration servers = Stream.<@Nullable RedisConfiguration>of(
                         factory.getClusterConfiguration(),
                         factory.getSentinelConfiguration(),
@@ -86,10 +85,7 @@ public final class Endpoint {
         if (servers instanceof RedisClusterConfiguration) {
             return Topology.CLUSTER;
         }
-        if (servers instanceof RedisSentinelConfiguration) {
-            return Topology.SENTINEL;
-        }
-        return servers instanceof RedisStaticMasterReplicaConfiguration ? Topology.STATIC : Topology.STANDALONE;
+        return servers instanceof RedisSentinelConfiguration ? Topology.SENTINEL : Topology.FIXED;
     }
 
     /** Returns the addresses that are configured: of the server, the static list, the sentinels or the Cluster's seeds. */
@@ -126,8 +122,11 @@ public final class Endpoint {
         return uri(address, credentials).withDatabase(database()).build();
     }
 
-    RedisURI sentinelUri(Address address) {
-        var sentinel = (RedisSentinelConfiguration) servers;
+    /** Returns the URI of a server that tells where the masters are. Only a sentinel has a login of its own. */
+    RedisURI sourceUri(Address address) {
+        if (!(servers instanceof RedisSentinelConfiguration sentinel)) {
+            return serverUri(address);
+        }
         RedisCredentialsProvider credentials = Objects.requireNonNullElseGet(
                 sentinelLogin, () -> credentials(sentinel.getSentinelUsername(), sentinel.getSentinelPassword()));
         return uri(address, credentials).build();

@@ -3,18 +3,22 @@ package dev.stampede.redis.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.protocol.AsyncCommand;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connection, from its opening to its end. A link asks its server one question again and again, because only an
  * answer shows that a connection still works. It is lost if it cannot be opened, is closed, or stays silent.
  */
-abstract class Link<C extends StatefulConnection<?, ?>> {
+abstract class Link {
 
     /** The time between two checks of a connection that works, and between two attempts to open one. */
     static final long BEAT = SECONDS.toNanos(1);
@@ -27,21 +31,21 @@ abstract class Link<C extends StatefulConnection<?, ?>> {
     /** The silence after which the connection is given up, and with it the background work that waits on it. */
     private final long patience;
 
-    private @Nullable C connection;
+    private @Nullable StatefulRedisConnection<byte[], byte[]> connection;
     private boolean asking;
     private long askedAt;
     private boolean ended;
 
-    Link(Session session, CompletableFuture<C> opening) {
+    Link(Session session, CompletableFuture<? extends StatefulRedisConnection<byte[], byte[]>> opening) {
         this.io = session.io();
         this.patience = Math.max(SECONDS.toNanos(3), 2 * session.timeout().toNanos());
         var unused = opening.whenCompleteAsync(this::begin, io);
     }
 
     /** Runs before the first question. */
-    void opened(C opened) {}
+    void opened(StatefulRedisConnection<byte[], byte[]> opened) {}
 
-    abstract CompletableFuture<Reply> ask(C asked);
+    abstract CompletableFuture<Reply> ask();
 
     /** Returns the time from one question to the next. */
     abstract long period();
@@ -66,7 +70,37 @@ abstract class Link<C extends StatefulConnection<?, ?>> {
         } else if (asking && io.now() - silentSince(askedAt) >= patience) {
             lose(new TimeoutException("no reply in time"));
         } else if (!asking && io.now() - askedAt >= period()) {
-            question(connection);
+            question();
+        }
+    }
+
+    final CompletableFuture<Reply> send(Command command) {
+        CompletableFuture<Reply> future = new CompletableFuture<>();
+        send(List.of(command), (reply, index) -> future.complete(reply));
+        return future;
+    }
+
+    /**
+     * Writes the commands in one go. The receiver gets each reply with its command's index, as a task of its own and so
+     * never inside a send. A failure is a reply too.
+     */
+    final void send(List<Command> commands, ObjIntConsumer<Reply> receiver) {
+        ObjIntConsumer<Reply> later = (reply, index) -> io.execute(() -> receiver.accept(reply, index));
+        StatefulRedisConnection<byte[], byte[]> open = Objects.requireNonNull(connection);
+        try {
+            List<AsyncCommand<byte[], byte[], List<Object>>> encoded = new ArrayList<>(commands.size());
+            commands.forEach(command -> encoded.add(command.toLettuce()));
+            open.dispatch(encoded);
+            for (int i = 0; i < encoded.size(); i++) {
+                int index = i;
+                encoded.get(i).onComplete((items, failure) -> later.accept(Reply.of(items, failure), index));
+            }
+        } catch (RuntimeException | Error e) {
+            // Some of them may have been written, so the connection can no longer be trusted.
+            Connector.close(open);
+            for (int i = 0; i < commands.size(); i++) {
+                later.accept(Reply.of(List.of(), e), i);
+            }
         }
     }
 
@@ -80,26 +114,26 @@ abstract class Link<C extends StatefulConnection<?, ?>> {
     final void close() {
         ended = true;
         if (connection != null) {
-            Connection.close(connection);
+            Connector.close(connection);
         }
     }
 
-    private void begin(C opened, @Nullable Throwable failure) {
+    private void begin(StatefulRedisConnection<byte[], byte[]> opened, @Nullable Throwable failure) {
         if (failure != null) {
             lose(failure);
         } else if (ended) {
-            Connection.close(opened);
+            Connector.close(opened);
         } else {
             connection = opened;
             opened(opened);
-            question(opened);
+            question();
         }
     }
 
-    private void question(C asked) {
+    private void question() {
         asking = true;
         askedAt = io.now();
-        var unused = ask(asked).thenAcceptAsync(this::receive, io);
+        var unused = ask().thenAcceptAsync(this::receive, io);
     }
 
     private void receive(Reply reply) {

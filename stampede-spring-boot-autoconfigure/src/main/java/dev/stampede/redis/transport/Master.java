@@ -23,27 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Master {
 
-    /** What a master tells its {@link Router}. */
-    interface Listener {
-
-        /** A new connection has passed its first probe. Calls use it once the future completes. */
-        CompletableFuture<?> connected(Master master);
-
-        void changed(Master master);
-
-        /** A probe has shown that the master no longer has a slot that it had. */
-        void slotMoved();
-
-        /** Returns whether the request has gone to another master. */
-        boolean redirect(Master from, Request request, Redirect redirect);
-    }
-
     private static final String CLUSTER_NODE = "this server is a node of a Redis Cluster. Set"
             + " spring.data.redis.cluster.nodes in place of spring.data.redis.host.";
 
     private final Address address;
     private final Session session;
-    private final Listener listener;
+    private final Router router;
     private final IoThread io;
     private final Pipeline pipeline;
     private final DroppedKeys droppedKeys;
@@ -63,13 +48,13 @@ final class Master {
     /** The last request that failed since a probe was sent. */
     private @Nullable Reply failedRequest;
 
-    Master(Address address, Session session, Listener listener) {
+    Master(Address address, Session session, Router router) {
         this.address = address;
         this.session = session;
-        this.listener = listener;
+        this.router = router;
         this.io = session.io();
         this.pipeline = new Pipeline(io, session.timeout(), this::receive);
-        this.droppedKeys = new DroppedKeys(io, session.health());
+        this.droppedKeys = new DroppedKeys(session.health());
         this.connectBy = io.now() + 2 * session.timeout().toNanos();
         this.probeKey = session.probePrefix() + 0;
         this.prober = new Prober();
@@ -123,7 +108,7 @@ final class Master {
     }
 
     /** Takes requests of one send. */
-    void send(Deque<Request> requests) {
+    void submit(Deque<Request> requests) {
         Kind kind = requests.element().kind();
         boolean slowToConnect = state == CONNECTING && !isReachable() && io.now() > connectBy;
         if (accepts(kind) && !(slowToConnect && kind == Kind.CALL)) {
@@ -161,7 +146,7 @@ final class Master {
 
     private void receive(Request request, Reply reply) {
         Redirect redirect = Redirect.of(reply, address);
-        if (redirect != null && listener.redirect(this, request, redirect)) {
+        if (redirect != null && router.redirect(this, request, redirect)) {
             return;
         }
         if (reply.failed() && request.kind() != Kind.OFFER) {
@@ -177,14 +162,14 @@ final class Master {
                 trouble = new TimeoutException("it answers more slowly than stampede.redis.timeout allows");
             }
             state = next;
-            listener.changed(this);
+            router.changed(this);
         }
     }
 
     /** The connection that the requests and the probes share. */
-    private final class Prober extends Link<StatefulRedisConnection<byte[], byte[]>> {
+    private final class Prober extends Link {
 
-        /** Whether the connection has passed a probe, and whether the listener has then let calls use it. */
+        /** Whether the connection has passed a probe, and whether the router has then let calls use it. */
         boolean proven;
 
         boolean admitted;
@@ -198,24 +183,21 @@ final class Master {
 
         @Override
         void opened(StatefulRedisConnection<byte[], byte[]> opened) {
-            Connection connection = new Connection(opened, io);
             // This spares a first batch from sending a script's source with each key.
             for (Script script : session.scripts()) {
-                var unused = connection.send(Command.of(script, probeKey).withSource());
+                var unused = send(Command.of(script, probeKey).withSource());
             }
-            droppedKeys.poll(connection);
-            pipeline.open(connection);
+            droppedKeys.restart();
+            pipeline.open(this);
         }
 
         @Override
-        CompletableFuture<Reply> ask(StatefulRedisConnection<byte[], byte[]> asked) {
+        CompletableFuture<Reply> ask() {
             failedBefore = failedRequest;
             failedRequest = null;
             latency.probeSent(io.now(), pipeline.allowance());
-            Connection connection = new Connection(asked, io);
-            CompletableFuture<Reply> probe = connection.send(Command.of("DEL", probeKey));
-            droppedKeys.pollIfDue(connection);
-            return probe;
+            droppedKeys.pollIfDue(this, io.now());
+            return send(Command.of("DEL", probeKey));
         }
 
         @Override
@@ -232,7 +214,7 @@ final class Master {
         void answered(Reply reply) {
             boolean redirected = Redirect.of(reply, address) != null;
             if (redirected && session.endpoint().topology() == Topology.CLUSTER) {
-                listener.slotMoved();
+                router.layoutInDoubt();
             } else if (reply.failed()) {
                 lose(redirected ? new IllegalStateException(CLUSTER_NODE) : Objects.requireNonNull(reply.failure()));
                 return;
@@ -243,7 +225,7 @@ final class Master {
             latency.probeAnswered(io.now());
             if (!proven) {
                 proven = true;
-                var unused = listener.connected(Master.this).thenRun(this::admit);
+                var unused = router.connected(Master.this).thenRun(this::admit);
             }
             judge();
         }
@@ -255,7 +237,7 @@ final class Master {
             trouble = cause;
             session.health().countError();
             disconnect();
-            listener.changed(Master.this);
+            router.changed(Master.this);
         }
 
         private void admit() {

@@ -42,7 +42,7 @@ final class Pipeline {
     private final ReplySizes sizes = new ReplySizes();
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private final Deque<Request> inFlight = new ArrayDeque<>();
-    private @Nullable Connection connection;
+    private @Nullable Link link;
     private long bytesInFlight;
     private int writtenInTurn;
     private boolean writeQueued;
@@ -56,14 +56,14 @@ final class Pipeline {
         this.heardAt = io.now();
     }
 
-    void open(Connection opened) {
-        connection = opened;
+    void open(Link opened) {
+        link = opened;
         writeSoon();
     }
 
     /** Fails every request. */
     void close() {
-        connection = null;
+        link = null;
         fail(request -> true);
         inFlight.clear();
         bytesInFlight = 0;
@@ -130,7 +130,7 @@ final class Pipeline {
     }
 
     private void fillWindow() {
-        if (connection == null) {
+        if (link == null) {
             return;
         }
         List<Request> requests = new ArrayList<>();
@@ -142,7 +142,7 @@ final class Pipeline {
             }
         }
         if (!requests.isEmpty()) {
-            write(connection, requests);
+            write(link, requests);
         }
     }
 
@@ -166,7 +166,7 @@ final class Pipeline {
     }
 
     /** Under load many sends end with the same read. It is written once, at the end, and they all get its reply. */
-    private void write(Connection to, List<Request> requests) {
+    private void write(Link to, List<Request> requests) {
         List<Command> commands = new ArrayList<>(requests.size());
         List<List<Request>> receivers = new ArrayList<>(requests.size());
         Map<Command, List<Request>> reads = new HashMap<>();
@@ -188,7 +188,7 @@ final class Pipeline {
         to.send(commands, (reply, index) -> receivers.get(index).forEach(request -> receive(to, request, reply)));
     }
 
-    private void receive(Connection from, Request request, Reply reply) {
+    private void receive(Link from, Request request, Reply reply) {
         if (!inFlight.remove(request)) {
             return;
         }

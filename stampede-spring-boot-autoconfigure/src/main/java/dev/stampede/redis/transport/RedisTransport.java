@@ -13,7 +13,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
  * Stampede's way to Redis. Any thread may use it, and only {@link #start} and {@link #stop} block.
@@ -44,11 +43,6 @@ public final class RedisTransport {
     public RedisTransport(Endpoint endpoint, Duration timeout) {
         this.endpoint = endpoint;
         this.timeout = timeout;
-    }
-
-    /** Creates a client for the Redis that the factory's getters describe. */
-    public RedisTransport(LettuceConnectionFactory factory, Duration timeout) {
-        this(Endpoint.of(factory), timeout);
     }
 
     /**
@@ -115,13 +109,7 @@ public final class RedisTransport {
 
     /** Returns whether calls use all masters. It is false from the moment that a stop begins. */
     public boolean isUp() {
-        List<Master> masters = masters();
-        for (Master master : masters) {
-            if (master.state() != MasterState.UP) {
-                return false;
-            }
-        }
-        return !masters.isEmpty();
+        return status().state().equals("up");
     }
 
     /** Returns whether calls use the master of this key. */
@@ -141,13 +129,10 @@ public final class RedisTransport {
         return endpoint.database();
     }
 
-    /** Returns the number of sends and connection attempts that have failed. */
-    public long errors() {
-        return status().errors();
-    }
-
     public RedisStatus status() {
-        return health.status(masters().stream().map(Master::state).toList());
+        Router router = routerInUse();
+        List<Master> masters = router == null ? List.of() : router.owners();
+        return health.status(masters.stream().map(Master::state).toList());
     }
 
     /** Counts a reply that its receiver could not read as an error, and warns once. */
@@ -186,11 +171,6 @@ public final class RedisTransport {
             exchange.requests().forEach(Exchange.Request::skip);
         }
         return exchange.result();
-    }
-
-    private List<Master> masters() {
-        Router router = routerInUse();
-        return router == null ? List.of() : router.owners();
     }
 
     /** Returns null if calls use no master, whatever the masters' own states say. */

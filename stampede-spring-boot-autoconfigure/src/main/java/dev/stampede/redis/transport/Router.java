@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each command to the master that owns its key, and keeps a {@link Master} for each that there is. */
-final class Router implements Master.Listener {
+final class Router {
 
     /** How long a connection is kept to a node of the Cluster that owns no slot, such as the target of a migration. */
     private static final long GUEST_IDLE = SECONDS.toNanos(5);
@@ -89,7 +89,7 @@ final class Router implements Master.Listener {
                 shares.computeIfAbsent(master, first -> new ArrayDeque<>()).add(request);
             }
         }
-        shares.forEach(Master::send);
+        shares.forEach(Master::submit);
     }
 
     void tick() {
@@ -103,7 +103,10 @@ final class Router implements Master.Listener {
             }
         }
         subscription.tick(owners());
-        discovery.tick(owners().isEmpty() || owners().stream().anyMatch(master -> master.state() != UP));
+        if (owners().stream().anyMatch(master -> master.state() != UP)) {
+            discovery.hurry();
+        }
+        discovery.tick();
     }
 
     /** Fails every request. The future completes once every connection is closed. */
@@ -114,25 +117,23 @@ final class Router implements Master.Listener {
         return disconnected;
     }
 
-    @Override
-    public CompletableFuture<?> connected(Master master) {
+    /** A master's new connection has passed its first probe. Calls use it once the future completes. */
+    CompletableFuture<?> connected(Master master) {
         return owners().contains(master) ? subscription.ensureOn(master) : completedFuture(true);
     }
 
-    @Override
-    public void changed(Master master) {
+    void changed(Master master) {
         if (owners().contains(master)) {
             review();
         }
     }
 
-    @Override
-    public void slotMoved() {
+    void layoutInDoubt() {
         discovery.hurry();
     }
 
-    @Override
-    public boolean redirect(Master from, Request request, Redirect redirect) {
+    /** Returns whether the request has gone to another master. */
+    boolean redirect(Master from, Request request, Redirect redirect) {
         if (session.endpoint().topology() != Topology.CLUSTER) {
             // Braces put the probe's key into the slot of this key, so the probe fails too and names the mistake.
             from.probeWith(session.probePrefix() + "{" + request.command.key() + "}");
@@ -146,7 +147,7 @@ final class Router implements Master.Listener {
         }
         request.redirects++;
         request.asking = !redirect.moved();
-        master(redirect.target()).send(new ArrayDeque<>(List.of(request)));
+        master(redirect.target()).submit(new ArrayDeque<>(List.of(request)));
         return true;
     }
 

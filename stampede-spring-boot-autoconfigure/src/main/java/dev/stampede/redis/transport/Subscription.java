@@ -2,11 +2,14 @@ package dev.stampede.redis.transport;
 
 import static dev.stampede.redis.transport.MasterState.SLOW;
 import static dev.stampede.redis.transport.MasterState.UP;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -56,9 +59,10 @@ final class Subscription {
         }
     }
 
-    private final class Subscriber extends Link<StatefulRedisPubSubConnection<String, String>> {
+    private final class Subscriber extends Link {
         final Master master;
         final CompletableFuture<Boolean> settled = new CompletableFuture<>();
+        private @Nullable StatefulRedisPubSubConnection<byte[], byte[]> pubSub;
 
         Subscriber(Master master) {
             super(session, session.connector().forMessages(master.address()));
@@ -66,19 +70,21 @@ final class Subscription {
         }
 
         @Override
-        void opened(StatefulRedisPubSubConnection<String, String> opened) {
-            opened.addListener(new RedisPubSubAdapter<>() {
+        void opened(StatefulRedisConnection<byte[], byte[]> opened) {
+            pubSub = (StatefulRedisPubSubConnection<byte[], byte[]>) opened;
+            pubSub.addListener(new RedisPubSubAdapter<>() {
                 @Override
-                public void message(String channel, String message) {
-                    session.messages().accept(message);
+                public void message(byte[] channel, byte[] message) {
+                    session.messages().accept(new String(message, UTF_8));
                 }
             });
         }
 
         @Override
-        CompletableFuture<Reply> ask(StatefulRedisPubSubConnection<String, String> asked) {
-            return asked.async()
-                    .subscribe(session.channel())
+        CompletableFuture<Reply> ask() {
+            return Objects.requireNonNull(pubSub)
+                    .async()
+                    .subscribe(session.channel().getBytes(UTF_8))
                     .toCompletableFuture()
                     .handle((none, failure) -> Reply.of(List.of(), failure));
         }
