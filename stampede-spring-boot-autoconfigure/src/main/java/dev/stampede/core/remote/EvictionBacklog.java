@@ -34,6 +34,9 @@ final class EvictionBacklog {
     private final Map<Long, Debt> byDependency = new ConcurrentHashMap<>();
     private long attempts;
 
+    /** How many waiting debts the samples have passed so far. */
+    private long sampled;
+
     /** Returns the number of evictions. */
     int size() {
         return byDependency.size();
@@ -55,12 +58,18 @@ final class EvictionBacklog {
         return debts.stream().map(debt -> put(debt, attempt)).toList();
     }
 
-    /** Returns so many of the waiting debts at most, which are under way from now on. */
+    /**
+     * Returns so many of the waiting debts at most, which are under way from now on. Each sample begins where the last
+     * one ended, so debts that keep failing hold up no others.
+     */
     synchronized List<Debt> beginWaiting(long most) {
-        return begin(byDependency.values().stream()
+        List<Debt> debts = byDependency.values().stream()
                 .filter(debt -> debt.attempt == WAITING)
+                .skip(most < size() ? sampled : 0)
                 .limit(most)
-                .toList());
+                .toList();
+        sampled = debts.size() < most ? 0 : sampled + most;
+        return begin(debts);
     }
 
     /** Ends an attempt, given what is left of its debts. Those wait for a retry, and the others go. */

@@ -103,6 +103,25 @@ class BacklogTest {
         assertUntouched(a, b);
     }
 
+    /** The ACL stands in for a master of a Cluster that stays down: it refuses every deletion of one name. */
+    @Test
+    void evictionsThatKeepFailingHoldUpNoOther() {
+        shop.redis.command("ACL SETUSER default resetkeys ~stampede:test:#* ~stampede:test:prices*".split(" "));
+        Instance a = shop.start(proxy);
+        Instance b = shop.start();
+        b.store("changed");
+        IntStream.range(0, 10_000)
+                .forEach(i -> a.app().bean(Stock.class).sell("key " + i).subscribe());
+        awaitRecords(10_000);
+
+        proxy.cut();
+        a.awaitRedis(false);
+        a.prices().change("changed", 11);
+        proxy.heal();
+
+        b.awaitPrice("changed", 11);
+    }
+
     private void assertUntouched(Instance a, Instance b) {
         List.of(a, b).forEach(instance -> stock(instance, "untouched"));
         assertThat(shop.database.loads("untouched")).isOne();
