@@ -37,6 +37,8 @@ for id in listed:gmatch('%S+') do
     owners[#owners + 1] = id
     if mode == 'REPLACE' and deadline < now and #answer == 1 then
       answer[1] = id
+      -- A new deadline gives the caller time to make the evictions before anybody else does. A full Redis refuses it.
+      redis.pcall('HSET', key, id, text(now + silenceMillis) .. ' ' .. text(count))
       for i = 1, count do answer[i + 1] = read(id .. ':' .. text(i)) end
     end
   end

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,15 +130,20 @@ final class DurableEvictions {
         if (abandoned == null) {
             return;
         }
-        List<String> wholeNames = abandoned.evictions().stream()
+        Set<String> names = abandoned.evictions().stream()
                 .filter(eviction -> eviction.kind() == Eviction.Kind.NAME)
-                .map(eviction -> Eviction.describe(eviction.name()))
+                .map(Eviction::name)
+                .collect(Collectors.toSet());
+        // The keys of a name that goes as a whole would only fill the log.
+        List<Eviction> evictions = abandoned.evictions().stream()
+                .filter(eviction -> eviction.kind() == Eviction.Kind.NAME || !names.contains(eviction.name()))
                 .toList();
+        List<String> wholeNames = names.stream().sorted().map(Eviction::describe).toList();
         LOG.log(
                 Level.WARNING,
                 "An instance has ended or lost Redis while it was about to evict, so this one makes its "
-                        + abandoned.evictions().size() + " evictions."
+                        + evictions.size() + " evictions."
                         + (wholeNames.isEmpty() ? "" : " They reach all of " + String.join(", ", wholeNames) + "."));
-        var unused = evict.apply(abandoned.evictions()).thenRun(abandoned.remove());
+        var unused = evict.apply(evictions).thenRun(abandoned.remove());
     }
 }

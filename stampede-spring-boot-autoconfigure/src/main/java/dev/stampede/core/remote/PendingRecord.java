@@ -28,7 +28,7 @@ public interface PendingRecord {
     /**
      * The record of an instance that has fallen silent.
      *
-     * @param remove removes it from the tier, which until then offers it to every instance
+     * @param remove removes it from the tier, which otherwise offers it again after another silence
      */
     record Abandoned(List<Eviction> evictions, Runnable remove) {}
 }

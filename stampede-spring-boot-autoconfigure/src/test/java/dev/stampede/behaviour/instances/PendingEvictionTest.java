@@ -95,6 +95,29 @@ class PendingEvictionTest {
         });
 
         b.awaitPrice("a", 11);
+        assertThat((Long) shop.redis.command("HLEN", "stampede:test:#log"))
+                .as("records in the log, which needs none for the keys")
+                .isLessThan(1000);
+    }
+
+    @Test
+    void aRecordThatOneInstanceHasTakenIsNotDueForTheOthers() {
+        Instance a = shop.with(SHORT_LEASE).start(proxy);
+        FaultProxy toB = shop.proxy();
+        Instance b = shop.start(toB);
+        b.store("a");
+        toB.hold(Direction.REPLIES);
+
+        editor(a).change(List.of("a"), this::writeAndDie);
+        a.awaitRedis(false);
+        String owner = shop.redis.strings("HMGET", RECORDS, "owners").get(0);
+        List<String> deadline = shop.redis.strings("HMGET", RECORDS, owner);
+
+        App.eventually(() -> assertThat(shop.redis.strings("HMGET", RECORDS, owner))
+                .doesNotContainNull()
+                .isNotEqualTo(deadline));
+        toB.heal();
+        b.awaitPrice("a", 11);
     }
 
     @ParameterizedTest
