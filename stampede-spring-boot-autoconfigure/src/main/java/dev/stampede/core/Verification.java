@@ -63,6 +63,10 @@ final class Verification implements Job {
     private final Caller caller;
     private final boolean strict;
     private final LoadContext context;
+
+    /** The load that a strict call is part of, and that therefore waits for this one. */
+    private final @Nullable LoadContext parent;
+
     private final List<Hit> hits = new ArrayList<>();
     private final List<Suspect> suspects = new ArrayList<>();
 
@@ -81,6 +85,7 @@ final class Verification implements Job {
         this.caller = caller;
         strict = region.policy().verify().strict();
         context = new LoadContext(caller.transaction(), region.scheduler.nanoTime());
+        parent = caller.parent();
         for (int position : positions) {
             Object key = keys.get(position);
             Entry entry = key == null ? null : region.store.get(key);
@@ -126,6 +131,9 @@ final class Verification implements Job {
         if (hits.isEmpty() || !(strict || takePlaces())) {
             phase = Phase.DONE;
             return null;
+        }
+        if (parent != null) {
+            parent.node.startWaitingFor(context.node);
         }
         load = context.run(() -> caller.load(positions()));
         phase = Phase.COMPARE;
@@ -185,9 +193,13 @@ final class Verification implements Job {
                 throw ofPart;
             }
         }
+        if (FailureKind.of(thrown, true) != FailureKind.FAILURE) {
+            // A load that was stopped says nothing of what the method returns.
+            return;
+        }
         region.verifier.standBack(region.now());
         boolean allowed = !region.policy().staleIfError().isZero() && region.policy().covers(thrown);
-        if (strict && !allowed && !(thrown instanceof LostContextException)) {
+        if (strict && !allowed) {
             failure = thrown;
             hits.forEach(hit -> suspect(hit, "its outcome, which is now " + thrown.getClass().getName()));
         }
@@ -258,6 +270,9 @@ final class Verification implements Job {
         if (hasPlace) {
             hasPlace = false;
             region.refreshes.end();
+        }
+        if (parent != null) {
+            parent.node.stopWaitingFor(context.node);
         }
         context.end();
     }

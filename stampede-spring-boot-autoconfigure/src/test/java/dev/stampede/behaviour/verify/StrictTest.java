@@ -11,8 +11,10 @@ import dev.stampede.behaviour.verify.Prices.Way;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.time.Duration;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -147,6 +149,32 @@ class StrictTest {
         read(app, Way.BLOCKING);
         table.cents = 2222;
         assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+    }
+
+    @Test
+    void aLoadLendsItsPermitToTheVerificationOfOneOfItsParts() {
+        start("stampede.caches.prices.max-concurrent-loads=1", "stampede.caches.prices.timeout=2s");
+        prices.page(() -> "costs 1111");
+        table.afterRead = () -> {
+            table.afterRead = () -> {};
+            prices.page(() -> "costs " + prices.blocking(2).cents());
+        };
+        assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+        assertThat(app.counts("pages").verifications().matches()).isOne();
+    }
+
+    @Test
+    void aMethodThatIsInterruptedOrCancelledIsNoMismatch() {
+        start();
+        read(app, Way.BLOCKING);
+        for (RuntimeException stop :
+                List.of(new IllegalStateException(new InterruptedException()), new CancellationException())) {
+            table.afterRead = () -> {
+                throw stop;
+            };
+            assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+        }
+        assertThat(table.reads).hasValue(3);
     }
 
     @Test
