@@ -30,8 +30,8 @@ public final class LoadContext {
     /** A task that the load has started may outlive it by far, as a periodic one does, and is then no part of it. */
     private volatile boolean ended;
 
-    /** Null until the load makes a coalesced call. The monitor guards it. */
-    private @Nullable Parts parts;
+    /** Null until the load makes a coalesced call. Most never do, so only its creation takes the monitor. */
+    private volatile @Nullable Parts parts;
 
     /** The load whose result is built from the calls inside this one. That is this load, unless it is a {@link Turn}'s. */
     private @Nullable LoadContext owner = this;
@@ -104,21 +104,27 @@ public final class LoadContext {
     synchronized Parts parts() {
         if (owner != null && owner != this) {
             return owner.parts();
-        } else if (parts == null) {
-            parts = new Parts();
         }
-        return parts;
+        Parts known = parts;
+        if (known == null) {
+            known = new Parts();
+            parts = known;
+        }
+        return known;
     }
 
     /** Returns what the load's result inherits from the calls that it has made. */
-    synchronized Parts.Inherited inherited() {
-        return parts == null ? Parts.Inherited.NOTHING : parts.inherited();
+    Parts.Inherited inherited() {
+        Parts known = parts;
+        return known == null ? Parts.Inherited.NOTHING : known.inherited();
     }
 
     /** Lets go of the parts, and makes the load unknown to whatever still carries it. */
-    synchronized void end() {
+    void end() {
         ended = true;
-        parts = null;
+        if (parts != null) {
+            parts = null;
+        }
     }
 
     /** Returns this load, or null once it has ended. */

@@ -49,6 +49,8 @@ final class Loader implements Job {
     /** However large a batch is, each of its results follows this many dependencies of its parts one by one. */
     private static final int FEWEST_PARTS = 64;
 
+    private static final CompletableFuture<List<AcquireResult>> NO_REPLY = CompletableFuture.completedFuture(List.of());
+
     private enum Phase {
         START,
         AWAIT_EARLIER_LOADS,
@@ -78,7 +80,7 @@ final class Loader implements Job {
     private final List<Claim> loading = new ArrayList<>(1);
 
     /** The request or load that is under way: its future, and the stamp from just before it began. */
-    private CompletableFuture<List<AcquireResult>> reply = CompletableFuture.completedFuture(List.of());
+    private CompletableFuture<List<AcquireResult>> reply = NO_REPLY;
 
     private CompletableFuture<?> load = reply;
     private Stamp stamp = Stamp.UNKNOWN;
@@ -393,8 +395,11 @@ final class Loader implements Job {
 
     /** What is built from one user's or tenant's parts, even a failure, needs a key that is theirs alone. */
     private boolean mayReachOthers(Map<Trait, String> traits) {
+        if (traits.isEmpty()) {
+            return true;
+        }
         traits.keySet().forEach(region::addTrait);
-        return traits.isEmpty() || caller.keysCover(traits);
+        return caller.keysCover(traits);
     }
 
     private void fail(Throwable failure, Dependencies parts, boolean shared) {
@@ -479,13 +484,16 @@ final class Loader implements Job {
     }
 
     private void release(List<Claim> ending, Release reason) {
+        if (region.remote == null) {
+            return;
+        }
         List<RemoteRegion.Lease> leases = new ArrayList<>(0);
         for (Claim claim : ending) {
             if (claim.lease != null) {
                 leases.add(claim.takeLease());
             }
         }
-        if (region.remote != null && !leases.isEmpty()) {
+        if (!leases.isEmpty()) {
             region.remote.release(leases, reason);
         }
     }
