@@ -3,6 +3,8 @@ package dev.stampede.core;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
+import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.invalidation.Invalidator;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
@@ -10,8 +12,10 @@ import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Policy;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -43,11 +47,13 @@ public final class Gate {
 
     private final AtomicLong loads = new AtomicLong();
     private final LongAdder hits;
+    private final Invalidator withinThisJvm;
 
     /** Creates the gate of a name. Of the policy, only the timeout and whether it is distributed apply. */
     public Gate(NamedCache cache, Policy policy) {
         this.cache = cache;
         invalidator = cache.services.invalidator();
+        withinThisJvm = new WithinThisJvm(invalidator.log);
         hits = cache.counts().counter(CallOutcome.HIT_LOCAL);
         timeout = Policy.nanos(policy.timeout());
         flights = new Flights(cache.services.scheduler(), cache.counts(), timeout);
@@ -73,15 +79,20 @@ public final class Gate {
         return loads.get();
     }
 
-    /** Keeps later calls from waiting for a load that began before a write. A null key stands for all keys. */
+    /**
+     * Keeps later calls from waiting for a load that began before a write. A null key stands for all keys.
+     *
+     * @param shared whether other instances may be loading into the cache that was written
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // No caller waits for these evictions.
-    public void outdate(@Nullable Key key, @Nullable TransactionScope transaction) {
+    public void outdate(@Nullable Key key, boolean shared, @Nullable TransactionScope transaction) {
         List<Eviction> evictions =
                 List.of(key == null ? Eviction.ofName(cache.name()) : invalidator.evictionOf(cache.name(), key.text));
+        Invalidator reach = shared && remote != null ? invalidator : withinThisJvm;
         if (transaction == null) {
-            invalidator.evictWithoutWaiting(evictions);
+            reach.evictWithoutWaiting(evictions);
         } else {
-            transaction.evict(invalidator, evictions);
+            transaction.evict(reach, evictions);
         }
     }
 
@@ -94,5 +105,24 @@ public final class Gate {
         long id = DependencyIds.of(cache.name(), digest);
         Dependencies evictedWith = Dependencies.of(id, Eviction.ofName(cache.name()).dependency());
         return new CacheKey(key.local, digest, "", id, evictedWith, 0);
+    }
+
+    /** Outdates only this JVM's flights, so that a write to a local cache neither waits for Redis nor fills its log. */
+    private record WithinThisJvm(EvictionLog log) implements Invalidator {
+
+        @Override
+        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
+            evictWithoutWaiting(evictions);
+            return CompletableFuture.completedFuture(true);
+        }
+
+        @Override
+        public void evictWithoutWaiting(Collection<Eviction> evictions) {
+            evictions.forEach(eviction -> log.record(eviction.dependency()));
+        }
+
+        /** Nothing is stored here that a hit must check, or that could outlive this instance. */
+        @Override
+        public void countDeferred(Collection<Eviction> evictions, int change) {}
     }
 }

@@ -51,7 +51,7 @@ record CacheEntry(Cache cache, Object key) {
             }
             String text = cache.getName() + "\n" + ObjectUtils.nullSafeToString(key);
             return new Gate.Key(text, text, true);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             return null; // The key's own methods have failed, which the cache may not even call.
         }
     }

@@ -128,7 +128,10 @@ final class CachedCall {
         }
         Gate.Key written = key == null ? null : new CacheEntry(cache, key).gateKey();
         if (key == null || written != null) {
-            call.site.writes.forEach(gate -> gate.outdate(written, call.site.surroundings.evictionTransaction(null)));
+            boolean shared = !CacheEntry.isLocal(cache);
+            for (Gate gate : call.site.writes) {
+                gate.outdate(written, shared, call.site.surroundings.evictionTransaction(null));
+            }
         }
     }
 

@@ -77,10 +77,20 @@ public final class Coalescing {
         }
         interpreters.values().stream().flatMap(Optional::stream).forEach(interpreter -> {
             interpreter.start();
-            types.forEach(type -> Annotated.select(type, method -> reads(interpreter.usage(method, type), method, type)));
+            types.forEach(type -> Annotated.select(type, method -> open(interpreter, method, type)));
         });
         started = true;
         LOG.info("Stampede coalesces the misses of " + gates.size() + " of the application's own caches");
+    }
+
+    private @Nullable Gate open(Interpreter interpreter, Method method, Class<?> type) {
+        Interpreter.Usage usage;
+        try {
+            usage = interpreter.usage(method, type);
+        } catch (IllegalStateException | IllegalArgumentException mistake) {
+            return null; // Spring reports a mistaken annotation itself, if it ever comes to use the method.
+        }
+        return reads(usage, method, type);
     }
 
     private Optional<Interpreter> interpreter(Advice springs) {

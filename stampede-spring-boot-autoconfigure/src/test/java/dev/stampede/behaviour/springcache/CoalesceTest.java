@@ -33,6 +33,7 @@ import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.transaction.TransactionAwareCacheManagerProxy;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** {@code stampede.spring-cache.coalesce} makes duplicate callers wait, and does nothing else. */
@@ -264,15 +265,17 @@ class CoalesceTest {
         }
     }
 
-    @Test
-    void aCallAfterAnEvictionDoesNotWaitForAnOlderLoad() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallAfterAnEvictionDoesNotWaitForAnOlderLoad(boolean inTransaction) {
         try (App app = builder(caffeine).start()) {
             Prices prices = app.bean(Prices.class);
             CompletableFuture<List<Integer>> afterWrite = new CompletableFuture<>();
             database.afterRead = () -> {
                 database.afterRead = () -> {};
                 afterWrite.complete(elsewhere(() -> {
-                    prices.change(1, 5);
+                    (inTransaction ? new TransactionTemplate(transactions) : TransactionOperations.withoutTransaction())
+                            .executeWithoutResult(status -> prices.change(1, 5));
                     return prices.price(1);
                 }));
             };

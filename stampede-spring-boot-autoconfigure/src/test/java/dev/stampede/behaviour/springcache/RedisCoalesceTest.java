@@ -1,6 +1,7 @@
 package dev.stampede.behaviour.springcache;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.springcache.Prices.Database;
 import dev.stampede.core.Engine;
@@ -8,14 +9,23 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
 import javax.cache.annotation.CacheResult;
+import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
+import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.concurrent.ConcurrentMapCache;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Coalescing across instances, in front of the cache that Spring Boot configures. */
 class RedisCoalesceTest {
@@ -87,6 +97,76 @@ class RedisCoalesceTest {
 
             assertThat(database.loads).hasValue(2);
         }
+    }
+
+    @Test
+    void aLoadThatFailsFreesItsLease() {
+        try (RedisServer redis = RedisServer.start();
+                App a = instance(redis, "redis");
+                App b = instance(redis, "redis")) {
+            CompletableFuture<CompletableFuture<List<Integer>>> waiter = new CompletableFuture<>();
+            database.afterRead = () -> {
+                database.afterRead = () -> {};
+                waiter.complete(Calls.async(() -> call(b, "plain", 1)));
+                b.awaitWaiters("prices", 1);
+                throw new IllegalStateException("first");
+            };
+
+            assertThatThrownBy(() -> call(a, "plain", 1)).hasMessage("first");
+
+            assertThat(waiter.join().join()).containsExactly(0);
+            assertThat(a.counts("prices").flights() + b.counts("prices").flights()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"caffeine, false", "redis, true"})
+    void otherInstancesHearOnlyOfWritesToACacheThatTheyShare(String type, boolean heard) {
+        try (RedisServer redis = RedisServer.start();
+                App app = instance(redis, type)) {
+            JdbcDataSource connections = new JdbcDataSource();
+            connections.setURL("jdbc:h2:mem:");
+            long before = logLength(redis);
+
+            app.bean(Prices.class).set(1, 5, () -> {});
+            new TransactionTemplate(new DataSourceTransactionManager(connections))
+                    .executeWithoutResult(status -> app.bean(Prices.class).change(1, 6));
+
+            assertThat(logLength(redis) > before).isEqualTo(heard);
+        }
+    }
+
+    @Test
+    void aCacheThatIsElsewhereStillAnswersAndEvictsWhileRedisIsDown() {
+        CacheManager elsewhere = new ConcurrentMapCacheManager() {
+            @Override
+            protected Cache createConcurrentMapCache(String name) {
+                return new ConcurrentMapCache(name, new ConcurrentSkipListMap<>(), true);
+            }
+        };
+        try (RedisServer redis = RedisServer.start();
+                App app = Prices.with(database)
+                        .redis(redis)
+                        .properties("stampede.spring-cache.coalesce=true", "stampede.defaults.timeout=10m")
+                        .customize(context -> context.registerBean(CacheManager.class, () -> elsewhere))
+                        .start()) {
+            Prices prices = app.bean(Prices.class);
+            database.afterRead = redis::kill;
+            assertThat(prices.price(1)).containsExactly(0);
+            database.afterRead = () -> {};
+
+            prices.change(1, 5);
+
+            assertThat(Calls.results(Calls.herd(8, caller -> prices.price(1)))).containsOnly(List.of(5));
+            assertThat(database.loads).hasValue(2);
+        }
+    }
+
+    private static long logLength(RedisServer redis) {
+        return redis.strings("KEYS", "*").stream()
+                .filter(key -> key.endsWith("log"))
+                .mapToLong(key -> (Long) redis.command("HLEN", key))
+                .sum();
     }
 
     private static List<Integer> call(App app, String method, long id) {
