@@ -19,7 +19,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** A method with the operations that Spring has parsed from its cache annotations. */
-public record SpringMethod(Annotated annotated, Class<?> targetClass, List<CacheOperation> operations) {
+record SpringMethod(Annotated annotated, Class<?> targetClass, List<CacheOperation> operations) {
 
     /** Returns those of a class that a proxy could intercept. Spring passes over the others in silence. */
     static List<SpringMethod> in(Class<?> type, CacheOperationSource source) {

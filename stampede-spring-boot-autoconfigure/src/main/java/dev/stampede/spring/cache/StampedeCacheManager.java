@@ -106,7 +106,7 @@ public final class StampedeCacheManager implements CacheManager {
         return "Set stampede.defaults.ttl, or stampede.caches." + name + ".ttl, to a duration such as 10m.";
     }
 
-    StampedeCache cache(String name) {
+    private StampedeCache cache(String name) {
         if (parent != null) {
             return parent.cache(name);
         }

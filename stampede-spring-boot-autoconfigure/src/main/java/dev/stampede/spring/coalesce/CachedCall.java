@@ -177,7 +177,10 @@ final class CachedCall {
         CacheEntry entry = missed;
         if (entry == null || !stored || !ending.leads()) {
             ending.release();
-        } else if (!(entry.putsAtCommit() && AtCommit.register(entry, ending))) {
+        } else if (entry.putsAtCommit() && TransactionSynchronizationManager.isSynchronizationActive()) {
+            ending.linger();
+            TransactionSynchronizationManager.registerSynchronization(new AtCommit(entry, ending));
+        } else {
             releaseAfterPut(entry, ending);
         }
     }
@@ -203,16 +206,6 @@ final class CachedCall {
 
     /** Releases a turn after the put that a transaction-aware cache makes at the commit. */
     private record AtCommit(CacheEntry entry, Turn turn) implements TransactionSynchronization {
-
-        /** Returns false if there is no transaction, so that the put has been made. */
-        static boolean register(CacheEntry entry, Turn turn) {
-            if (!TransactionSynchronizationManager.isSynchronizationActive()) {
-                return false;
-            }
-            turn.linger();
-            TransactionSynchronizationManager.registerSynchronization(new AtCommit(entry, turn));
-            return true;
-        }
 
         @Override
         public void afterCompletion(int status) {
