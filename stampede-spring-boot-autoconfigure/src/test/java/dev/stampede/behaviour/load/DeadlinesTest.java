@@ -14,9 +14,14 @@ import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.value.copy.CopyFailedException;
+import dev.stampede.value.copy.Snapshot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.junit.jupiter.api.Test;
@@ -62,18 +67,49 @@ class DeadlinesTest {
 
     @Test
     void aRemoteTierThatKeepsOfferingUnreadableValuesCostsOneLoad() {
+        assertLoadsDespite(() -> null);
+    }
+
+    @Test
+    void aValueOfTheRemoteTierThatCannotBeCopiedCostsOneLoad() throws Exception {
+        Snapshot fragile = Snapshot.take(new Fragile(new ArrayList<>(List.of("part"))));
+        Fragile.broken = true;
+        try {
+            assertThatThrownBy(fragile::get).isInstanceOf(CopyFailedException.class);
+            assertLoadsDespite(() -> fragile);
+        } finally {
+            Fragile.broken = false;
+        }
+    }
+
+    record Fragile(List<String> parts) {
+        static volatile boolean broken;
+
+        Fragile {
+            if (broken) {
+                throw new IllegalStateException("refused");
+            }
+        }
+    }
+
+    private static void assertLoadsDespite(Supplier<Snapshot> decoder) {
         try (RedisServer redis = RedisServer.start();
                 App app = App.with(Items.class)
                         .redis(redis)
-                        .customize(context -> context.getBeanFactory().addBeanPostProcessor(new Unreadable()))
+                        .customize(context -> context.getBeanFactory().addBeanPostProcessor(new Unreadable(decoder)))
                         .start()) {
             assertThat(app.bean(Items.class).item(1, LOADED).join()).isEqualTo("loaded");
         }
     }
 
-    /** Makes the tier answer every request for a value with a new one that cannot be decoded. */
+    /** Makes the tier answer every request for a value with a new one that is of no use. */
     private static final class Unreadable implements BeanPostProcessor {
         private final AtomicLong versions = new AtomicLong();
+        private final Supplier<Snapshot> decoder;
+
+        Unreadable(Supplier<Snapshot> decoder) {
+            this.decoder = decoder;
+        }
 
         @Override
         public Object postProcessAfterInitialization(Object bean, String name) {
@@ -83,7 +119,9 @@ class DeadlinesTest {
         private Object offeringNonsense(MethodInvocation open) throws Throwable {
             return replacing(open.proceed(), "acquire", acquire -> {
                 Origin origin = new Origin(Long.MAX_VALUE, Dependencies.NONE);
-                Stored value = new Stored(versions.incrementAndGet(), origin, Deadlines.passedAt(0), () -> null);
+                long later = System.nanoTime() + TimeUnit.HOURS.toNanos(1);
+                Deadlines fresh = new Deadlines(later, later, later, later);
+                Stored value = new Stored(versions.incrementAndGet(), origin, fresh, decoder);
                 return CompletableFuture.completedFuture(List.of(new AcquireResult.Found(value)));
             });
         }
