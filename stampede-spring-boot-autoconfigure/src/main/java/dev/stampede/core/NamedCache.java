@@ -79,12 +79,8 @@ public final class NamedCache {
         return regions.stream().mapToLong(region -> region.store.bytes()).sum();
     }
 
-    /** Sweeps if anything has been evicted since the last sweep. This takes time in proportion to the entries. */
-    public void dropEvicted() {
-        regions.forEach(region -> region.store.dropEvicted(region.now()));
-    }
-
-    void sweep() {
+    /** Drops the entries that can never be served again. This takes time in proportion to the entries. */
+    public void sweep() {
         regions.forEach(region -> region.store.sweep(region.now()));
     }
 }

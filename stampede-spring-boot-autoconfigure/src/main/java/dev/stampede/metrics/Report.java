@@ -142,7 +142,7 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
             long memory) {
 
         static Tally of(NamedCache cache) {
-            cache.dropEvicted();
+            cache.sweep();
             Counts counts = cache.counts();
             Map<String, Long> calls = new LinkedHashMap<>();
             for (CallOutcome result : CallOutcome.values()) {

@@ -28,9 +28,6 @@ public final class LocalStore implements MemoryBudget.Member {
 
     private volatile long maxMemory;
 
-    /** The position of the eviction log when the last sweep began. */
-    private volatile long sweptAt;
-
     /** Creates a store within a budget, which judges by {@code calls} how busy it is. */
     public LocalStore(long maxMemory, EvictionLog log, MemoryBudget memory, LongSupplier calls) {
         this.maxMemory = maxMemory;
@@ -90,15 +87,7 @@ public final class LocalStore implements MemoryBudget.Member {
 
     /** Drops the entries that can never be served again. */
     public void sweep(long now) {
-        sweptAt = log.position();
         entries.values().removeIf(entry -> entry.isDead(now) || !entry.isValid(log));
-    }
-
-    /** Sweeps if anything has been evicted since the last sweep. */
-    public void dropEvicted(long now) {
-        if (sweptAt != log.position()) {
-            sweep(now);
-        }
     }
 
     /** Returns the number of entries, with dead and evicted ones that are not yet swept. */
