@@ -1,6 +1,7 @@
 package dev.stampede.core;
 
 import dev.stampede.core.execution.WaitNode;
+import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.TransactionScope;
 import dev.stampede.core.store.Lifetime;
@@ -24,6 +25,9 @@ public final class LoadContext {
 
     final WaitNode node;
 
+    /** The log against which the load's result is checked, or null if no result is built from its calls. */
+    final @Nullable EvictionLog log;
+
     /** When it began to lead, and then when the method began, on the scheduler's clock. Only its loader writes this. */
     volatile long startedAt;
 
@@ -36,7 +40,8 @@ public final class LoadContext {
     /** The load whose result is built from the calls inside this one. That is this load, unless it is a {@link Turn}'s. */
     private @Nullable LoadContext owner = this;
 
-    LoadContext(@Nullable TransactionScope transaction, long startedAt) {
+    LoadContext(@Nullable EvictionLog log, @Nullable TransactionScope transaction, long startedAt) {
+        this.log = log;
         runningEvictors = transaction == null ? List.of() : transaction.runningEvictors();
         holdsConnection = transaction != null && transaction.holdsConnection();
         this.startedAt = startedAt;
@@ -45,8 +50,9 @@ public final class LoadContext {
 
     /** Returns a load that has no result of Stampede's, so that the calls inside it are parts of the load around it. */
     static LoadContext passingOn(@Nullable TransactionScope transaction, long startedAt) {
-        LoadContext load = new LoadContext(transaction, startedAt);
-        load.owner = currentOwner();
+        LoadContext owner = currentOwner();
+        LoadContext load = new LoadContext(owner == null ? null : owner.log, transaction, startedAt);
+        load.owner = owner;
         return load;
     }
 

@@ -102,7 +102,7 @@ final class Loader implements Job {
         this.caller = caller;
         this.transaction = transaction;
         this.budget = budget;
-        context = new LoadContext(transaction, region.scheduler.nanoTime());
+        context = new LoadContext(region.log, transaction, region.scheduler.nanoTime());
     }
 
     /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */

@@ -187,6 +187,10 @@ public final class Region {
     void addPart(@Nullable LoadContext parent, Dependencies dependencies, Lifetime ofResult) {
         if (parent != null) {
             parent.parts().add(owner.label, traits, dependencies, lifetime.and(ofResult));
+            if (parent.log != log) {
+                // The load belongs to another application context, whose log may never hear of this one's evictions.
+                parent.parts().limit(Lifetime.BRIEF);
+            }
         }
     }
 

@@ -84,7 +84,7 @@ final class Verification implements Job {
         this.region = region;
         this.caller = caller;
         strict = region.policy().verify().strict();
-        context = new LoadContext(caller.transaction(), region.scheduler.nanoTime());
+        context = new LoadContext(region.log, caller.transaction(), region.scheduler.nanoTime());
         parent = caller.parent();
         for (int position : positions) {
             Object key = keys.get(position);

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.testing.App;
+import dev.stampede.testing.FakeTime;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
@@ -288,6 +290,33 @@ class BeanKindsTest {
             child.stampede().evict("counts", 1);
             child.stampede().evictAll("prices");
             assertThat(List.of(counter.apply(1), shop.price())).containsExactly(3, 2);
+        }
+    }
+
+    static class CountPage {
+        @Autowired
+        Counter counter;
+
+        @Coalesced(name = "pages", ttl = "1m")
+        public String page() {
+            return "count " + counter.apply(1);
+        }
+    }
+
+    @Test
+    void aChildContextsResultDoesNotOutliveAPartFromItsParent() {
+        FakeTime time = new FakeTime();
+        try (App parent = App.with(Counter.class).bean("time", time).start();
+                App child = App.with(CountPage.class)
+                        .customize(context -> context.setParent(parent.context()))
+                        .start()) {
+            CountPage pages = child.bean(CountPage.class);
+            assertThat(pages.page()).isEqualTo("count 1");
+
+            parent.stampede().evict("counts", 1);
+            time.advance(Duration.ofSeconds(2));
+
+            assertThat(pages.page()).isEqualTo("count 2");
         }
     }
 
