@@ -313,7 +313,8 @@ public final class Region {
         warnings.warn(
                 Warnings.Kind.TOO_LARGE,
                 "a result is larger than the method's " + maxMemory() + " bytes of max-memory, and is not stored."
-                        + " Raise stampede.caches." + counts.name() + ".max-memory, or return less.");
+                        + " Return less, or raise the lower of stampede.caches." + counts.name()
+                        + ".max-memory and stampede.max-memory.");
         return false;
     }
 }

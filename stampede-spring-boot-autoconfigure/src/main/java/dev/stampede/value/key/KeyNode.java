@@ -16,7 +16,8 @@ sealed class KeyNode implements Comparable<KeyNode> {
     static final Comparator<Object> ORDER = KeyNode::compare;
 
     static final KeyNode NULL = new KeyNode("/null");
-    static final String FIX = "Set an explicit key that names the values which identify the call, such as key = \"#id\".";
+    static final String FIX = "Give an explicit key of just the values that identify the call, such as an id. On an"
+            + " annotation, that is key = \"#id\".";
 
     private static final int MAX_WEIGHT = 64 << 20;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
