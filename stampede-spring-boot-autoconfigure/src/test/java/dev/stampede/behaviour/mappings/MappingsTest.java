@@ -219,6 +219,36 @@ class MappingsTest {
     }
 
     @Test
+    void aChildThatIsAddedToAHitsUnloadedCollectionIsSaved() {
+        Book hit = hit(() -> entities.find(Book.class, 1L));
+        try {
+            app.inRequest(true, () -> {
+                hit.chapters.add(new Book.Chapter(id, hit));
+                return app.inTransaction(false, () -> entities.merge(hit));
+            });
+
+            assertThat(app.database.queryForList("select id from chapter", Long.class))
+                    .containsExactlyInAnyOrder(1L, 2L, id);
+        } finally {
+            app.database.update("delete from chapter where id = ?", id);
+        }
+    }
+
+    @Test
+    void aHitsCollectionDoesNotCountAsHeldByAnotherOpenSession() {
+        storePlayer(id);
+        Team hit = hit(() -> entities.find(Team.class, id));
+        hit.id = id + 1;
+
+        boolean isManaged = app.inTransaction(true, () -> {
+            entities.persist(hit);
+            return entities.contains(hit);
+        });
+
+        assertThat(isManaged).isTrue();
+    }
+
+    @Test
     void aWritingTransactionGetsTheManagedEntityThatOrmXmlMaps() {
         assertChangeIsSaved(app);
     }
