@@ -172,7 +172,7 @@ public final class Engine {
 
     /** Sends the last evictions and leaves the remote tier. Calls still work, within this JVM. */
     public void disconnect() {
-        invalidator().repeats().flush();
+        invalidator().repeats.flush();
         if (remoteEvictions != null) {
             remoteEvictions.stop();
         }

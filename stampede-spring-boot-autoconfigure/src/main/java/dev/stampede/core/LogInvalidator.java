@@ -26,8 +26,9 @@ public final class LogInvalidator implements Invalidator {
     /** Null without a remote tier. */
     final @Nullable RemoteEvictions remote;
 
+    final RepeatedEvictions repeats;
+
     private final Consumer<Eviction> counter;
-    private final RepeatedEvictions repeats;
     private final AtomicInteger deferredEvictions = new AtomicInteger();
     private final AtomicLong longestReplicaLag = new AtomicLong();
 
@@ -58,9 +59,10 @@ public final class LogInvalidator implements Invalidator {
         }
     }
 
+    /** Only a remote log has to be spared. A local one that turns over loses no entry, so there no repeat is late. */
     @Override
-    public RepeatedEvictions repeats() {
-        return repeats;
+    public Invalidator repeats() {
+        return remote == null ? this : repeats;
     }
 
     @Override

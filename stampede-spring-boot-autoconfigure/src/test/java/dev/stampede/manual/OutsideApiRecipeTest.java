@@ -52,7 +52,7 @@ class OutsideApiRecipeTest {
 
     @BeforeEach
     void start() throws IOException {
-        carrier = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        carrier = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         carrier.createContext("/parcels", this::answer);
         carrier.start();
         RestClient client = RestClient.builder()

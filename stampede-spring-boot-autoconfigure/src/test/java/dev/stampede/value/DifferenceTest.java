@@ -20,6 +20,7 @@ class DifferenceTest {
 
     record Line(String product, BigDecimal price, int count) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Order(List<Line> lines, Map<String, Line> gifts, Set<Line> returns, byte[] signature) {}
 
     /** Its {@code equals} compares the id alone, as an entity's does. */

@@ -71,7 +71,7 @@ class NestedCallersTest {
                 .doesNotContain("alice");
 
         app.stampede().evict("pages", 1);
-        List.of("alice", "bob").forEach(read::apply);
+        var unused = List.of(read.apply("alice"), read.apply("bob"));
         assertThat(loads.of("page")).isEqualTo(5);
     }
 

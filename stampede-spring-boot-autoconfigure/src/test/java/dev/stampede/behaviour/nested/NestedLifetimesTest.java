@@ -54,7 +54,7 @@ class NestedLifetimesTest {
     void thatTtlIsCountedFromThePagesOwnLoadAtAnyDepth() {
         start();
         Supplier<String> section = () -> parts.section(() -> parts.quote(1, () -> "quote"));
-        section.get();
+        var unused = section.get();
         time.advance(ofSeconds(2));
         assertLivesFor(ofSeconds(3), Way.BLOCKING, section);
     }
@@ -77,7 +77,7 @@ class NestedLifetimesTest {
         start("stampede.caches.pages.stale-while-revalidate=1h", "stampede.caches.pages.background-refresh=true");
         Supplier<String> section = () -> parts.section(
                 () -> parts.link(() -> new Link("url", time.instant().plusSeconds(60))).url());
-        section.get();
+        var unused = section.get();
         time.advance(ofSeconds(40));
         assertLivesFor(ofSeconds(20), way, section);
     }

@@ -194,7 +194,7 @@ class ReactorTest {
             List<String> words = new ArrayList<>(List.of("a"));
             Mono<String> kept = sources.consume(words);
             words.add("b");
-            site.time.advance(Duration.ofSeconds(120));
+            site.time.advance(Duration.ofMinutes(2));
 
             assertThat(kept.block()).isEqualTo("a b");
             assertThat(kept.block()).isEqualTo("a b");

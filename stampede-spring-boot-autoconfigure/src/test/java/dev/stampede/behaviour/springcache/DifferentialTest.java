@@ -46,6 +46,7 @@ class DifferentialTest {
     private static final int STEPS = 60;
 
     /** The last two have the same content and text, and are not equal. */
+    @SuppressWarnings("UnnecessaryStringBuilder")
     private static final List<Object> IDENTITIES = List.of(new Object(), new StringBuilder("a"), new StringBuilder("a"));
 
     private final App.Builder stampede = App.with(Catalogue.Application.class)

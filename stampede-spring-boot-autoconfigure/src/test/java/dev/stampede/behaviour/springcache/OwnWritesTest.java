@@ -143,7 +143,7 @@ class OwnWritesTest {
         @Test
         void aPutAroundAnotherOfItsKeyStays() {
             prices.set(1, 5, () -> cache.put(1L, List.of(4)));
-            assertThat(cache.get(1L, List.class)).isEqualTo(List.of(5));
+            assertThat(cache.get(1L, Object.class)).isEqualTo(List.of(5));
 
             prices.set(1, 6, () -> {
                 cache.put(1L, List.of(4));

@@ -17,6 +17,7 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.Warnings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
@@ -102,7 +103,7 @@ class ShareOfHitsTest {
         }
         CompletableFuture<Void> resume = new CompletableFuture<>();
         table.afterRead = resume::join;
-        Calls.results(Calls.herd(60, number -> read(app, Way.values()[number % 6])));
+        Calls.results(Calls.herd(60, number -> read(app, List.of(Way.values()).get(number % 6))));
         eventually(() -> assertThat(table.reads).hasValueGreaterThan(6));
         assertHitsAddNoLoad();
         assertThat(table.reads).hasValue(7);
@@ -155,7 +156,8 @@ class ShareOfHitsTest {
             // The evictor of another key keeps the suspect waiting, however slow this machine is.
             app.bean(Prices.class).change(2, table.cents, () -> {
                 app.stampede().refresh(() -> read(app, Way.BLOCKING));
-                table.cents++;
+                int read = table.cents;
+                table.cents = read + 1;
                 int before = table.reads.get();
                 eventually(() -> {
                     read(app, Way.BLOCKING);
