@@ -2,7 +2,7 @@ package dev.stampede.autoconfigure;
 
 import dev.stampede.CacheHandle;
 import dev.stampede.adapter.PersistenceUnits;
-import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.AdviceRegistry;
 import dev.stampede.spring.proxy.Marker;
 import dev.stampede.spring.proxy.Weaver;
 import dev.stampede.value.plan.Allocators;
@@ -40,13 +40,13 @@ final class AdviceConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static Marker stampedeMarker(ObjectProvider<Catalog> catalog) {
+    static Marker stampedeMarker(ObjectProvider<AdviceRegistry> catalog) {
         return new Marker(catalog::getObject);
     }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static Weaver stampedeWeaver(ObjectProvider<Catalog> catalog) {
+    static Weaver stampedeWeaver(ObjectProvider<AdviceRegistry> catalog) {
         return new Weaver(catalog::getObject);
     }
 

@@ -2,7 +2,7 @@ package dev.stampede.autoconfigure;
 
 import dev.stampede.spring.cache.ExistingSetUp;
 import dev.stampede.spring.cache.StampedeCacheManager;
-import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.AdviceRegistry;
 import dev.stampede.spring.settings.Settings;
 import dev.stampede.spring.settings.SetupException;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -30,7 +30,7 @@ final class CacheManagerConfiguration {
     @Primary
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnMissingBean(name = StampedeCacheManager.BEAN_NAME, search = SearchStrategy.CURRENT)
-    CacheManager cacheManager(Settings settings, Catalog catalog) {
+    CacheManager cacheManager(Settings settings, AdviceRegistry catalog) {
         return settings.springCache().enabled() ? catalog.springCaching.manager() : new NoOpCacheManager();
     }
 

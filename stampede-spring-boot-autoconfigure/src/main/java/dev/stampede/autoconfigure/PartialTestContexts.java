@@ -3,7 +3,7 @@ package dev.stampede.autoconfigure;
 import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
 import dev.stampede.spring.handle.DefaultStampede;
-import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.AdviceRegistry;
 import dev.stampede.spring.proxy.PartialApplication;
 import java.util.Arrays;
 import java.util.List;
@@ -78,7 +78,7 @@ final class PartialTestContexts implements ContextCustomizerFactory {
     static Stampede disabled(Environment environment, ConfigurableListableBeanFactory beans) {
         Engine engine =
                 new Engine(System::nanoTime, WorkerThreads.scheduler(environment, beans.getBeanClassLoader()), null, 0);
-        return new DefaultStampede(new Catalog(engine, new SettingsReader(environment).read(false), beans).names, beans);
+        return new DefaultStampede(new AdviceRegistry(engine, new SettingsReader(environment).read(false), beans).names, beans);
     }
 
     /** Finds the mocks of a {@code @Bean} method, and those of Boot 3's {@code @MockBean}. */

@@ -8,7 +8,7 @@ import dev.stampede.core.time.Scheduler;
 import dev.stampede.core.time.ThreadScheduler;
 import dev.stampede.spring.context.SchedulerHook;
 import dev.stampede.spring.handle.DefaultStampede;
-import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.AdviceRegistry;
 import dev.stampede.spring.proxy.StartupCheck;
 import dev.stampede.spring.settings.Amounts;
 import dev.stampede.spring.settings.Settings;
@@ -71,18 +71,18 @@ public final class StampedeAutoConfiguration {
     }
 
     @Bean
-    Catalog stampedeCatalog(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
-        return new Catalog(engine, settings, beans);
+    AdviceRegistry stampedeCatalog(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+        return new AdviceRegistry(engine, settings, beans);
     }
 
     @Bean
-    StartupCheck stampedeStartupCheck(Catalog catalog, ConfigurableListableBeanFactory beans) {
+    StartupCheck stampedeStartupCheck(AdviceRegistry catalog, ConfigurableListableBeanFactory beans) {
         return new StartupCheck(catalog, beans);
     }
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Stampede stampede(Catalog catalog, ConfigurableListableBeanFactory beans) {
+    Stampede stampede(AdviceRegistry catalog, ConfigurableListableBeanFactory beans) {
         return new DefaultStampede(catalog.names, beans);
     }
 }

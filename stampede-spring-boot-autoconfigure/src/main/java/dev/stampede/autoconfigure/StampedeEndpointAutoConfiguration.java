@@ -4,7 +4,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.metrics.KnownParameters;
 import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.spring.operation.Operator;
-import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.AdviceRegistry;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -21,7 +21,7 @@ public final class StampedeEndpointAutoConfiguration {
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    StampedeEndpoint stampedeEndpoint(Engine engine, Catalog catalog) {
+    StampedeEndpoint stampedeEndpoint(Engine engine, AdviceRegistry catalog) {
         return new StampedeEndpoint(engine, new Operator(catalog.names));
     }
 

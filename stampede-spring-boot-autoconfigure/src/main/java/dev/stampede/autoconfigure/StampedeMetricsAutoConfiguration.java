@@ -3,7 +3,7 @@ package dev.stampede.autoconfigure;
 import dev.stampede.core.Engine;
 import dev.stampede.metrics.SpringCacheMeters;
 import dev.stampede.metrics.StampedeMetrics;
-import dev.stampede.spring.proxy.Catalog;
+import dev.stampede.spring.proxy.AdviceRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
@@ -39,7 +39,7 @@ public final class StampedeMetricsAutoConfiguration {
     @Bean
     SmartInitializingSingleton stampedeMetricsRegistrar(
             StampedeMetrics metrics,
-            ObjectProvider<Catalog> catalog,
+            ObjectProvider<AdviceRegistry> catalog,
             ObjectProvider<MeterRegistry> meters,
             ObjectProvider<ObservationRegistry> observations) {
         return () -> {

@@ -1,6 +1,6 @@
 package dev.stampede.core;
 
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
@@ -23,11 +23,11 @@ public interface Caller {
 
     /** Returns the transactions that the method would run in. */
     @Nullable
-    TransactionScope transaction();
+    OpenTransactions transaction();
 
     /** Returns whether the caller's transactions let it have a stored value. */
     default boolean accepts(Entry entry) {
-        TransactionScope transaction = transaction();
+        OpenTransactions transaction = transaction();
         return transaction == null || transaction.accepts(entry.snapshot, entry.dependencies);
     }
 
@@ -60,7 +60,7 @@ public interface Caller {
     /** Returns whether an asynchronous call blocks for the remote tier, so that its method starts on this thread. */
     default boolean staysOnThread() {
         // The method has to start on the thread that holds the transaction. That thread blocks on a database anyway.
-        TransactionScope transaction = transaction();
+        OpenTransactions transaction = transaction();
         return transaction != null && transaction.isThreadBound();
     }
 

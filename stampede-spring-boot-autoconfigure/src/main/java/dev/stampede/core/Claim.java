@@ -4,7 +4,7 @@ import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.Lease;
 import org.jspecify.annotations.Nullable;
 
-/** One key that a {@link Loader} has to get, with the flight and the lease that it holds meanwhile. */
+/** One key that a {@link FlightLeader} has to get, with the flight and the lease that it holds meanwhile. */
 final class Claim {
 
     final Lookup lookup;

@@ -5,7 +5,7 @@ import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Invalidator;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.remote.RemoteRegion;
@@ -85,7 +85,7 @@ public final class Gate {
      * @param shared whether other instances may be loading into the cache that was written
      */
     @SuppressWarnings("FutureReturnValueIgnored") // No caller waits for these evictions.
-    public void outdate(@Nullable Key key, boolean shared, @Nullable TransactionScope transaction) {
+    public void outdate(@Nullable Key key, boolean shared, @Nullable OpenTransactions transaction) {
         List<Eviction> evictions =
                 List.of(key == null ? Eviction.ofName(cache.name()) : invalidator.evictionOf(cache.name(), key.text));
         Invalidator reach = shared && remote != null ? invalidator : withinThisJvm;

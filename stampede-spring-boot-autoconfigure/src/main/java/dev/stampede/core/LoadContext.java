@@ -3,7 +3,7 @@ package dev.stampede.core;
 import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.store.Lifetime;
 import java.util.List;
 import java.util.function.Supplier;
@@ -40,7 +40,7 @@ public final class LoadContext {
     /** The load whose result is built from the calls inside this one. That is this load, unless it is a {@link Turn}'s. */
     private @Nullable LoadContext owner = this;
 
-    LoadContext(@Nullable EvictionLog log, @Nullable TransactionScope transaction, long startedAt) {
+    LoadContext(@Nullable EvictionLog log, @Nullable OpenTransactions transaction, long startedAt) {
         this.log = log;
         runningEvictors = transaction == null ? List.of() : transaction.runningEvictors();
         holdsConnection = transaction != null && transaction.holdsConnection();
@@ -49,7 +49,7 @@ public final class LoadContext {
     }
 
     /** Returns a load that has no result of Stampede's, so that the calls inside it are parts of the load around it. */
-    static LoadContext passingOn(@Nullable TransactionScope transaction, long startedAt) {
+    static LoadContext passingOn(@Nullable OpenTransactions transaction, long startedAt) {
         LoadContext owner = currentOwner();
         LoadContext load = new LoadContext(owner == null ? null : owner.log, transaction, startedAt);
         load.owner = owner;

@@ -24,7 +24,7 @@ final class Lookup {
             UNDECIDED,
             /** The next round runs the method for it, and neither looks into a tier nor stores the result. */
             ALONE,
-            /** The call's {@link Loader} has it. */
+            /** The call's {@link FlightLeader} has it. */
             LOADING
         }
 

@@ -2,7 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Peek(
         Region region,
-        @Nullable TransactionScope transaction,
+        @Nullable OpenTransactions transaction,
         @Nullable LoadContext parent) {
 
     /** Gives the value, or null if there is none. The future never fails, and a local hit completes it at once. */

@@ -2,7 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
@@ -52,7 +52,7 @@ public final class Put {
      * @return a future that never fails, and that does not wait for an open transaction
      */
     public CompletableFuture<?> complete(
-            Object key, LoadResult result, List<Eviction> evictions, @Nullable TransactionScope transaction) {
+            Object key, LoadResult result, List<Eviction> evictions, @Nullable OpenTransactions transaction) {
         Deadlines deadlines = region.policy().deadlines(result, region.now(), 0);
         Snapshot snapshot = deadlines == null ? null : region.snapshot(result.value());
         CompletableFuture<?> evicted =

@@ -17,7 +17,7 @@ public final class Reads {
      * loaded for this caller alone.
      */
     public static @Nullable Object[] call(Region region, List<@Nullable Object> keys, Caller caller) throws Throwable {
-        Call call = new Call(region, caller, keys);
+        ReadJob call = new ReadJob(region, caller, keys);
         new Driver(VerifiedCall.ifSet(call, region, caller, keys), region.scheduler, region.counts).run();
         return call.values();
     }
@@ -29,7 +29,7 @@ public final class Reads {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
     public static <T> CompletableFuture<T> callAsync(
             Region region, List<@Nullable Object> keys, Caller caller, Function<@Nullable Object[], T> shape) {
-        Call call = new Call(region, caller, keys);
+        ReadJob call = new ReadJob(region, caller, keys);
         CompletableFuture<T> result = new CompletableFuture<>();
         AsyncDriver driver = region.newAsyncDriver(VerifiedCall.ifSet(call, region, caller, keys), caller, stopped -> {
             try {

@@ -9,7 +9,7 @@ import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
@@ -131,19 +131,19 @@ public final class Region {
      * The fast path. Returns the entry of a key if serving it needs no decision, and otherwise null. The caller's
      * transactions are only looked up if they could make a difference.
      */
-    public @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions) {
+    public @Nullable Entry plainHit(Object key, Supplier<@Nullable OpenTransactions> transactions) {
         // The processor finishes all earlier work before it reads the clock, so the clock comes before the lookup.
         long now = time.nanoTime();
         Entry entry = plainHit(key, transactions, now);
         return verifies && entry != null && verifier.draws(policy.verify(), now) ? null : entry;
     }
 
-    private @Nullable Entry plainHit(Object key, Supplier<@Nullable TransactionScope> transactions, long now) {
+    private @Nullable Entry plainHit(Object key, Supplier<@Nullable OpenTransactions> transactions, long now) {
         Entry entry = store.get(key);
         if (entry == null || !entry.isPlainHit(now) || (remoteEvictions != null && remoteEvictions.isOverdue(now))) {
             return null;
         }
-        TransactionScope open =
+        OpenTransactions open =
                 invalidator.hasDeferredEvictions() || entry.snapshot.holdsEntity() ? transactions.get() : null;
         return open == null || open.accepts(entry.snapshot, entry.dependencies) ? entry : null;
     }

@@ -2,7 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.core.execution.Permits;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.monitoring.MissReason;
@@ -39,7 +39,7 @@ public final class Turn {
     private final Gate gate;
     private final Scheduler scheduler;
     private final Counts counts;
-    private final @Nullable TransactionScope transaction;
+    private final @Nullable OpenTransactions transaction;
 
     /** The load that the call is part of, if any. */
     private final @Nullable LoadContext parent = LoadContext.current();
@@ -57,7 +57,7 @@ public final class Turn {
     private RemoteRegion.@Nullable Lease lease;
 
     /** Begins the turn of a call, given what {@link Gate#loads} was before the call looked in the cache. */
-    public Turn(Gate gate, long loadsBeforeLook, @Nullable TransactionScope transaction) {
+    public Turn(Gate gate, long loadsBeforeLook, @Nullable OpenTransactions transaction) {
         this.gate = gate;
         this.loadsBeforeLook = loadsBeforeLook;
         this.transaction = transaction;

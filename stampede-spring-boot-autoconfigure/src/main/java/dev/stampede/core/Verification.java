@@ -6,7 +6,7 @@ import dev.stampede.core.execution.Permits;
 import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.Mismatches.Mismatch;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.remote.RemoteEvictions;
@@ -98,7 +98,7 @@ final class Verification implements Job {
     /** Returns false where the method may rightly give this caller something else than the entry. */
     private boolean hasToMatch(Entry entry) {
         long now = region.now();
-        TransactionScope transaction = caller.transaction();
+        OpenTransactions transaction = caller.transaction();
         boolean readsLatestCommit = transaction == null
                 || (transaction.sharesReads()
                         && !region.log.evictedAfter(transaction.stampIn(region.log).local(), entry.dependencies));

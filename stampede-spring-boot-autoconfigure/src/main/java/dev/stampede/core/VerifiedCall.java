@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A call that goes on to a {@link Verification} of its hits, if the {@link Verifier} picks them. */
 final class VerifiedCall implements Job {
 
-    private final Call call;
+    private final ReadJob call;
     private final Region region;
     private final Caller caller;
     private final List<@Nullable Object> keys;
@@ -17,7 +17,7 @@ final class VerifiedCall implements Job {
     private boolean served;
     private @Nullable Verification strict;
 
-    private VerifiedCall(Call call, Region region, Caller caller, List<@Nullable Object> keys) {
+    private VerifiedCall(ReadJob call, Region region, Caller caller, List<@Nullable Object> keys) {
         this.call = call;
         this.region = region;
         this.caller = caller;
@@ -25,7 +25,7 @@ final class VerifiedCall implements Job {
     }
 
     /** Returns the call itself unless its region verifies hits. */
-    static Job ifSet(Call call, Region region, Caller caller, List<@Nullable Object> keys) {
+    static Job ifSet(ReadJob call, Region region, Caller caller, List<@Nullable Object> keys) {
         return region.policy().verify().share() > 0 ? new VerifiedCall(call, region, caller, keys) : call;
     }
 

@@ -31,7 +31,7 @@ final class Verifier {
         quietUntil = now;
     }
 
-    /** Returns whether a plain hit has to take the way of a {@link Call}, which alone has the method at hand. */
+    /** Returns whether a plain hit has to take the way of a {@link ReadJob}, which alone has the method at hand. */
     boolean draws(Policy.Verification setting, long now) {
         return setting.strict()
                 || (state.get() != State.BUSY

@@ -3,7 +3,7 @@ package dev.stampede.core;
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.time.Scheduler;
@@ -167,7 +167,7 @@ class EngineModelIT {
         @Operation
         public void update() {
             Transaction transaction = begin(false);
-            TransactionScope.of(transaction)
+            OpenTransactions.of(transaction)
                     .evict(engine.invalidator(), List.of(engine.invalidator().evictionOf("name", KEY)))
                     .join();
             int written = version.get() + 1;
@@ -253,7 +253,7 @@ class EngineModelIT {
         }
 
         private Object withoutWaiting(Reader reader) throws Throwable {
-            Call call = new Call(region, reader, List.of(KEY));
+            ReadJob call = new ReadJob(region, reader, List.of(KEY));
             while (call.advance() != null) {
                 // Each wait ends at once.
             }
@@ -290,8 +290,8 @@ class EngineModelIT {
             }
 
             @Override
-            public TransactionScope transaction() {
-                return transaction == null ? null : TransactionScope.of(transaction);
+            public OpenTransactions transaction() {
+                return transaction == null ? null : OpenTransactions.of(transaction);
             }
 
             @Override

@@ -5,7 +5,7 @@ import static dev.stampede.simulation.VirtualTime.SECOND;
 
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.core.store.Policy;
@@ -219,7 +219,7 @@ final class History {
     /** The instance dies between a commit and its eviction. The commit takes as long as a request does. */
     private void commitAndDie(Shop shop) {
         int id = random.nextInt(Shop.PRODUCTS);
-        TransactionScope.of(begin(false).transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
+        OpenTransactions.of(begin(false).transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
         time.schedule(latency, () -> {
             promises.abandoned(shop, id, ++versions[id]);
             promises.noteDeath();
@@ -360,7 +360,7 @@ final class History {
                             if (!readOnly) {
                                 int id = random.nextInt(Shop.PRODUCTS);
                                 unit.written().add(id);
-                                TransactionScope.of(unit.transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
+                                OpenTransactions.of(unit.transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
                             }
                             return read(shop, unit, false);
                         })
@@ -385,7 +385,7 @@ final class History {
         time.schedule(10 * MILLISECOND, () -> {
             int version = ++versions[id];
             Transaction pending = new Transaction(false, false, Transaction.UNKNOWN_START);
-            TransactionScope.of(pending).evict(shop.engine.invalidator(), shop.evictions(id, false));
+            OpenTransactions.of(pending).evict(shop.engine.invalidator(), shop.evictions(id, false));
             Unit evictor = new Unit(++units, pending, false, time.nanoTime(), versions, Set.of(), true);
             shop.call(Method.LISTING, id, evictor, false).whenComplete((listing, failure) -> {
                 promises.readInsideEvictor(listing, id, version);

@@ -11,7 +11,7 @@ import dev.stampede.core.Reads;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.store.Policy;
@@ -100,10 +100,10 @@ final class Shop {
             Set<Integer> written,
             boolean isEvictor) {
 
-        TransactionScope scope() {
+        OpenTransactions scope() {
             return isEvictor
-                    ? new TransactionScope(List.of(), List.of(transaction), false)
-                    : TransactionScope.of(transaction);
+                    ? new OpenTransactions(List.of(), List.of(transaction), false)
+                    : OpenTransactions.of(transaction);
         }
     }
 
@@ -310,7 +310,7 @@ final class Shop {
         }
 
         @Override
-        public TransactionScope transaction() {
+        public OpenTransactions transaction() {
             return unit == null ? null : unit.scope();
         }
 

@@ -8,7 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.ImmutableSet;
 import dev.stampede.StampedeException;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.value.key.Keys;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
@@ -507,7 +507,7 @@ class KeysTest {
                         HttpServletRequest.class,
                         InputStream[].class,
                         Upload.class))
-                .allMatch(type -> KeyShape.objection(ResolvableType.forClass(type)) != null);
+                .allMatch(type -> KeyType.objection(ResolvableType.forClass(type)) != null);
         assertThat(List.<Class<?>>of(
                         long.class,
                         Long.class,
@@ -526,7 +526,7 @@ class KeysTest {
                         ZonedDateTime.class,
                         DayOfWeek.class,
                         Locale.class))
-                .allMatch(type -> KeyShape.objection(ResolvableType.forClass(type)) == null);
+                .allMatch(type -> KeyType.objection(ResolvableType.forClass(type)) == null);
     }
 
     private static void assertOneKey(Object first, Object... others) {

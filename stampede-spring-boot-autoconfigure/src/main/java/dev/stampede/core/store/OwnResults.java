@@ -3,7 +3,7 @@ package dev.stampede.core.store;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.value.copy.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ public final class OwnResults {
     /**
      * Where a load or a put began. An eviction after that, by its transaction or by anybody else, ends its result.
      *
-     * @param evictions the {@link TransactionScope#evictionCount}
+     * @param evictions the {@link OpenTransactions#evictionCount}
      */
     public record Start(Stamp stamp, long evictions) {}
 
@@ -29,13 +29,13 @@ public final class OwnResults {
     }
 
     /** Returns the start of what a transaction is about to load or put. */
-    public Start start(TransactionScope transaction) {
+    public Start start(OpenTransactions transaction) {
         return new Start(log.stamp(), transaction.evictionCount());
     }
 
     /** Gives a value to the later calls of a transaction. */
     public void put(
-            TransactionScope transaction,
+            OpenTransactions transaction,
             Start start,
             CacheKey key,
             Snapshot value,
@@ -46,7 +46,7 @@ public final class OwnResults {
     }
 
     /** Returns a transaction's own fresh entry. If it holds an entity, its caller may still have to refuse it. */
-    public @Nullable Entry get(@Nullable TransactionScope transaction, Object key, long now) {
+    public @Nullable Entry get(@Nullable OpenTransactions transaction, Object key, long now) {
         return transaction != null
                         && transaction.recall(new Key(this, key)) instanceof Entry entry
                         && entry.isFresh(now)

@@ -5,7 +5,7 @@ import static org.springframework.beans.factory.annotation.BeanFactoryAnnotation
 import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.operation.DeclaredTypes;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -38,7 +38,7 @@ import org.springframework.util.ClassUtils;
  */
 public final class SpringCaching {
 
-    private final Names names;
+    private final NameRegistry names;
     private final ConfigurableListableBeanFactory beans;
     private final boolean serving;
     private final StampedeCacheManager manager;
@@ -51,7 +51,7 @@ public final class SpringCaching {
     private final Set<Class<?>> types = ConcurrentHashMap.newKeySet();
 
     /** Fetches no bean. It fails if the application has a manager that would take the place of Stampede's. */
-    public SpringCaching(Names names, ConfigurableListableBeanFactory beans, @Nullable SpringCaching parent) {
+    public SpringCaching(NameRegistry names, ConfigurableListableBeanFactory beans, @Nullable SpringCaching parent) {
         this.names = names;
         this.beans = beans;
         serving = names.settings.springCache().enabled();

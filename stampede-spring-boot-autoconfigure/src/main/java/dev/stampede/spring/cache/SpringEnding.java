@@ -1,6 +1,6 @@
 package dev.stampede.spring.cache;
 
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.spring.operation.AfterCall;
 
 /** What one of Spring's operations does after its method. It may need the result, and never the user. */
@@ -9,7 +9,7 @@ interface SpringEnding extends AfterCall {
 
     /** A failure evicts nothing. */
     @Override
-    default void noteEvictions(TransactionScope open) {}
+    default void noteEvictions(OpenTransactions open) {}
 
     @Override
     default boolean needsElements() {

@@ -5,7 +5,7 @@ import dev.stampede.core.Variant;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.KeyEvaluator;
-import dev.stampede.spring.operation.Name;
+import dev.stampede.spring.operation.EvictionTarget;
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Field;
 import java.math.BigInteger;
@@ -40,7 +40,7 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
 
     @Override
     public Object keyOf(@Nullable Object value) {
-        return Name.evictionKey(value);
+        return EvictionTarget.evictionKey(value);
     }
 
     @Override
@@ -73,7 +73,7 @@ record SpringKey(Evaluator source) implements KeyEvaluator {
      * @throws UncacheableException if no one key reaches the entries of all the keys that are equal to it
      */
     static Object evictionKeyOf(Object springKey) {
-        return Name.evictionKey(content(springKey));
+        return EvictionTarget.evictionKey(content(springKey));
     }
 
     /** Returns the key of the entry for one of Spring's. */

@@ -7,17 +7,17 @@ import dev.stampede.core.Peek;
 import dev.stampede.core.Put;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.LoadResult;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.intercept.FutureShape;
-import dev.stampede.spring.intercept.Invocation;
-import dev.stampede.spring.intercept.Joinpoint;
-import dev.stampede.spring.intercept.ReadInterceptor;
+import dev.stampede.spring.intercept.MethodCaller;
+import dev.stampede.spring.intercept.MethodBody;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.ValueShape;
-import dev.stampede.spring.operation.Name;
+import dev.stampede.spring.operation.EvictionTarget;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.transaction.OwnTransaction;
@@ -44,24 +44,24 @@ final class StampedeCache implements Cache {
     /** To the interceptors, a call that brings its loader is a method whose only argument is the key. */
     static final ReadOperation.Rules BY_ARGUMENT = rules(new SpringKey((target, args, result) -> args[0]), null, null);
 
-    final Name name;
+    final EvictionTarget name;
 
     /** The puts whose blocking methods are running, with their threads. A put inside one of them is no rival of it. */
     final Map<Put, Thread> running = new ConcurrentHashMap<>();
 
     private final String text;
     private final ReadOperation operation;
-    private final Surroundings surroundings;
-    private final ReadInterceptor blocking;
-    private final ReadInterceptor async;
+    private final CallServices surroundings;
+    private final CachedMethod blocking;
+    private final CachedMethod async;
 
-    StampedeCache(String text, Name name, ReadOperation operation, Surroundings surroundings) {
+    StampedeCache(String text, EvictionTarget name, ReadOperation operation, CallServices surroundings) {
         this.text = text;
         this.name = name;
         this.operation = operation;
         this.surroundings = surroundings;
-        blocking = new ReadInterceptor(operation, ValueShape.INSTANCE, null, false, surroundings);
-        async = new ReadInterceptor(operation, FutureShape.INSTANCE, null, false, surroundings);
+        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, false, surroundings);
+        async = new CachedMethod(operation, FutureShape.INSTANCE, null, false, surroundings);
     }
 
     static ReadOperation.Rules rules(SpringKey key, @Nullable Evaluator condition, @Nullable Evaluator unless) {
@@ -108,7 +108,7 @@ final class StampedeCache implements Cache {
         return get(blocking, key, loader);
     }
 
-    private <T> @Nullable T get(ReadInterceptor reader, Object key, Callable<T> loader) {
+    private <T> @Nullable T get(CachedMethod reader, Object key, Callable<T> loader) {
         try {
             return (T) call(reader, key, args -> loader.call());
         } catch (Error | StampedeTimeoutException e) {
@@ -188,7 +188,7 @@ final class StampedeCache implements Cache {
             Object key,
             @Nullable Object value,
             @Nullable Object scope,
-            @Nullable TransactionScope transaction) {
+            @Nullable OpenTransactions transaction) {
         List<Eviction> evictions;
         try {
             evictions = name.evictionsOf(List.of(SpringKey.evictionKeyOf(key)), scope);
@@ -230,13 +230,13 @@ final class StampedeCache implements Cache {
         }
     }
 
-    private @Nullable Object call(ReadInterceptor reader, Object key, Joinpoint loader) throws Throwable {
+    private @Nullable Object call(CachedMethod reader, Object key, MethodBody loader) throws Throwable {
         Object[] args = {key};
         Object found = reader.find(this, args);
-        return found instanceof Invocation invocation ? reader.proceed(invocation, args, loader) : found;
+        return found instanceof MethodCaller invocation ? reader.proceed(invocation, args, loader) : found;
     }
 
-    private CompletableFuture<?> evict(Object key, @Nullable TransactionScope transaction) {
+    private CompletableFuture<?> evict(Object key, @Nullable OpenTransactions transaction) {
         try {
             return name.evict(List.of(SpringKey.evictionKeyOf(key)), name.scope(), transaction);
         } catch (StampedeException e) {
@@ -245,8 +245,8 @@ final class StampedeCache implements Cache {
     }
 
     /** Spring asks for these evictions to hold at once. A load may still read the old data until the commit. */
-    private void nowAndAtCommit(Function<@Nullable TransactionScope, CompletableFuture<?>> eviction) {
-        TransactionScope transaction = transaction();
+    private void nowAndAtCommit(Function<@Nullable OpenTransactions, CompletableFuture<?>> eviction) {
+        OpenTransactions transaction = transaction();
         eviction.apply(null).join();
         if (transaction != null) {
             eviction.apply(transaction).join();
@@ -254,7 +254,7 @@ final class StampedeCache implements Cache {
     }
 
     /** A key without content never has an entry. A loose one may be equal to that of any. */
-    private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable TransactionScope transaction) {
+    private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable OpenTransactions transaction) {
         if (reason instanceof UncacheableException) {
             region().warnings()
                     .warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
@@ -264,7 +264,7 @@ final class StampedeCache implements Cache {
         return CompletableFuture.completedFuture(null);
     }
 
-    private @Nullable TransactionScope transaction() {
+    private @Nullable OpenTransactions transaction() {
         return surroundings.evictionTransaction(null);
     }
 

@@ -2,9 +2,9 @@ package dev.stampede.spring.cache;
 
 import dev.stampede.core.NamedCache;
 import dev.stampede.core.Region;
-import dev.stampede.spring.expression.KeyShape;
-import dev.stampede.spring.operation.Name;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.expression.KeyType;
+import dev.stampede.spring.operation.EvictionTarget;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
@@ -33,7 +33,7 @@ public final class StampedeCacheManager implements CacheManager {
 
     private static final Log LOG = LogFactory.getLog(StampedeCacheManager.class);
 
-    private final Names names;
+    private final NameRegistry names;
     private final ClassLoader classLoader;
     private final Map<String, StampedeCache> caches = new ConcurrentHashMap<>();
     private final Map<String, Set<Type>> returnTypes = new ConcurrentHashMap<>();
@@ -42,7 +42,7 @@ public final class StampedeCacheManager implements CacheManager {
     /** That of the parent context, if it serves Spring's annotations, in which case it has all the caches. */
     private final @Nullable StampedeCacheManager parent;
 
-    StampedeCacheManager(Names names, ClassLoader classLoader, @Nullable StampedeCacheManager parent) {
+    StampedeCacheManager(NameRegistry names, ClassLoader classLoader, @Nullable StampedeCacheManager parent) {
         this.names = names;
         this.classLoader = classLoader;
         this.parent = parent;
@@ -80,15 +80,15 @@ public final class StampedeCacheManager implements CacheManager {
     }
 
     /** Returns a name that an annotation evicts. One that only coalesced methods read needs no cache. */
-    Name evicted(String name) {
-        Name known = names.find(name);
+    EvictionTarget evicted(String name) {
+        EvictionTarget known = names.find(name);
         return known != null ? known : cache(name).name;
     }
 
     /** Returns a name if anything reads it beside Spring's cache of that name, and otherwise null. */
     @Nullable
-    Name coalesced(String name) {
-        Name known = names.find(name);
+    EvictionTarget coalesced(String name) {
+        EvictionTarget known = names.find(name);
         StampedeCache cache = existing(name);
         return known != null && known.hasReaderBeside(cache == null ? null : cache.region()) ? known : null;
     }
@@ -128,7 +128,7 @@ public final class StampedeCacheManager implements CacheManager {
                 new Region.Owner("spring-cache", "Cache '" + name + "'", type, classLoader, false),
                 Declared.of(times, List.of(Exception.class)),
                 StampedeCache.BY_ARGUMENT,
-                KeyShape.ofType(ResolvableType.forClass(Object.class)));
+                KeyType.ofType(ResolvableType.forClass(Object.class)));
         names.open(name).evictAlso(SpringKey::spellings);
         watchers.forEach(watcher -> watcher.accept(names.cache(name)));
         return new StampedeCache(name, names.open(name), operation, names.surroundings);

@@ -1,6 +1,6 @@
 package dev.stampede.spring.cache;
 
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
 import java.util.List;
 
@@ -9,4 +9,4 @@ import java.util.List;
  *
  * @param afterwards only the evictions that follow the method, which may have to be repeated further out
  */
-public record Translation(MethodAdvice advice, List<EvictAdvice> afterwards) {}
+public record Translation(MethodAdvice advice, List<EvictInterceptor> afterwards) {}

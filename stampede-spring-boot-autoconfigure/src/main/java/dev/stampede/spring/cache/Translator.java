@@ -1,19 +1,19 @@
 package dev.stampede.spring.cache;
 
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
-import dev.stampede.spring.intercept.ReadInterceptor;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.EvictOperation;
-import dev.stampede.spring.operation.Name;
+import dev.stampede.spring.operation.EvictionTarget;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.operation.WriteOperation;
 import java.util.ArrayList;
@@ -37,14 +37,14 @@ final class Translator {
 
     private final SpringMethod method;
     private final StampedeCacheManager manager;
-    private final Surroundings surroundings;
+    private final CallServices surroundings;
     private final ReturnShape shape;
     private final SpringExpressions expressions;
 
     Translator(
             SpringMethod method,
             StampedeCacheManager manager,
-            Surroundings surroundings,
+            CallServices surroundings,
             BeanFactory beans,
             Supplier<KeyGenerator> defaultGenerator) {
         this.method = method;
@@ -96,15 +96,15 @@ final class Translator {
         return new Translation(new MethodAdvice(List.of(), advice(writes)), advice(writes));
     }
 
-    private List<EvictAdvice> advice(List<WriteOperation> writes) {
-        return writes.isEmpty() ? List.of() : List.of(new EvictAdvice(shape, writes, surroundings));
+    private List<EvictInterceptor> advice(List<WriteOperation> writes) {
+        return writes.isEmpty() ? List.of() : List.of(new EvictInterceptor(shape, writes, surroundings));
     }
 
-    private List<ReadInterceptor> readers(List<PutOperation> puts) {
+    private List<CachedMethod> readers(List<PutOperation> puts) {
         boolean immutableArguments = DeclaredTypes.hasImmutableArguments(
                 method.annotated().method(),
                 shape.declaredParameters(method.annotated().method().getParameterCount()));
-        List<ReadInterceptor> readers = new ArrayList<>();
+        List<CachedMethod> readers = new ArrayList<>();
         for (CacheableOperation read : method.operations(CacheableOperation.class)) {
             Evaluator condition = expressions.condition(read, "condition", read.getCondition(), false);
             ReadOperation.Rules rules = StampedeCache.rules(
@@ -113,7 +113,7 @@ final class Translator {
                     expressions.condition(read, "unless", read.getUnless(), true));
             for (String name : read.getCacheNames()) {
                 ReadOperation operation = manager.declared(name).readBy(rules);
-                readers.add(new ReadInterceptor(operation, shape, null, immutableArguments, surroundings));
+                readers.add(new CachedMethod(operation, shape, null, immutableArguments, surroundings));
             }
         }
         return readers;
@@ -136,7 +136,7 @@ final class Translator {
     }
 
     /** The monitor guards the expressions, since a companion compiles its own at a call. */
-    private synchronized WriteOperation eviction(CacheOperation operation, Supplier<Name> name) {
+    private synchronized WriteOperation eviction(CacheOperation operation, Supplier<EvictionTarget> name) {
         boolean allEntries = operation instanceof CacheEvictOperation evict && evict.isCacheWide();
         boolean early = operation instanceof CacheEvictOperation evict && evict.isBeforeInvocation();
         EvictOperation eviction = new EvictOperation(
@@ -157,7 +157,7 @@ final class Translator {
     /** Returns what repeats the eviction at the end of a transaction, until which a load would read the old data. */
     private AfterCall evictNow(AfterCall pending) {
         Transaction now = new Transaction(false, false, Transaction.UNKNOWN_START);
-        pending.noteEvictions(TransactionScope.of(now));
+        pending.noteEvictions(OpenTransactions.of(now));
         if (shape instanceof ValueShape) {
             now.complete(true).join();
         } else {

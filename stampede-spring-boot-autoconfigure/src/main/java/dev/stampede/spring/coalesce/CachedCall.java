@@ -4,7 +4,7 @@ import dev.stampede.core.Gate;
 import dev.stampede.core.Turn;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -30,7 +30,7 @@ final class CachedCall {
      * @param reads null if the method only writes
      * @param enabled whether the configuration lets its calls wait
      */
-    record Site(@Nullable Gate reads, boolean enabled, List<Gate> writes, Surroundings surroundings) {}
+    record Site(@Nullable Gate reads, boolean enabled, List<Gate> writes, CallServices surroundings) {}
 
     private static final ThreadLocal<@Nullable CachedCall> CURRENT = new ThreadLocal<>();
 

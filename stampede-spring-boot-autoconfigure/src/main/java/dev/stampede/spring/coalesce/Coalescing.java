@@ -4,7 +4,7 @@ import dev.stampede.core.Gate;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.Annotated;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
@@ -39,14 +39,14 @@ public final class Coalescing {
     private static final String JCACHE_ADVISOR =
             "org.springframework.cache.jcache.interceptor.BeanFactoryJCacheOperationSourceAdvisor";
 
-    private final Names names;
+    private final NameRegistry names;
     private final ListableBeanFactory beans;
     private final Map<Advice, Optional<Interpreter>> interpreters = new ConcurrentHashMap<>();
     private final Map<String, Gate> gates = new ConcurrentHashMap<>();
     private final Set<Method> leftToSpring = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
 
-    public Coalescing(Names names, ListableBeanFactory beans) {
+    public Coalescing(NameRegistry names, ListableBeanFactory beans) {
         this.names = names;
         this.beans = beans;
     }

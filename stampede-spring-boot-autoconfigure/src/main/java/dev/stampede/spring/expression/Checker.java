@@ -268,7 +268,7 @@ final class Checker {
         if (parameters.isArguments(owner)) {
             return NONE;
         }
-        return KeyShape.element(owner);
+        return KeyType.element(owner);
     }
 
     static Class<?> boxed(ResolvableType type) {

@@ -53,7 +53,7 @@ public final class Expressions {
 
     /** Returns the key of a handle, which is its only argument. */
     public static KeyExpression handleKey(String owner, Class<?> type) {
-        KeyShape shape = KeyShape.ofType(ResolvableType.forClass(type));
+        KeyType shape = KeyType.ofType(ResolvableType.forClass(type));
         return new KeyExpression(new Attribute(owner, "key", ""), new Argument(0), null, shape, Inputs.NONE);
     }
 
@@ -61,12 +61,12 @@ public final class Expressions {
     public KeyExpression key(String source, boolean mayUseResult) {
         Attribute attribute = parameters.attribute("key", source);
         if (source.isBlank()) {
-            KeyShape shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
+            KeyType shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
             return new KeyExpression(attribute, allArguments(), null, shape, Inputs.NONE);
         }
         if (parameters.types.isEmpty() && SymbolResolver.isConstant(source)) {
             return new KeyExpression(
-                    attribute, (target, args, result) -> source, null, KeyShape.ofValue(source), Inputs.NONE);
+                    attribute, (target, args, result) -> source, null, KeyType.ofValue(source), Inputs.NONE);
         }
         return asKey(attribute, compile(attribute, mayUseResult));
     }
@@ -94,14 +94,14 @@ public final class Expressions {
     }
 
     private KeyExpression asKey(Attribute attribute, Compiled key) {
-        KeyShape shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
+        KeyType shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
         Evaluator joins = new Joins(key.checker.types, key.steps).compile(key.node);
         return new KeyExpression(attribute, key.steps.step(key.node), joins, shape, key.checker.inputs(key.node));
     }
 
     private Evaluator allArguments() {
         if (parameters.types.isEmpty()) {
-            return (target, args, result) -> KeyShape.NO_ARGUMENTS;
+            return (target, args, result) -> KeyType.NO_ARGUMENTS;
         }
         return parameters.types.size() == 1 ? new Argument(0) : (target, args, result) -> parameters.arguments(args);
     }

@@ -42,42 +42,42 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
         return EXACT_TEXT.stream().anyMatch(exact -> exact.isAssignableFrom(type));
     }
 
-    KeyShape check(SpelNode expression) {
+    KeyType check(SpelNode expression) {
         checkConcatenations(expression);
         return shape(expression);
     }
 
-    KeyShape checkArguments() {
-        List<KeyShape> parts = argumentShapes();
-        return parts.size() == 1 ? parts.get(0) : KeyShape.ofParts(parts);
+    KeyType checkArguments() {
+        List<KeyType> parts = argumentShapes();
+        return parts.size() == 1 ? parts.get(0) : KeyType.ofParts(parts);
     }
 
-    private List<KeyShape> argumentShapes() {
+    private List<KeyType> argumentShapes() {
         return IntStream.range(0, parameters.types.size())
                 .mapToObj(i -> part("#" + parameters.nameOf(i), parameters.types.get(i)))
                 .toList();
     }
 
-    private KeyShape shape(SpelNode node) {
+    private KeyType shape(SpelNode node) {
         if (node instanceof InlineList) {
-            return KeyShape.ofParts(
+            return KeyType.ofParts(
                     Checker.children(node).stream().map(this::shape).toList());
         }
         ResolvableType type = type(node);
         if (type.toClass() == Root.class) {
             throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
         }
-        return parameters.isArguments(type) ? KeyShape.ofParts(argumentShapes()) : part(node.toStringAST(), type);
+        return parameters.isArguments(type) ? KeyType.ofParts(argumentShapes()) : part(node.toStringAST(), type);
     }
 
-    private KeyShape part(String label, ResolvableType type) {
-        String objection = KeyShape.objection(type);
+    private KeyType part(String label, ResolvableType type) {
+        String objection = KeyType.objection(type);
         if (objection != null) {
             throw attribute.invalid(
                     "includes " + label + ", which cannot be part of a key: " + objection,
                     "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
         }
-        return KeyShape.ofType(type);
+        return KeyType.ofType(type);
     }
 
     private void checkConcatenations(SpelNode node) {

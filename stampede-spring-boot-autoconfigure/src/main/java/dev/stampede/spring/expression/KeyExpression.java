@@ -11,13 +11,13 @@ public final class KeyExpression implements KeyEvaluator {
     private final Attribute attribute;
     private final Evaluator step;
     private final @Nullable Evaluator joins;
-    private final KeyShape shape;
+    private final KeyType shape;
     private final Inputs inputs;
 
     /** This spares most hits a second look at the value. */
     private final boolean mayHaveBoxes;
 
-    KeyExpression(Attribute attribute, Evaluator step, @Nullable Evaluator joins, KeyShape shape, Inputs inputs) {
+    KeyExpression(Attribute attribute, Evaluator step, @Nullable Evaluator joins, KeyType shape, Inputs inputs) {
         this.attribute = attribute;
         this.step = step;
         this.joins = joins;
@@ -65,7 +65,7 @@ public final class KeyExpression implements KeyEvaluator {
     }
 
     /** What the declared types tell about the keys. */
-    public KeyShape shape() {
+    public KeyType shape() {
         return shape;
     }
 }

@@ -45,7 +45,7 @@ final class Parameters {
         int count = method.getParameterCount() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0);
         for (int i = 0; i < count; i++) {
             ResolvableType type = ResolvableType.forMethodParameter(method, i, targetClass);
-            types.add(i == each ? KeyShape.element(type) : type);
+            types.add(i == each ? KeyType.element(type) : type);
         }
         addNames(method);
     }

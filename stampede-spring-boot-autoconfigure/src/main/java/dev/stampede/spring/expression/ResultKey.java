@@ -25,9 +25,9 @@ public final class ResultKey {
             }
             owner = next == null ? ResolvableType.NONE : next;
         }
-        if (!KeyShape.ofType(owner).fits(KeyShape.ofType(id))) {
+        if (!KeyType.ofType(owner).fits(KeyType.ofType(id))) {
             throw attribute.invalid(
-                    "gives " + KeyShape.ofType(owner) + ", which never equals an id of type " + KeyShape.ofType(id),
+                    "gives " + KeyType.ofType(owner) + ", which never equals an id of type " + KeyType.ofType(id),
                     "Name the property that holds the id.");
         }
         SpelParserConfiguration compiling = StepFactory.configuration(true, type.toClass().getClassLoader());

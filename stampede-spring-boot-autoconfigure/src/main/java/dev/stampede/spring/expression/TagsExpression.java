@@ -38,8 +38,8 @@ public final class TagsExpression implements Evaluator {
     /** Returns whether a value of a declared type may be a tag or hold tags. */
     static boolean mayFit(ResolvableType type) {
         ResolvableType element = type;
-        for (int depth = 0; depth < KeyShape.MAX_NESTING && holdsMany(element.toClass()); depth++) {
-            element = KeyShape.element(element);
+        for (int depth = 0; depth < KeyType.MAX_NESTING && holdsMany(element.toClass()); depth++) {
+            element = KeyType.element(element);
         }
         Class<?> declared = ClassUtils.resolvePrimitiveIfNecessary(ValueClasses.unboxed(element.toClass()));
         return TEXTUAL.stream().anyMatch(each -> each.isAssignableFrom(declared) || declared.isAssignableFrom(each));
@@ -89,7 +89,7 @@ public final class TagsExpression implements Evaluator {
         if (value == null) {
             return;
         }
-        if (holdsMany(value.getClass()) && depth < KeyShape.MAX_NESTING) {
+        if (holdsMany(value.getClass()) && depth < KeyType.MAX_NESTING) {
             Iterable<?> many = value instanceof Iterable<?> each ? each : CollectionUtils.arrayToList(value);
             many.forEach(element -> collect(element, tags, depth + 1));
             return;

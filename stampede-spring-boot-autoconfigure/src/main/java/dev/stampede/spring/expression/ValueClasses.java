@@ -35,7 +35,7 @@ public final class ValueClasses {
 
     /** As {@link #unbox}, and also for the parts of a key that is a list or an array. */
     public static @Nullable Object unboxParts(@Nullable Object key) {
-        List<?> parts = KeyShape.partsOf(key);
+        List<?> parts = KeyType.partsOf(key);
         return parts != null && hasBox(parts)
                 ? parts.stream().map(ValueClasses::unbox).toList()
                 : unbox(key);
@@ -43,7 +43,7 @@ public final class ValueClasses {
 
     /** Returns the types that {@link #unboxParts} takes out of a key, by position, or null if it takes out none. */
     static @Nullable Object boxes(@Nullable Object key) {
-        List<?> parts = KeyShape.partsOf(key);
+        List<?> parts = KeyType.partsOf(key);
         if (parts == null) {
             return key != null && isBox(key) ? key.getClass().getName() : null;
         }

@@ -3,9 +3,9 @@ package dev.stampede.spring.handle;
 import dev.stampede.CacheHandle;
 import dev.stampede.Evictions;
 import dev.stampede.Stampede;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.spring.context.Reloads;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.value.key.Keys;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ public final class DefaultStampede extends ScopedEvictions implements Stampede {
 
     final ClassLoader loader;
 
-    public DefaultStampede(Names names, ConfigurableListableBeanFactory beans) {
+    public DefaultStampede(NameRegistry names, ConfigurableListableBeanFactory beans) {
         super(names, null);
         this.loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), Stampede.class.getClassLoader());
     }
@@ -35,7 +35,7 @@ public final class DefaultStampede extends ScopedEvictions implements Stampede {
     @Override
     public void clear() {
         if (names.settings.enabled()) {
-            TransactionScope transaction = transaction();
+            OpenTransactions transaction = transaction();
             names.all().stream()
                     .map(name -> name.evictAll(transaction))
                     .toList()

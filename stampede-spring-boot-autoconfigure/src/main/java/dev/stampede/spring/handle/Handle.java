@@ -2,10 +2,10 @@ package dev.stampede.spring.handle;
 
 import dev.stampede.CacheHandle;
 import dev.stampede.Stampede;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.intercept.FutureShape;
-import dev.stampede.spring.intercept.Invocation;
-import dev.stampede.spring.intercept.ReadInterceptor;
+import dev.stampede.spring.intercept.MethodCaller;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.ReadOperation;
@@ -24,16 +24,16 @@ final class Handle<K, V> implements CacheHandle<K, V> {
 
     private final Stampede stampede;
     private final String name;
-    private final ReadInterceptor blocking;
-    private final ReadInterceptor async;
-    private final ReadInterceptor batch;
+    private final CachedMethod blocking;
+    private final CachedMethod async;
+    private final CachedMethod batch;
 
-    Handle(Stampede stampede, String name, ReadOperation operation, Surroundings surroundings, boolean immutableKeys) {
+    Handle(Stampede stampede, String name, ReadOperation operation, CallServices surroundings, boolean immutableKeys) {
         this.stampede = stampede;
         this.name = name;
-        blocking = new ReadInterceptor(operation, ValueShape.INSTANCE, null, immutableKeys, surroundings);
-        async = new ReadInterceptor(operation, FutureShape.INSTANCE, null, immutableKeys, surroundings);
-        batch = new ReadInterceptor(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), false, surroundings);
+        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, immutableKeys, surroundings);
+        async = new CachedMethod(operation, FutureShape.INSTANCE, null, immutableKeys, surroundings);
+        batch = new CachedMethod(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), false, surroundings);
     }
 
     @Override
@@ -61,11 +61,11 @@ final class Handle<K, V> implements CacheHandle<K, V> {
         stampede.evictAll(name);
     }
 
-    private <A> @Nullable Object call(ReadInterceptor reader, Object argument, Function<A, ?> loader) {
+    private <A> @Nullable Object call(CachedMethod reader, Object argument, Function<A, ?> loader) {
         Object[] args = {argument};
         Object found = reader.find(this, args);
         try {
-            return found instanceof Invocation invocation
+            return found instanceof MethodCaller invocation
                     ? reader.proceed(invocation, args, kept -> loader.apply((A) kept[0]))
                     : found;
         } catch (Throwable failure) {

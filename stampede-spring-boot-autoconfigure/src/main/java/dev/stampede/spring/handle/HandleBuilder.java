@@ -6,7 +6,7 @@ import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Expressions;
 import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.KeyExpression;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.spring.expression.TagsExpression;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.ReadOperation;
@@ -140,7 +140,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
     }
 
     private ReadOperation addReader(String id, Declared declared) {
-        String objection = KeyShape.objection(ResolvableType.forClass(keyType));
+        String objection = KeyType.objection(ResolvableType.forClass(keyType));
         if (objection == null && stampede.names.settings.policy(name, declared).copy()) {
             objection = Snapshot.objection(valueType.getType());
         }

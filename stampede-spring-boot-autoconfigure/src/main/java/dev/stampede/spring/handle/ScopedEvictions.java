@@ -1,11 +1,11 @@
 package dev.stampede.spring.handle;
 
 import dev.stampede.Evictions;
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.spring.expression.ValueClasses;
-import dev.stampede.spring.operation.Name;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.EvictionTarget;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.operation.UncacheableException;
 import java.util.List;
 import java.util.Objects;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 class ScopedEvictions implements Evictions {
 
-    final Names names;
+    final NameRegistry names;
 
     /** The key of the scope to evict in; null for the current one. */
     private final @Nullable Object scope;
 
-    ScopedEvictions(Names names, @Nullable Object scope) {
+    ScopedEvictions(NameRegistry names, @Nullable Object scope) {
         this.names = names;
         this.scope = scope;
     }
@@ -35,16 +35,16 @@ class ScopedEvictions implements Evictions {
         }
         // A lone null arrives as a null array.
         @Nullable Object[] parts = key == null ? new Object[] {null} : key;
-        Name found = names.require(name);
-        String misfit = names.misfit(found, KeyShape.ofValues(parts));
+        EvictionTarget found = names.require(name);
+        String misfit = names.misfit(found, KeyType.ofValues(parts));
         if (misfit != null) {
             throw new IllegalArgumentException(misfit);
         }
         Object exact;
         try {
-            exact = Name.evictionKey(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts));
+            exact = EvictionTarget.evictionKey(ValueClasses.unboxParts(parts.length == 1 ? parts[0] : parts));
         } catch (UncacheableException e) {
-            found.evictAllInstead(Name.ONE_KEY, String.valueOf(e.getMessage()), transaction())
+            found.evictAllInstead(EvictionTarget.ONE_KEY, String.valueOf(e.getMessage()), transaction())
                     .join();
             return;
         }
@@ -67,7 +67,7 @@ class ScopedEvictions implements Evictions {
         }
     }
 
-    private void evict(Name name, List<Object> keys) {
+    private void evict(EvictionTarget name, List<Object> keys) {
         Object in = scope;
         try {
             in = in == null ? name.scope() : in;
@@ -78,7 +78,7 @@ class ScopedEvictions implements Evictions {
     }
 
     @Nullable
-    TransactionScope transaction() {
+    OpenTransactions transaction() {
         return names.surroundings.evictionTransaction(null);
     }
 }

@@ -41,7 +41,7 @@ public final class BoxedResultAdvice implements MethodInterceptor {
         @Nullable Object[] args = invocation.getArguments();
         Continuation<Object> caller = (Continuation<Object>) Objects.requireNonNull(args[args.length - 1]);
         // The rest of the chain gets its own array, since it may use the continuation after this call has returned.
-        Object returned = Joinpoint.of(invocation).proceed(args.clone());
+        Object returned = MethodBody.of(invocation).proceed(args.clone());
         Mono<Object> outcome = returned instanceof Mono<?> mono ? (Mono<Object>) mono : Mono.justOrEmpty(returned);
         Object result = MonoKt.awaitSingleOrNull(outcome, caller);
         Object suspended = IntrinsicsKt.getCOROUTINE_SUSPENDED();

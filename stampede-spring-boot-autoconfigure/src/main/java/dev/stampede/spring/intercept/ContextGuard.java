@@ -3,7 +3,7 @@ package dev.stampede.spring.intercept;
 import dev.stampede.StampedeException;
 import dev.stampede.core.LostContextException;
 import dev.stampede.core.monitoring.Warnings;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.settings.Classpath;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -53,7 +53,7 @@ final class ContextGuard {
      * Prepares an asynchronous call, on its caller's thread, to go on without that thread. Returns false if workers do
      * not get its context, so that it has to bypass Stampede.
      */
-    boolean admit(Invocation invocation) {
+    boolean admit(MethodCaller invocation) {
         if (!invocation.reader.operation().needsContext()) {
             return true;
         }
@@ -68,7 +68,7 @@ final class ContextGuard {
     }
 
     /** Throws unless this thread gives the scope that the call had, and its keys at these positions. */
-    void check(Invocation invocation, int[] positions) {
+    void check(MethodCaller invocation, int[] positions) {
         if (invocation.keys.matchThread(positions, invocation::argumentsAt)) {
             return;
         }
@@ -80,24 +80,24 @@ final class ContextGuard {
     }
 
     /** Gives what the method returns for a call that the engine has failed, from a thread that has its context. */
-    CompletableFuture<?> runAlone(Invocation invocation) {
+    CompletableFuture<?> runAlone(MethodCaller invocation) {
         Supplier<CompletableFuture<?>> onWorker = invocation.onWorker;
         return onWorker == null || matchesThread(invocation) ? invocation.invoke() : onWorker.get();
     }
 
-    private static boolean matchesThread(Invocation invocation) {
+    private static boolean matchesThread(MethodCaller invocation) {
         return invocation.keys.matchContext(invocation::argumentsAt);
     }
 
     /** Returns the failure of a call for which no thread with its context is left. */
-    private static CompletableFuture<?> lost(Invocation invocation) {
+    private static CompletableFuture<?> lost(MethodCaller invocation) {
         return CompletableFuture.failedFuture(
                 new StampedeException(invocation.reader.region().owner().label()
                         + " was not run, because it has to start on a thread that lacks its caller's context. " + FIX));
     }
 
     /** Returns a way to call the method later, at most once, on a worker that has this thread's context. */
-    private static Supplier<CompletableFuture<?>> onWorker(Invocation invocation, CompletableFuture<Boolean> verified) {
+    private static Supplier<CompletableFuture<?>> onWorker(MethodCaller invocation, CompletableFuture<Boolean> verified) {
         CompletableFuture<CompletableFuture<?>> started = new CompletableFuture<>();
         Runnable start = invocation.surroundings().contexts().carry(() -> {
             // Once a worker has given the call's key, another key means only that time has passed.
@@ -113,13 +113,13 @@ final class ContextGuard {
     }
 
     /** Tries the call's context on a worker. One answer cannot serve all calls: the default tenant passes anywhere. */
-    private CompletableFuture<Boolean> checkOnWorker(Invocation invocation) {
+    private CompletableFuture<Boolean> checkOnWorker(MethodCaller invocation) {
         Object context = invocation.keys.context();
         if (context == null || context.equals(lastCarried)) {
             return CompletableFuture.completedFuture(true);
         }
         CompletableFuture<Boolean> carried = new CompletableFuture<>();
-        Surroundings surroundings = invocation.surroundings();
+        CallServices surroundings = invocation.surroundings();
         surroundings.engine().scheduler().execute(surroundings.contexts().carry(() -> {
             boolean answer = matchesThread(invocation);
             if (!answer) {

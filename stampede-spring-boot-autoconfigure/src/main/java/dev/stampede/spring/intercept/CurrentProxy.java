@@ -15,7 +15,7 @@ final class CurrentProxy {
     private CurrentProxy() {}
 
     /** Returns a joinpoint that runs with the proxy that this thread exposes now, if there is one. */
-    static Joinpoint carry(Joinpoint method) {
+    static MethodBody carry(MethodBody method) {
         Object proxy = EXPOSED.get();
         if (proxy == null) {
             return method;

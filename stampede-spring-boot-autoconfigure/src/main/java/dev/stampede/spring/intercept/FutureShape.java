@@ -2,8 +2,8 @@ package dev.stampede.spring.intercept;
 
 import dev.stampede.StampedeException;
 import dev.stampede.core.LoadContext;
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.transaction.RunningEvictor;
 import java.util.concurrent.CompletableFuture;
@@ -29,13 +29,13 @@ public enum FutureShape implements ReturnShape {
     }
 
     @Override
-    public Object call(Invocation invocation) {
+    public Object call(MethodCaller invocation) {
         CompletableFuture<?> shared = invocation.onThisThread().callAsync();
         if (shared.isDone() && !shared.isCompletedExceptionally()) {
             return shared;
         }
         CompletableFuture<?> result = outcome(outcome(shared)
-                .exceptionallyCompose(failure -> Invocation.mustRunAlone(cause(failure))
+                .exceptionallyCompose(failure -> MethodCaller.mustRunAlone(cause(failure))
                         ? invocation
                                 .runAlone(cause(failure))
                                 .thenCompose(returned -> outcome(asPart(returned, invocation)))
@@ -46,7 +46,7 @@ public enum FutureShape implements ReturnShape {
 
     /** The caller's callbacks may make further calls for its load, which the method's own thread knows nothing of. */
     @Override
-    public @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
+    public @Nullable Object asPart(@Nullable Object returned, MethodCaller invocation) {
         LoadContext parent = LoadContext.current();
         if (returned == null || parent == null) {
             return returned;
@@ -64,7 +64,7 @@ public enum FutureShape implements ReturnShape {
     }
 
     @Override
-    public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
+    public CompletableFuture<?> unwrap(@Nullable Object returned, MethodCaller invocation) {
         CompletableFuture<?> outcome = outcome(returned);
         outcome.whenComplete((value, failure) -> {
             if (outcome.isCancelled() && returned instanceof Future<?> future) {
@@ -76,8 +76,8 @@ public enum FutureShape implements ReturnShape {
 
     @Override
     public @Nullable Object around(
-            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
-        TransactionScope transaction = surroundings.evictionTransaction(null);
+            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
+        OpenTransactions transaction = surroundings.evictionTransaction(null);
         Object returned = ReturnShape.start(method, args, surroundings, ending);
         if (returned == null) {
             return null;

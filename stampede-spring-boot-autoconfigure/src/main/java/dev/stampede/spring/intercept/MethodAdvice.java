@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The advice of one method. A call passes the evictors first, and then the readers in their order. */
-public record MethodAdvice(List<ReadInterceptor> readers, List<EvictAdvice> evictors) {
+public record MethodAdvice(List<CachedMethod> readers, List<EvictInterceptor> evictors) {
 
     /** Returns the advice of a method that has both this and more. */
     public MethodAdvice and(MethodAdvice more) {

@@ -3,11 +3,11 @@ package dev.stampede.spring.intercept;
 import dev.stampede.StampedeException;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.store.Entry;
 import dev.stampede.spring.context.Coroutines;
 import dev.stampede.spring.context.ReactiveUser;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.UncacheableException;
@@ -66,7 +66,7 @@ enum ReactorShape implements ReturnShape {
 
     /** A continuation holds its caller's context too, and Spring would restore a transaction from there. */
     @Override
-    public boolean canDetach(Invocation invocation) {
+    public boolean canDetach(MethodCaller invocation) {
         Context context = context(invocation);
         return this != SUSPEND || withoutTransaction(context).size() == context.size();
     }
@@ -97,7 +97,7 @@ enum ReactorShape implements ReturnShape {
 
     /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */
     @Override
-    public Object call(Invocation invocation) {
+    public Object call(MethodCaller invocation) {
         // A suspended caller cannot change its arguments.
         if (startsOnSubscription() && !invocation.reader.immutableArguments() && invocation.mayNeedArguments()) {
             invocation.keepArguments();
@@ -108,8 +108,8 @@ enum ReactorShape implements ReturnShape {
         return withUser((user, context) -> subscribe(invocation.as(user), context));
     }
 
-    private Publisher<?> subscribe(Invocation invocation, ContextView context) {
-        LoadContext parent = Surroundings.enclosingLoad(context);
+    private Publisher<?> subscribe(MethodCaller invocation, ContextView context) {
+        LoadContext parent = CallServices.enclosingLoad(context);
         Entry hit = invocation.hit(() -> invocation.surroundings().hitTransaction(context));
         try {
             if (hit != null) {
@@ -118,7 +118,7 @@ enum ReactorShape implements ReturnShape {
         } catch (CopyFailedException e) {
             // The engine drops the entry, and loads the key again.
         }
-        Invocation call =
+        MethodCaller call =
                 invocation.forSubscriber(context, invocation.surroundings().loadTransaction(context), parent);
         Mono<Object> value = Mono.fromFuture(call.callAsync());
         Function<Throwable, Mono<Publisher<?>>> alone =
@@ -126,22 +126,22 @@ enum ReactorShape implements ReturnShape {
         return this == FLUX
                 ? value.<Object>flatMapMany(this::wrap)
                         .onErrorResume(
-                                Invocation::mustRunAlone,
+                                MethodCaller::mustRunAlone,
                                 failure -> alone.apply(failure).flatMapMany(Flux::from))
                 : value.onErrorResume(
-                        Invocation::mustRunAlone,
+                        MethodCaller::mustRunAlone,
                         failure -> alone.apply(failure).flatMap(Mono::from));
     }
 
     /** Only the subscriber's context may know the load, since the call may have been made on any thread. */
     @Override
-    public @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
+    public @Nullable Object asPart(@Nullable Object returned, MethodCaller invocation) {
         if (!(returned instanceof Publisher<?> publisher)) {
             return returned;
         }
         Region region = invocation.reader.region();
         return defer(context -> {
-            LoadContext parent = Surroundings.enclosingLoad(context);
+            LoadContext parent = CallServices.enclosingLoad(context);
             if (parent == null) {
                 return publisher;
             }
@@ -153,7 +153,7 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
+    public CompletableFuture<?> unwrap(@Nullable Object returned, MethodCaller invocation) {
         Publisher<?> publisher = publisher(returned);
         Mono<?> outcome =
                 this == FLUX ? collect(Flux.from(publisher), invocation.reader.region()) : Mono.from(publisher);
@@ -164,7 +164,7 @@ enum ReactorShape implements ReturnShape {
 
     @Override
     public @Nullable Object around(
-            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
         if (!(ReturnShape.start(method, args, surroundings, ending) instanceof Publisher<?> source)) {
             return null;
         }
@@ -174,8 +174,8 @@ enum ReactorShape implements ReturnShape {
                 : defer(context -> ending(source, context, surroundings, ending));
     }
 
-    private Publisher<?> ending(Publisher<?> source, ContextView context, Surroundings surroundings, AfterCall ending) {
-        TransactionScope transaction = surroundings.evictionTransaction(context);
+    private Publisher<?> ending(Publisher<?> source, ContextView context, CallServices surroundings, AfterCall ending) {
+        OpenTransactions transaction = surroundings.evictionTransaction(context);
         RunningEvictor running =
                 RunningEvictor.start(ending::noteEvictions, context.getOrDefault(RunningEvictor.class, null));
         Context inside = Context.of(RunningEvictor.class, running);
@@ -222,7 +222,7 @@ enum ReactorShape implements ReturnShape {
                 : Mono.error(new StampedeException("The method returned null in place of a Mono or a Flux"));
     }
 
-    private static Context context(Invocation invocation) {
+    private static Context context(MethodCaller invocation) {
         return invocation.subscriberContext() instanceof ContextView view ? Context.of(view) : Context.empty();
     }
 

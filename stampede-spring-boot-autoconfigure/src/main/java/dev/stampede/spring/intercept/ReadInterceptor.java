@@ -1,162 +1,49 @@
 package dev.stampede.spring.intercept;
 
 import dev.stampede.core.LoadContext;
-import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.MissReason;
-import dev.stampede.core.store.Entry;
-import dev.stampede.spring.context.Reloads;
-import dev.stampede.spring.context.Surroundings;
-import dev.stampede.spring.operation.Batch;
-import dev.stampede.spring.operation.ReadOperation;
-import dev.stampede.spring.settings.SetupException;
-import dev.stampede.spring.transaction.OwnTransaction;
-import dev.stampede.value.copy.CopyFailedException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
+import java.util.Objects;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
 
 /**
- * Runs the calls of one {@link ReadOperation}. A plain hit ends here, and any other call becomes an {@link Invocation}.
+ * The advice of one coalesced method in one proxy. A hit ends here.
  *
- * @param immutableArguments whether the declared types show that no argument can change
+ * @param innermost whether it was placed with no other advice below it
+ * @param inOwnTransaction whether it was placed inside the method's transaction
  */
-public record ReadInterceptor(
-        ReadOperation operation,
-        ReturnShape shape,
-        @Nullable Batch batch,
-        boolean immutableArguments,
-        Surroundings surroundings,
-        ContextGuard guard) {
+public record ReadInterceptor(CachedMethod reader, Advised proxy, boolean innermost, boolean inOwnTransaction)
+        implements MethodInterceptor {
 
-    public ReadInterceptor {
-        ReadOperation.Rules rules = operation.rules();
-        if (shape.isReactive()
-                && rules.user() != null
-                && rules.key().inputs().and(rules.condition()).context()) {
-            throw new SetupException(
-                    "It uses the current user, so its key and condition are evaluated on a subscriber's thread, where a"
-                            + " bean, the target, a static member or a constructor may see another caller's context.",
-                    "Use only arguments and the user there, and take a tenant from a KeyScope bean.");
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = Objects.requireNonNull(invocation.getThis());
+        @Nullable Object[] args = invocation.getArguments();
+        Object found = reader.find(target, args);
+        if (!(found instanceof MethodCaller request)) {
+            return found;
         }
-    }
-
-    public ReadInterceptor(
-            ReadOperation operation,
-            ReturnShape shape,
-            @Nullable Batch batch,
-            boolean immutableArguments,
-            Surroundings surroundings) {
-        this(
-                operation,
-                shape,
-                batch,
-                immutableArguments,
-                surroundings,
-                new ContextGuard(operation.region().warnings()));
-    }
-
-    /** Returns the same for a method whose own transaction begins inside this interceptor. */
-    public ReadInterceptor around(@Nullable OwnTransaction own) {
-        return new ReadInterceptor(operation, shape, batch, immutableArguments, surroundings.around(own), guard);
-    }
-
-    public Region region() {
-        return operation.region();
-    }
-
-    /** Returns the keys of a call. A batch's arguments hold its distinct ids. */
-    List<@Nullable Object> keys(@Nullable Object scope, Object target, @Nullable Object[] args) {
-        if (batch == null) {
-            return Collections.singletonList(operation.key(scope, target, args));
-        }
-        List<?> ids = batch.ids(args);
-        List<@Nullable Object> keys = new ArrayList<>(ids.size());
-        @Nullable Object[] one = args.clone();
-        for (Object id : ids) {
-            one[batch.index()] = id;
-            keys.add(operation.key(scope, target, one));
-        }
-        return Collections.unmodifiableList(keys);
-    }
-
-    /** Returns what the method would if the call is a plain hit, and otherwise an invocation to {@link #proceed} with. */
-    public @Nullable Object find(Object target, @Nullable Object[] args) {
-        Object scope = operation.scope();
-        if (!hitsAtOnce()) {
-            return request(scope, target, args);
-        }
-        Object key = operation.key(scope, target, args);
-        Entry hit = key == null || Reloads.isRequested() ? null : region().plainHit(key, surroundings);
-        try {
-            if (hit != null) {
-                Object value = region().serve(hit, LoadContext.current());
-                return shape == ValueShape.INSTANCE ? value : shape.wrap(value);
+        if (inOwnTransaction) {
+            if (reader.shape().startsOnSubscription()
+                    && !reader.surroundings().transactions().onThread().isEmpty()) {
+                // The transaction is bound to this thread, and would be over before a subscription started the method.
+                reader.region().bypassed(request.keys.size(), MissReason.TRANSACTION, LoadContext.current());
+                return reader.shape().asPart(invocation.proceed(), request);
             }
-        } catch (CopyFailedException e) {
-            // The engine drops the entry, and loads the key again.
+            request.inOwnTransaction();
         }
-        return new Invocation(
-                this, new CallKeys(operation, scope, operation.bound(target), Collections.singletonList(key)), args);
+        // If even a miss does not keep the invocation, the JIT need not allocate it for a hit.
+        boolean direct = innermost && reader.hitsAtOnce() && isLast();
+        MethodBody method = direct ? MethodBody.of(target, invocation.getMethod()) : MethodBody.of(invocation);
+        return reader.proceed(request, args, CurrentProxy.carry(method));
     }
 
-    /** Returns false if even a hit is an invocation: each key of a batch and each subscription is looked up later. */
-    boolean hitsAtOnce() {
-        return batch == null && (blocks() || !shape.isReactive());
-    }
-
-    /** Returns whether the method has its value when it returns. */
-    boolean blocks() {
-        return shape instanceof ValueShape;
-    }
-
-    /** Returns how many of a call's arguments, from the first, its caller might change. */
-    int mutableArguments(int all) {
-        return immutableArguments ? 0 : shape.declaredParameters(all);
-    }
-
-    /** Takes an invocation to the engine, or its arguments straight to the method if it bypasses Stampede. */
-    public @Nullable Object proceed(Invocation invocation, @Nullable Object[] args, Joinpoint method) throws Throwable {
-        boolean shares = batch != null
-                ? args[batch.index()] != null
-                : invocation.keys.isKeyed()
-                        || (takesSubscribersUser() && operation.enabled() && invocation.keys.hasScopeIfNeeded());
-        invocation.of(method);
-        if (shares && (blocks() || guard.admit(invocation))) {
-            return shape.call(invocation);
-        }
-        return bypass(invocation, shares ? MissReason.NO_CONTEXT : invocation.whyNoKey(), method, args);
-    }
-
-    /** Runs the method outside the engine. It is still a part of the load that the call is in. */
-    private @Nullable Object bypass(Invocation invocation, MissReason reason, Joinpoint method, @Nullable Object[] args)
-            throws Throwable {
-        LoadContext parent = LoadContext.current();
-        region().bypassed(invocation.keys.size(), reason, parent);
-        try {
-            return shape.asPart(method.proceed(args), invocation);
-        } catch (Throwable failure) {
-            if (parent != null) {
-                parent.partFailed();
-            }
-            throw failure;
-        }
-    }
-
-    private Invocation request(@Nullable Object scope, Object target, @Nullable Object[] args) {
-        if (batch != null && args[batch.index()] == null) {
-            return new Invocation(this, new CallKeys(operation, scope, target, Collections.singletonList(null)), args);
-        }
-        @Nullable Object[] distinct = batch == null ? args : batch.distinct(args);
-        Object bound = operation.bound(target);
-        // Without a user on this thread, the keys have to wait for the subscriber's.
-        List<@Nullable Object> keys = takesSubscribersUser() && operation.user(bound) == null
-                ? Collections.nCopies(batch == null ? 1 : batch.ids(distinct).size(), null)
-                : keys(scope, bound, distinct);
-        return new Invocation(this, new CallKeys(operation, scope, bound, keys), distinct);
-    }
-
-    private boolean takesSubscribersUser() {
-        return shape.isReactive() && operation.usesUser();
+    /** Anybody may add an advisor to a proxy, at any time. */
+    private boolean isLast() {
+        Advisor[] chain = proxy.getAdvisors();
+        return chain[chain.length - 1] instanceof MethodAdvisor;
     }
 }

@@ -1,6 +1,6 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.settings.Classpath;
 import dev.stampede.spring.settings.SetupException;
@@ -27,7 +27,7 @@ public interface ReturnShape {
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
     static @Nullable Object start(
-            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
+            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
         Object returned = null;
         try {
             returned = method.proceed(args);
@@ -60,7 +60,7 @@ public interface ReturnShape {
     }
 
     /** Returns whether a load can be taken out of whatever transaction its call is in. */
-    default boolean canDetach(Invocation invocation) {
+    default boolean canDetach(MethodCaller invocation) {
         return true;
     }
 
@@ -77,20 +77,20 @@ public interface ReturnShape {
     }
 
     /** Takes what the method returned outside the engine, and keeps it a part of the load that the call is in. */
-    default @Nullable Object asPart(@Nullable Object returned, Invocation invocation) {
+    default @Nullable Object asPart(@Nullable Object returned, MethodCaller invocation) {
         return returned;
     }
 
     /** Takes an invocation to the engine, and returns what the method would. */
     @Nullable
-    Object call(Invocation invocation) throws Throwable;
+    Object call(MethodCaller invocation) throws Throwable;
 
     /** Starts the work that the method has returned, and gives its outcome. Cancelling that cancels the work. */
-    CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation);
+    CompletableFuture<?> unwrap(@Nullable Object returned, MethodCaller invocation);
 
     /** Runs a method so that its caller sees the outcome only after the ending has completed. */
     @Nullable
-    Object around(Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending)
+    Object around(MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending)
             throws Throwable;
 
     /** Returns the shape of a method, given its return type as the bean's class resolves it. */

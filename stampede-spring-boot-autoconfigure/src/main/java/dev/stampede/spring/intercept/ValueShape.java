@@ -1,7 +1,7 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.operation.DeclaredTypes;
 import java.util.Optional;
@@ -27,19 +27,19 @@ public enum ValueShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object call(Invocation invocation) throws Throwable {
+    public @Nullable Object call(MethodCaller invocation) throws Throwable {
         return wrap(invocation.onThisThread().call());
     }
 
     @Override
-    public CompletableFuture<?> unwrap(@Nullable Object returned, Invocation invocation) {
+    public CompletableFuture<?> unwrap(@Nullable Object returned, MethodCaller invocation) {
         return CompletableFuture.completedFuture(this == OPTIONAL ? DeclaredTypes.content(returned) : returned);
     }
 
     @Override
     public @Nullable Object around(
-            Joinpoint method, @Nullable Object[] args, Surroundings surroundings, AfterCall ending) throws Throwable {
-        TransactionScope transaction = surroundings.evictionTransaction(null);
+            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
+        OpenTransactions transaction = surroundings.evictionTransaction(null);
         Object result;
         try {
             result = method.proceed(args);

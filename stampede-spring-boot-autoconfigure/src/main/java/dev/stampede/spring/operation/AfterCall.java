@@ -1,6 +1,6 @@
 package dev.stampede.spring.operation;
 
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public interface AfterCall {
 
     /** Applies it, or leaves that to the end of the transaction. The future never fails. */
-    CompletableFuture<?> ended(@Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result);
+    CompletableFuture<?> ended(@Nullable OpenTransactions transaction, boolean hasResult, @Nullable Object result);
 
     /** Returns whether the result of a {@code Flux} has to be the list of its elements, rather than null. */
     default boolean needsElements() {
@@ -22,7 +22,7 @@ public interface AfterCall {
     AfterCall as(Object authentication);
 
     /** Notes in an open transaction what a failure would evict, which covers whatever the result turns out to be. */
-    default void noteEvictions(TransactionScope open) {
+    default void noteEvictions(OpenTransactions open) {
         var unused = ended(open, false, null);
     }
 }

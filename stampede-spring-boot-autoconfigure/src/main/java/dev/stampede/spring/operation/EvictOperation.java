@@ -1,11 +1,11 @@
 package dev.stampede.spring.operation;
 
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.expression.KeyEvaluator;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.spring.expression.TagsExpression;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record EvictOperation(
         String label,
-        Supplier<Name> name,
+        Supplier<EvictionTarget> name,
         @Nullable Evaluator key,
         @Nullable Evaluator condition,
         int each,
@@ -37,7 +37,7 @@ public record EvictOperation(
 
     /** Creates an eviction that stays within its caller's scope. */
     public EvictOperation(
-            String label, Supplier<Name> name, @Nullable Evaluator key, @Nullable Evaluator condition, int each) {
+            String label, Supplier<EvictionTarget> name, @Nullable Evaluator key, @Nullable Evaluator condition, int each) {
         this(label, name, key, condition, each, true);
     }
 
@@ -80,7 +80,7 @@ public record EvictOperation(
     private static final class Pending implements AfterCall {
 
         private final EvictOperation eviction;
-        private final Name name;
+        private final EvictionTarget name;
         private final Object target;
         private final @Nullable Object scope;
         private final BooleanSupplier inCall;
@@ -119,7 +119,7 @@ public record EvictOperation(
 
         @Override
         public CompletableFuture<?> ended(
-                @Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result) {
+                @Nullable OpenTransactions transaction, boolean hasResult, @Nullable Object result) {
             Object content = DeclaredTypes.content(result);
             List<Candidate> due = new ArrayList<>(candidates);
             due.removeIf(candidate -> !candidate.held && !holdsAfter(candidate, hasResult, content));
@@ -182,11 +182,11 @@ public record EvictOperation(
             }
             KeyEvaluator key = (KeyEvaluator) expression;
             Object value = key.evaluate(target, args, result);
-            if (name.misfit(KeyShape.ofValue(value)) != null) {
+            if (name.misfit(KeyType.ofValue(value)) != null) {
                 throw new UncacheableException("its key fits no reader. Give it the reader's key; to evict one key for"
                         + " each element of a parameter, mark that with @Each.");
             }
-            return List.of(Name.evictionKey(key.keyOf(value)));
+            return List.of(EvictionTarget.evictionKey(key.keyOf(value)));
         }
 
         private boolean holdsAfter(Candidate candidate, boolean hasResult, @Nullable Object result) {

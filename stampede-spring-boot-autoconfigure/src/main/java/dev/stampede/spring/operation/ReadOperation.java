@@ -5,7 +5,7 @@ import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.LoadResult;
-import dev.stampede.spring.context.Scope;
+import dev.stampede.spring.context.KeyScopeSource;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
@@ -29,11 +29,11 @@ public record ReadOperation(
         Region region,
         Rules rules,
         boolean enabled,
-        @Nullable Scope keyScope,
+        @Nullable KeyScopeSource keyScope,
         int keyArgument,
         Separation separation) {
 
-    public ReadOperation(Region region, Rules rules, boolean enabled, @Nullable Scope keyScope) {
+    public ReadOperation(Region region, Rules rules, boolean enabled, @Nullable KeyScopeSource keyScope) {
         this(
                 region,
                 rules,
@@ -208,7 +208,7 @@ public record ReadOperation(
         try {
             return Stream.concat(early.stream(), rules.tags.ofResult(target, args, content).stream())
                     .flatMap(tag ->
-                            scope == null ? Stream.of(tag) : Stream.of(Keys.scoped(scope, tag), Name.inEveryScope(tag)))
+                            scope == null ? Stream.of(tag) : Stream.of(Keys.scoped(scope, tag), EvictionTarget.inEveryScope(tag)))
                     .toList();
         } catch (RuntimeException e) {
             warnOfTags(e);

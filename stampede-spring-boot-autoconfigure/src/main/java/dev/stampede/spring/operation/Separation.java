@@ -5,7 +5,7 @@ import dev.stampede.core.Trait;
 import dev.stampede.core.Variant;
 import dev.stampede.core.Variant.Audience;
 import dev.stampede.core.monitoring.Warnings;
-import dev.stampede.spring.context.Scope;
+import dev.stampede.spring.context.KeyScopeSource;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.UserTrait;
@@ -39,7 +39,7 @@ public final class Separation {
      */
     private List<Trait> inherited = List.of();
 
-    Separation(Region region, Evaluator key, @Nullable Evaluator condition, @Nullable Scope scope) {
+    Separation(Region region, Evaluator key, @Nullable Evaluator condition, @Nullable KeyScopeSource scope) {
         this.region = region;
         for (UserTrait trait : userTraits(key)) {
             region.addTrait(trait);
@@ -80,7 +80,7 @@ public final class Separation {
     @Nullable
     List<?> scope() {
         for (Trait trait : inherited) {
-            if (trait instanceof Scope scope) {
+            if (trait instanceof KeyScopeSource scope) {
                 try {
                     return Collections.singletonList(scope.current());
                 } catch (RuntimeException e) {
@@ -95,7 +95,7 @@ public final class Separation {
     /** Returns the key of the entry for one caller, given the key that the method declares. */
     Object keyFor(Object declared, @Nullable Object scope, Object target) {
         List<Trait> traits = inherited;
-        if (scope == null && traits.stream().anyMatch(Scope.class::isInstance)) {
+        if (scope == null && traits.stream().anyMatch(KeyScopeSource.class::isInstance)) {
             return declared; // The call took its scope just before that was inherited.
         }
         return traits.isEmpty() ? declared : Variant.of(declared, audience(traits, scope, target));
@@ -147,7 +147,7 @@ public final class Separation {
         more.add(trait);
         more.sort(Comparator.comparing(Trait::name));
         inherited = List.copyOf(more);
-        boolean isScope = trait instanceof Scope;
+        boolean isScope = trait instanceof KeyScopeSource;
         region.warnings()
                 .warn(
                         isScope ? Warnings.Kind.INHERITED_SCOPE : Warnings.Kind.INHERITED_USER,

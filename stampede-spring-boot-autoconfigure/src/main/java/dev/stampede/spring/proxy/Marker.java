@@ -1,6 +1,6 @@
 package dev.stampede.spring.proxy;
 
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.operation.Annotated;
 import java.lang.reflect.Method;
 import java.util.Objects;
@@ -24,11 +24,11 @@ public final class Marker extends StaticMethodMatcherPointcutAdvisor {
     private static final long serialVersionUID = 1L;
     private static final Log LOG = LogFactory.getLog(Marker.class);
 
-    private final transient Supplier<Catalog> catalog;
+    private final transient Supplier<AdviceRegistry> catalog;
     private final transient Set<Method> reported = ConcurrentHashMap.newKeySet();
 
     /** Creates the advisor, which fetches the catalog only if it is ever called. */
-    public Marker(Supplier<Catalog> catalog) {
+    public Marker(Supplier<AdviceRegistry> catalog) {
         this.catalog = catalog;
         setAdvice((MethodInterceptor) this::runUncached);
         setClassFilter(type -> !Annotated.in(type).isEmpty());
@@ -47,7 +47,7 @@ public final class Marker extends StaticMethodMatcherPointcutAdvisor {
                     + " proxy. Do not call it from a BeanPostProcessor, freeze its proxy, or hide that in a wrapper"
                     + " that is not a Spring proxy.");
         }
-        EvictAdvice evictor = catalog.get().evictor(annotated);
+        EvictInterceptor evictor = catalog.get().evictor(annotated);
         return evictor == null ? invocation.proceed() : evictor.invoke(invocation);
     }
 

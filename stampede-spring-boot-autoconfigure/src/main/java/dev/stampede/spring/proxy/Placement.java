@@ -3,11 +3,11 @@ package dev.stampede.spring.proxy;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.intercept.BoxedResultAdvice;
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
-import dev.stampede.spring.intercept.ReadAdvice;
 import dev.stampede.spring.intercept.ReadInterceptor;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.proxy.ProxyChain.Link;
@@ -34,7 +34,7 @@ import org.springframework.validation.beanvalidation.MethodValidationInterceptor
 record Placement(ProxyChain chain, Annotated annotated) {
 
     void place(MethodAdvice advice) {
-        List<ReadInterceptor> readers = advice.readers();
+        List<CachedMethod> readers = advice.readers();
         List<Link> links = chain.links().stream().filter(this::applies).toList();
         int position = readers.isEmpty() ? links.size() : readerPosition(links);
         List<Link> outside = links.subList(0, position);
@@ -49,12 +49,12 @@ record Placement(ProxyChain chain, Annotated annotated) {
         boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
         // Each piece goes in before those that have been added.
         for (int i = readers.size() - 1; i >= 0; i--) {
-            ReadInterceptor reader = readers.get(i);
+            CachedMethod reader = readers.get(i);
             boolean innermost = inside.isEmpty() && i == readers.size() - 1;
             if (inOwnTransaction) {
                 warnOfOwnTransaction(reader, outside);
             }
-            add(proxy, index, new ReadAdvice(reader.around(own), proxy, innermost, inOwnTransaction));
+            add(proxy, index, new ReadInterceptor(reader.around(own), proxy, innermost, inOwnTransaction));
         }
         advice.evictors().forEach(evictor -> add(proxy, index, evictor.around(own)));
         // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.
@@ -70,7 +70,7 @@ record Placement(ProxyChain chain, Annotated annotated) {
      * Repeats evictions where Spring's own advice would have made them, if unknown advice lies inside that place. It may
      * be a library's transaction, before whose commit another call could cache the old value again.
      */
-    void repeatAt(Link springs, List<EvictAdvice> evictors) {
+    void repeatAt(Link springs, List<EvictInterceptor> evictors) {
         boolean hasUnknown = !evictors.isEmpty()
                 && chain.links().stream()
                         .dropWhile(link -> !link.advisor().equals(springs.advisor()))
@@ -91,7 +91,7 @@ record Placement(ProxyChain chain, Annotated annotated) {
         return position;
     }
 
-    private void warnOfOwnTransaction(ReadInterceptor reader, List<Link> outside) {
+    private void warnOfOwnTransaction(CachedMethod reader, List<Link> outside) {
         List<String> causes = outside.stream()
                 .dropWhile(link -> !isTransaction(link))
                 .filter(this::isForEveryCaller)

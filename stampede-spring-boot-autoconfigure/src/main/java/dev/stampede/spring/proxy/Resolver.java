@@ -7,15 +7,15 @@ import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Expressions;
 import dev.stampede.spring.expression.KeyExpression;
 import dev.stampede.spring.expression.TagsExpression;
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
-import dev.stampede.spring.intercept.ReadInterceptor;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.operation.EvictOperation;
-import dev.stampede.spring.operation.Name;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.EvictionTarget;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
@@ -36,7 +36,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Checks the annotations of one bean's method, and turns them into advice. */
 record Resolver(
-        Names names, ConfigurableListableBeanFactory beans, String beanName, Class<?> targetClass, Annotated annotated) {
+        NameRegistry names, ConfigurableListableBeanFactory beans, String beanName, Class<?> targetClass, Annotated annotated) {
 
     /** The scopes in which a bean's name stands for one state. */
     private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
@@ -52,13 +52,13 @@ record Resolver(
                     coalesced == null ? List.of() : List.of(reader(coalesced, signature)),
                     evictions.isEmpty()
                             ? List.of()
-                            : List.of(new EvictAdvice(signature.shape, evictions, names.surroundings)));
+                            : List.of(new EvictInterceptor(signature.shape, evictions, names.surroundings)));
         } catch (SetupException e) {
             throw e.at(annotated.place());
         }
     }
 
-    private ReadInterceptor reader(Coalesced coalesced, Signature signature) {
+    private CachedMethod reader(Coalesced coalesced, Signature signature) {
         String bean =
                 ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
         String name =
@@ -89,7 +89,7 @@ record Resolver(
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);
         ReadOperation operation = names.add(name, owner, declared, rules, key.shape());
-        return new ReadInterceptor(
+        return new CachedMethod(
                 operation, signature.shape, batch, signature.hasImmutableArguments(), names.surroundings);
     }
 
@@ -118,13 +118,13 @@ record Resolver(
         if (!evict.name().isEmpty()) {
             KeyExpression key = evict.allEntries() ? null : expressions.key(evict.key(), hasResult);
             String name = name(evict.name());
-            Supplier<Name> evicted =
+            Supplier<EvictionTarget> evicted =
                     SingletonSupplier.of(() -> names.evictedBy(place, name, key == null ? null : key.shape()));
             operations.add(new EvictOperation(place, evicted, key, condition, each, evict.scoped()));
         }
         TagsExpression tags = expressions.tags(evict.tags(), hasResult);
         if (tags != null) {
-            for (Name ofTags : names.tags()) {
+            for (EvictionTarget ofTags : names.tags()) {
                 operations.add(new EvictOperation(place, () -> ofTags, tags, condition, each, evict.scoped()));
             }
         }

@@ -1,7 +1,7 @@
 package dev.stampede.spring.proxy;
 
 import dev.stampede.Each;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.spring.expression.ResultKey;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.operation.Batch;
@@ -111,7 +111,7 @@ final class Signature {
 
     /** Returns the type of the {@code @Each} parameter's elements. */
     private ResolvableType id() {
-        return KeyShape.element(ResolvableType.forMethodParameter(method, each, targetClass));
+        return KeyType.element(ResolvableType.forMethodParameter(method, each, targetClass));
     }
 
     /** Returns the class of the {@code @Each} parameter. */

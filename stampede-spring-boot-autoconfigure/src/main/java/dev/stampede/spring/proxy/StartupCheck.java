@@ -4,7 +4,7 @@ import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.operation.Annotated;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.NameRegistry;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.framework.Advised;
@@ -12,14 +12,14 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Once the singletons exist, checks every annotated method, those of lazy beans too, and the configured names. */
-public record StartupCheck(Catalog catalog, ConfigurableListableBeanFactory beans)
+public record StartupCheck(AdviceRegistry catalog, ConfigurableListableBeanFactory beans)
         implements SmartInitializingSingleton {
 
     private static final Log LOG = LogFactory.getLog(StartupCheck.class);
 
     @Override
     public void afterSingletonsInstantiated() {
-        Names names = catalog.names;
+        NameRegistry names = catalog.names;
         if (!names.settings.enabled()) {
             LOG.info("Stampede is disabled: every call runs its method");
             return;

@@ -32,7 +32,7 @@ public final class Weaver
                 MergedBeanDefinitionPostProcessor,
                 SmartInitializingSingleton {
 
-    private final Supplier<Catalog> catalog;
+    private final Supplier<AdviceRegistry> catalog;
 
     /**
      * The weaving of beans that have only Spring's cache annotations. Those do nothing until all singletons exist, and
@@ -41,7 +41,7 @@ public final class Weaver
     private @Nullable List<Runnable> postponed = new ArrayList<>();
 
     /** Creates the post-processor, which fetches the catalog only when it meets an annotation. */
-    public Weaver(Supplier<Catalog> catalog) {
+    public Weaver(Supplier<AdviceRegistry> catalog) {
         this.catalog = catalog;
     }
 
@@ -90,7 +90,7 @@ public final class Weaver
     }
 
     /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
-    static void weave(Object bean, String beanName, Supplier<Catalog> catalog) {
+    static void weave(Object bean, String beanName, Supplier<AdviceRegistry> catalog) {
         Transactions.watch(ultimateTarget(bean), () -> catalog.get().names.surroundings.transactions());
         ProxyChain chain = ProxyChain.of(bean);
         if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
@@ -106,7 +106,7 @@ public final class Weaver
         }
     }
 
-    private static void addAdvice(ProxyChain chain, String beanName, Supplier<Catalog> catalog) {
+    private static void addAdvice(ProxyChain chain, String beanName, Supplier<AdviceRegistry> catalog) {
         Class<?> targetClass = chain.targetClass();
         Map<Annotated, MethodAdvice> advice = new LinkedHashMap<>();
         if (!Annotated.in(targetClass).isEmpty()) {

@@ -1,7 +1,7 @@
 package dev.stampede.spring.transaction;
 
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -40,9 +40,9 @@ public final class RunningEvictor {
     }
 
     /** Notes what an evictor evicts into the scope that it is given, without applying any of it. */
-    public static RunningEvictor start(Consumer<TransactionScope> evictInto, @Nullable RunningEvictor outer) {
+    public static RunningEvictor start(Consumer<OpenTransactions> evictInto, @Nullable RunningEvictor outer) {
         RunningEvictor evictor = new RunningEvictor(outer);
-        evictInto.accept(TransactionScope.of(evictor.evictions));
+        evictInto.accept(OpenTransactions.of(evictor.evictions));
         return evictor;
     }
 
@@ -78,8 +78,8 @@ public final class RunningEvictor {
      * @param joined those that it was called in; null if there are none
      * @param own the one that it declares
      */
-    public @Nullable TransactionScope afterFailure(
-            @Nullable TransactionScope joined, @Nullable OwnTransaction own, @Nullable Throwable failure) {
+    public @Nullable OpenTransactions afterFailure(
+            @Nullable OpenTransactions joined, @Nullable OwnTransaction own, @Nullable Throwable failure) {
         if (writes == Writes.NO_TRANSACTION) {
             return joined;
         }
@@ -89,7 +89,7 @@ public final class RunningEvictor {
             return joined;
         }
         Transaction ended = undone ? Transaction.UNDONE : Transaction.ENDED;
-        return joined == null ? TransactionScope.of(ended) : joined.withEnded(ended);
+        return joined == null ? OpenTransactions.of(ended) : joined.withEnded(ended);
     }
 
     /** Goes by names, because the application need not have Spring's data access classes. */

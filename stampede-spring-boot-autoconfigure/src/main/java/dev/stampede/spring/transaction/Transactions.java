@@ -1,7 +1,7 @@
 package dev.stampede.spring.transaction;
 
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.spring.settings.Classpath;
 import java.sql.SQLException;
@@ -76,15 +76,15 @@ public final class Transactions {
     }
 
     /** Returns what decides whether a call may have a stored value. It is cheaper than {@link #forLoad}. */
-    public @Nullable TransactionScope forHit(
+    public @Nullable OpenTransactions forHit(
             List<OpenTransaction> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
         return open.isEmpty() && runningEvictors.isEmpty()
                 ? null
-                : new TransactionScope(transactions(joined(open, own)), runningEvictors, false);
+                : new OpenTransactions(transactions(joined(open, own)), runningEvictors, false);
     }
 
     /** Returns everything that a call's method would run in, or null if that is nothing. */
-    public @Nullable TransactionScope forLoad(
+    public @Nullable OpenTransactions forLoad(
             List<OpenTransaction> open, @Nullable OwnTransaction own, List<Transaction> runningEvictors) {
         Collection<Object> resources = threads == null ? List.of() : threads.resources();
         if (open.isEmpty() && runningEvictors.isEmpty() && resources.isEmpty()) {
@@ -113,15 +113,15 @@ public final class Transactions {
         holdsConnection |= !unexamined.isEmpty();
         return parts.isEmpty() && runningEvictors.isEmpty() && !holdsConnection
                 ? null
-                : new TransactionScope(parts, runningEvictors, holdsConnection);
+                : new OpenTransactions(parts, runningEvictors, holdsConnection);
     }
 
     /**
      * Returns what an eviction waits for, or null if it applies at once.
      *
-     * @param maybeEnclosing see {@link TransactionScope#maybeEnclosing}
+     * @param maybeEnclosing see {@link OpenTransactions#maybeEnclosing}
      */
-    public @Nullable TransactionScope forEviction(
+    public @Nullable OpenTransactions forEviction(
             List<OpenTransaction> open, @Nullable OwnTransaction own, List<Transaction> maybeEnclosing) {
         List<OpenTransaction> joined = joined(open, own);
         if (joined.isEmpty() && maybeEnclosing.isEmpty()) {
@@ -132,7 +132,7 @@ public final class Transactions {
         if (joined.isEmpty() || (own != null && joined.stream().noneMatch(own::hasSameOwner))) {
             parts.add(Transaction.ENDED);
         }
-        return new TransactionScope(parts, List.of(), false, maybeEnclosing);
+        return new OpenTransactions(parts, List.of(), false, maybeEnclosing);
     }
 
     private @Nullable BoundResource resource(Object bound) {

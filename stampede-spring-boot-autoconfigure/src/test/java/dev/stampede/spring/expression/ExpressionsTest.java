@@ -189,7 +189,7 @@ class ExpressionsTest {
             return;
         }
         assertThat(keyOf(expression, SHOP, args)).isEqualTo(Keys.of(expected));
-        assertThat(expression.shape().fits(KeyShape.ofValues(new Object[] {expected})))
+        assertThat(expression.shape().fits(KeyType.ofValues(new Object[] {expected})))
                 .isTrue();
     }
 

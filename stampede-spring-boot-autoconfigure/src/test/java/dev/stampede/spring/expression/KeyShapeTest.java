@@ -19,14 +19,14 @@ import org.springframework.data.domain.Pageable;
 
 class KeyShapeTest {
 
-    private static final KeyShape PAIR = KeyShape.ofParts(List.of(of(long.class), of(String.class)));
+    private static final KeyType PAIR = KeyType.ofParts(List.of(of(long.class), of(String.class)));
 
     @Test
     void shapesFitWhenTheirKeysCanBeEqual() {
         assertFit(
                 true,
                 of(long.class),
-                KeyShape.ofValues(5),
+                KeyType.ofValues(5),
                 of(BigInteger.class),
                 of(Number.class),
                 of(Object.class),
@@ -34,8 +34,8 @@ class KeyShapeTest {
         assertFit(
                 true,
                 PAIR,
-                KeyShape.ofValues(5, "a"),
-                KeyShape.ofValues(5, null),
+                KeyType.ofValues(5, "a"),
+                KeyType.ofValues(5, null),
                 of(Object[].class),
                 of(Collection.class),
                 of(Object.class));
@@ -43,10 +43,10 @@ class KeyShapeTest {
                 true,
                 of(List.class, Long.class),
                 of(int[].class),
-                KeyShape.ofValues(1, 2),
-                KeyShape.ofValues(),
+                KeyType.ofValues(1, 2),
+                KeyType.ofValues(),
                 of(List.class, String.class));
-        assertFit(true, of(Pageable.class), KeyShape.ofValues(PageRequest.of(0, 1)), of(Shop.User.class));
+        assertFit(true, of(Pageable.class), KeyType.ofValues(PageRequest.of(0, 1)), of(Shop.User.class));
         assertFit(true, of(Shop.User.class), of(Shop.Admin.class));
     }
 
@@ -60,12 +60,12 @@ class KeyShapeTest {
                 of(double.class),
                 of(UUID.class),
                 of(Shop.User.class),
-                KeyShape.ofValues());
+                KeyType.ofValues());
         assertFit(
                 false,
                 PAIR,
-                KeyShape.ofValues("a", 5),
-                KeyShape.ofValues(5, "a", 1),
+                KeyType.ofValues("a", 5),
+                KeyType.ofValues(5, "a", 1),
                 of(Set.class),
                 of(List.class, Long.class),
                 of(Pageable.class),
@@ -85,9 +85,9 @@ class KeyShapeTest {
         assertThat(of(String.class).parse("a,b")).isEqualTo("a,b");
         assertThat(PAIR.parse("5,a")).isEqualTo(Keys.ofAll(5, "a"));
         assertThat(of(Set.class, Long.class).parse("2,1")).isEqualTo(Keys.of(Set.of(1, 2)));
-        assertThat(KeyShape.ofValues().parse("")).isEqualTo(Keys.ofAll());
+        assertThat(KeyType.ofValues().parse("")).isEqualTo(Keys.ofAll());
         for (Object value : List.of(DayOfWeek.MONDAY, new UUID(1, 2), LocalDate.EPOCH, Instant.EPOCH, true, 1.5)) {
-            assertThat(KeyShape.ofValues(value).parse(value.toString())).isEqualTo(Keys.of(value));
+            assertThat(KeyType.ofValues(value).parse(value.toString())).isEqualTo(Keys.of(value));
         }
     }
 
@@ -99,14 +99,14 @@ class KeyShapeTest {
                 .containsOnlyNulls();
     }
 
-    private static KeyShape of(Class<?> type, Class<?>... generics) {
-        return KeyShape.ofType(
+    private static KeyType of(Class<?> type, Class<?>... generics) {
+        return KeyType.ofType(
                 generics.length == 0
                         ? ResolvableType.forClass(type)
                         : ResolvableType.forClassWithGenerics(type, generics));
     }
 
-    private static void assertFit(boolean expected, KeyShape shape, KeyShape... others) {
+    private static void assertFit(boolean expected, KeyType shape, KeyType... others) {
         assertThat(others).allMatch(other -> shape.fits(other) == expected && other.fits(shape) == expected);
     }
 }

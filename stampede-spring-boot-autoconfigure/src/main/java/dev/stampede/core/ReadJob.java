@@ -7,7 +7,7 @@ import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call that is not a plain hit, for one key or many. It goes in rounds until every key has a value. In a round it
- * makes a {@link Decision} for each key, has its {@link Loader} get the keys that are its own to get, and only then
+ * makes a {@link Decision} for each key, has its {@link FlightLeader} get the keys that are its own to get, and only then
  * waits for other calls' flights, so that two calls never wait for each other.
  */
-final class Call implements Job {
+final class ReadJob implements Job {
 
     private enum Phase {
         CATCH_UP,
@@ -40,7 +40,7 @@ final class Call implements Job {
     private final Region region;
     private final EvictionLog log;
     private final Caller caller;
-    private final @Nullable TransactionScope transaction;
+    private final @Nullable OpenTransactions transaction;
     private final List<@Nullable Object> keys;
     private final @Nullable Object[] values;
     private final List<Lookup> lookups = new ArrayList<>(1);
@@ -52,14 +52,14 @@ final class Call implements Job {
     private long arrival = -1;
 
     /** This round's loaders. Each is null until a key needs it. */
-    private @Nullable Loader loader;
+    private @Nullable FlightLeader loader;
 
-    private @Nullable Loader refresher;
+    private @Nullable FlightLeader refresher;
 
     /** The leaders that the load around this call is on record as waiting for. */
     private final List<WaitNode> awaited = new ArrayList<>(0);
 
-    Call(Region region, Caller caller, List<@Nullable Object> keys) {
+    ReadJob(Region region, Caller caller, List<@Nullable Object> keys) {
         this.region = region;
         this.caller = caller;
         this.keys = keys;
@@ -249,7 +249,7 @@ final class Call implements Job {
         return region.flights.isKnownUnshareable(key) ? MissReason.NOT_SHAREABLE : MissReason.TRANSACTION;
     }
 
-    private static boolean readsOnlyCommitted(TransactionScope transaction, CacheKey key) {
+    private static boolean readsOnlyCommitted(OpenTransactions transaction, CacheKey key) {
         return transaction.sharesReads() && !transaction.hasEvicted(key.dependencies());
     }
 
@@ -378,16 +378,16 @@ final class Call implements Job {
         return false;
     }
 
-    private Loader loader() {
+    private FlightLeader loader() {
         if (loader == null) {
-            loader = new Loader(region, caller, transaction, budget);
+            loader = new FlightLeader(region, caller, transaction, budget);
         }
         return loader;
     }
 
-    private Loader refresher() {
+    private FlightLeader refresher() {
         if (refresher == null) {
-            refresher = new Loader(region, caller, null, region.newWaitBudget());
+            refresher = new FlightLeader(region, caller, null, region.newWaitBudget());
         }
         return refresher;
     }

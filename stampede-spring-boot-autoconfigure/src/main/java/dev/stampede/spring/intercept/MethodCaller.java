@@ -5,13 +5,13 @@ import dev.stampede.core.LoadContext;
 import dev.stampede.core.LostContextException;
 import dev.stampede.core.Reads;
 import dev.stampede.core.Trait;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.spring.context.Reloads;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.expression.CurrentUser;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.UncacheableException;
@@ -26,9 +26,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call that is not a plain hit, as the engine sees it. Only one thread uses it at a time. */
-public final class Invocation implements Caller {
+public final class MethodCaller implements Caller {
 
-    final ReadInterceptor reader;
+    final CachedMethod reader;
 
     CallKeys keys;
 
@@ -36,9 +36,9 @@ public final class Invocation implements Caller {
     private final List<?> ids;
 
     private Arguments arguments;
-    private @Nullable Joinpoint joinpoint;
+    private @Nullable MethodBody joinpoint;
     private boolean reloads;
-    private @Nullable TransactionScope transaction;
+    private @Nullable OpenTransactions transaction;
     private @Nullable LoadContext parent;
     private @Nullable Object subscriberContext;
 
@@ -52,7 +52,7 @@ public final class Invocation implements Caller {
     @Nullable
     Supplier<CompletableFuture<?>> onWorker;
 
-    Invocation(ReadInterceptor reader, CallKeys keys, @Nullable Object[] args) {
+    MethodCaller(CachedMethod reader, CallKeys keys, @Nullable Object[] args) {
         this.reader = reader;
         this.keys = keys;
         arguments = new Arguments(args);
@@ -61,7 +61,7 @@ public final class Invocation implements Caller {
     }
 
     /** Creates the same call for a later start, outside any transaction. Kept arguments are copied anew for it. */
-    private Invocation(Invocation from) {
+    private MethodCaller(MethodCaller from) {
         reader = from.reader;
         keys = from.keys;
         arguments = from.arguments.again();
@@ -74,13 +74,13 @@ public final class Invocation implements Caller {
     }
 
     /** Sets the code that a load runs. */
-    void of(Joinpoint method) {
+    void of(MethodBody method) {
         joinpoint = method;
     }
 
     /** Returns the call as a subscriber with this authentication makes it. Without one, the caller's user stays. */
-    Invocation as(@Nullable Object authentication) {
-        Invocation invocation = new Invocation(this);
+    MethodCaller as(@Nullable Object authentication) {
+        MethodCaller invocation = new MethodCaller(this);
         Object scope = keys.scope();
         boolean callersUser = authentication == null && reader.operation().user(keys.target()) != null;
         Object target = callersUser ? keys.target() : CurrentUser.bind(keys.target(), authentication);
@@ -95,15 +95,15 @@ public final class Invocation implements Caller {
     }
 
     /** Takes the transaction and the enclosing load from this thread. */
-    Invocation onThisThread() {
+    MethodCaller onThisThread() {
         transaction = surroundings().loadTransaction(null);
         parent = LoadContext.current();
         return this;
     }
 
     /** Returns the call that one subscription makes. */
-    Invocation forSubscriber(Object context, @Nullable TransactionScope in, @Nullable LoadContext inside) {
-        Invocation invocation = new Invocation(this);
+    MethodCaller forSubscriber(Object context, @Nullable OpenTransactions in, @Nullable LoadContext inside) {
+        MethodCaller invocation = new MethodCaller(this);
         invocation.subscriberContext = context;
         invocation.transaction = in;
         invocation.parent = inside;
@@ -111,7 +111,7 @@ public final class Invocation implements Caller {
     }
 
     @Nullable
-    Entry hit(Supplier<@Nullable TransactionScope> in) {
+    Entry hit(Supplier<@Nullable OpenTransactions> in) {
         Object key = reader.batch() != null || reloads ? null : keys.list().get(0);
         return key == null ? null : reader.region().plainHit(key, in);
     }
@@ -152,7 +152,7 @@ public final class Invocation implements Caller {
     /** Calls the method on this thread, for all the keys. The future holds what it returned or threw. */
     CompletableFuture<?> invoke() {
         try {
-            Invocation alone = new Invocation(this);
+            MethodCaller alone = new MethodCaller(this);
             alone.keepArguments();
             return CompletableFuture.completedFuture(alone.proceed(keys.positions()));
         } catch (Throwable failure) {
@@ -209,7 +209,7 @@ public final class Invocation implements Caller {
     }
 
     @Override
-    public @Nullable TransactionScope transaction() {
+    public @Nullable OpenTransactions transaction() {
         return transaction;
     }
 
@@ -265,7 +265,7 @@ public final class Invocation implements Caller {
 
     @Override
     public @Nullable Caller detach() {
-        Invocation copy = new Invocation(this);
+        MethodCaller copy = new MethodCaller(this);
         copy.keepArguments();
         copy.reloads = false;
         copy.detached = true;
@@ -291,7 +291,7 @@ public final class Invocation implements Caller {
         return subscriberContext;
     }
 
-    Surroundings surroundings() {
+    CallServices surroundings() {
         return reader.surroundings();
     }
 

@@ -5,9 +5,9 @@ import dev.stampede.core.Engine;
 import dev.stampede.core.LogInvalidator;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.spring.context.Scope;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.spring.context.KeyScopeSource;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A name with what is known of its keys, which is what an eviction needs to reach all its readers. The tags are such a
  * name too, whose readers are unknown.
  */
-public final class Name {
+public final class EvictionTarget {
 
     /** How a message calls an evictor that is not an annotation. */
     public static final String ONE_KEY = "An eviction of one key";
@@ -37,14 +37,14 @@ public final class Name {
     private static final String LOOSE_SCOPE =
             "its scope may equal one with other content. Let the KeyScope give an id, or a record.";
 
-    private record KeyedRegion(Region region, KeyShape shape) {}
+    private record KeyedRegion(Region region, KeyType shape) {}
 
     /** Says, once, that more was evicted than was asked for. Equal notices share one eviction in a transaction. */
-    private record Notice(Name name, String evictor, String reason) implements Runnable {
+    private record Notice(EvictionTarget name, String evictor, String reason) implements Runnable {
         @Override
         public void run() {
             if (name.warned.add(this)) {
-                LogFactory.getLog(Name.class).warn(evictor + " evicts all of " + name + ", because " + reason);
+                LogFactory.getLog(EvictionTarget.class).warn(evictor + " evicts all of " + name + ", because " + reason);
             }
         }
     }
@@ -52,7 +52,7 @@ public final class Name {
     final String name;
 
     private final LogInvalidator invalidator;
-    private final Scope scope;
+    private final KeyScopeSource scope;
 
     /** Whether it has readers that are not known here, with keys that may be of any shape, scoped or not. */
     private final boolean external;
@@ -60,7 +60,7 @@ public final class Name {
     private final List<KeyedRegion> readers = new CopyOnWriteArrayList<>();
 
     /** The keys of the evictors that are the beginning of a reader's key. */
-    private final List<KeyShape> shorterKeys = new CopyOnWriteArrayList<>();
+    private final List<KeyType> shorterKeys = new CopyOnWriteArrayList<>();
 
     private final Set<Notice> warned = ConcurrentHashMap.newKeySet();
 
@@ -73,7 +73,7 @@ public final class Name {
     /** Until start-up has seen every evictor, any beginning of a key may turn out to be evicted. */
     private boolean knowsEvictors;
 
-    Name(String name, Engine engine, Scope scope, boolean external) {
+    EvictionTarget(String name, Engine engine, KeyScopeSource scope, boolean external) {
         this.name = name;
         invalidator = engine.invalidator();
         this.scope = scope;
@@ -82,7 +82,7 @@ public final class Name {
         hasUnscoped = external;
     }
 
-    synchronized void addReader(Region region, KeyShape shape, boolean scoped) {
+    synchronized void addReader(Region region, KeyType shape, boolean scoped) {
         readers.add(new KeyedRegion(region, shape));
         hasScoped |= scoped;
         hasUnscoped |= !scoped;
@@ -95,7 +95,7 @@ public final class Name {
     }
 
     /** Notes an evictor's key, which reaches the readers whose keys begin with it. */
-    synchronized void addEvictor(KeyShape shape) {
+    synchronized void addEvictor(KeyType shape) {
         for (KeyedRegion reader : readers) {
             if (reader.shape.startsWith(shape)) {
                 // The reader's types count. An evictor's may be as wide as Object, which every wrong key would fit.
@@ -113,19 +113,19 @@ public final class Name {
     private void updateShorterKeys() {
         for (KeyedRegion reader : readers) {
             Stream<Integer> lengths = knowsEvictors
-                    ? knownKeys().filter(reader.shape::startsWith).map(KeyShape::length)
+                    ? knownKeys().filter(reader.shape::startsWith).map(KeyType::length)
                     : IntStream.range(1, reader.shape.length()).boxed();
             reader.region.followShorterKeys(lengths.collect(Collectors.toSet()));
         }
     }
 
-    private Stream<KeyShape> knownKeys() {
+    private Stream<KeyType> knownKeys() {
         return Stream.concat(readers.stream().map(KeyedRegion::shape), shorterKeys.stream());
     }
 
     /** Returns why a key of this shape would evict nothing, or null if it may reach a reader. */
     @Nullable
-    String misfit(KeyShape shape) {
+    String misfit(KeyType shape) {
         if (external
                 || readers.stream().anyMatch(reader -> reader.shape.fits(shape))
                 || shorterKeys.stream()
@@ -176,7 +176,7 @@ public final class Name {
 
     /** Evicts keys in a scope. Without an exact one, it evicts tags in every scope, or a scoped name as a whole. */
     public CompletableFuture<?> evict(
-            Collection<Object> keys, @Nullable Object in, @Nullable TransactionScope transaction) {
+            Collection<Object> keys, @Nullable Object in, @Nullable OpenTransactions transaction) {
         return apply(evictionsOf(ONE_KEY, keys, in), transaction);
     }
 
@@ -208,18 +208,18 @@ public final class Name {
         return evictions;
     }
 
-    public CompletableFuture<?> evictAll(@Nullable TransactionScope transaction) {
+    public CompletableFuture<?> evictAll(@Nullable OpenTransactions transaction) {
         return apply(List.of(Eviction.ofName(name)), transaction);
     }
 
     /** Evicts everything in place of a key or a tag that an evictor cannot work out, and says why the first time. */
-    public CompletableFuture<?> evictAllInstead(String evictor, String reason, @Nullable TransactionScope transaction) {
+    public CompletableFuture<?> evictAllInstead(String evictor, String reason, @Nullable OpenTransactions transaction) {
         new Notice(this, evictor, reason).run();
         return evictAll(transaction);
     }
 
     /** As {@link #evictAllInstead}, for a method that has failed. If its transaction rolls back, nothing happens. */
-    CompletableFuture<?> evictAllUnlessUndone(String evictor, String reason, @Nullable TransactionScope transaction) {
+    CompletableFuture<?> evictAllUnlessUndone(String evictor, String reason, @Nullable OpenTransactions transaction) {
         return transaction == null
                 ? evictAllInstead(evictor, reason, null)
                 : transaction.evictUnlessUndone(
@@ -248,7 +248,7 @@ public final class Name {
         return keys;
     }
 
-    private CompletableFuture<?> apply(List<Eviction> evictions, @Nullable TransactionScope transaction) {
+    private CompletableFuture<?> apply(List<Eviction> evictions, @Nullable OpenTransactions transaction) {
         return transaction == null ? invalidator.evict(evictions) : transaction.evict(invalidator, evictions);
     }
 

@@ -3,11 +3,11 @@ package dev.stampede.spring.proxy;
 import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
 import dev.stampede.spring.cache.SpringCaching;
-import dev.stampede.spring.context.Surroundings;
-import dev.stampede.spring.intercept.EvictAdvice;
+import dev.stampede.spring.context.CallServices;
+import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.operation.Annotated;
-import dev.stampede.spring.operation.Names;
+import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.operation.WriteOperation;
 import dev.stampede.spring.settings.Settings;
 import java.lang.reflect.Method;
@@ -27,9 +27,9 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 
 /** Finds the annotated methods of a context's beans, and keeps their advice and the names that they declare. */
-public final class Catalog implements Names.Readers {
+public final class AdviceRegistry implements NameRegistry.Readers {
 
-    private static final Log LOG = LogFactory.getLog(Catalog.class);
+    private static final Log LOG = LogFactory.getLog(AdviceRegistry.class);
 
     /** A bean's declared type and its class may show the same method as two objects. */
     private record Place(
@@ -42,23 +42,23 @@ public final class Catalog implements Names.Readers {
         }
     }
 
-    public final Names names;
+    public final NameRegistry names;
     public final SpringCaching springCaching;
 
     private final ConfigurableListableBeanFactory beans;
     private final Map<Place, MethodAdvice> resolved = new ConcurrentHashMap<>();
-    private final Map<Method, EvictAdvice> evictors = new ConcurrentHashMap<>();
+    private final Map<Method, EvictInterceptor> evictors = new ConcurrentHashMap<>();
     private final Set<Class<?>> inspected = ConcurrentHashMap.newKeySet();
     private volatile boolean discovered;
 
     /** Creates an empty catalog. It fetches no bean until a call needs one. */
-    public Catalog(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+    public AdviceRegistry(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
         BeanFactory outer = beans.getParentBeanFactory();
-        Catalog parent =
-                outer == null ? null : outer.getBeanProvider(Catalog.class).getIfAvailable();
-        Surroundings surroundings = Surroundings.of(engine, beans, parent == null ? null : parent.names.surroundings);
+        AdviceRegistry parent =
+                outer == null ? null : outer.getBeanProvider(AdviceRegistry.class).getIfAvailable();
+        CallServices surroundings = CallServices.of(engine, beans, parent == null ? null : parent.names.surroundings);
         this.beans = beans;
-        this.names = new Names(surroundings, settings, this, parent == null ? null : parent.names);
+        this.names = new NameRegistry(surroundings, settings, this, parent == null ? null : parent.names);
         this.springCaching = new SpringCaching(names, beans, parent == null ? null : parent.springCaching);
     }
 
@@ -71,7 +71,7 @@ public final class Catalog implements Names.Readers {
 
     /** Returns the advice that applies a method's evictions, if it has any. */
     @Nullable
-    EvictAdvice evictor(Annotated method) {
+    EvictInterceptor evictor(Annotated method) {
         addDeclared();
         return evictors.get(method.method());
     }

@@ -6,7 +6,7 @@ import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteEvictions;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * or its lease. It <em>invokes</em> the method once for the keys that it may load, and <em>commits</em> the results. It
  * then asks again for the keys that another instance is loading, until none is left.
  */
-final class Loader implements Job {
+final class FlightLeader implements Job {
 
     private static final long FIRST_POLL = TimeUnit.MILLISECONDS.toNanos(25);
     private static final long LONGEST_POLL = TimeUnit.MILLISECONDS.toNanos(250);
@@ -64,7 +64,7 @@ final class Loader implements Job {
     }
 
     private final Region region;
-    private final @Nullable TransactionScope transaction;
+    private final @Nullable OpenTransactions transaction;
     private final WaitBudget budget;
     private final LoadContext context;
 
@@ -97,7 +97,7 @@ final class Loader implements Job {
     private @Nullable CompletableFuture<Void> permit;
     private @Nullable LoadContext parent;
 
-    Loader(Region region, Caller caller, @Nullable TransactionScope transaction, WaitBudget budget) {
+    FlightLeader(Region region, Caller caller, @Nullable OpenTransactions transaction, WaitBudget budget) {
         this.region = region;
         this.caller = caller;
         this.transaction = transaction;
@@ -380,7 +380,7 @@ final class Loader implements Job {
             return null;
         }
         Lifetime lifetime = region.policy().followNested() ? inherited.lifetime() : Lifetime.UNLIMITED;
-        Commit commit = new Commit(region, transaction, stamp, ownStart, parts, lifetime, shared, caller.reloads());
+        ResultWriter commit = new ResultWriter(region, transaction, stamp, ownStart, parts, lifetime, shared, caller.reloads());
         CompletableFuture<?> published = commit.run(loading, results, loadStart);
         // A refresh promises that other instances can see its result. A loop of batches must not outrun the connection.
         return caller.reloads() || loading.size() > 1 ? Suspension.forRequest(published) : null;

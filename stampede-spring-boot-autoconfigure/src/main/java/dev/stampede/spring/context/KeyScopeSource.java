@@ -11,14 +11,14 @@ import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The application's {@link KeyScope}. It is fetched on first use, since it may depend on a coalesced bean. */
-public final class Scope implements Trait {
+public final class KeyScopeSource implements Trait {
 
     public final boolean exists;
     private final ListableBeanFactory beans;
     private final SingletonSupplier<KeyScope> bean = SingletonSupplier.of(this::fetch);
     private volatile @Nullable Object example;
 
-    public Scope(ListableBeanFactory beans) {
+    public KeyScopeSource(ListableBeanFactory beans) {
         this.beans = beans;
         exists = beanNames().length > 0;
     }

@@ -19,28 +19,28 @@ import org.jspecify.annotations.Nullable;
  * @param holdsConnection whether the caller holds a database connection while it waits
  * @param maybeEnclosing transactions that the caller may be in without knowing, at whose ends its evictions are repeated
  */
-public record TransactionScope(
+public record OpenTransactions(
         List<Transaction> transactions,
         List<Transaction> runningEvictors,
         boolean holdsConnection,
         List<Transaction> maybeEnclosing) {
 
     /** Creates the scope of a call whose transactions are all known. */
-    public TransactionScope(
+    public OpenTransactions(
             List<Transaction> transactions, List<Transaction> runningEvictors, boolean holdsConnection) {
         this(transactions, runningEvictors, holdsConnection, List.of());
     }
 
     /** Returns the scope of a call in just one transaction. */
-    public static TransactionScope of(Transaction transaction) {
-        return new TransactionScope(List.of(transaction), List.of(), true);
+    public static OpenTransactions of(Transaction transaction) {
+        return new OpenTransactions(List.of(transaction), List.of(), true);
     }
 
     /** Returns this scope with one transaction that has ended, in place of any others that have. */
-    public TransactionScope withEnded(Transaction ended) {
+    public OpenTransactions withEnded(Transaction ended) {
         List<Transaction> all = Stream.concat(transactions.stream().filter(Transaction::isOpen), Stream.of(ended))
                 .toList();
-        return new TransactionScope(all, runningEvictors, holdsConnection, maybeEnclosing);
+        return new OpenTransactions(all, runningEvictors, holdsConnection, maybeEnclosing);
     }
 
     /** Returns whether the call comes after the end of its only transaction, as an after-commit listener does. */

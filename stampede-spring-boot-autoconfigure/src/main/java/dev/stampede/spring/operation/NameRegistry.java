@@ -5,8 +5,8 @@ import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Policy;
-import dev.stampede.spring.context.Surroundings;
-import dev.stampede.spring.expression.KeyShape;
+import dev.stampede.spring.context.CallServices;
+import dev.stampede.spring.expression.KeyType;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.Settings;
 import dev.stampede.spring.settings.SetupException;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names that this application reads or evicts. */
-public final class Names {
+public final class NameRegistry {
 
     /** Where the readers of names come from, beside the beans that exist already. */
     public interface Readers {
@@ -37,28 +37,28 @@ public final class Names {
         boolean mayBeMissing();
     }
 
-    public final Surroundings surroundings;
+    public final CallServices surroundings;
     public final Settings settings;
-    private final Map<String, Name> names = new ConcurrentHashMap<>();
-    private final Name tags;
+    private final Map<String, EvictionTarget> names = new ConcurrentHashMap<>();
+    private final EvictionTarget tags;
     private final Readers readers;
     private volatile boolean started;
 
     /** Those of the parent context, which this one may evict. */
-    private final @Nullable Names parent;
+    private final @Nullable NameRegistry parent;
 
-    public Names(Surroundings surroundings, Settings settings, Readers readers, @Nullable Names parent) {
+    public NameRegistry(CallServices surroundings, Settings settings, Readers readers, @Nullable NameRegistry parent) {
         this.parent = parent;
         this.surroundings = surroundings;
         this.settings = settings;
         this.readers = readers;
-        tags = new Name(Eviction.TAGS, surroundings.engine(), surroundings.scope(), true);
+        tags = new EvictionTarget(Eviction.TAGS, surroundings.engine(), surroundings.scope(), true);
         settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
     }
 
     /** Adds a reader of a name. */
     public ReadOperation add(
-            String name, Region.Owner owner, Declared declared, ReadOperation.Rules rules, KeyShape keys) {
+            String name, Region.Owner owner, Declared declared, ReadOperation.Rules rules, KeyType keys) {
         if (name.isBlank() || !name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
             throw SetupException.invalid(
                     "name",
@@ -79,7 +79,7 @@ public final class Names {
         }
         Policy policy = settings.policy(name, declared);
         boolean scoped = settings.isScoped(name, declared) && surroundings.scope().exists;
-        Name opened = open(name);
+        EvictionTarget opened = open(name);
         Region region = cache(name).add(owner, policy);
         opened.addReader(region, keys, scoped);
         boolean enabled = settings.isEnabled(name);
@@ -94,9 +94,9 @@ public final class Names {
      * Returns a name that is read here or evict-only; throws {@link IllegalArgumentException} for any other. While
      * Stampede is the {@code CacheManager}, another instance may have made any name at run time.
      */
-    public Name require(String name) {
+    public EvictionTarget require(String name) {
         addSpringCacheIfUnknown(name);
-        Name found = search(name);
+        EvictionTarget found = search(name);
         if (found == null) {
             throw new IllegalArgumentException(unknown(name));
         }
@@ -104,12 +104,12 @@ public final class Names {
     }
 
     /** Returns the name that an annotation evicts keys of this shape from, or all entries. */
-    public Name evictedBy(String place, String name, @Nullable KeyShape keys) {
+    public EvictionTarget evictedBy(String place, String name, @Nullable KeyType keys) {
         if (settings.hasSection(name) && !settings.isEvictOnly(name)) {
             addSpringCacheIfUnknown(name);
         }
         // An environment variable cannot spell every name, so the annotation's spelling counts.
-        Name found = settings.isEvictOnly(name) ? open(name) : search(name);
+        EvictionTarget found = settings.isEvictOnly(name) ? open(name) : search(name);
         if (found == null) {
             throw unknownName(name).at(place);
         }
@@ -123,7 +123,7 @@ public final class Names {
     }
 
     /** Returns why an evictor's key neither is a reader's nor begins one, or null if it may. */
-    private @Nullable String addEvictor(Name name, KeyShape keys) {
+    private @Nullable String addEvictor(EvictionTarget name, KeyType keys) {
         name.addEvictor(keys);
         if (misfit(name, keys) == null) {
             return null;
@@ -134,14 +134,14 @@ public final class Names {
     }
 
     /** Returns the tags of this context and of its parents, each as the name whose keys they are. */
-    public List<Name> tags() {
+    public List<EvictionTarget> tags() {
         return parent == null
                 ? List.of(tags)
                 : Stream.concat(Stream.of(tags), parent.tags().stream()).toList();
     }
 
     /** Returns every name that this context can evict. */
-    public List<Name> all() {
+    public List<EvictionTarget> all() {
         readers.addDeclared();
         return Stream.concat(names.values().stream(), parent == null ? Stream.of() : parent.all().stream())
                 .toList();
@@ -150,11 +150,11 @@ public final class Names {
     /** Notes that start-up has checked every evictor. */
     public void allEvictorsAdded() {
         started = true;
-        names.values().forEach(Name::allEvictorsAdded);
+        names.values().forEach(EvictionTarget::allEvictorsAdded);
     }
 
     /** Returns why no reader of a name has keys of this shape, or null if one may. */
-    public @Nullable String misfit(Name name, KeyShape keys) {
+    public @Nullable String misfit(EvictionTarget name, KeyType keys) {
         if (name.misfit(keys) == null || readers.mayBeMissing()) {
             return null;
         }
@@ -191,8 +191,8 @@ public final class Names {
     }
 
     /** Looks as far as it can for a name that should exist. In a test that may lack its reader, any name does. */
-    private @Nullable Name search(String name) {
-        Name found = find(name);
+    private @Nullable EvictionTarget search(String name) {
+        EvictionTarget found = find(name);
         if (found != null) {
             return found;
         }
@@ -204,9 +204,9 @@ public final class Names {
     }
 
     /** Returns a name that is read here or evict-only, as far as the declared types of the beans show. */
-    public @Nullable Name find(String name) {
+    public @Nullable EvictionTarget find(String name) {
         readers.addDeclared();
-        Name own = names.get(name);
+        EvictionTarget own = names.get(name);
         return own != null || parent == null ? own : parent.find(name);
     }
 
@@ -227,9 +227,9 @@ public final class Names {
     }
 
     /** Returns a name of this context, whether or not it has a reader yet. */
-    public Name open(String name) {
+    public EvictionTarget open(String name) {
         return names.computeIfAbsent(name, absent -> {
-            Name opened = new Name(
+            EvictionTarget opened = new EvictionTarget(
                     cache(name).name(), surroundings.engine(), surroundings.scope(), settings.isEvictOnly(name));
             if (started) {
                 opened.allEvictorsAdded();

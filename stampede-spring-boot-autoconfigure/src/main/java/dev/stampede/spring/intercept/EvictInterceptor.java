@@ -1,7 +1,7 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.invalidation.TransactionScope;
-import dev.stampede.spring.context.Surroundings;
+import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.operation.WriteOperation;
 import dev.stampede.spring.transaction.OwnTransaction;
@@ -16,7 +16,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** The advice of one method that evicts or puts. */
-public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> operations, Surroundings surroundings)
+public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation> operations, CallServices surroundings)
         implements MethodInterceptor {
 
     @Override
@@ -35,7 +35,7 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
         RunningEvictor running =
                 RunningEvictor.start(open -> endings.forEach(ending -> ending.noteEvictions(open)), onThread.get());
         onThread.set(running);
-        Attempt attempt = new Attempt(Joinpoint.of(invocation));
+        Attempt attempt = new Attempt(MethodBody.of(invocation));
         try {
             return shape.around(
                     attempt,
@@ -51,11 +51,11 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
     }
 
     /** Runs the method, and keeps what it throws. */
-    private static final class Attempt implements Joinpoint {
-        private final Joinpoint method;
+    private static final class Attempt implements MethodBody {
+        private final MethodBody method;
         volatile @Nullable Throwable failure;
 
-        Attempt(Joinpoint method) {
+        Attempt(MethodBody method) {
             this.method = method;
         }
 
@@ -75,20 +75,20 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
      *
      * @param afterFailure gives the transactions that hold a failed method's writes, from those that it was called in
      */
-    private record All(List<AfterCall> endings, UnaryOperator<@Nullable TransactionScope> afterFailure)
+    private record All(List<AfterCall> endings, UnaryOperator<@Nullable OpenTransactions> afterFailure)
             implements AfterCall {
 
         @Override
         public CompletableFuture<?> ended(
-                @Nullable TransactionScope transaction, boolean hasResult, @Nullable Object result) {
-            TransactionScope writes = hasResult ? transaction : afterFailure.apply(transaction);
+                @Nullable OpenTransactions transaction, boolean hasResult, @Nullable Object result) {
+            OpenTransactions writes = hasResult ? transaction : afterFailure.apply(transaction);
             return CompletableFuture.allOf(endings.stream()
                     .map(ending -> ending.ended(writes, hasResult, result))
                     .toArray(CompletableFuture<?>[]::new));
         }
 
         @Override
-        public void noteEvictions(TransactionScope open) {
+        public void noteEvictions(OpenTransactions open) {
             endings.forEach(ending -> ending.noteEvictions(open));
         }
 
@@ -110,7 +110,7 @@ public record EvictAdvice(ReturnShape shape, List<? extends WriteOperation> oper
     }
 
     /** Returns the same for a method whose own transaction begins inside this advice. */
-    public EvictAdvice around(@Nullable OwnTransaction own) {
-        return new EvictAdvice(shape, operations, surroundings.around(own));
+    public EvictInterceptor around(@Nullable OwnTransaction own) {
+        return new EvictInterceptor(shape, operations, surroundings.around(own));
     }
 }

@@ -3,7 +3,7 @@ package dev.stampede.core;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.Stamp;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Lease;
@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  * @param shared false if one of those calls makes the results the caller's alone
  * @param reloads whether the caller asked for the reload, so that other instances should fetch its result
  */
-record Commit(
+record ResultWriter(
         Region region,
-        @Nullable TransactionScope transaction,
+        @Nullable OpenTransactions transaction,
         Stamp stamp,
         OwnResults.@Nullable Start ownStart,
         Dependencies parts,
@@ -139,7 +139,7 @@ record Commit(
     }
 
     /** Stores the results when the transaction has committed. Their leases pass to claims that outlive the call. */
-    private void defer(TransactionScope owner, List<Prepared> results) {
+    private void defer(OpenTransactions owner, List<Prepared> results) {
         results.replaceAll(result -> {
             Claim claim = result.claim;
             Claim heir = new Claim(claim.lookup, claim.order, null, claim.accepts, claim.knownVersion);

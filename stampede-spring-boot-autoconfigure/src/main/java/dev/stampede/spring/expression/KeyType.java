@@ -25,7 +25,7 @@ import org.springframework.format.support.DefaultFormattingConversionService;
 import org.springframework.util.ClassUtils;
 
 /** What the types tell about a family of keys: enough to see that an eviction can never match a reader. */
-public final class KeyShape {
+public final class KeyType {
 
     /** How far element types are followed, since a type may contain itself. */
     static final int MAX_NESTING = 4;
@@ -33,34 +33,34 @@ public final class KeyShape {
     /** Stands for the arguments of a method that has none. It is a key already, so a hit need not build one. */
     static final Object NO_ARGUMENTS = Keys.ofAll();
 
-    private static final KeyShape UNKNOWN = new KeyShape(Object.class, null, null);
+    private static final KeyType UNKNOWN = new KeyType(Object.class, null, null);
     private static final Set<Class<?>> INTEGERS = Set.of(Integer.class, Short.class, Byte.class, BigInteger.class);
     private static final Set<Class<?>> CONTAINERS = Set.of(ArrayList.class, HashSet.class, HashMap.class);
 
     private final Class<?> type;
 
     /** The parts of a key with a fixed number of them. */
-    private final @Nullable List<KeyShape> parts;
+    private final @Nullable List<KeyType> parts;
 
     /** The elements of a collection or array. */
-    private final @Nullable KeyShape element;
+    private final @Nullable KeyType element;
 
-    private KeyShape(Class<?> type, @Nullable List<KeyShape> parts, @Nullable KeyShape element) {
+    private KeyType(Class<?> type, @Nullable List<KeyType> parts, @Nullable KeyType element) {
         this.type = type;
         this.parts = parts;
         this.element = element;
     }
 
     /** The shape of keys of a declared type. */
-    public static KeyShape ofType(ResolvableType type) {
+    public static KeyType ofType(ResolvableType type) {
         return ofType(type, 0);
     }
 
-    private static KeyShape ofType(ResolvableType type, int depth) {
+    private static KeyType ofType(ResolvableType type, int depth) {
         ResolvableType element =
                 type.isArray() ? type.getComponentType() : type.asCollection().getGeneric();
         boolean known = element.resolve() != null && depth < MAX_NESTING;
-        return new KeyShape(type.toClass(), null, known ? ofType(element, depth + 1) : null);
+        return new KeyType(type.toClass(), null, known ? ofType(element, depth + 1) : null);
     }
 
     /** Says why no value of a declared type can be a key, for itself or for what it holds, or returns null. */
@@ -90,20 +90,20 @@ public final class KeyShape {
     }
 
     /** The shape of {@code Keys.ofAll(parts)}. */
-    public static KeyShape ofValues(@Nullable Object... parts) {
+    public static KeyType ofValues(@Nullable Object... parts) {
         return parts.length == 1
                 ? ofValue(parts[0])
-                : ofParts(Arrays.stream(parts).map(KeyShape::ofPart).toList());
+                : ofParts(Arrays.stream(parts).map(KeyType::ofPart).toList());
     }
 
     /** The shape of one value's key. The elements of a list or an array are its parts. */
-    public static KeyShape ofValue(@Nullable Object value) {
+    public static KeyType ofValue(@Nullable Object value) {
         List<?> parts = NO_ARGUMENTS.equals(value) ? List.of() : partsOf(value);
         return parts == null
                 ? ofPart(value)
-                : new KeyShape(
+                : new KeyType(
                         Objects.requireNonNull(value).getClass(),
-                        parts.stream().map(KeyShape::ofPart).toList(),
+                        parts.stream().map(KeyType::ofPart).toList(),
                         null);
     }
 
@@ -112,8 +112,8 @@ public final class KeyShape {
         return value instanceof Object[] array ? Arrays.asList(array) : value instanceof List<?> list ? list : null;
     }
 
-    private static KeyShape ofPart(@Nullable Object value) {
-        return value == null ? UNKNOWN : new KeyShape(value.getClass(), null, null);
+    private static KeyType ofPart(@Nullable Object value) {
+        return value == null ? UNKNOWN : new KeyType(value.getClass(), null, null);
     }
 
     /** Returns the type of the elements of an array or an {@code Iterable}. */
@@ -126,7 +126,7 @@ public final class KeyShape {
     /** Returns whether a value of this shape, or one of its parts, may be a Kotlin value class in its box. */
     boolean mayHaveBoxes() {
         if (parts != null) {
-            return parts.stream().anyMatch(KeyShape::mayHaveBoxes);
+            return parts.stream().anyMatch(KeyType::mayHaveBoxes);
         } else if (element != null && family() == ArrayList.class) {
             return element.mayHaveBoxes();
         }
@@ -134,8 +134,8 @@ public final class KeyShape {
         return KotlinDetector.isKotlinPresent() && (open || ValueClasses.isValueClass(type));
     }
 
-    static KeyShape ofParts(List<KeyShape> parts) {
-        return new KeyShape(List.class, parts, null);
+    static KeyType ofParts(List<KeyType> parts) {
+        return new KeyType(List.class, parts, null);
     }
 
     /** Returns the number of parts that the declared types give every key. */
@@ -144,21 +144,21 @@ public final class KeyShape {
     }
 
     /** Returns whether keys of this shape are longer than the other's, and may begin with one of those. */
-    public boolean startsWith(KeyShape shorter) {
+    public boolean startsWith(KeyType shorter) {
         int length = shorter.length();
         return length > 0 && length < length() && shorter.fits(prefix(length));
     }
 
     /** Returns the shape of the first parts, for a shape that has more parts than that. */
-    public KeyShape prefix(int length) {
-        List<KeyShape> first = Objects.requireNonNull(parts).subList(0, length);
+    public KeyType prefix(int length) {
+        List<KeyType> first = Objects.requireNonNull(parts).subList(0, length);
         return length == 1 ? first.get(0) : ofParts(first);
     }
 
     /** False only if no key of this shape, null aside, can equal one of the other. Symmetric. */
-    public boolean fits(KeyShape other) {
-        List<KeyShape> mine = parts;
-        List<KeyShape> theirs = other.parts;
+    public boolean fits(KeyType other) {
+        List<KeyType> mine = parts;
+        List<KeyType> theirs = other.parts;
         if (mine != null && theirs != null) {
             return mine.size() == theirs.size()
                     && IntStream.range(0, mine.size()).allMatch(i -> mine.get(i).fits(theirs.get(i)));
@@ -183,7 +183,7 @@ public final class KeyShape {
     private Class<?> family() {
         Class<?> boxed = ClassUtils.resolvePrimitiveIfNecessary(type);
         if (ValueClasses.isValueClass(type)) {
-            return new KeyShape(ValueClasses.unboxed(type), null, null).family();
+            return new KeyType(ValueClasses.unboxed(type), null, null).family();
         } else if (INTEGERS.contains(boxed)) {
             return Long.class;
         } else if (Set.class.isAssignableFrom(type)) {
@@ -210,7 +210,7 @@ public final class KeyShape {
         }
         Collection<Object> keys = family() == HashSet.class ? new HashSet<>() : new ArrayList<>();
         for (int i = 0; i < texts.length; i++) {
-            KeyShape shape = parts != null ? parts.get(i) : element;
+            KeyType shape = parts != null ? parts.get(i) : element;
             Object key = shape == null ? null : shape.parse(texts[i]);
             if (key == null) {
                 return null;
@@ -241,7 +241,7 @@ public final class KeyShape {
     @Override
     public String toString() {
         if (parts != null) {
-            return parts.stream().map(KeyShape::toString).collect(Collectors.joining(", ", "(", ")"));
+            return parts.stream().map(KeyType::toString).collect(Collectors.joining(", ", "(", ")"));
         }
         return type.getSimpleName() + (element == null || type.isArray() ? "" : "<" + element + ">");
     }

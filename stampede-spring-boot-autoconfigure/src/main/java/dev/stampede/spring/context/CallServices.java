@@ -3,7 +3,7 @@ package dev.stampede.spring.context;
 import dev.stampede.core.Engine;
 import dev.stampede.core.LoadContext;
 import dev.stampede.core.invalidation.Transaction;
-import dev.stampede.core.invalidation.TransactionScope;
+import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.spring.transaction.OpenTransaction;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.spring.transaction.ReactiveTransactions;
@@ -25,43 +25,43 @@ import reactor.util.context.ContextView;
  *
  * @param own the transaction that the method declares, if that begins inside Stampede's advice
  */
-public record Surroundings(
-        Scope scope,
+public record CallServices(
+        KeyScopeSource scope,
         Contexts contexts,
         Engine engine,
         Transactions transactions,
-        @Nullable OwnTransaction own) implements Supplier<@Nullable TransactionScope> {
+        @Nullable OwnTransaction own) implements Supplier<@Nullable OpenTransactions> {
 
     /** Returns those of a context. A child context's calls run in the transactions of its parent's managers. */
-    public static Surroundings of(Engine engine, ListableBeanFactory beans, @Nullable Surroundings parent) {
+    public static CallServices of(Engine engine, ListableBeanFactory beans, @Nullable CallServices parent) {
         Contexts contexts = new Contexts(
                 () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
         Transactions transactions = parent == null ? new Transactions(engine.scheduler()) : parent.transactions;
-        return new Surroundings(new Scope(beans), contexts, engine, transactions, null);
+        return new CallServices(new KeyScopeSource(beans), contexts, engine, transactions, null);
     }
 
-    public Surroundings around(@Nullable OwnTransaction declared) {
-        return new Surroundings(scope, contexts, engine, transactions, declared);
+    public CallServices around(@Nullable OwnTransaction declared) {
+        return new CallServices(scope, contexts, engine, transactions, declared);
     }
 
     /** Returns {@link #hitTransaction} for this thread. As a supplier itself, this costs a hit no allocation. */
     @Override
-    public @Nullable TransactionScope get() {
+    public @Nullable OpenTransactions get() {
         return hitTransaction(null);
     }
 
     /** Returns what decides whether a call may have a stored value. */
-    public @Nullable TransactionScope hitTransaction(@Nullable ContextView subscriber) {
+    public @Nullable OpenTransactions hitTransaction(@Nullable ContextView subscriber) {
         return transactions.forHit(open(subscriber), own, runningEvictors(subscriber));
     }
 
     /** Returns what the method would run in. */
-    public @Nullable TransactionScope loadTransaction(@Nullable ContextView subscriber) {
+    public @Nullable OpenTransactions loadTransaction(@Nullable ContextView subscriber) {
         return transactions.forLoad(open(subscriber), own, runningEvictors(subscriber));
     }
 
     /** Returns what an eviction waits for. Without a subscriber, the caller may be in any reactive transaction. */
-    public @Nullable TransactionScope evictionTransaction(@Nullable ContextView subscriber) {
+    public @Nullable OpenTransactions evictionTransaction(@Nullable ContextView subscriber) {
         ReactiveTransactions reactive = transactions.reactive;
         return transactions.forEviction(
                 open(subscriber), own, subscriber != null || reactive == null ? List.of() : reactive.writing());
