@@ -1,0 +1,80 @@
+package dev.stampede.behaviour.proxies;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stampede.Coalesced;
+import dev.stampede.testing.App;
+import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.RedisServer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.AopContext;
+import org.springframework.context.annotation.EnableAspectJAutoProxy;
+import reactor.core.publisher.Mono;
+
+/** A method finds its proxy in {@code AopContext} wherever and whenever Stampede starts it. */
+class CurrentProxyTest {
+
+    @EnableAspectJAutoProxy(exposeProxy = true)
+    static class Pages {
+        private final AtomicInteger loads = new AtomicInteger();
+
+        @Coalesced(ttl = "1h")
+        public String header() {
+            return "header " + loads.incrementAndGet();
+        }
+
+        @Coalesced(ttl = "1s", staleWhileRevalidate = "1m")
+        public String page() {
+            return self().header() + ", body " + loads.incrementAndGet();
+        }
+
+        @Coalesced(ttl = "1h")
+        public CompletableFuture<String> future() {
+            return CompletableFuture.completedFuture(self().header());
+        }
+
+        @Coalesced(ttl = "1h")
+        public Mono<String> mono() {
+            return Mono.just(self().header());
+        }
+
+        private static Pages self() {
+            return (Pages) AopContext.currentProxy();
+        }
+    }
+
+    @Test
+    void inAFutureMethodThatStartsAfterRedisHasAnswered() {
+        try (RedisServer redis = RedisServer.start();
+                App app = App.with(Pages.class).redis(redis).start()) {
+            assertThat(app.bean(Pages.class).future().join()).isEqualTo("header 1");
+        }
+    }
+
+    @Test
+    void inABackgroundRefresh() {
+        FakeTime time = new FakeTime();
+        try (App app = App.with(Pages.class).bean("time", time).start()) {
+            Pages pages = app.bean(Pages.class);
+            pages.page();
+            time.advance(Duration.ofSeconds(2));
+
+            assertThat(pages.page()).isEqualTo("header 1, body 2");
+            app.awaitIdle();
+
+            assertThat(pages.page()).isEqualTo("header 1, body 3");
+        }
+    }
+
+    @Test
+    void inAMonoMethodThatStartsOnSubscriptionAndNotAfterIt() {
+        try (App app = App.with(Pages.class).start()) {
+            assertThat(app.bean(Pages.class).mono().block()).isEqualTo("header 1");
+            assertThatThrownBy(AopContext::currentProxy).isInstanceOf(IllegalStateException.class);
+        }
+    }
+}
