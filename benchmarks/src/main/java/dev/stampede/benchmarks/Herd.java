@@ -31,7 +31,9 @@ final class Herd {
     /** Returns a herd on four instances that each have Spring's own Redis cache manager. */
     static Herd ofUnchangedCode(Library library) {
         return new Herd(
-                library, 4, number -> App.instance(library, number, Coalescing.class).bean(Coalescing.class)::order);
+                library,
+                4,
+                number -> App.instance(library, number, Coalescing.class).bean(Coalescing.class)::order);
     }
 
     Figure loadsForOneKey() {

@@ -34,10 +34,10 @@ final class LocalCases {
                     .target(NANOS, 6),
             hit("list", "A hit on 100 mutable beans", List.of(STAMPEDE, REFERENCE), LocalCases::list),
             hit(
-                            "unchanged",
-                            "Unchanged `@Cacheable` code, a local hit",
-                            List.of(STAMPEDE, CACHEABLE),
-                            library -> unchanged(library, Unchanged.class)),
+                    "unchanged",
+                    "Unchanged `@Cacheable` code, a local hit",
+                    List.of(STAMPEDE, CACHEABLE),
+                    library -> unchanged(library, Unchanged.class)),
             hit(
                             "coalesce",
                             "A hit in the application's own cache, with `coalesce`",

@@ -90,7 +90,8 @@ final class Peers {
             CaffeineCacheManager manager = new CaffeineCacheManager();
             manager.setCaffeine(caffeine);
             manager.setCacheNames(setup.caches().keySet());
-            List.of("future", "mono", "suspend").forEach(name -> manager.registerCustomCache(name, caffeine.buildAsync()));
+            List.of("future", "mono", "suspend")
+                    .forEach(name -> manager.registerCustomCache(name, caffeine.buildAsync()));
             return manager;
         }
     }

@@ -76,11 +76,10 @@ final class RedisCases {
             new Case("redis.hot", "A hot key", FASTEST_CODECS, library -> hotKey(RedisMethods.on(library, 0)::order))
                     .target(RATE, 10),
             new Case(
-                            "redis.unchanged",
-                            "Unchanged `@Cacheable` code, a hot key",
-                            List.of(STAMPEDE, CACHEABLE, CACHEABLE_JACKSON),
-                            library -> hotKey(
-                                    App.instance(library, 0, Unchanged.class).bean(Unchanged.class)::order)),
+                    "redis.unchanged",
+                    "Unchanged `@Cacheable` code, a hot key",
+                    List.of(STAMPEDE, CACHEABLE, CACHEABLE_JACKSON),
+                    library -> hotKey(App.instance(library, 0, Unchanged.class).bean(Unchanged.class)::order)),
             new Case("redis.paused", "Redis paused", FASTEST_CODECS, Outage::measure)
                     .limit(Metric.FAILURES, 0)
                     .limit(Metric.SLOWEST_EARLY, 265)

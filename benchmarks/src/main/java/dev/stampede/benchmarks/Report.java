@@ -117,11 +117,12 @@ final class Report {
         List<String> header = new ArrayList<>(List.of("Case", "Measure"));
         libraries.forEach(library -> header.add(library.title));
         header.addAll(peers ? List.of("Against the best peer") : List.of());
-        StringBuilder table =
-                new StringBuilder(line(header) + "|---|---|" + "--:|".repeat(header.size() - 2) + "\n");
+        StringBuilder table = new StringBuilder(line(header) + "|---|---|" + "--:|".repeat(header.size() - 2) + "\n");
         Case previous = null;
         for (Row row : rows) {
-            String title = row.measured().equals(previous) ? "" : row.measured().title() + " (`" + row.measured().id() + "`)";
+            String title = row.measured().equals(previous)
+                    ? ""
+                    : row.measured().title() + " (`" + row.measured().id() + "`)";
             List<String> cells = new ArrayList<>(List.of(title, row.metric().title));
             for (Library library : libraries) {
                 Figure figure = row.figures().get(library);

@@ -15,7 +15,10 @@ record Row(Case measured, Metric metric, Map<Library, Figure> figures) {
     }
 
     String advantageText() {
-        boolean capped = Figure.best(figures, Library::isPeer).filter(Figure::capped).isPresent();
-        return advantage().map(times -> (capped ? "> " : "") + Figure.ratio(times)).orElse("");
+        boolean capped =
+                Figure.best(figures, Library::isPeer).filter(Figure::capped).isPresent();
+        return advantage()
+                .map(times -> (capped ? "> " : "") + Figure.ratio(times))
+                .orElse("");
     }
 }

@@ -20,7 +20,8 @@ record Target(Metric metric, double amount, String rival, Predicate<Library> riv
             return Optional.empty();
         }
         if (rival.isEmpty()) {
-            String limit = (metric.moreIsBetter() ? "≥ " : "≤ ") + metric.of(amount).text();
+            String limit =
+                    (metric.moreIsBetter() ? "≥ " : "≤ ") + metric.of(amount).text();
             return Optional.of(verdict(limit, metric.advantage(ours.value(), amount) >= 1, ours.amount()));
         }
         return Figure.best(row, rivals)

@@ -45,7 +45,8 @@ final class WideCases {
             shape("mono-large", "A `Mono` hit with 100 beans outside the key", ASYNCHRONOUS, WideCases::largeArgument);
     private static final Shape MISS = shape(
             "miss", "A miss in a full cache", LOCAL, methods -> new Workload(0, true, methods::missed, Product::of));
-    private static final Shape EVICTION = shape("evict", "An eviction and the miss after it", LOCAL, WideCases::evictions);
+    private static final Shape EVICTION =
+            shape("evict", "An eviction and the miss after it", LOCAL, WideCases::evictions);
     private static final List<Shape> WITHOUT_TARGET = List.of(
             keyed(
                     "text-key",

@@ -64,8 +64,8 @@ final class Instance implements AutoCloseable {
                         "spring.main.banner-mode=off",
                         "logging.level.root=warn",
                         VERIFY + "strict")
-                .filter(property -> !property.startsWith(VERIFY)
-                        || Stream.of(properties).noneMatch(own -> own.startsWith(VERIFY)));
+                .filter(property ->
+                        !property.startsWith(VERIFY) || Stream.of(properties).noneMatch(own -> own.startsWith(VERIFY)));
         context = SpringApplication.run(
                 SampleApplication.class,
                 Stream.concat(common, Stream.of(properties))

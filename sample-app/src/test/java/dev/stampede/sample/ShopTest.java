@@ -50,7 +50,8 @@ class ShopTest {
         JsonNode product = unverified.get("/products/1").ok();
 
         assertThat(product).hasToString("{\"id\":1,\"name\":\"Oak lamp\",\"price\":9.99}");
-        unverified.withPoolExhausted(() -> assertThat(unverified.get("/products/1").ok()).isEqualTo(product));
+        unverified.withPoolExhausted(
+                () -> assertThat(unverified.get("/products/1").ok()).isEqualTo(product));
     }
 
     @Test
@@ -63,7 +64,8 @@ class ShopTest {
     @Test
     void aBatchLoadsOnlyTheIdsThatAreNotStored() {
         unverified.get("/products?ids=21").ok();
-        unverified.database()
+        unverified
+                .database()
                 .sql("update product set name = 'Changed' where id in (21, 22)")
                 .update();
 

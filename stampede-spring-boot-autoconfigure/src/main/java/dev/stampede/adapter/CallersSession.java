@@ -110,7 +110,8 @@ record CallersSession(SessionFactoryImplementor factory, String name) implements
             case "getLoadQueryInfluencers" -> new LoadQueryInfluencers(factory);
             case "getPersistenceContext", "getPersistenceContextInternal" -> as(PersistenceContext.class, this);
             case "getCollectionEntry" ->
-                new CollectionEntry(as(CollectionPersister.class, this::query), ((PersistentCollection<?>) arguments[0]).getKey());
+                new CollectionEntry(
+                        as(CollectionPersister.class, this::query), ((PersistentCollection<?>) arguments[0]).getKey());
             case "equals" -> proxy == arguments[0];
             case "hashCode" -> System.identityHashCode(proxy);
             case "toString" -> "the session of a cached " + name;
@@ -120,9 +121,10 @@ record CallersSession(SessionFactoryImplementor factory, String name) implements
 
     /** Hibernate asks its session the same question before a query and before a change, so only the caller tells. */
     private static boolean isAskedForQuery() {
-        return StackWalker.getInstance().walk(frames -> frames.limit(8)
-                .anyMatch(frame -> frame.getClassName().equals(AbstractPersistentCollection.class.getName())
-                        && QUERIES.contains(frame.getMethodName())));
+        return StackWalker.getInstance()
+                .walk(frames -> frames.limit(8)
+                        .anyMatch(frame -> frame.getClassName().equals(AbstractPersistentCollection.class.getName())
+                                && QUERIES.contains(frame.getMethodName())));
     }
 
     /** Calls the collection's persister, with the caller's session in the place of this one. */

@@ -40,8 +40,7 @@ final class LazyCollection {
             Object content,
             @Nullable Object rows,
             boolean isChanged,
-            boolean awaitsFlush)
-            implements Entities.Association {}
+            boolean awaitsFlush) implements Entities.Association {}
 
     private static final String UNFLUSHED = "has changes that were not flushed. Flush them, or return a DTO";
 
@@ -101,7 +100,11 @@ final class LazyCollection {
         CallersSession callers = CallersSession.of(role, false);
         CollectionPersister persister = callers.collection();
         if (persister.isExtraLazy()
-                || !persister.getAttributeMapping().getKeyDescriptor().getTargetPart().isEntityIdentifierMapping()) {
+                || !persister
+                        .getAttributeMapping()
+                        .getKeyDescriptor()
+                        .getTargetPart()
+                        .isEntityIdentifierMapping()) {
             throw new Refusal(
                     role, "is unloaded, and extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
         }
@@ -121,7 +124,8 @@ final class LazyCollection {
     static void load(PersistentCollection<?> copy, SessionImplementor session) {
         String role = requireNonNull(copy.getRole());
         Object ownerId = requireNonNull(copy.getKey());
-        CollectionPersister persister = session.getFactory().getMappingMetamodel().getCollectionDescriptor(role);
+        CollectionPersister persister =
+                session.getFactory().getMappingMetamodel().getCollectionDescriptor(role);
         PersistentCollection<?> source = read(persister, ownerId, session);
         copy.initializeEmptyCollection(persister);
         if (source instanceof Map<?, ?> map) {

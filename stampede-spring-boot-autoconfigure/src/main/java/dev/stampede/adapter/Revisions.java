@@ -24,7 +24,8 @@ final class Revisions {
     static void requireCurrent(LazyInitializer proxy) {
         // Envers wraps the session instead.
         SharedSessionContractImplementor session = proxy.getSession();
-        boolean isWrapped = session != null && session.getPersistenceContextInternal().getSession() != session;
+        boolean isWrapped =
+                session != null && session.getPersistenceContextInternal().getSession() != session;
         if (isWrapped || hasTime(proxy)) {
             throw new Refusal(EARLIER);
         }

@@ -64,7 +64,8 @@ final class AdviceConfiguration {
 
     /** Tells the cache which classes are entities, and which persistence unit their lazy parts load from. */
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(name = {"jakarta.persistence.EntityManagerFactory", "org.springframework.orm.jpa.EntityManagerHolder"})
+    @ConditionalOnClass(
+            name = {"jakarta.persistence.EntityManagerFactory", "org.springframework.orm.jpa.EntityManagerHolder"})
     static final class Jpa {
 
         @Bean

@@ -78,7 +78,8 @@ final class PartialTestContexts implements ContextCustomizerFactory {
     static Stampede disabled(Environment environment, ConfigurableListableBeanFactory beans) {
         Engine engine =
                 new Engine(System::nanoTime, WorkerThreads.scheduler(environment, beans.getBeanClassLoader()), null, 0);
-        return new DefaultStampede(new AdviceRegistry(engine, new SettingsReader(environment).read(false), beans).names, beans);
+        return new DefaultStampede(
+                new AdviceRegistry(engine, new SettingsReader(environment).read(false), beans).names, beans);
     }
 
     /** Finds the mocks of a {@code @Bean} method, and those of Boot 3's {@code @MockBean}. */

@@ -44,7 +44,8 @@ public final class StampedeMetricsAutoConfiguration {
             ObjectProvider<ObservationRegistry> observations) {
         return () -> {
             meters.ifUnique(metrics::bindTo);
-            catalog.ifAvailable(own -> meters.ifUnique(registry -> SpringCacheMeters.bind(own.springCaching.manager(), registry)));
+            catalog.ifAvailable(
+                    own -> meters.ifUnique(registry -> SpringCacheMeters.bind(own.springCaching.manager(), registry)));
             observations.ifUnique(metrics::observeIn);
         };
     }

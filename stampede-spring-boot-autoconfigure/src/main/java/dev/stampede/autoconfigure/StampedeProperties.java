@@ -34,7 +34,9 @@ record StampedeProperties(
      * @param enabled Whether Stampede runs Cacheable, CachePut and CacheEvict methods, and is the CacheManager.
      * @param coalesce Whether concurrent misses of a Cacheable method load once, in the caches that the application has.
      */
-    record SpringCache(@DefaultValue("false") boolean enabled, @DefaultValue("false") boolean coalesce) {}
+    record SpringCache(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue("false") boolean coalesce) {}
 
     /**
      * Sharing across instances.

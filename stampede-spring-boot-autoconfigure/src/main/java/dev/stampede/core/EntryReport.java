@@ -44,7 +44,10 @@ public record EntryReport(
         long now = region.now();
         Dependencies tags = entry.dependencies.tags();
         long allTags = Eviction.ofName(Eviction.TAGS).dependency();
-        long otherNames = Arrays.stream(entry.dependencies.toArray()).filter(wholeNames::contains).count() - 1;
+        long otherNames = Arrays.stream(entry.dependencies.toArray())
+                        .filter(wholeNames::contains)
+                        .count()
+                - 1;
         return new EntryReport(
                 region.owner().label(),
                 NANOSECONDS.toMillis(now - entry.loadedAt),

@@ -5,8 +5,8 @@ import dev.stampede.core.execution.Permits;
 import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteEvictions;
@@ -263,9 +263,7 @@ final class FlightLeader implements Job {
             AcquireResult answer = answers.get(i);
             Entry entry = keep(claim, answer.value());
             boolean found = answer instanceof AcquireResult.Found;
-            if (entry != null
-                    && claim.accepts.takes(entry.deadlines, region.now())
-                    && caller.accepts(entry)) {
+            if (entry != null && claim.accepts.takes(entry.deadlines, region.now()) && caller.accepts(entry)) {
                 release(List.of(claim), Release.ABANDONED);
                 take(claim, entry);
             } else if (found && ++claim.uselessValues <= MOST_LOADS) {
@@ -380,7 +378,8 @@ final class FlightLeader implements Job {
             return null;
         }
         Lifetime lifetime = region.policy().followNested() ? inherited.lifetime() : Lifetime.UNLIMITED;
-        ResultWriter commit = new ResultWriter(region, transaction, stamp, ownStart, parts, lifetime, shared, caller.reloads());
+        ResultWriter commit =
+                new ResultWriter(region, transaction, stamp, ownStart, parts, lifetime, shared, caller.reloads());
         CompletableFuture<?> published = commit.run(loading, results, loadStart);
         // A refresh promises that other instances can see its result. A loop of batches must not outrun the connection.
         return caller.reloads() || loading.size() > 1 ? Suspension.forRequest(published) : null;

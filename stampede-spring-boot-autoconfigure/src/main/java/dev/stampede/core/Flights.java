@@ -62,15 +62,20 @@ final class Flights {
             counts.countFlights(1);
         }
         if (started && previous != null) {
-            replaced.merge(key, List.of(previous), (older, newer) -> Stream.concat(older.stream(), newer.stream())
-                    .toList());
-            var unused = previous.result.thenRun(() -> replaced.computeIfPresent(key, (same, all) -> withoutEnded(all)));
+            replaced.merge(
+                    key,
+                    List.of(previous),
+                    (older, newer) ->
+                            Stream.concat(older.stream(), newer.stream()).toList());
+            var unused =
+                    previous.result.thenRun(() -> replaced.computeIfPresent(key, (same, all) -> withoutEnded(all)));
         }
         return started;
     }
 
     private static @Nullable List<Flight> withoutEnded(List<Flight> flights) {
-        List<Flight> left = flights.stream().filter(each -> !each.result.isDone()).toList();
+        List<Flight> left =
+                flights.stream().filter(each -> !each.result.isDone()).toList();
         return left.isEmpty() ? null : left;
     }
 

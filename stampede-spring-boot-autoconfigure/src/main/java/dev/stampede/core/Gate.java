@@ -103,7 +103,8 @@ public final class Gate {
     CacheKey cacheKey(Key key) {
         String digest = invalidator.digest(key.text);
         long id = DependencyIds.of(cache.name(), digest);
-        Dependencies evictedWith = Dependencies.of(id, Eviction.ofName(cache.name()).dependency());
+        Dependencies evictedWith =
+                Dependencies.of(id, Eviction.ofName(cache.name()).dependency());
         return new CacheKey(key.local, digest, "", id, evictedWith, 0);
     }
 

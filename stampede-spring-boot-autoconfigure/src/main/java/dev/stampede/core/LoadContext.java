@@ -2,8 +2,8 @@ package dev.stampede.core;
 
 import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.store.Lifetime;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,8 +1,8 @@
 package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Dependencies;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;

@@ -1,8 +1,8 @@
 package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
@@ -55,8 +55,9 @@ public final class Put {
             Object key, LoadResult result, List<Eviction> evictions, @Nullable OpenTransactions transaction) {
         Deadlines deadlines = region.policy().deadlines(result, region.now(), 0);
         Snapshot snapshot = deadlines == null ? null : region.snapshot(result.value());
-        CompletableFuture<?> evicted =
-                transaction == null ? region.invalidator.evict(evictions) : transaction.evict(region.invalidator, evictions);
+        CompletableFuture<?> evicted = transaction == null
+                ? region.invalidator.evict(evictions)
+                : transaction.evict(region.invalidator, evictions);
         if (deadlines == null || snapshot == null) {
             return evicted;
         }

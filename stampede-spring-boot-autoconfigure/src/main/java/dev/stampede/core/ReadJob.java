@@ -6,8 +6,8 @@ import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
@@ -333,7 +333,8 @@ final class ReadJob implements Job {
         } else if (result instanceof FlightResult.Loaded loaded && isRefusedByTransaction(loaded)) {
             lookup.goAlone(MissReason.TRANSACTION);
         } else if (result instanceof FlightResult.Value value && suits(value, waiting)) {
-            lookup.takeCopy(value.snapshot(), value.dependencies(), value.deadlines().limit());
+            lookup.takeCopy(
+                    value.snapshot(), value.dependencies(), value.deadlines().limit());
         } else if (result instanceof FlightResult.Failed failed) {
             boolean covered = region.policy().covers(failed.failure());
             lookup.failOrFallBack(failed.failure(), failed.dependencies(), covered);

@@ -8,8 +8,8 @@ import dev.stampede.core.execution.Permits;
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallLog;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
@@ -280,8 +280,7 @@ public final class Region {
     Entry keep(CacheKey key, RemoteRegion.Stored stored, Stamp stamp, long order) {
         RemoteRegion.Origin origin = stored.origin();
         Dependencies dependencies = key.dependencies().and(origin.dependencies());
-        boolean valid =
-                Objects.requireNonNull(remoteEvictions).validator().isValid(origin, dependencies);
+        boolean valid = Objects.requireNonNull(remoteEvictions).validator().isValid(origin, dependencies);
         Snapshot decoded = valid ? stored.decoder().get() : null;
         if (decoded == null) {
             return null;

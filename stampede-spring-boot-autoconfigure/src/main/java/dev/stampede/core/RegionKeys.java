@@ -59,8 +59,7 @@ final class RegionKeys {
         for (int length : shorterKeys) {
             Object shorter = Keys.prefix(evictedBy, length);
             if (shorter != null) {
-                dependencies =
-                        dependencies.and(Dependencies.of(DependencyIds.of(name, invalidator.digest(shorter))));
+                dependencies = dependencies.and(Dependencies.of(DependencyIds.of(name, invalidator.digest(shorter))));
             }
         }
         if (key instanceof Variant variant && variant.loose()) {

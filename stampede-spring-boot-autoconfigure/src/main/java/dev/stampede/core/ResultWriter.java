@@ -2,8 +2,8 @@ package dev.stampede.core;
 
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Lease;
@@ -131,7 +131,8 @@ record ResultWriter(
 
     /** A load that began soon after an eviction may have read a replica that did not have the write yet. */
     private Deadlines withinReplicaLag(Deadlines deadlines, Dependencies dependencies) {
-        long lag = parts.size() == 0 ? Policy.nanos(region.policy().replicaLag()) : region.invalidator.longestReplicaLag();
+        long lag =
+                parts.size() == 0 ? Policy.nanos(region.policy().replicaLag()) : region.invalidator.longestReplicaLag();
         OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : region.log.lastEvictionTime(dependencies);
         return evictedAt.isPresent() && stamp.time() - evictedAt.getAsLong() < lag
                 ? deadlines.endingBy(evictedAt.getAsLong() + lag)

@@ -1,8 +1,8 @@
 package dev.stampede.core;
 
 import dev.stampede.core.execution.Permits;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.monitoring.MissReason;
@@ -11,7 +11,6 @@ import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
-import dev.stampede.core.remote.RemoteRegion.Lease;
 import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.time.Scheduler;
 import java.util.List;
@@ -163,11 +162,15 @@ public final class Turn {
 
     private boolean isOfNoUse(Flight running) {
         Stamp began = Objects.requireNonNull(running.stamp);
-        return gate.flights.hangs(running) || gate.invalidator.log.evictedAfter(began.local(), running.key.dependencies());
+        return gate.flights.hangs(running)
+                || gate.invalidator.log.evictedAfter(began.local(), running.key.dependencies());
     }
 
     private boolean lead(CacheKey key, @Nullable Flight replaced) {
-        Flight own = new Flight(key, context, transaction == null ? gate.invalidator.log.stamp() : transaction.stampIn(gate.invalidator.log));
+        Flight own = new Flight(
+                key,
+                context,
+                transaction == null ? gate.invalidator.log.stamp() : transaction.stampIn(gate.invalidator.log));
         admitted = gate.flights.start(own, replaced);
         flight = admitted ? own : null;
         return admitted;
@@ -213,7 +216,8 @@ public final class Turn {
                 holder = busy.holder();
                 outcome = CallOutcome.JOINED_REDIS;
                 // No instance can see a cycle of waits between instances, so a load that others need waits one lease.
-                boolean mayDeadlock = context.node.blocksOthers() && waited >= remote.leaseTime().toNanos();
+                boolean mayDeadlock = context.node.blocksOthers()
+                        && waited >= remote.leaseTime().toNanos();
                 if (waits >= MOST_WAITS || mayDeadlock || !await(alarm, POLL)) {
                     return true;
                 }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param loose whether other keys may mean the same, so that the eviction of any key in its name evicts it
  * @param audience null unless the entry is only for some of the callers who give that key
  */
-public record Variant(Object key, Object parts, boolean loose, @Nullable Audience audience) {
+public record Variant(
+        Object key, Object parts, boolean loose, @Nullable Audience audience) {
 
     /**
      * The callers who are alike in some traits.

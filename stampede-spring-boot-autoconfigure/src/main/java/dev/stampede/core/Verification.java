@@ -101,7 +101,8 @@ final class Verification implements Job {
         OpenTransactions transaction = caller.transaction();
         boolean readsLatestCommit = transaction == null
                 || (transaction.sharesReads()
-                        && !region.log.evictedAfter(transaction.stampIn(region.log).local(), entry.dependencies));
+                        && !region.log.evictedAfter(
+                                transaction.stampIn(region.log).local(), entry.dependencies));
         long lag = region.invalidator.longestReplicaLag();
         OptionalLong evictedAt = lag == 0 ? OptionalLong.empty() : region.log.lastEvictionTime(entry.dependencies);
         boolean replicaMayLag = evictedAt.isPresent() && now - evictedAt.getAsLong() < lag;
@@ -163,7 +164,8 @@ final class Verification implements Job {
             failed(thrown);
             return;
         }
-        boolean mayLagBehindParts = !region.policy().followNested() && parts.dependencies().size() > 0;
+        boolean mayLagBehindParts =
+                !region.policy().followNested() && parts.dependencies().size() > 0;
         for (int i = 0; i < hits.size() && !mayLagBehindParts && !isMakeshift(parts.lifetime()); i++) {
             // A result that the method would not store, such as "unavailable", is no measure for one that it has.
             if (results.get(i).keep() || results.get(i).empty()) {
@@ -198,16 +200,20 @@ final class Verification implements Job {
             return;
         }
         region.verifier.standBack(region.now());
-        boolean allowed = !region.policy().staleIfError().isZero() && region.policy().covers(thrown);
+        boolean allowed =
+                !region.policy().staleIfError().isZero() && region.policy().covers(thrown);
         if (strict && !allowed) {
             failure = thrown;
-            hits.forEach(hit -> suspect(hit, "its outcome, which is now " + thrown.getClass().getName()));
+            hits.forEach(hit -> suspect(
+                    hit, "its outcome, which is now " + thrown.getClass().getName()));
         }
     }
 
     private void suspect(Hit hit, String path) {
         Duration age = Duration.ofNanos(comparedAt - hit.entry.loadedAt);
-        suspects.add(new Suspect(hit, new Mismatch(region.owner().label(), path, age, region.time().instant())));
+        suspects.add(new Suspect(
+                hit,
+                new Mismatch(region.owner().label(), path, age, region.time().instant())));
     }
 
     private @Nullable Suspension awaitEvictions() {

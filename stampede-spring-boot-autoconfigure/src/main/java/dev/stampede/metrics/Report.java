@@ -64,7 +64,11 @@ public record Report(Redis redis, Memory memory, Map<String, Name> names) implem
     public record Mismatch(String method, String path, String age, String time) {
 
         static Mismatch of(Mismatches.Mismatch found) {
-            return new Mismatch(found.method(), found.path(), found.age().toString(), found.time().toString());
+            return new Mismatch(
+                    found.method(),
+                    found.path(),
+                    found.age().toString(),
+                    found.time().toString());
         }
     }
 

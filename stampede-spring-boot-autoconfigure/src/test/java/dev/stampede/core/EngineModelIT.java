@@ -2,8 +2,8 @@ package dev.stampede.core;
 
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.time.Scheduler;

@@ -68,7 +68,9 @@ class OperatorTest {
 
     @AutoClose
     private static final Server server = Server.start(
-            Tenants.class, "management.endpoint.stampede.access=unrestricted", "stampede.caches.remote.evict-only=true");
+            Tenants.class,
+            "management.endpoint.stampede.access=unrestricted",
+            "stampede.caches.remote.evict-only=true");
 
     private final Catalogue catalogue = server.bean(Catalogue.class);
     private List<Integer> stored;
@@ -129,7 +131,8 @@ class OperatorTest {
         catalogue.page("a:b", "c", () -> catalogue.rate(1) + catalogue.rate(2));
         TIME.advance(Duration.ofSeconds(70));
 
-        assertThat(entries("pages?key=a:b:c")).containsExactly(JsonMapper.shared().readTree("""
+        assertThat(entries("pages?key=a:b:c"))
+                .containsExactly(JsonMapper.shared().readTree("""
                 {"method": "OperatorTest.Catalogue.page(String, String, Supplier)", "ageMillis": 70000,
                  "refreshInMillis": -10000, "expiresInMillis": -10000, "staleForMillis": -10000,
                  "fallbackForMillis": 50000, "tags": 3, "parts": 2}

@@ -4,8 +4,8 @@ import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 import static dev.stampede.simulation.VirtualTime.SECOND;
 
 import dev.stampede.core.invalidation.Eviction;
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.core.store.Policy;
@@ -360,7 +360,8 @@ final class History {
                             if (!readOnly) {
                                 int id = random.nextInt(Shop.PRODUCTS);
                                 unit.written().add(id);
-                                OpenTransactions.of(unit.transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
+                                OpenTransactions.of(unit.transaction())
+                                        .evict(shop.engine.invalidator(), shop.evictions(id, false));
                             }
                             return read(shop, unit, false);
                         })

@@ -138,7 +138,8 @@ final class Loads {
         }
         // An instance keeps its local entries unless it falls behind the log, which takes lost messages.
         boolean keptLocally = earlier.shop == load.shop && !history.weather.losesMessages();
-        return !keptLocally && (logTurnedOver(earlier.since, load.start) || isStillReadingTheLog(load.shop, load.start));
+        return !keptLocally
+                && (logTurnedOver(earlier.since, load.start) || isStillReadingTheLog(load.shop, load.start));
     }
 
     private boolean isStillReadingTheLog(Shop shop, long time) {

@@ -115,7 +115,9 @@ final class Promises {
         checkAge(call, result);
         writes.forEach(write -> checkEviction(call, result, write));
         refreshes.forEach(refresh -> checkRefresh(call, result, refresh));
-        if (history.weather == Weather.CALM && call.method == Method.LOCAL && lastWrite < call.start - history.slack()) {
+        if (history.weather == Weather.CALM
+                && call.method == Method.LOCAL
+                && lastWrite < call.start - history.slack()) {
             require(
                     now() - call.start <= history.slowestQuery + history.slack(),
                     "A call waited for an evicted load",

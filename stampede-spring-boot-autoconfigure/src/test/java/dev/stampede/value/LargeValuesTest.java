@@ -81,18 +81,19 @@ class LargeValuesTest {
 
     private static long allocatedFor(String kind, int size) throws Exception {
         List<Long> ids = LongStream.range(0, size / 4).boxed().toList();
-        Object shared =
-                switch (kind) {
-                    case "HashMap" -> ids.stream().collect(Collectors.toMap(id -> id, id -> "a"));
-                    case "HashSet" -> new HashSet<>(ids);
-                    default -> ids;
-                };
+        Object shared = switch (kind) {
+            case "HashMap" -> ids.stream().collect(Collectors.toMap(id -> id, id -> "a"));
+            case "HashSet" -> new HashSet<>(ids);
+            default -> ids;
+        };
         List<Row> rows = rows(shared, size);
         long before = THREADS.getCurrentThreadAllocatedBytes();
         List<Row> copy = Trips.THROUGH_REDIS.of(rows);
         assertThat(Snapshot.sharing(rows).weight()).isPositive();
         long allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
-        assertThat(copy.get(0).shared()).isEqualTo(shared).isSameAs(copy.get(size - 1).shared());
+        assertThat(copy.get(0).shared())
+                .isEqualTo(shared)
+                .isSameAs(copy.get(size - 1).shared());
         return allocated;
     }
 

@@ -138,7 +138,8 @@ final class DurableEvictions {
         List<Eviction> evictions = abandoned.evictions().stream()
                 .filter(eviction -> eviction.kind() == Eviction.Kind.NAME || !names.contains(eviction.name()))
                 .toList();
-        List<String> wholeNames = names.stream().sorted().map(Eviction::describe).toList();
+        List<String> wholeNames =
+                names.stream().sorted().map(Eviction::describe).toList();
         LOG.log(
                 Level.WARNING,
                 "An instance has ended or lost Redis while it was about to evict, so this one makes its "

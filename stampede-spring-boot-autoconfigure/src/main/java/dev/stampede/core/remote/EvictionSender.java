@@ -78,7 +78,9 @@ final class EvictionSender {
         tier.stop();
         firstSinceStop.set(true);
         if (wasStarted && backlog.size() > 0) {
-            LOG.log(Level.WARNING, "Stampede stops with " + backlog.size() + " evictions that Redis has not taken." + LOST);
+            LOG.log(
+                    Level.WARNING,
+                    "Stampede stops with " + backlog.size() + " evictions that Redis has not taken." + LOST);
         }
     }
 

@@ -237,7 +237,8 @@ final class LogFollower {
 
     /** Remembers a page of the history too, if there is room for it. */
     private synchronized void rememberEarlier(LogPage page) {
-        if (page.end().equals(rememberedAfter) && remembered.size() + page.items().size() <= REMEMBERED) {
+        if (page.end().equals(rememberedAfter)
+                && remembered.size() + page.items().size() <= REMEMBERED) {
             for (int i = page.items().size() - 1; i >= 0; i--) {
                 remembered.addFirst(page.items().get(i));
             }

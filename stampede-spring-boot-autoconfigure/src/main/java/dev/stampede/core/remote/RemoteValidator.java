@@ -30,7 +30,8 @@ public final class RemoteValidator {
     public CompletableFuture<List<AcquireResult>> awaitHistory(List<AcquireResult> answers) {
         long oldest = Long.MAX_VALUE;
         for (AcquireResult answer : answers) {
-            if (answer instanceof AcquireResult.Found found && !outlivesLog(found.value().origin())) {
+            if (answer instanceof AcquireResult.Found found
+                    && !outlivesLog(found.value().origin())) {
                 oldest = Math.min(oldest, found.value().origin().stamp());
             }
         }

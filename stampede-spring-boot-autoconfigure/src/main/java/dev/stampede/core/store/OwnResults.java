@@ -2,8 +2,8 @@ package dev.stampede.core.store;
 
 import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.EvictionLog;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.value.copy.Snapshot;
 import org.jspecify.annotations.Nullable;
 

@@ -126,7 +126,9 @@ public final class ExistingSetUp {
 
     private void checkBootsManager(Binder properties, boolean hasRedis) {
         List<String> ignored = Stream.concat(
-                        PROPERTIES.stream().filter(name -> properties.bind(name, String.class).isBound()),
+                        PROPERTIES.stream()
+                                .filter(name ->
+                                        properties.bind(name, String.class).isBound()),
                         TYPES.stream()
                                 .flatMap(this::beansOf)
                                 .filter(name -> beans.getDependentBeans(name).length == 0)

@@ -91,8 +91,10 @@ public final class SpringCaching {
                 CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
                 Translator translator =
                         new Translator(method, manager, names.surroundings, beans, interceptor::getKeyGenerator);
-                Translation ofMethod = takes(method) ? translator.replacement() : translator.companion(this::isForStampede);
-                if (!ofMethod.advice().readers().isEmpty() || !ofMethod.advice().evictors().isEmpty()) {
+                Translation ofMethod =
+                        takes(method) ? translator.replacement() : translator.companion(this::isForStampede);
+                if (!ofMethod.advice().readers().isEmpty()
+                        || !ofMethod.advice().evictors().isEmpty()) {
                     advice.put(method.annotated(), ofMethod);
                 }
             } catch (SetupException e) {
@@ -186,7 +188,9 @@ public final class SpringCaching {
                 existing.note(operation);
                 if (isForStampede(operation) && !(operation instanceof CacheEvictOperation)) {
                     for (String name : operation.getCacheNames()) {
-                        manager.returnTypes(name).add(DeclaredTypes.concrete(method.outcomeType()).getType());
+                        manager.returnTypes(name)
+                                .add(DeclaredTypes.concrete(method.outcomeType())
+                                        .getType());
                         manager.declared(name);
                     }
                 }

@@ -68,8 +68,7 @@ final class SpringExpressions {
     SpringKey key(CacheOperation operation, boolean mayUseResult) {
         String source = operation.getKey();
         if (StringUtils.hasText(source)) {
-            return new SpringKey(
-                    compile(() -> compiler.value("key", source, mayUseResult), operation, "key", source));
+            return new SpringKey(compile(() -> compiler.value("key", source, mayUseResult), operation, "key", source));
         }
         String name = operation.getKeyGenerator();
         return new SpringKey(new Generated(SingletonSupplier.of(

@@ -1,13 +1,13 @@
 package dev.stampede.spring.cache;
 
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
-import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.AfterCall;
@@ -70,8 +70,9 @@ final class Translator {
                 (evict.isBeforeInvocation() ? early : late).add(eviction(evict, () -> manager.evicted(name)));
             }
         }
-        List<WriteOperation> all =
-                Stream.of(early, puts, late).<WriteOperation>flatMap(List::stream).toList();
+        List<WriteOperation> all = Stream.of(early, puts, late)
+                .<WriteOperation>flatMap(List::stream)
+                .toList();
         return new Translation(new MethodAdvice(readers(puts), advice(all)), advice(late));
     }
 
@@ -149,8 +150,9 @@ final class Translator {
             AfterCall pending = eviction.prepare(target, args, inCall);
             return early
                     ? evictNow(pending)
-                    : (SpringEnding) (transaction, succeeded, result) ->
-                            succeeded ? pending.ended(transaction, true, result) : CompletableFuture.completedFuture(null);
+                    : (SpringEnding) (transaction, succeeded, result) -> succeeded
+                            ? pending.ended(transaction, true, result)
+                            : CompletableFuture.completedFuture(null);
         };
     }
 

@@ -110,7 +110,9 @@ public final class Coalescing {
         if (springs.getClass() == CacheInterceptor.class) {
             return new SpringInterpreter((CacheInterceptor) springs, beans);
         }
-        return springs.getClass().getName().equals(JCACHE_INTERCEPTOR) ? JCacheInterpreter.copyOf(springs, beans) : null;
+        return springs.getClass().getName().equals(JCACHE_INTERCEPTOR)
+                ? JCacheInterpreter.copyOf(springs, beans)
+                : null;
     }
 
     /** Returns the gate of a method's reads, and names a method that cannot use it. */
@@ -169,7 +171,10 @@ public final class Coalescing {
             Interpreter.Usage usage = interpreter.usage(method, targetClass);
             Gate reads = reads(usage, method, targetClass);
             boolean enabled = usage.reads() != null && names.settings.isEnabled(usage.reads());
-            List<Gate> writes = usage.writes().stream().distinct().map(Coalescing.this::gate).toList();
+            List<Gate> writes = usage.writes().stream()
+                    .distinct()
+                    .map(Coalescing.this::gate)
+                    .toList();
             return blocks(method)
                     ? Optional.of(new CachedCall.Site(reads, enabled, writes, names.surroundings))
                     : Optional.empty();

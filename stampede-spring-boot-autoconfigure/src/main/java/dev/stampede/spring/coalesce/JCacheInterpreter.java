@@ -21,11 +21,10 @@ final class JCacheInterpreter extends JCacheInterceptor implements Interpreter {
 
     private JCacheInterpreter(JCacheInterceptor original, DefaultJCacheOperationSource source, BeanFactory beans) {
         super(original::getErrorHandler);
-        CacheResolver reporting = context -> Objects.requireNonNull(source.getCacheResolver())
-                .resolveCaches(context)
-                .stream()
-                .map(Reporting::new)
-                .toList();
+        CacheResolver reporting =
+                context -> Objects.requireNonNull(source.getCacheResolver()).resolveCaches(context).stream()
+                        .map(Reporting::new)
+                        .toList();
         DefaultJCacheOperationSource copy = new DefaultJCacheOperationSource(
                 source::getCacheManager, () -> reporting, source::getExceptionCacheResolver, source::getKeyGenerator);
         copy.setBeanFactory(beans);

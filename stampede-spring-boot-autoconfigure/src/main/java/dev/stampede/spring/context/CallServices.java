@@ -2,8 +2,8 @@ package dev.stampede.spring.context;
 
 import dev.stampede.core.Engine;
 import dev.stampede.core.LoadContext;
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.spring.transaction.OpenTransaction;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.spring.transaction.ReactiveTransactions;

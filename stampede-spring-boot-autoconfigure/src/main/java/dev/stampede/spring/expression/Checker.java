@@ -106,7 +106,8 @@ final class Checker {
     private boolean isConstant(SpelNode path) {
         return path.getChildCount() == 2
                 && path.getChild(1) instanceof PropertyOrFieldReference member
-                && DeclaredProperties.property(names.type(path.getChild(0).getChild(0).toStringAST()), member.getName())
+                && DeclaredProperties.property(
+                                names.type(path.getChild(0).getChild(0).toStringAST()), member.getName())
                         instanceof Field field
                 && Modifier.isFinal(field.getModifiers())
                 && (field.isEnumConstant() || field.getType().isPrimitive() || field.getType() == String.class);
@@ -163,7 +164,8 @@ final class Checker {
         if (type.isArray() && name.equals("length")) {
             return forClass(int.class);
         }
-        ResolvableType found = DeclaredProperties.propertyType(owner.toClass().isPrimitive() ? forClass(type) : owner, name);
+        ResolvableType found =
+                DeclaredProperties.propertyType(owner.toClass().isPrimitive() ? forClass(type) : owner, name);
         if (found == null && Map.class.isAssignableFrom(type) && type.getName().startsWith("java.")) {
             throw attribute.invalid("reads '" + name + "' as a property of a Map", "Write ['" + name + "'].");
         }

@@ -28,7 +28,8 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
      *
      * @param separator the first character of the literal after it; empty if there is none, and null at the end
      */
-    private record Operand(Evaluator value, Class<?> declared, @Nullable String separator) {
+    private record Operand(
+            Evaluator value, Class<?> declared, @Nullable String separator) {
 
         /** Where the declared type is open, {@code 5} reads as {@code "5"} does. */
         boolean isPlain(@Nullable Object operand) {
@@ -90,9 +91,12 @@ record Joins(Map<SpelNode, ResolvableType> types, StepFactory steps) {
         Operand[] operands = IntStream.range(0, nodes.size())
                 .filter(i -> !(nodes.get(i) instanceof Literal))
                 .mapToObj(i -> new Operand(
-                        steps.step(nodes.get(i)), declared(nodes.get(i)), separator(nodes.subList(i + 1, nodes.size()))))
+                        steps.step(nodes.get(i)),
+                        declared(nodes.get(i)),
+                        separator(nodes.subList(i + 1, nodes.size()))))
                 .toArray(Operand[]::new);
-        Evaluator split = StepFactory.list(Arrays.stream(operands).map(Operand::value).toArray(Evaluator[]::new));
+        Evaluator split =
+                StepFactory.list(Arrays.stream(operands).map(Operand::value).toArray(Evaluator[]::new));
         return (target, args, result) -> {
             for (Operand operand : operands) {
                 if (!operand.isPlain(operand.value.evaluate(target, args, result))) {

@@ -30,7 +30,8 @@ public final class ResultKey {
                     "gives " + KeyType.ofType(owner) + ", which never equals an id of type " + KeyType.ofType(id),
                     "Name the property that holds the id.");
         }
-        SpelParserConfiguration compiling = StepFactory.configuration(true, type.toClass().getClassLoader());
+        SpelParserConfiguration compiling =
+                StepFactory.configuration(true, type.toClass().getClassLoader());
         Expression reader = new SpelExpressionParser(compiling).parseExpression(path.replace(".", "?."));
         EvaluationContext context = new StandardEvaluationContext();
         return result -> attribute.evaluate(reader, context, result);

@@ -24,7 +24,10 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
  * the joining of strings and whole numbers, which its compiler does not take.
  */
 record StepFactory(
-        Attribute attribute, Parameters parameters, Map<String, Evaluator> variables, StandardEvaluationContext shared) {
+        Attribute attribute,
+        Parameters parameters,
+        Map<String, Evaluator> variables,
+        StandardEvaluationContext shared) {
 
     /** SpEL refuses to join more. */
     private static final int MAX_TEXT = 100_000;

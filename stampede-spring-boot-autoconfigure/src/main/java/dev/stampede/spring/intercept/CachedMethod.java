@@ -4,8 +4,8 @@ import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.store.Entry;
-import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.context.CallServices;
+import dev.stampede.spring.context.Reloads;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.SetupException;
@@ -116,7 +116,8 @@ public record CachedMethod(
     }
 
     /** Takes an invocation to the engine, or its arguments straight to the method if it bypasses Stampede. */
-    public @Nullable Object proceed(MethodCaller invocation, @Nullable Object[] args, MethodBody method) throws Throwable {
+    public @Nullable Object proceed(MethodCaller invocation, @Nullable Object[] args, MethodBody method)
+            throws Throwable {
         boolean shares = batch != null
                 ? args[batch.index()] != null
                 : invocation.keys.isKeyed()
@@ -129,8 +130,8 @@ public record CachedMethod(
     }
 
     /** Runs the method outside the engine. It is still a part of the load that the call is in. */
-    private @Nullable Object bypass(MethodCaller invocation, MissReason reason, MethodBody method, @Nullable Object[] args)
-            throws Throwable {
+    private @Nullable Object bypass(
+            MethodCaller invocation, MissReason reason, MethodBody method, @Nullable Object[] args) throws Throwable {
         LoadContext parent = LoadContext.current();
         region().bypassed(invocation.keys.size(), reason, parent);
         try {
@@ -145,7 +146,8 @@ public record CachedMethod(
 
     private MethodCaller request(@Nullable Object scope, Object target, @Nullable Object[] args) {
         if (batch != null && args[batch.index()] == null) {
-            return new MethodCaller(this, new CallKeys(operation, scope, target, Collections.singletonList(null)), args);
+            return new MethodCaller(
+                    this, new CallKeys(operation, scope, target, Collections.singletonList(null)), args);
         }
         @Nullable Object[] distinct = batch == null ? args : batch.distinct(args);
         Object bound = operation.bound(target);

@@ -97,7 +97,8 @@ final class ContextGuard {
     }
 
     /** Returns a way to call the method later, at most once, on a worker that has this thread's context. */
-    private static Supplier<CompletableFuture<?>> onWorker(MethodCaller invocation, CompletableFuture<Boolean> verified) {
+    private static Supplier<CompletableFuture<?>> onWorker(
+            MethodCaller invocation, CompletableFuture<Boolean> verified) {
         CompletableFuture<CompletableFuture<?>> started = new CompletableFuture<>();
         Runnable start = invocation.surroundings().contexts().carry(() -> {
             // Once a worker has given the call's key, another key means only that time has passed.
@@ -125,7 +126,8 @@ final class ContextGuard {
             if (!answer) {
                 warnings.warn(
                         Warnings.Kind.NO_CONTEXT,
-                        "calls bypass Stampede, because its scope, key or condition is not the same on a worker. " + FIX);
+                        "calls bypass Stampede, because its scope, key or condition is not the same on a worker. "
+                                + FIX);
             }
             lastCarried = answer ? context : null;
             carried.complete(answer);

@@ -37,7 +37,11 @@ public record EvictOperation(
 
     /** Creates an eviction that stays within its caller's scope. */
     public EvictOperation(
-            String label, Supplier<EvictionTarget> name, @Nullable Evaluator key, @Nullable Evaluator condition, int each) {
+            String label,
+            Supplier<EvictionTarget> name,
+            @Nullable Evaluator key,
+            @Nullable Evaluator condition,
+            int each) {
         this(label, name, key, condition, each, true);
     }
 

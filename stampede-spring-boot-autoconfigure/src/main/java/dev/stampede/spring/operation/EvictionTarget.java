@@ -33,7 +33,8 @@ public final class EvictionTarget {
     /** How a message calls an evictor that is not an annotation. */
     public static final String ONE_KEY = "An eviction of one key";
 
-    private static final String NO_SCOPE = "it has no scope. Evict where the KeyScope gives one, or use Stampede.inScope.";
+    private static final String NO_SCOPE =
+            "it has no scope. Evict where the KeyScope gives one, or use Stampede.inScope.";
     private static final String LOOSE_SCOPE =
             "its scope may equal one with other content. Let the KeyScope give an id, or a record.";
 
@@ -44,7 +45,8 @@ public final class EvictionTarget {
         @Override
         public void run() {
             if (name.warned.add(this)) {
-                LogFactory.getLog(EvictionTarget.class).warn(evictor + " evicts all of " + name + ", because " + reason);
+                LogFactory.getLog(EvictionTarget.class)
+                        .warn(evictor + " evicts all of " + name + ", because " + reason);
             }
         }
     }

@@ -185,7 +185,9 @@ public final class NameRegistry {
 
     private boolean isKnown(String configured) {
         // The engine also has the names of the application's own caches, which cannot be evicted from here.
-        return Stream.concat(known().stream(), surroundings.engine().caches().stream().map(NamedCache::name))
+        return Stream.concat(
+                        known().stream(),
+                        surroundings.engine().caches().stream().map(NamedCache::name))
                 .map(Settings::relaxed)
                 .anyMatch(Settings.relaxed(configured)::equals);
     }

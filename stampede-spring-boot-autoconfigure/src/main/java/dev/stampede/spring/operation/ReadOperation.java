@@ -207,8 +207,9 @@ public record ReadOperation(
         }
         try {
             return Stream.concat(early.stream(), rules.tags.ofResult(target, args, content).stream())
-                    .flatMap(tag ->
-                            scope == null ? Stream.of(tag) : Stream.of(Keys.scoped(scope, tag), EvictionTarget.inEveryScope(tag)))
+                    .flatMap(tag -> scope == null
+                            ? Stream.of(tag)
+                            : Stream.of(Keys.scoped(scope, tag), EvictionTarget.inEveryScope(tag)))
                     .toList();
         } catch (RuntimeException e) {
             warnOfTags(e);

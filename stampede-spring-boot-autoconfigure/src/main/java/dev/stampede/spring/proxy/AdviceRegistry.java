@@ -1,6 +1,5 @@
 package dev.stampede.spring.proxy;
 
-import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
 import dev.stampede.spring.cache.SpringCaching;
 import dev.stampede.spring.context.CallServices;
@@ -54,8 +53,9 @@ public final class AdviceRegistry implements NameRegistry.Readers {
     /** Creates an empty catalog. It fetches no bean until a call needs one. */
     public AdviceRegistry(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
         BeanFactory outer = beans.getParentBeanFactory();
-        AdviceRegistry parent =
-                outer == null ? null : outer.getBeanProvider(AdviceRegistry.class).getIfAvailable();
+        AdviceRegistry parent = outer == null
+                ? null
+                : outer.getBeanProvider(AdviceRegistry.class).getIfAvailable();
         CallServices surroundings = CallServices.of(engine, beans, parent == null ? null : parent.names.surroundings);
         this.beans = beans;
         this.names = new NameRegistry(surroundings, settings, this, parent == null ? null : parent.names);

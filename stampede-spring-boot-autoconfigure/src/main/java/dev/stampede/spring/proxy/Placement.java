@@ -3,11 +3,11 @@ package dev.stampede.spring.proxy;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.spring.coalesce.Coalescing;
 import dev.stampede.spring.intercept.BoxedResultAdvice;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.intercept.ReadInterceptor;
-import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.proxy.ProxyChain.Link;
@@ -74,7 +74,8 @@ record Placement(ProxyChain chain, Annotated annotated) {
         boolean hasUnknown = !evictors.isEmpty()
                 && chain.links().stream()
                         .dropWhile(link -> !link.advisor().equals(springs.advisor()))
-                        .anyMatch(link -> !Coalescing.isSprings(link.advisor()) && applies(link) && isForEveryCaller(link));
+                        .anyMatch(link ->
+                                !Coalescing.isSprings(link.advisor()) && applies(link) && isForEveryCaller(link));
         if (hasUnknown) {
             evictors.forEach(evictor -> add(springs.proxy(), springs.proxy().indexOf(springs.advisor()), evictor));
         }

@@ -7,9 +7,9 @@ import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Expressions;
 import dev.stampede.spring.expression.KeyExpression;
 import dev.stampede.spring.expression.TagsExpression;
+import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.intercept.EvictInterceptor;
 import dev.stampede.spring.intercept.MethodAdvice;
-import dev.stampede.spring.intercept.CachedMethod;
 import dev.stampede.spring.operation.Annotated;
 import dev.stampede.spring.operation.Batch;
 import dev.stampede.spring.operation.DeclaredTypes;
@@ -36,7 +36,11 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Checks the annotations of one bean's method, and turns them into advice. */
 record Resolver(
-        NameRegistry names, ConfigurableListableBeanFactory beans, String beanName, Class<?> targetClass, Annotated annotated) {
+        NameRegistry names,
+        ConfigurableListableBeanFactory beans,
+        String beanName,
+        Class<?> targetClass,
+        Annotated annotated) {
 
     /** The scopes in which a bean's name stands for one state. */
     private static final Set<String> ONE_INSTANCE = Set.of("", "singleton", "application", "refresh");
@@ -64,7 +68,8 @@ record Resolver(
         String name =
                 coalesced.name().isEmpty() ? bean + "." + annotated.method().getName() : name(coalesced.name());
         Declared declared = Declared.of(coalesced, this::fill);
-        ResolvableType value = signature.value(names.settings.policy(name, declared).copy());
+        ResolvableType value =
+                signature.value(names.settings.policy(name, declared).copy());
         Batch batch = signature.batch();
         Expressions expressions = expressions(signature.each, value);
         String lifetime = declared.ttlExpression();

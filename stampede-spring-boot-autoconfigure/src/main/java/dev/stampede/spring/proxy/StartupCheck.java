@@ -1,6 +1,5 @@
 package dev.stampede.spring.proxy;
 
-import dev.stampede.Stampede;
 import dev.stampede.core.Engine;
 import dev.stampede.spring.intercept.MethodAdvisor;
 import dev.stampede.spring.operation.Annotated;

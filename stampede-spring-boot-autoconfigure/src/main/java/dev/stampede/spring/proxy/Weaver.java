@@ -91,7 +91,8 @@ public final class Weaver
 
     /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
     static void weave(Object bean, String beanName, Supplier<AdviceRegistry> catalog) {
-        Transactions.watch(ultimateTarget(bean), () -> catalog.get().names.surroundings.transactions());
+        Transactions.watch(
+                ultimateTarget(bean), () -> catalog.get().names.surroundings.transactions());
         ProxyChain chain = ProxyChain.of(bean);
         if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
             return;

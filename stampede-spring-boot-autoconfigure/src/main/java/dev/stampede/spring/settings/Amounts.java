@@ -160,7 +160,9 @@ public final class Amounts {
     }
 
     private static String percentage(double share) {
-        return new BigDecimal(share * 100, MathContext.DECIMAL32).stripTrailingZeros().toPlainString() + "%";
+        return new BigDecimal(share * 100, MathContext.DECIMAL32)
+                        .stripTrailingZeros()
+                        .toPlainString() + "%";
     }
 
     /** Returns the number of a percentage, or -1 if the text is none. */

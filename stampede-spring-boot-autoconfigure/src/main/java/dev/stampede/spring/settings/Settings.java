@@ -30,7 +30,11 @@ public final class Settings {
     private final Map<String, CacheSettings> byRelaxedName = new HashMap<>();
 
     /** Takes each name's section by the name as it was typed. */
-    public Settings(boolean enabled, CacheSettings defaults, Map<String, CacheSettings> caches, SpringCacheSettings springCache) {
+    public Settings(
+            boolean enabled,
+            CacheSettings defaults,
+            Map<String, CacheSettings> caches,
+            SpringCacheSettings springCache) {
         this.springCache = enabled ? springCache : SpringCacheSettings.OFF;
         this.enabled = enabled;
         this.defaults = defaults;

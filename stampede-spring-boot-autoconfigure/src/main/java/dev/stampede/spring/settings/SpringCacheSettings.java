@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param cacheNames the caches that exist from the start, beside those that annotations name
  */
 public record SpringCacheSettings(
-        boolean enabled, boolean switchedOff, boolean coalesce, @Nullable Duration ttl, List<String> cacheNames) {
+        boolean enabled,
+        boolean switchedOff,
+        boolean coalesce,
+        @Nullable Duration ttl,
+        List<String> cacheNames) {
 
     /** The annotations stay with Spring. */
     public static final SpringCacheSettings OFF = new SpringCacheSettings(false, false, false, null, List.of());

@@ -56,7 +56,8 @@ final class PersistenceContexts {
     }
 
     /** Returns null unless the bound resource is a persistence context. */
-    @Nullable BoundResource of(Object bound) {
+    @Nullable
+    BoundResource of(Object bound) {
         Object context = providersOwn(bound);
         if (context == null) {
             return null;
@@ -107,6 +108,8 @@ final class PersistenceContexts {
     }
 
     /** A context of a provider other than Hibernate, of which only the start is known. */
-    private record Opaque(boolean holdsConnection, boolean isInTransaction, @Nullable Transaction reads)
-            implements BoundResource {}
+    private record Opaque(
+            boolean holdsConnection,
+            boolean isInTransaction,
+            @Nullable Transaction reads) implements BoundResource {}
 }

@@ -1,7 +1,7 @@
 package dev.stampede.spring.transaction;
 
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

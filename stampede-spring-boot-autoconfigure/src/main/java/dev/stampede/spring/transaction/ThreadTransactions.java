@@ -20,7 +20,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class ThreadTransactions {
 
-    private static final List<OpenTransaction> COMPLETED = List.of(new OpenTransaction(Transaction.ENDED, Transaction.ENDED, null));
+    private static final List<OpenTransaction> COMPLETED =
+            List.of(new OpenTransaction(Transaction.ENDED, Transaction.ENDED, null));
 
     private final Scheduler scheduler;
     private final @Nullable PersistenceContexts contexts;
@@ -110,7 +111,8 @@ final class ThreadTransactions {
 
     private void begun(TransactionExecution status, Object owner, long start) {
         Object resource = TransactionSynchronizationManager.getResource(owner);
-        add(new Tracked(new OpenTransaction(new Transaction(status.isReadOnly(), true, start), owner, resource), status));
+        add(new Tracked(
+                new OpenTransaction(new Transaction(status.isReadOnly(), true, start), owner, resource), status));
         if (contexts != null && resource != null) {
             contexts.transactionBegun(resource, start);
         }

@@ -1,7 +1,7 @@
 package dev.stampede.spring.transaction;
 
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.invalidation.OpenTransactions;
+import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.spring.settings.Classpath;
 import java.sql.SQLException;

@@ -32,7 +32,8 @@ public final class Codec {
     public Codec(Type declared, ClassLoader loader, List<String> trustedPackages, int maxBytes) {
         this.root = Slot.of(declared);
         this.declaredClasses = new DeclaredClasses(List.of(declared));
-        DeclaredClasses trusted = declared instanceof AnyType any ? new DeclaredClasses(any.declared()) : declaredClasses;
+        DeclaredClasses trusted =
+                declared instanceof AnyType any ? new DeclaredClasses(any.declared()) : declaredClasses;
         this.names = new PlanNames(loader, new Trust(trusted, loader, trustedPackages));
         this.isPrimitive = declared instanceof Class<?> type && type.isPrimitive();
         this.maxBytes = maxBytes;

@@ -50,8 +50,7 @@ final class KeyObjects {
         Fields fields = Fields.of(type);
         List<Field> own =
                 fields.list().stream().filter(field -> !field.isSynthetic()).toList();
-        KeyReader detailed =
-                Types.isKnownLibrary(type) ? elements : withVariant(elements, own.stream(), parts);
+        KeyReader detailed = Types.isKnownLibrary(type) ? elements : withVariant(elements, own.stream(), parts);
         if (own.stream().allMatch(Fields::isTransient)) {
             return detailed;
         }

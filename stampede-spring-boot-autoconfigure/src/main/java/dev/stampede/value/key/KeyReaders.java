@@ -77,7 +77,8 @@ final class KeyReaders implements KeyReader {
         AdaptedPlan adapted = AdaptedPlan.of(type);
         // The adapters of Guava and Joda-Time serve only copies, since elements or fields make a stable key.
         if (adapted != null
-                && !(adapted.isBuiltIn() && adapted.type.getName().matches("(com\\.google\\.common|org\\.joda)\\..*"))) {
+                && !(adapted.isBuiltIn()
+                        && adapted.type.getName().matches("(com\\.google\\.common|org\\.joda)\\..*"))) {
             return ofSurrogate(adapted);
         }
         String reason = LiveTypes.asKey(type);
@@ -117,7 +118,8 @@ final class KeyReaders implements KeyReader {
         boolean alwaysLoose = type == URL.class || type.getSuperclass() == Date.class;
         return (value, depth) -> {
             boolean loose = alwaysLoose
-                    || (value instanceof URI && UNUSUAL_CASE.matcher(value.toString()).find());
+                    || (value instanceof URI
+                            && UNUSUAL_CASE.matcher(value.toString()).find());
             return KeyNode.of(row.type.getName(), keys(partsOf(value, parts), depth), null, loose);
         };
     }

@@ -49,7 +49,8 @@ final class OwnFields {
 
     OwnFields(Class<?> type) {
         this.type = type;
-        Stream<Field> kept = Fields.of(type).list().stream().filter(field -> !isLeftOut(field) && !Fields.isLibraryCache(field));
+        Stream<Field> kept =
+                Fields.of(type).list().stream().filter(field -> !isLeftOut(field) && !Fields.isLibraryCache(field));
         if (type.isRecord()) {
             List<String> order = Arrays.stream(type.getRecordComponents())
                     .map(RecordComponent::getName)

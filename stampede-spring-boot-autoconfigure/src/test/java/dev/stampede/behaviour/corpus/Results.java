@@ -237,8 +237,9 @@ final class Results {
         for (String algorithm : List.of("RSA", "EC")) {
             PublicKey key =
                     KeyPairGenerator.getInstance(algorithm).generateKeyPair().getPublic();
-            results.fixed(algorithm + " public key", () -> KeyFactory.getInstance(algorithm)
-                    .generatePublic(new X509EncodedKeySpec(key.getEncoded())));
+            results.fixed(
+                    algorithm + " public key",
+                    () -> KeyFactory.getInstance(algorithm).generatePublic(new X509EncodedKeySpec(key.getEncoded())));
         }
         results.fixed("OptionalLong", () -> OptionalLong.of(5));
         results.add(

@@ -51,7 +51,8 @@ class CachedEntitiesTest {
     private static final AtomicLong IDS = new AtomicLong();
 
     /** An enhanced title with a field that is not loaded is never cached, so each call for it makes one query. */
-    private static final int QUERIES_FOR_TITLE = PersistentAttributeInterceptable.class.isAssignableFrom(Title.class) ? 1 : 0;
+    private static final int QUERIES_FOR_TITLE =
+            PersistentAttributeInterceptable.class.isAssignableFrom(Title.class) ? 1 : 0;
 
     @EnableJpaRepositories
     static class Persistence {
@@ -246,11 +247,15 @@ class CachedEntitiesTest {
 
     @Test
     void anEntityWithEveryFieldLoadedIsAHitThatCanBeSaved() {
-        inTransaction(a, true, () -> a.bean(Shelves.class).shelf(id, () -> {
-            Title title = context(a).find(Title.class, id);
-            assertThat(title.getBlurb() + title.getPublisher().getHistory()).isEqualTo("grippinglong");
-            return title;
-        }));
+        inTransaction(
+                a,
+                true,
+                () -> a.bean(Shelves.class).shelf(id, () -> {
+                    Title title = context(a).find(Title.class, id);
+                    assertThat(title.getBlurb() + title.getPublisher().getHistory())
+                            .isEqualTo("grippinglong");
+                    return title;
+                }));
         a.awaitIdle();
 
         inView(b, () -> {
@@ -302,7 +307,10 @@ class CachedEntitiesTest {
         inView(
                 b,
                 () -> assertLoadsThroughContext(
-                        b, b.bean(Shelves.class).shelf(id, () -> QUERIES_FOR_TITLE == 0 ? null : title(b)).get(0)));
+                        b,
+                        b.bean(Shelves.class)
+                                .shelf(id, () -> QUERIES_FOR_TITLE == 0 ? null : title(b))
+                                .get(0)));
     }
 
     @Test
@@ -330,7 +338,8 @@ class CachedEntitiesTest {
                 .containsOnly("Emma!");
         assertThat(loadedOnce(titles -> titles.nativeNames(id).get(0).getName()))
                 .containsOnly("Emma");
-        assertThat(loaded(titles -> titles.findOpenById(id).getLabel(), QUERIES_FOR_TITLE)).containsOnly("Emma v0");
+        assertThat(loaded(titles -> titles.findOpenById(id).getLabel(), QUERIES_FOR_TITLE))
+                .containsOnly("Emma v0");
         assertThat(loaded(titles -> titles.findPageById(id, PageRequest.of(0, 5)), QUERIES_FOR_TITLE))
                 .allSatisfy(page -> assertThat(page.map(
                                 row -> row.getName() + ", " + row.getPublisher().getName()))

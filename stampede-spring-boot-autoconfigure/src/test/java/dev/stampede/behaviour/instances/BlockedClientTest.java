@@ -117,9 +117,8 @@ class BlockedClientTest {
     @Test
     void aCredentialsProviderThatNeverAnswersIsAskedAgain() {
         AtomicInteger questions = new AtomicInteger();
-        logInWith(() -> questions.incrementAndGet() == 1
-                ? Mono.never()
-                : Mono.just(RedisCredentials.just("default", "any")));
+        logInWith(() ->
+                questions.incrementAndGet() == 1 ? Mono.never() : Mono.just(RedisCredentials.just("default", "any")));
 
         Instance a = shop.with("stampede.redis.timeout=2s").startWithoutWaiting(shop.redis);
 

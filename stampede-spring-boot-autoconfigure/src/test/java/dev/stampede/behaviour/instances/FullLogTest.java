@@ -54,7 +54,8 @@ class FullLogTest {
         try {
             Instance b = shop.start(farAway(50));
 
-            assertThat(Calls.async(() -> b.price("a")).get(20, TimeUnit.SECONDS)).isEqualTo(10);
+            assertThat(Calls.async(() -> b.price("a")).get(20, TimeUnit.SECONDS))
+                    .isEqualTo(10);
             assertThat(shop.database.loads("a")).isOne();
             a.prices().change("a", 11);
             b.awaitPrice("a", 11);

@@ -130,7 +130,8 @@ class PendingEvictionTest {
             shop.redis.command(damage.split(" "));
             App.eventually(() -> assertThat(String.valueOf(shop.redis.command("TYPE", RECORDS)))
                     .isEqualTo("hash"));
-            App.eventually(() -> assertThat(shop.redis.strings("HVALS", RECORDS)).doesNotContain("junk"));
+            App.eventually(
+                    () -> assertThat(shop.redis.strings("HVALS", RECORDS)).doesNotContain("junk"));
             a.store("a");
             writeAndDie();
         });

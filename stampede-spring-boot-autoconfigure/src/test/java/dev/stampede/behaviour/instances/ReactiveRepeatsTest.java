@@ -103,7 +103,9 @@ class ReactiveRepeatsTest {
         Calls.results(transactions);
 
         App.eventually(() -> assertThat(b.bean(Items.class).item(CANARY)).isNotEqualTo(beforeCommit));
-        assertThat(a.bean(Items.class).item(UNTOUCHED)).as("on the evicting instance").isEqualTo(1);
+        assertThat(a.bean(Items.class).item(UNTOUCHED))
+                .as("on the evicting instance")
+                .isEqualTo(1);
         // A stop sends whatever is still due.
         a.close();
         assertThat(b.bean(Items.class).item(UNTOUCHED)).as("from Redis").isEqualTo(1);

@@ -66,7 +66,9 @@ class StoredValueTest {
         assertThat(b.price("a")).isEqualTo(10);
         skipped.set(Duration.ofMinutes(90).toNanos());
         assertThat(b.price("a")).isEqualTo(10);
-        assertThat(shop.database.loads("a")).as("the first load, and one that failed").isEqualTo(2);
+        assertThat(shop.database.loads("a"))
+                .as("the first load, and one that failed")
+                .isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -85,9 +87,11 @@ class StoredValueTest {
 
     @Test
     void aComputedLifetimeThatHasChangedAppliesAtOnce() {
-        quote(shop.with("quotes.ttl=T(java.time.Duration).ofHours(#id.length())").start());
+        quote(shop.with("quotes.ttl=T(java.time.Duration).ofHours(#id.length())")
+                .start());
 
-        quote(shop.with("quotes.ttl=T(java.time.Duration).ofSeconds(#id.length())").start());
+        quote(shop.with("quotes.ttl=T(java.time.Duration).ofSeconds(#id.length())")
+                .start());
 
         assertThat(shop.database.loads("a")).isEqualTo(2);
     }

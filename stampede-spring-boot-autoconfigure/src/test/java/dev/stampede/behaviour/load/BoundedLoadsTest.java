@@ -177,7 +177,8 @@ class BoundedLoadsTest {
         start("stampede.caches.parts.max-concurrent-loads=1");
         CompletableFuture<Integer> queued = new CompletableFuture<>();
         CompletableFuture<Integer> bundle = pages.bundle(-1, () -> {
-            var unused = Calls.async(() -> parts.part(1).thenAccept(queued::complete).join());
+            var unused =
+                    Calls.async(() -> parts.part(1).thenAccept(queued::complete).join());
             app.awaitWaiters("parts", 1);
             return parts.part(1);
         });

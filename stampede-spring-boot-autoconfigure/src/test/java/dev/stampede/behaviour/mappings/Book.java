@@ -30,7 +30,8 @@ import java.util.TreeSet;
 @SuppressWarnings("serial")
 public class Book implements Serializable {
 
-    static final Class<?>[] MAPPED = {Book.class, Person.class, Format.class, Hardback.class, Chapter.class, Atlas.class};
+    static final Class<?>[] MAPPED = {Book.class, Person.class, Format.class, Hardback.class, Chapter.class, Atlas.class
+    };
 
     /** Compares ids, and has a getter for its own. */
     @Entity(name = "person")

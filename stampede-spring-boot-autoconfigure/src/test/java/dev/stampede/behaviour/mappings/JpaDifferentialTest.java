@@ -42,10 +42,12 @@ class JpaDifferentialTest {
 
     @TestFactory
     Stream<DynamicTest> aHitDoesWhatAMissDoes() {
-        return LongStream.range(FIRST_SEED, FIRST_SEED + PROGRAMS).boxed().flatMap(seed -> Stream.of(false, true)
-                .map(inView -> DynamicTest.dynamicTest(
-                        "seed " + seed + (inView ? " with" : " without") + " open-in-view",
-                        () -> compare(new Program(seed), inView))));
+        return LongStream.range(FIRST_SEED, FIRST_SEED + PROGRAMS)
+                .boxed()
+                .flatMap(seed -> Stream.of(false, true)
+                        .map(inView -> DynamicTest.dynamicTest(
+                                "seed " + seed + (inView ? " with" : " without") + " open-in-view",
+                                () -> compare(new Program(seed), inView))));
     }
 
     private void compare(Program program, boolean inView) {

@@ -149,7 +149,8 @@ class MappingsTest {
     @BeforeAll
     static void start() {
         Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class, Label.class);
-        app = new JpaApp(JpaApp.mapping(Stream.concat(own, Stream.of(Book.MAPPED)).toArray(Class<?>[]::new)));
+        app = new JpaApp(
+                JpaApp.mapping(Stream.concat(own, Stream.of(Book.MAPPED)).toArray(Class<?>[]::new)));
         entities = app.entities;
         players = new JpaRepositoryFactory(entities).getRepository(Players.class);
         app.write(() -> Book.store(entities, new Book()));
@@ -186,7 +187,7 @@ class MappingsTest {
             return label;
         });
         app.loads.set(0);
-        find.get();
+        var unused = find.get();
 
         app.inRequest(true, () -> {
             Label label = find.get();
@@ -209,11 +210,13 @@ class MappingsTest {
         });
 
         assertThatThrownBy(() -> Hibernate.size(hit.chapters)).isInstanceOf(LazyInitializationException.class);
-        assertThat(app.inRequest(true, () -> List.of(
-                        Hibernate.size(hit.chapters),
-                        Hibernate.size(hit.markets),
-                        Hibernate.contains(hit.notes, "b"),
-                        Hibernate.get(hit.errata, 1))))
+        assertThat(app.inRequest(
+                        true,
+                        () -> List.of(
+                                Hibernate.size(hit.chapters),
+                                Hibernate.size(hit.markets),
+                                Hibernate.contains(hit.notes, "b"),
+                                Hibernate.get(hit.errata, 1))))
                 .isEqualTo(List.of(2, 2, true, "a"));
         assertThat(List.of(hit.chapters, hit.notes, hit.errata)).noneMatch(Hibernate::isInitialized);
     }
@@ -277,11 +280,13 @@ class MappingsTest {
         app.write(() -> entities.find(Team.class, id).name = "new");
         Supplier<Player> firstRevision = () -> {
             AuditReader history = AuditReaderFactory.get(entities);
-            return history.find(Player.class, id, history.getRevisions(Player.class, id).get(0));
+            return history.find(
+                    Player.class, id, history.getRevisions(Player.class, id).get(0));
         };
 
         for (int call = 0; call < 3; call++) {
-            assertThat(app.inRequest(true, () -> app.cached(key, firstRevision).team.getName()))
+            assertThat(app.inRequest(
+                            true, () -> app.cached(key, firstRevision).team.getName()))
                     .isEqualTo("old");
         }
     }
@@ -314,7 +319,8 @@ class MappingsTest {
     @Test
     void anEditInsideAConvertedValueOfAReadOnlyEntityReachesNobodyElse() {
         app.database.update("insert into report (id, words) values (?, 'a b')", id);
-        Supplier<String> words = () -> app.cached(key, () -> entities.find(Report.class, id).words.list.toString());
+        Supplier<String> words = () ->
+                app.cached(key, () -> entities.find(Report.class, id).words.list.toString());
 
         app.inRequest(true, () -> entities.find(Report.class, id).words.list.add("unsaved") + words.get());
         app.loads.set(0);
@@ -341,7 +347,8 @@ class MappingsTest {
     void anOpenProjectionOfANativeQueryRunsUncachedWithOneNotice() {
         storePlayer(id);
 
-        assertThat(noticeOf(() -> players.greeting(id), Greeting::getText, "Ann")).contains("Use a default method");
+        assertThat(noticeOf(() -> players.greeting(id), Greeting::getText, "Ann"))
+                .contains("Use a default method");
     }
 
     @Test
@@ -353,7 +360,8 @@ class MappingsTest {
 
         assertThat(hit.getContent()).extracting(player -> player.id).containsExactly(id, id + 1);
         assertThat(hit.hasNext()).isTrue();
-        assertThat(players.findFirst2ByFirstNameOrderById(key, hit.positionAt(1)).getContent())
+        assertThat(players.findFirst2ByFirstNameOrderById(key, hit.positionAt(1))
+                        .getContent())
                 .extracting(player -> player.id)
                 .containsExactly(id + 2);
     }
@@ -388,7 +396,8 @@ class MappingsTest {
     }
 
     private void assertChangeIsSaved(JpaApp on) {
-        on.write(() -> on.entities.createNativeQuery("insert into Voucher (id, code) values (" + id + ", 'old')")
+        on.write(() -> on.entities
+                .createNativeQuery("insert into Voucher (id, code) values (" + id + ", 'old')")
                 .executeUpdate());
         Supplier<JpaApp.Voucher> voucher = () -> on.cached(key, () -> on.entities.find(JpaApp.Voucher.class, id));
         assertThat(voucher.get().code).isEqualTo("old");

@@ -43,10 +43,7 @@ final class Program {
 
     private static final List<Part> COLLECTIONS = List.of(
             new Part(
-                    "chapters",
-                    book -> book.chapters,
-                    (book, n) -> book.chapters.add(new Book.Chapter(n, book)),
-                    null),
+                    "chapters", book -> book.chapters, (book, n) -> book.chapters.add(new Book.Chapter(n, book)), null),
             new Part(
                     "readers",
                     book -> book.readers,
@@ -110,7 +107,9 @@ final class Program {
                 .toList();
         this.parts = Stream.concat(REFERENCES.stream(), collections.stream()).toList();
         this.fetched = parts.stream().filter(part -> random.nextBoolean()).toList();
-        this.contested = hasMap ? LINKS : pick(collections.stream().filter(part -> part.insert != null).toList());
+        this.contested = hasMap
+                ? LINKS
+                : pick(collections.stream().filter(part -> part.insert != null).toList());
         repeat(4, () -> random.nextBoolean() ? read() : inspect());
         for (int save = 0; save < saves; save++) {
             repeat(4, () -> random.nextInt(4) == 0 ? read() : edit());
@@ -121,7 +120,8 @@ final class Program {
             }));
         }
         if (random.nextInt(5) == 0) {
-            steps.add(change("delete", run -> run.app.write(() -> run.app.entities.remove(run.app.entities.merge(run.book)))));
+            steps.add(change(
+                    "delete", run -> run.app.write(() -> run.app.entities.remove(run.app.entities.merge(run.book)))));
         }
     }
 
@@ -154,8 +154,12 @@ final class Program {
         Part any = pick(parts);
         return pick(List.of(
                 new Step("read " + part.name, run -> text(part.of.apply(run.book))),
-                new Step("count " + part.name, run -> elements(part.of.apply(run.book)).size()),
-                new Step("search " + part.name, run -> elements(part.of.apply(run.book)).contains("a")),
+                new Step(
+                        "count " + part.name,
+                        run -> elements(part.of.apply(run.book)).size()),
+                new Step(
+                        "search " + part.name,
+                        run -> elements(part.of.apply(run.book)).contains("a")),
                 new Step("read the author", run -> run.book.author.getName()),
                 new Step("read the author's id", run -> run.book.author.getId()),
                 new Step("read the mentor", run -> run.book.author.getMentor().getName()),
@@ -170,12 +174,18 @@ final class Program {
         Part part = pick(parts);
         return pick(List.of(
                 new Step("write JSON", run -> JpaApp.json(run.book)),
-                new Step("serialize and read " + collection.name, run -> text(collection.of.apply(SerializationUtils.clone(run.book)))),
-                new Step("query the size of " + collection.name, run -> Hibernate.size(elements(collection.of.apply(run.book)))),
+                new Step(
+                        "serialize and read " + collection.name,
+                        run -> text(collection.of.apply(SerializationUtils.clone(run.book)))),
+                new Step(
+                        "query the size of " + collection.name,
+                        run -> Hibernate.size(elements(collection.of.apply(run.book)))),
                 new Step("query the tags", run -> Hibernate.contains(run.book.tags, "a")),
                 new Step("query the errata", run -> Hibernate.get(run.book.errata, 1)),
                 new Step("compare the notes", run -> run.book.notes.equals(List.of("a", "a", "b"))),
-                new Step("unproxy the format", run -> Hibernate.unproxy(run.book.format).getClass()),
+                new Step(
+                        "unproxy the format",
+                        run -> Hibernate.unproxy(run.book.format).getClass()),
                 new Step("is loaded: " + part.name, run -> Hibernate.isInitialized(part.of.apply(run.book))),
                 new Step("class of " + part.name, run -> part.of.apply(run.book).getClass())));
     }

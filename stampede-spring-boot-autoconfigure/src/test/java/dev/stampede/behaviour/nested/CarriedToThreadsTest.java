@@ -47,7 +47,8 @@ class CarriedToThreadsTest {
             AtomicInteger version = new AtomicInteger();
             Supplier<String> part = () -> app.bean(Parts.class).product(1, () -> TENANT.get() + " " + version);
             Supplier<String> page = () -> app.bean(Pages.class)
-                    .ofTenant(() -> CompletableFuture.supplyAsync(part, executor).join());
+                    .ofTenant(
+                            () -> CompletableFuture.supplyAsync(part, executor).join());
 
             assertThat(in("acme", page)).isEqualTo("acme 0");
             version.incrementAndGet();

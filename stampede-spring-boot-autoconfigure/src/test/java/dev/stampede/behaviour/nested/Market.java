@@ -108,7 +108,12 @@ final class Market {
             return body.get();
         }
 
-        @Coalesced(name = "drafts", key = "1", condition = "authentication.name != 'editor'", ttl = "1h", scoped = false)
+        @Coalesced(
+                name = "drafts",
+                key = "1",
+                condition = "authentication.name != 'editor'",
+                ttl = "1h",
+                scoped = false)
         public String unlessEditor(Supplier<String> body) {
             return body.get();
         }

@@ -112,7 +112,8 @@ class NestedCallersTest {
                     app.awaitWaiters("pages", 1);
                     return part.get();
                 })));
-        return List.of(alice.exceptionally(failure -> "failed").join(), bob.join().join());
+        return List.of(
+                alice.exceptionally(failure -> "failed").join(), bob.join().join());
     }
 
     @Test
@@ -193,7 +194,9 @@ class NestedCallersTest {
         for (int i = 0; i < 2; i++) {
             assertThat(as("anonymous", () -> pages.blocking(1, () -> "public"))).isEqualTo("public");
         }
-        assertThat(loads.of("page")).as("a principal without that property hits too").isEqualTo(4);
+        assertThat(loads.of("page"))
+                .as("a principal without that property hits too")
+                .isEqualTo(4);
     }
 
     @Test

@@ -75,8 +75,9 @@ class NestedLifetimesTest {
     @EnumSource
     void aPageExpiresByTheDeadlineInItsPartsResultWhateverItsStaleWindow(Way way) {
         start("stampede.caches.pages.stale-while-revalidate=1h", "stampede.caches.pages.background-refresh=true");
-        Supplier<String> section = () -> parts.section(
-                () -> parts.link(() -> new Link("url", time.instant().plusSeconds(60))).url());
+        Supplier<String> section = () -> parts.section(() -> parts.link(
+                        () -> new Link("url", time.instant().plusSeconds(60)))
+                .url());
         var unused = section.get();
         time.advance(ofSeconds(40));
         assertLivesFor(ofSeconds(20), way, section);
@@ -139,7 +140,8 @@ class NestedLifetimesTest {
     void aPageThatGaveUpOnASlowPartLivesForASecond() {
         start();
         CompletableFuture<String> slow = new CompletableFuture<>();
-        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> parts.quoteLater(1, slow).getNow("unavailable"));
+        assertLivesFor(
+                ofSeconds(1), Way.BLOCKING, () -> parts.quoteLater(1, slow).getNow("unavailable"));
         slow.complete("quote");
     }
 

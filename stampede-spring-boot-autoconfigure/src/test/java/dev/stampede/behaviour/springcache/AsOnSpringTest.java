@@ -73,15 +73,18 @@ class AsOnSpringTest {
         builder.properties("stampede.caches.pages.timeout=1s");
         try (RedisServer redis = RedisServer.start();
                 App a = builder.redis(redis).start();
-                App b = builder.properties("stampede.caches.pages.timeout=100ms").start()) {
+                App b = builder.properties("stampede.caches.pages.timeout=100ms")
+                        .start()) {
             List<App> waiters = List.of(a, b);
             for (int i = 0; i < waiters.size(); i++) {
                 long id = i;
                 Pages other = waiters.get(i).bean(Pages.class);
 
                 String page = a.bean(Pages.class)
-                        .page(id, () -> Calls.async(() -> other.page(id, () -> "waiter"))
-                                .join());
+                        .page(
+                                id,
+                                () -> Calls.async(() -> other.page(id, () -> "waiter"))
+                                        .join());
 
                 assertThat(page).isEqualTo("waiter");
             }
@@ -93,7 +96,8 @@ class AsOnSpringTest {
         try (RedisServer redis = RedisServer.start();
                 App app = builder.redis(redis).start()) {
             Pages pages = app.bean(Pages.class);
-            App.eventually(() -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
+            App.eventually(
+                    () -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
 
             var seen = Calls.async(() -> {
                 TENANT.set("acme");

@@ -137,7 +137,9 @@ class CachedRepositoryTest {
             assertThat(notes.findById(1L)).isEmpty();
             assertThat(List.of(app.calls("notes", "hit"), app.calls("notes", "miss")))
                     .containsExactly(1L, 1L);
-            assertThat(new StampedeEndpoint(app.bean(Engine.class), null).report().names())
+            assertThat(new StampedeEndpoint(app.bean(Engine.class), null)
+                            .report()
+                            .names())
                     .containsKey("notes");
         }
     }

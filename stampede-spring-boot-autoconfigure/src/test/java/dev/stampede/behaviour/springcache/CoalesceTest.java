@@ -55,7 +55,9 @@ class CoalesceTest {
             return body.get();
         }
 
-        @Cacheable(cacheNames = {"pages", "archive"}, key = "#id")
+        @Cacheable(
+                cacheNames = {"pages", "archive"},
+                key = "#id")
         public String inBoth(long id, Supplier<String> body) {
             return body.get();
         }
@@ -94,7 +96,8 @@ class CoalesceTest {
         try (App app = builder(caffeine).start()) {
             database.afterRead = () -> app.awaitWaiters("prices", HERD - 1);
 
-            var results = Calls.results(Calls.herd(HERD, caller -> app.bean(Prices.class).price(1)));
+            var results = Calls.results(
+                    Calls.herd(HERD, caller -> app.bean(Prices.class).price(1)));
 
             Object cached = caffeine.getCache("prices").get(1L).get();
             assertThat(results).allSatisfy(result -> assertThat(result).isSameAs(cached));
@@ -157,17 +160,20 @@ class CoalesceTest {
             AtomicInteger loads = new AtomicInteger();
             CyclicBarrier rest = new CyclicBarrier(HERD - 2);
 
-            var herd = Calls.herd(HERD, caller -> app.bean(Pages.class).page(1, () -> {
-                int load = loads.incrementAndGet();
-                if (load <= 2) {
-                    // Each caller looks once, and each of the first load's waiters once more.
-                    App.eventually(() -> assertThat(stats("pages").missCount()).isEqualTo(load == 1 ? HERD : 2 * HERD - 1));
-                    app.awaitWaiters("pages", HERD - load);
-                } else {
-                    Calls.async(rest::await).join();
-                }
-                return "private " + caller;
-            }));
+            var herd = Calls.herd(
+                    HERD,
+                    caller -> app.bean(Pages.class).page(1, () -> {
+                        int load = loads.incrementAndGet();
+                        if (load <= 2) {
+                            // Each caller looks once, and each of the first load's waiters once more.
+                            App.eventually(() ->
+                                    assertThat(stats("pages").missCount()).isEqualTo(load == 1 ? HERD : 2 * HERD - 1));
+                            app.awaitWaiters("pages", HERD - load);
+                        } else {
+                            Calls.async(rest::await).join();
+                        }
+                        return "private " + caller;
+                    }));
 
             assertThat(Calls.results(herd)).doesNotHaveDuplicates();
         }
@@ -193,7 +199,8 @@ class CoalesceTest {
     @ParameterizedTest
     @ValueSource(strings = {"timeout=50ms", "enabled=false"})
     void aCallerThatMayNotWaitAnyLongerRunsTheMethod(String setting) {
-        try (App app = builder(caffeine).properties("stampede.caches.pages." + setting).start()) {
+        try (App app =
+                builder(caffeine).properties("stampede.caches.pages." + setting).start()) {
             Pages pages = app.bean(Pages.class);
 
             assertThat(pages.page(1, () -> elsewhere(() -> pages.page(1, () -> "second"))))
@@ -206,10 +213,13 @@ class CoalesceTest {
         try (App app = builder(caffeine).start()) {
             Pages pages = app.bean(Pages.class);
 
-            String page = pages.page(1, () -> elsewhere(() -> {
-                Thread.currentThread().interrupt();
-                return pages.page(1, () -> "interrupted " + Thread.currentThread().isInterrupted());
-            }));
+            String page = pages.page(
+                    1,
+                    () -> elsewhere(() -> {
+                        Thread.currentThread().interrupt();
+                        return pages.page(
+                                1, () -> "interrupted " + Thread.currentThread().isInterrupted());
+                    }));
 
             assertThat(page).isEqualTo("interrupted true");
         }
@@ -241,10 +251,14 @@ class CoalesceTest {
             Pages pages = app.bean(Pages.class);
             AtomicInteger left = new AtomicInteger(HERD);
 
-            var herd = Calls.herd(HERD, id -> pages.own(id, () -> pages.page(id, () -> {
-                app.awaitWaiters("pages", left.decrementAndGet());
-                return "alone";
-            })));
+            var herd = Calls.herd(
+                    HERD,
+                    id -> pages.own(
+                            id,
+                            () -> pages.page(id, () -> {
+                                app.awaitWaiters("pages", left.decrementAndGet());
+                                return "alone";
+                            })));
 
             assertThat(Calls.results(herd)).containsOnly("alone");
         }
@@ -256,10 +270,12 @@ class CoalesceTest {
             Pages pages = app.bean(Pages.class);
             CyclicBarrier bothLead = new CyclicBarrier(2);
 
-            var herd = Calls.herd(2, caller -> pages.page(caller, () -> {
-                Calls.async(bothLead::await).join();
-                return pages.page(1 - caller, () -> "inner");
-            }));
+            var herd = Calls.herd(
+                    2,
+                    caller -> pages.page(caller, () -> {
+                        Calls.async(bothLead::await).join();
+                        return pages.page(1 - caller, () -> "inner");
+                    }));
 
             assertThat(Calls.results(herd)).containsOnly("inner");
         }
@@ -338,13 +354,16 @@ class CoalesceTest {
                 .properties("stampede.spring-cache.coalesce=true")
                 .bean("resolver", resolver())
                 .start()) {
-            var herd = Calls.herd(HERD, caller -> app.bean(Pages.class).resolved(1, () -> {
-                app.awaitWaiters("resolver", HERD - 1);
-                return "by " + caller;
-            }));
+            var herd = Calls.herd(
+                    HERD,
+                    caller -> app.bean(Pages.class).resolved(1, () -> {
+                        app.awaitWaiters("resolver", HERD - 1);
+                        return "by " + caller;
+                    }));
 
             assertThat(Calls.results(herd).stream().distinct()).hasSize(1);
-            assertThat(app.bean(Prices.class).price(1)).isNotSameAs(app.bean(Prices.class).price(1));
+            assertThat(app.bean(Prices.class).price(1))
+                    .isNotSameAs(app.bean(Prices.class).price(1));
         }
     }
 

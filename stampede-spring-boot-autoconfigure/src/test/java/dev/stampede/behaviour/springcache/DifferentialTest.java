@@ -47,7 +47,8 @@ class DifferentialTest {
 
     /** The last two have the same content and text, and are not equal. */
     @SuppressWarnings("UnnecessaryStringBuilder")
-    private static final List<Object> IDENTITIES = List.of(new Object(), new StringBuilder("a"), new StringBuilder("a"));
+    private static final List<Object> IDENTITIES =
+            List.of(new Object(), new StringBuilder("a"), new StringBuilder("a"));
 
     private final App.Builder stampede = App.with(Catalogue.Application.class)
             .properties("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h");
@@ -181,7 +182,8 @@ class DifferentialTest {
         List<Callable<?>> steps = new ArrayList<>(annotatedCalls(context, id, random.nextBoolean()));
         Object key = List.of(id, id, (int) id + 10, new SimpleKey(id, 1), List.of(id, 2), SimpleKey.EMPTY)
                 .get(random.nextInt(6));
-        Cache cache = context.getBean(CacheManager.class).getCache(random.nextInt(4) == 0 ? "made at run time" : "items");
+        Cache cache =
+                context.getBean(CacheManager.class).getCache(random.nextInt(4) == 0 ? "made at run time" : "items");
         steps.addAll(cacheOperations(cache, key, new Item(id, -random.nextInt(100)), runs));
         if (everything) {
             Catalogue catalogue = context.getBean(Catalogue.class);
@@ -191,7 +193,8 @@ class DifferentialTest {
             steps.add(action(() -> catalogue.evictByIdentity(identity)));
         }
         int step = random.nextInt(steps.size());
-        return "step " + step + " for " + id + ", " + key + ": " + answer(steps.get(step)) + " after " + runs.ofTenant();
+        return "step " + step + " for " + id + ", " + key + ": " + answer(steps.get(step)) + " after "
+                + runs.ofTenant();
     }
 
     @SuppressWarnings("unchecked") // There is one bean with labels.

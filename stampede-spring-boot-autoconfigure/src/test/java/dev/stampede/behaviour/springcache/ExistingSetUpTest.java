@@ -93,7 +93,8 @@ class ExistingSetUpTest {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void aLibraryKeepsItsOwnManager(CapturedOutput output) {
-        try (App app = Prices.served(database, LoadBalancer.class, Library.class).start()) {
+        try (App app =
+                Prices.served(database, LoadBalancer.class, Library.class).start()) {
             List.of(1L, 1L).forEach(app.bean(Prices.class)::price);
 
             assertThat(app.calls("prices", "hit")).isOne();
@@ -138,7 +139,8 @@ class ExistingSetUpTest {
     void springRunsTheMethodsOfAConfigurersResolver() {
         try (App app = Prices.served(database, Resolving.class).start()) {
             assertThat(app.bean(Prices.class).price(1))
-                    .isSameAs(app.bean(Resolving.class).manager.getCache("prices").get(1L, List.class));
+                    .isSameAs(
+                            app.bean(Resolving.class).manager.getCache("prices").get(1L, List.class));
         }
     }
 
@@ -188,7 +190,8 @@ class ExistingSetUpTest {
 
     @Nested
     @SpringJUnitConfig({Prices.class, Prices.CachingOn.class, Database.class})
-    @TestPropertySource(properties = {"spring.boot.enableautoconfiguration=false", "stampede.spring-cache.enabled=true"})
+    @TestPropertySource(
+            properties = {"spring.boot.enableautoconfiguration=false", "stampede.spring-cache.enabled=true"})
     class InASlice {
 
         @Test

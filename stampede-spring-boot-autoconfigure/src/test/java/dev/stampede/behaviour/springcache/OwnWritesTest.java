@@ -157,7 +157,8 @@ class OwnWritesTest {
             transaction.executeWithoutResult(status -> {
                 assertThat(cache.putIfAbsent(1L, "first")).isNull();
 
-                Cache.ValueWrapper seen = Calls.async(() -> transaction.execute(other -> cache.putIfAbsent(1L, "second")))
+                Cache.ValueWrapper seen = Calls.async(
+                                () -> transaction.execute(other -> cache.putIfAbsent(1L, "second")))
                         .join();
                 assertThat(seen).isNotNull().extracting(Cache.ValueWrapper::get).isEqualTo("first");
             });

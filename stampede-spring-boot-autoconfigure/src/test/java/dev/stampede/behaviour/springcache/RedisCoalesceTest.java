@@ -70,7 +70,9 @@ class RedisCoalesceTest {
 
             assertThat(Calls.results(herd)).containsOnly(List.of(0));
             assertThat(database.loads).hasValue(1);
-            assertThat(apps.stream().mapToLong(app -> app.calls("prices", "joined")).sum())
+            assertThat(apps.stream()
+                            .mapToLong(app -> app.calls("prices", "joined"))
+                            .sum())
                     .isEqualTo(199);
 
             // Quick loads leave the callers racing with the put, which Spring's writer makes in the background.
@@ -115,7 +117,8 @@ class RedisCoalesceTest {
             assertThatThrownBy(() -> call(a, "plain", 1)).hasMessage("first");
 
             assertThat(waiter.join().join()).containsExactly(0);
-            assertThat(a.counts("prices").flights() + b.counts("prices").flights()).isZero();
+            assertThat(a.counts("prices").flights() + b.counts("prices").flights())
+                    .isZero();
         }
     }
 

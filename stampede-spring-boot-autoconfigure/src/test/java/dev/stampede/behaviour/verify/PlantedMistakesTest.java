@@ -142,8 +142,10 @@ class PlantedMistakesTest {
         @Transactional(readOnly = true)
         public Offer keyLeavesOutUser(long id) {
             Wine wine = entities.find(Wine.class, id);
-            boolean member =
-                    SecurityContextHolder.getContext().getAuthentication().getName().equals("member");
+            boolean member = SecurityContextHolder.getContext()
+                    .getAuthentication()
+                    .getName()
+                    .equals("member");
             return new Offer(wine.name, member ? wine.cents / 2 : wine.cents);
         }
 

@@ -66,15 +66,14 @@ class Prices {
 
     static int read(App app, Way way) {
         Prices prices = app.bean(Prices.class);
-        Price price =
-                switch (way) {
-                    case BLOCKING -> prices.blocking(1);
-                    case FUTURE -> prices.future(1).join();
-                    case MONO -> prices.mono(1).block();
-                    case FLUX -> prices.flux(1).blockLast();
-                    case BATCH -> prices.batch(Set.of(1L)).get(1L);
-                    case HANDLE -> prices.byHandle(1);
-                };
+        Price price = switch (way) {
+            case BLOCKING -> prices.blocking(1);
+            case FUTURE -> prices.future(1).join();
+            case MONO -> prices.mono(1).block();
+            case FLUX -> prices.flux(1).blockLast();
+            case BATCH -> prices.batch(Set.of(1L)).get(1L);
+            case HANDLE -> prices.byHandle(1);
+        };
         return price.cents;
     }
 

@@ -81,7 +81,10 @@ class RedisVerifyTest {
             eventually(() -> assertThat(table.reads).hasValue(2));
             for (int second = 0; second < 10; second++) {
                 table.time.advance(Duration.ofSeconds(1));
-                hit.join().copy().completeOnTimeout(0, 30, TimeUnit.MILLISECONDS).join();
+                hit.join()
+                        .copy()
+                        .completeOnTimeout(0, 30, TimeUnit.MILLISECONDS)
+                        .join();
             }
         });
         assertThat(hit.join().join()).isEqualTo(1111);

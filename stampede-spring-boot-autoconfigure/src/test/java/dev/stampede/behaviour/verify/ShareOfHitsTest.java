@@ -49,7 +49,10 @@ class ShareOfHitsTest {
             assertThat(read(app, way)).isEqualTo(1111);
             awaitMismatch();
             assertThat(read(app, way)).isEqualTo(2222);
-            assertThat(warnings.about("a hit differs")).singleElement().asString().contains(".cents");
+            assertThat(warnings.about("a hit differs"))
+                    .singleElement()
+                    .asString()
+                    .contains(".cents");
         }
     }
 

@@ -111,7 +111,10 @@ class StrictTest {
             App.eventually(() -> assertThat(table.reads).hasValue(2));
             for (int second = 0; second < 10; second++) {
                 table.time.advance(Duration.ofSeconds(1));
-                reader.join().copy().completeOnTimeout(0, 30, TimeUnit.MILLISECONDS).join();
+                reader.join()
+                        .copy()
+                        .completeOnTimeout(0, 30, TimeUnit.MILLISECONDS)
+                        .join();
             }
         });
         assertThat(reader.get().get()).isEqualTo(1111);

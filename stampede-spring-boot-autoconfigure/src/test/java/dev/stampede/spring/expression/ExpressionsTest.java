@@ -161,7 +161,16 @@ class ExpressionsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"#any + 1", "#any > 5", "#any.toString()", "#user.name", "#query?.page", "#query?.address.city", "'u' + #user.name"})
+    @ValueSource(
+            strings = {
+                "#any + 1",
+                "#any > 5",
+                "#any.toString()",
+                "#user.name",
+                "#query?.page",
+                "#query?.address.city",
+                "'u' + #user.name"
+            })
     void anExpressionThatWasOftenUsedStillGivesWhatSpelGivesForOtherTypes(String source) {
         KeyExpression key = expressions("search").key(source, false);
         for (int i = 0; i < 300; i++) {
