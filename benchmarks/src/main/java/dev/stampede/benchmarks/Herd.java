@@ -38,7 +38,10 @@ final class Herd {
 
     Figure loadsForOneKey() {
         // The first calls open the connections.
-        instances.forEach(instance -> instance.apply(Database.newIds(1)));
+        for (LongFunction<Order> instance : instances) {
+            long id = Database.newIds(1);
+            instance.apply(id).check(id);
+        }
         Database.takes(LOAD_MILLIS);
         return Metric.LOADS.of((double) round(1).loads);
     }

@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** A product's new name and price, within what its columns can hold. A null leaves that column as it is. */
+@SuppressWarnings("MultipleNullnessAnnotations") // NotNull applies to one group only.
 public record ProductChange(
         @NotNull(groups = Complete.class)
         @Size(max = 100, message = "must have 100 characters at most")
