@@ -136,7 +136,7 @@ record CallersSession(SessionFactoryImplementor factory, String name) implements
         return AopUtils.invokeJoinpointUsingReflection(collection(), method, actual);
     }
 
-    private static <T> T as(Class<T> type, InvocationHandler handler) {
+    static <T> T as(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }

@@ -79,8 +79,6 @@ final class LazyCollection {
         return surrogate instanceof LoadedSurrogate loaded ? loaded(loaded) : surrogate;
     }
 
-    /** Wraps the elements without reading them, since in a cycle they are filled in later. */
-    @SuppressWarnings("unchecked") // The elements come from a collection with this mapping.
     private static Object loaded(LoadedSurrogate loaded) {
         if (loaded.awaitsFlush) {
             throw new Refusal(loaded.role, UNFLUSHED);
@@ -90,10 +88,25 @@ final class LazyCollection {
         if (isMap(persister)) {
             throw new Refusal(loaded.role, "is a loaded Map, whose rows a merge of a copy would rewrite. Return a DTO");
         }
-        CollectionSemantics<Object, ?> kind = (CollectionSemantics<Object, ?>) persister.getCollectionSemantics();
-        PersistentCollection<?> collection = kind.wrap(loaded.content, persister, callers.forCollection());
+        PersistentCollection<?> collection = wrap(loaded, persister, callers.forCollection());
         restore(collection, loaded.role, loaded.id, (Serializable) loaded.rows, loaded.isChanged);
         return collection;
+    }
+
+    /**
+     * Wraps the elements without reading them, since in a cycle they are filled in later. A flush compares what
+     * Hibernate's own {@code wrap} returns with its rows, of which a read-only session keeps none. So the collection
+     * gets the elements in the place of the empty container that it asks for. Hibernate 6's id bag does not ask.
+     */
+    @SuppressWarnings("unchecked") // The elements come from a collection with this mapping.
+    private static PersistentCollection<?> wrap(
+            LoadedSurrogate loaded, CollectionPersister persister, SharedSessionContractImplementor session) {
+        Object container = CallersSession.as(CollectionSemantics.class, (proxy, method, arguments) -> loaded.content);
+        PersistentCollection<?> collection = instantiate(persister, loaded.id, session);
+        collection.initializeEmptyCollection(
+                CallersSession.as(CollectionPersister.class, (proxy, method, arguments) -> container));
+        CollectionSemantics<Object, ?> kind = (CollectionSemantics<Object, ?>) persister.getCollectionSemantics();
+        return collection.isWrapper(loaded.content) ? collection : kind.wrap(loaded.content, persister, session);
     }
 
     private static Object unloaded(String role, Object ownerId) {

@@ -251,6 +251,24 @@ class MappingsTest {
         assertThat(isManaged).isTrue();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aResultWithALoadedCollectionIsPersistedUnderANewId(boolean isHit) {
+        storePlayer(id);
+        Supplier<Team> load = () -> {
+            Team team = entities.find(Team.class, id);
+            Hibernate.initialize(team.colours);
+            return team;
+        };
+        Team team = isHit ? hit(load) : app.cached(key, load);
+        team.id = id + 1;
+
+        app.write(() -> entities.persist(team));
+
+        assertThat(app.database.queryForList("select team_id from team_colours where team_id >= " + id, Long.class))
+                .contains(id + 1);
+    }
+
     @Test
     void aWritingTransactionGetsTheManagedEntityThatOrmXmlMaps() {
         assertChangeIsSaved(app);
