@@ -2,6 +2,7 @@ package dev.stampede.adapter;
 
 import dev.stampede.value.plan.Refusal;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import org.hibernate.collection.spi.AbstractPersistentCollection;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -16,6 +17,9 @@ final class Revisions {
     /** Since Hibernate 7.4, what an {@code asOf} session reads keeps that time. A proxy has no getter for it. */
     private static final @Nullable Field PROXYS_TIME =
             ReflectionUtils.findField(AbstractLazyInitializer.class, "temporalIdentifier");
+
+    private static final @Nullable Method COLLECTIONS_TIME =
+            ReflectionUtils.findMethod(AbstractPersistentCollection.class, "getTemporalIdentifier");
 
     private static final String EARLIER = "is a lazy association of an earlier revision. Load it, or return a DTO";
 
@@ -32,9 +36,9 @@ final class Revisions {
     }
 
     static void requireCurrent(PersistentCollection<?> collection) {
-        if (PROXYS_TIME != null
-                && collection instanceof AbstractPersistentCollection<?> own
-                && own.getTemporalIdentifier() != null) {
+        if (COLLECTIONS_TIME != null
+                && collection instanceof AbstractPersistentCollection
+                && ReflectionUtils.invokeMethod(COLLECTIONS_TIME, collection) != null) {
             throw new Refusal(EARLIER);
         }
     }
