@@ -40,14 +40,14 @@ final class AdviceConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static Marker stampedeMarker(ObjectProvider<AdviceRegistry> catalog) {
-        return new Marker(catalog::getObject);
+    static Marker stampedeMarker(ObjectProvider<AdviceRegistry> registry) {
+        return new Marker(registry::getObject);
     }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static Weaver stampedeWeaver(ObjectProvider<AdviceRegistry> catalog) {
-        return new Weaver(catalog::getObject);
+    static Weaver stampedeWeaver(ObjectProvider<AdviceRegistry> registry) {
+        return new Weaver(registry::getObject);
     }
 
     @Bean

@@ -25,13 +25,13 @@ import org.springframework.context.annotation.Role;
 @Conditional(Enabled.ForSpringCache.class)
 final class CacheManagerConfiguration {
 
-    /** A manager that has this name already is reported by the catalog, which can say what the choices are. */
+    /** A manager that has this name already is reported by the registry, which can say what the choices are. */
     @Bean(StampedeCacheManager.BEAN_NAME)
     @Primary
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnMissingBean(name = StampedeCacheManager.BEAN_NAME, search = SearchStrategy.CURRENT)
-    CacheManager cacheManager(Settings settings, AdviceRegistry catalog) {
-        return settings.springCache().enabled() ? catalog.springCaching.manager() : new NoOpCacheManager();
+    CacheManager cacheManager(Settings settings, AdviceRegistry registry) {
+        return settings.springCache().enabled() ? registry.springCaching.manager() : new NoOpCacheManager();
     }
 
     /** Tells a bean that asks for Boot's JCache manager, as Hibernate's second-level cache may, why there is none. */

@@ -71,18 +71,18 @@ public final class StampedeAutoConfiguration {
     }
 
     @Bean
-    AdviceRegistry stampedeCatalog(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+    AdviceRegistry stampedeAdviceRegistry(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
         return new AdviceRegistry(engine, settings, beans);
     }
 
     @Bean
-    StartupCheck stampedeStartupCheck(AdviceRegistry catalog, ConfigurableListableBeanFactory beans) {
-        return new StartupCheck(catalog, beans);
+    StartupCheck stampedeStartupCheck(AdviceRegistry registry, ConfigurableListableBeanFactory beans) {
+        return new StartupCheck(registry, beans);
     }
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Stampede stampede(AdviceRegistry catalog, ConfigurableListableBeanFactory beans) {
-        return new DefaultStampede(catalog.names, beans);
+    Stampede stampede(AdviceRegistry registry, ConfigurableListableBeanFactory beans) {
+        return new DefaultStampede(registry.names, beans);
     }
 }

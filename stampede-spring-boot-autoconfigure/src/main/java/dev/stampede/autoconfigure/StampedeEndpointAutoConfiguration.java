@@ -21,8 +21,8 @@ public final class StampedeEndpointAutoConfiguration {
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    StampedeEndpoint stampedeEndpoint(Engine engine, AdviceRegistry catalog) {
-        return new StampedeEndpoint(engine, new Operator(catalog.names));
+    StampedeEndpoint stampedeEndpoint(Engine engine, AdviceRegistry registry) {
+        return new StampedeEndpoint(engine, new Operator(registry.names));
     }
 
     @Bean

@@ -39,12 +39,12 @@ public final class StampedeMetricsAutoConfiguration {
     @Bean
     SmartInitializingSingleton stampedeMetricsRegistrar(
             StampedeMetrics metrics,
-            ObjectProvider<AdviceRegistry> catalog,
+            ObjectProvider<AdviceRegistry> advice,
             ObjectProvider<MeterRegistry> meters,
             ObjectProvider<ObservationRegistry> observations) {
         return () -> {
             meters.ifUnique(metrics::bindTo);
-            catalog.ifAvailable(
+            advice.ifAvailable(
                     own -> meters.ifUnique(registry -> SpringCacheMeters.bind(own.springCaching.manager(), registry)));
             observations.ifUnique(metrics::observeIn);
         };

@@ -90,7 +90,7 @@ public final class SpringCaching {
             try {
                 CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
                 Translator translator =
-                        new Translator(method, manager, names.surroundings, beans, interceptor::getKeyGenerator);
+                        new Translator(method, manager, names.services, beans, interceptor::getKeyGenerator);
                 Translation ofMethod =
                         takes(method) ? translator.replacement() : translator.companion(this::isForStampede);
                 if (!ofMethod.advice().readers().isEmpty()
@@ -144,7 +144,7 @@ public final class SpringCaching {
                     "stampede.spring-cache.enabled is true, but was not when the application was processed ahead of time.",
                     "Set it for the build too.");
         }
-        existing.check(names.surroundings.engine().tier() != null);
+        existing.check(names.services.engine().tier() != null);
         if (!manager.hasLifetime("") && names.settings.names().stream().noneMatch(manager::hasLifetime)) {
             throw new SetupException(
                     "stampede.spring-cache.enabled is true, but no cache has a lifetime.",

@@ -51,17 +51,17 @@ final class StampedeCache implements Cache {
 
     private final String text;
     private final ReadOperation operation;
-    private final CallServices surroundings;
+    private final CallServices services;
     private final CachedMethod blocking;
     private final CachedMethod async;
 
-    StampedeCache(String text, EvictionTarget name, ReadOperation operation, CallServices surroundings) {
+    StampedeCache(String text, EvictionTarget name, ReadOperation operation, CallServices services) {
         this.text = text;
         this.name = name;
         this.operation = operation;
-        this.surroundings = surroundings;
-        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, false, surroundings);
-        async = new CachedMethod(operation, FutureShape.INSTANCE, null, false, surroundings);
+        this.services = services;
+        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, false, services);
+        async = new CachedMethod(operation, FutureShape.INSTANCE, null, false, services);
     }
 
     static ReadOperation.Rules rules(SpringKey key, @Nullable Evaluator condition, @Nullable Evaluator unless) {
@@ -217,7 +217,7 @@ final class StampedeCache implements Cache {
             region().bypassed(1, operation.whyNoKey(scope), LoadContext.current());
             return CompletableFuture.completedFuture(null);
         }
-        return new Peek(region(), surroundings.hitTransaction(null), LoadContext.current())
+        return new Peek(region(), services.hitTransaction(null), LoadContext.current())
                 .find(key)
                 .thenApply(StampedeCache::copy);
     }
@@ -265,7 +265,7 @@ final class StampedeCache implements Cache {
     }
 
     private @Nullable OpenTransactions transaction() {
-        return surroundings.evictionTransaction(null);
+        return services.evictionTransaction(null);
     }
 
     /** Spring's own message would quote the key. */

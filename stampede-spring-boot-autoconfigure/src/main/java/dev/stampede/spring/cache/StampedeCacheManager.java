@@ -131,6 +131,6 @@ public final class StampedeCacheManager implements CacheManager {
                 KeyType.ofType(ResolvableType.forClass(Object.class)));
         names.open(name).evictAlso(SpringKey::spellings);
         watchers.forEach(watcher -> watcher.accept(names.cache(name)));
-        return new StampedeCache(name, names.open(name), operation, names.surroundings);
+        return new StampedeCache(name, names.open(name), operation, names.services);
     }
 }

@@ -37,19 +37,19 @@ final class Translator {
 
     private final SpringMethod method;
     private final StampedeCacheManager manager;
-    private final CallServices surroundings;
+    private final CallServices services;
     private final ReturnShape shape;
     private final SpringExpressions expressions;
 
     Translator(
             SpringMethod method,
             StampedeCacheManager manager,
-            CallServices surroundings,
+            CallServices services,
             BeanFactory beans,
             Supplier<KeyGenerator> defaultGenerator) {
         this.method = method;
         this.manager = manager;
-        this.surroundings = surroundings;
+        this.services = services;
         shape = Objects.requireNonNullElse(method.shape(), ValueShape.INSTANCE);
         expressions = new SpringExpressions(
                 method.annotated().method(),
@@ -98,7 +98,7 @@ final class Translator {
     }
 
     private List<EvictInterceptor> advice(List<WriteOperation> writes) {
-        return writes.isEmpty() ? List.of() : List.of(new EvictInterceptor(shape, writes, surroundings));
+        return writes.isEmpty() ? List.of() : List.of(new EvictInterceptor(shape, writes, services));
     }
 
     private List<CachedMethod> readers(List<PutOperation> puts) {
@@ -114,7 +114,7 @@ final class Translator {
                     expressions.condition(read, "unless", read.getUnless(), true));
             for (String name : read.getCacheNames()) {
                 ReadOperation operation = manager.declared(name).readBy(rules);
-                readers.add(new CachedMethod(operation, shape, null, immutableArguments, surroundings));
+                readers.add(new CachedMethod(operation, shape, null, immutableArguments, services));
             }
         }
         return readers;

@@ -30,7 +30,7 @@ final class CachedCall {
      * @param reads null if the method only writes
      * @param enabled whether the configuration lets its calls wait
      */
-    record Site(@Nullable Gate reads, boolean enabled, List<Gate> writes, CallServices surroundings) {}
+    record Site(@Nullable Gate reads, boolean enabled, List<Gate> writes, CallServices services) {}
 
     private static final ThreadLocal<@Nullable CachedCall> CURRENT = new ThreadLocal<>();
 
@@ -130,7 +130,7 @@ final class CachedCall {
         if (key == null || written != null) {
             boolean shared = !CacheEntry.isLocal(cache);
             for (Gate gate : call.site.writes) {
-                gate.outdate(written, shared, call.site.surroundings.evictionTransaction(null));
+                gate.outdate(written, shared, call.site.services.evictionTransaction(null));
             }
         }
     }
@@ -151,8 +151,7 @@ final class CachedCall {
 
     private Turn turn() {
         if (turn == null) {
-            turn = new Turn(
-                    Objects.requireNonNull(site.reads), loadsBeforeLook, site.surroundings.loadTransaction(null));
+            turn = new Turn(Objects.requireNonNull(site.reads), loadsBeforeLook, site.services.loadTransaction(null));
             if (!site.enabled) {
                 turn.admit(MissReason.DISABLED);
             }

@@ -176,7 +176,7 @@ public final class Coalescing {
                     .map(Coalescing.this::gate)
                     .toList();
             return blocks(method)
-                    ? Optional.of(new CachedCall.Site(reads, enabled, writes, names.surroundings))
+                    ? Optional.of(new CachedCall.Site(reads, enabled, writes, names.services))
                     : Optional.empty();
         }
     }

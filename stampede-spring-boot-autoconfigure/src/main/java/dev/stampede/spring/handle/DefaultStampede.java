@@ -46,7 +46,7 @@ public final class DefaultStampede extends ScopedEvictions implements Stampede {
     @Override
     public Evictions inScope(Object scope) {
         Objects.requireNonNull(scope, "scope");
-        if (names.settings.enabled() && !names.surroundings.scope().exists) {
+        if (names.settings.enabled() && !names.services.scope().exists) {
             throw new IllegalStateException(
                     "There is no KeyScope bean, so no entry has a scope. Evict without inScope.");
         }

@@ -28,12 +28,12 @@ final class Handle<K, V> implements CacheHandle<K, V> {
     private final CachedMethod async;
     private final CachedMethod batch;
 
-    Handle(Stampede stampede, String name, ReadOperation operation, CallServices surroundings, boolean immutableKeys) {
+    Handle(Stampede stampede, String name, ReadOperation operation, CallServices services, boolean immutableKeys) {
         this.stampede = stampede;
         this.name = name;
-        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, immutableKeys, surroundings);
-        async = new CachedMethod(operation, FutureShape.INSTANCE, null, immutableKeys, surroundings);
-        batch = new CachedMethod(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), false, surroundings);
+        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, immutableKeys, services);
+        async = new CachedMethod(operation, FutureShape.INSTANCE, null, immutableKeys, services);
+        batch = new CachedMethod(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), false, services);
     }
 
     @Override

@@ -133,7 +133,7 @@ final class HandleBuilder<K, V> implements CacheHandle.Builder<K, V> {
                         "Build it once and share it, or give this one another name.");
             }
             return new Handle<>(
-                    stampede, name, built.operation, stampede.names.surroundings, DeclaredTypes.isImmutable(keyType));
+                    stampede, name, built.operation, stampede.names.services, DeclaredTypes.isImmutable(keyType));
         } catch (SetupException e) {
             throw e.at("The handle '" + name + "'");
         }

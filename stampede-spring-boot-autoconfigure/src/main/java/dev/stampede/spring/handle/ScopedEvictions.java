@@ -79,6 +79,6 @@ class ScopedEvictions implements Evictions {
 
     @Nullable
     OpenTransactions transaction() {
-        return names.surroundings.evictionTransaction(null);
+        return names.services.evictionTransaction(null);
     }
 }

@@ -26,7 +26,7 @@ public record CachedMethod(
         ReturnShape shape,
         @Nullable Batch batch,
         boolean immutableArguments,
-        CallServices surroundings,
+        CallServices services,
         ContextGuard guard) {
 
     public CachedMethod {
@@ -46,19 +46,19 @@ public record CachedMethod(
             ReturnShape shape,
             @Nullable Batch batch,
             boolean immutableArguments,
-            CallServices surroundings) {
+            CallServices services) {
         this(
                 operation,
                 shape,
                 batch,
                 immutableArguments,
-                surroundings,
+                services,
                 new ContextGuard(operation.region().warnings()));
     }
 
     /** Returns the same for a method whose own transaction begins inside this interceptor. */
     public CachedMethod around(@Nullable OwnTransaction own) {
-        return new CachedMethod(operation, shape, batch, immutableArguments, surroundings.around(own), guard);
+        return new CachedMethod(operation, shape, batch, immutableArguments, services.around(own), guard);
     }
 
     public Region region() {
@@ -87,7 +87,7 @@ public record CachedMethod(
             return request(scope, target, args);
         }
         Object key = operation.key(scope, target, args);
-        Entry hit = key == null || Reloads.isRequested() ? null : region().plainHit(key, surroundings);
+        Entry hit = key == null || Reloads.isRequested() ? null : region().plainHit(key, services);
         try {
             if (hit != null) {
                 Object value = region().serve(hit, LoadContext.current());

@@ -100,7 +100,7 @@ final class ContextGuard {
     private static Supplier<CompletableFuture<?>> onWorker(
             MethodCaller invocation, CompletableFuture<Boolean> verified) {
         CompletableFuture<CompletableFuture<?>> started = new CompletableFuture<>();
-        Runnable start = invocation.surroundings().contexts().carry(() -> {
+        Runnable start = invocation.services().contexts().carry(() -> {
             // Once a worker has given the call's key, another key means only that time has passed.
             boolean hasContext = verified.join()
                     ? invocation.keys.matchThread(new int[0], invocation::argumentsAt)
@@ -108,7 +108,7 @@ final class ContextGuard {
             started.complete(hasContext ? invocation.invoke() : lost(invocation));
         });
         return () -> {
-            invocation.surroundings().engine().scheduler().execute(start);
+            invocation.services().engine().scheduler().execute(start);
             return started.thenCompose(returned -> returned);
         };
     }
@@ -120,8 +120,8 @@ final class ContextGuard {
             return CompletableFuture.completedFuture(true);
         }
         CompletableFuture<Boolean> carried = new CompletableFuture<>();
-        CallServices surroundings = invocation.surroundings();
-        surroundings.engine().scheduler().execute(surroundings.contexts().carry(() -> {
+        CallServices services = invocation.services();
+        services.engine().scheduler().execute(services.contexts().carry(() -> {
             boolean answer = matchesThread(invocation);
             if (!answer) {
                 warnings.warn(

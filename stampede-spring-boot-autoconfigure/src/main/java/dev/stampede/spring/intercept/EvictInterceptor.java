@@ -16,7 +16,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** The advice of one method that evicts or puts. */
-public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation> operations, CallServices surroundings)
+public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation> operations, CallServices services)
         implements MethodInterceptor {
 
     @Override
@@ -31,7 +31,7 @@ public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation>
         if (endings.isEmpty()) {
             return invocation.proceed();
         }
-        ThreadLocal<@Nullable RunningEvictor> onThread = surroundings.transactions().evictors;
+        ThreadLocal<@Nullable RunningEvictor> onThread = services.transactions().evictors;
         RunningEvictor running =
                 RunningEvictor.start(open -> endings.forEach(ending -> ending.noteEvictions(open)), onThread.get());
         onThread.set(running);
@@ -40,8 +40,8 @@ public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation>
             return shape.around(
                     attempt,
                     args,
-                    surroundings,
-                    new All(endings, joined -> running.afterFailure(joined, surroundings.own(), attempt.failure)));
+                    services,
+                    new All(endings, joined -> running.afterFailure(joined, services.own(), attempt.failure)));
         } finally {
             onThread.set(running.outer());
             running.end();
@@ -111,6 +111,6 @@ public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation>
 
     /** Returns the same for a method whose own transaction begins inside this advice. */
     public EvictInterceptor around(@Nullable OwnTransaction own) {
-        return new EvictInterceptor(shape, operations, surroundings.around(own));
+        return new EvictInterceptor(shape, operations, services.around(own));
     }
 }

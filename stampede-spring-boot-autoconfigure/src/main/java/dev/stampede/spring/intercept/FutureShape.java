@@ -58,7 +58,7 @@ public enum FutureShape implements ReturnShape {
             }
         });
         CompletableFuture<?> result =
-                outcome(invocation.surroundings().resume(noted).thenCompose(nothing -> noted));
+                outcome(invocation.services().resume(noted).thenCompose(nothing -> noted));
         result.whenComplete((value, failure) -> outcome.cancel(false));
         return result;
     }
@@ -75,10 +75,10 @@ public enum FutureShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object around(
-            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
-        OpenTransactions transaction = surroundings.evictionTransaction(null);
-        Object returned = ReturnShape.start(method, args, surroundings, ending);
+    public @Nullable Object around(MethodBody method, @Nullable Object[] args, CallServices services, AfterCall ending)
+            throws Throwable {
+        OpenTransactions transaction = services.evictionTransaction(null);
+        Object returned = ReturnShape.start(method, args, services, ending);
         if (returned == null) {
             return null;
         }
@@ -90,7 +90,7 @@ public enum FutureShape implements ReturnShape {
                         (value, failure) -> ending.ended(transaction, failure == null, value))
                 .thenCompose(evicted -> evicted)
                 .whenComplete((nothing, failure) -> running.end());
-        return outcome(surroundings.resume(ended).thenCompose(nothing -> outcome));
+        return outcome(services.resume(ended).thenCompose(nothing -> outcome));
     }
 
     private static CompletableFuture<@Nullable Object> outcome(@Nullable Object returned) {

@@ -96,7 +96,7 @@ public final class MethodCaller implements Caller {
 
     /** Takes the transaction and the enclosing load from this thread. */
     MethodCaller onThisThread() {
-        transaction = surroundings().loadTransaction(null);
+        transaction = services().loadTransaction(null);
         parent = LoadContext.current();
         return this;
     }
@@ -279,7 +279,7 @@ public final class MethodCaller implements Caller {
     @Override
     public Runnable carry(Runnable task) {
         keepArguments();
-        return surroundings().contexts().carry(task);
+        return services().contexts().carry(task);
     }
 
     boolean isDetached() {
@@ -291,8 +291,8 @@ public final class MethodCaller implements Caller {
         return subscriberContext;
     }
 
-    CallServices surroundings() {
-        return reader.surroundings();
+    CallServices services() {
+        return reader.services();
     }
 
     private @Nullable Object proceed(int[] positions) throws Throwable {

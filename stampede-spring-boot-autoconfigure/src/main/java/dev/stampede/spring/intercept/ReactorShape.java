@@ -110,7 +110,7 @@ enum ReactorShape implements ReturnShape {
 
     private Publisher<?> subscribe(MethodCaller invocation, ContextView context) {
         LoadContext parent = CallServices.enclosingLoad(context);
-        Entry hit = invocation.hit(() -> invocation.surroundings().hitTransaction(context));
+        Entry hit = invocation.hit(() -> invocation.services().hitTransaction(context));
         try {
             if (hit != null) {
                 return wrap(invocation.reader.region().serve(hit, parent));
@@ -119,7 +119,7 @@ enum ReactorShape implements ReturnShape {
             // The engine drops the entry, and loads the key again.
         }
         MethodCaller call =
-                invocation.forSubscriber(context, invocation.surroundings().loadTransaction(context), parent);
+                invocation.forSubscriber(context, invocation.services().loadTransaction(context), parent);
         Mono<Object> value = Mono.fromFuture(call.callAsync());
         Function<Throwable, Mono<Publisher<?>>> alone =
                 failure -> Mono.fromFuture(invocation.runAlone(failure).thenApply(ReactorShape::publisher));
@@ -163,19 +163,19 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object around(
-            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
-        if (!(ReturnShape.start(method, args, surroundings, ending) instanceof Publisher<?> source)) {
+    public @Nullable Object around(MethodBody method, @Nullable Object[] args, CallServices services, AfterCall ending)
+            throws Throwable {
+        if (!(ReturnShape.start(method, args, services, ending) instanceof Publisher<?> source)) {
             return null;
         }
         return ending.usesUser()
-                ? withUser((user, context) ->
-                        ending(source, context, surroundings, user == null ? ending : ending.as(user)))
-                : defer(context -> ending(source, context, surroundings, ending));
+                ? withUser(
+                        (user, context) -> ending(source, context, services, user == null ? ending : ending.as(user)))
+                : defer(context -> ending(source, context, services, ending));
     }
 
-    private Publisher<?> ending(Publisher<?> source, ContextView context, CallServices surroundings, AfterCall ending) {
-        OpenTransactions transaction = surroundings.evictionTransaction(context);
+    private Publisher<?> ending(Publisher<?> source, ContextView context, CallServices services, AfterCall ending) {
+        OpenTransactions transaction = services.evictionTransaction(context);
         RunningEvictor running =
                 RunningEvictor.start(ending::noteEvictions, context.getOrDefault(RunningEvictor.class, null));
         Context inside = Context.of(RunningEvictor.class, running);
@@ -185,7 +185,7 @@ enum ReactorShape implements ReturnShape {
         Function<Boolean, Mono<?>> end = hasResult -> Mono.fromFuture(
                 () -> {
                     running.end();
-                    return surroundings.resume(ending.ended(transaction, hasResult, result.get()));
+                    return services.resume(ending.ended(transaction, hasResult, result.get()));
                 },
                 true);
         return this == FLUX

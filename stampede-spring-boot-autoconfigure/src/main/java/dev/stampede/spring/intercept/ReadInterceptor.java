@@ -28,7 +28,7 @@ public record ReadInterceptor(CachedMethod reader, Advised proxy, boolean innerm
         }
         if (inOwnTransaction) {
             if (reader.shape().startsOnSubscription()
-                    && !reader.surroundings().transactions().onThread().isEmpty()) {
+                    && !reader.services().transactions().onThread().isEmpty()) {
                 // The transaction is bound to this thread, and would be over before a subscription started the method.
                 reader.region().bypassed(request.keys.size(), MissReason.TRANSACTION, LoadContext.current());
                 return reader.shape().asPart(invocation.proceed(), request);

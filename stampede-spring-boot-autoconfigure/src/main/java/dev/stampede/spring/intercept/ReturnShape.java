@@ -26,15 +26,15 @@ public interface ReturnShape {
      * a transaction sees it.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The caller's thread must not wait.
-    static @Nullable Object start(
-            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
+    static @Nullable Object start(MethodBody method, @Nullable Object[] args, CallServices services, AfterCall ending)
+            throws Throwable {
         Object returned = null;
         try {
             returned = method.proceed(args);
             return returned;
         } finally {
             if (returned == null) {
-                ending.ended(surroundings.evictionTransaction(null), false, null);
+                ending.ended(services.evictionTransaction(null), false, null);
             }
         }
     }
@@ -90,8 +90,7 @@ public interface ReturnShape {
 
     /** Runs a method so that its caller sees the outcome only after the ending has completed. */
     @Nullable
-    Object around(MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending)
-            throws Throwable;
+    Object around(MethodBody method, @Nullable Object[] args, CallServices services, AfterCall ending) throws Throwable;
 
     /** Returns the shape of a method, given its return type as the bean's class resolves it. */
     static ReturnShape of(Method method, Class<?> type) {

@@ -37,9 +37,9 @@ public enum ValueShape implements ReturnShape {
     }
 
     @Override
-    public @Nullable Object around(
-            MethodBody method, @Nullable Object[] args, CallServices surroundings, AfterCall ending) throws Throwable {
-        OpenTransactions transaction = surroundings.evictionTransaction(null);
+    public @Nullable Object around(MethodBody method, @Nullable Object[] args, CallServices services, AfterCall ending)
+            throws Throwable {
+        OpenTransactions transaction = services.evictionTransaction(null);
         Object result;
         try {
             result = method.proceed(args);

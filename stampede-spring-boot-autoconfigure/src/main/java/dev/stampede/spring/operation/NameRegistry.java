@@ -37,7 +37,7 @@ public final class NameRegistry {
         boolean mayBeMissing();
     }
 
-    public final CallServices surroundings;
+    public final CallServices services;
     public final Settings settings;
     private final Map<String, EvictionTarget> names = new ConcurrentHashMap<>();
     private final EvictionTarget tags;
@@ -47,12 +47,12 @@ public final class NameRegistry {
     /** Those of the parent context, which this one may evict. */
     private final @Nullable NameRegistry parent;
 
-    public NameRegistry(CallServices surroundings, Settings settings, Readers readers, @Nullable NameRegistry parent) {
+    public NameRegistry(CallServices services, Settings settings, Readers readers, @Nullable NameRegistry parent) {
         this.parent = parent;
-        this.surroundings = surroundings;
+        this.services = services;
         this.settings = settings;
         this.readers = readers;
-        tags = new EvictionTarget(Eviction.TAGS, surroundings.engine(), surroundings.scope(), true);
+        tags = new EvictionTarget(Eviction.TAGS, services.engine(), services.scope(), true);
         settings.names().stream().filter(settings::isEvictOnly).forEach(this::open);
     }
 
@@ -78,7 +78,7 @@ public final class NameRegistry {
                     "Keep the bean in one context, or give this method another name.");
         }
         Policy policy = settings.policy(name, declared);
-        boolean scoped = settings.isScoped(name, declared) && surroundings.scope().exists;
+        boolean scoped = settings.isScoped(name, declared) && services.scope().exists;
         EvictionTarget opened = open(name);
         Region region = cache(name).add(owner, policy);
         opened.addReader(region, keys, scoped);
@@ -87,7 +87,7 @@ public final class NameRegistry {
             region.warnings().note(Warnings.Kind.DISABLED, "disabled in the configuration");
         }
         ReadOperation.Rules inForce = policy.ttl() == null ? rules : rules.withoutLifetime();
-        return new ReadOperation(region, inForce, enabled, scoped ? surroundings.scope() : null);
+        return new ReadOperation(region, inForce, enabled, scoped ? services.scope() : null);
     }
 
     /**
@@ -186,8 +186,7 @@ public final class NameRegistry {
     private boolean isKnown(String configured) {
         // The engine also has the names of the application's own caches, which cannot be evicted from here.
         return Stream.concat(
-                        known().stream(),
-                        surroundings.engine().caches().stream().map(NamedCache::name))
+                        known().stream(), services.engine().caches().stream().map(NamedCache::name))
                 .map(Settings::relaxed)
                 .anyMatch(Settings.relaxed(configured)::equals);
     }
@@ -232,7 +231,7 @@ public final class NameRegistry {
     public EvictionTarget open(String name) {
         return names.computeIfAbsent(name, absent -> {
             EvictionTarget opened = new EvictionTarget(
-                    cache(name).name(), surroundings.engine(), surroundings.scope(), settings.isEvictOnly(name));
+                    cache(name).name(), services.engine(), services.scope(), settings.isEvictOnly(name));
             if (started) {
                 opened.allEvictorsAdded();
             }
@@ -242,6 +241,6 @@ public final class NameRegistry {
 
     /** Returns the engine's side of a name: its limits and counts. */
     public NamedCache cache(String name) {
-        return surroundings.engine().cache(name, settings.limits(name));
+        return services.engine().cache(name, settings.limits(name));
     }
 }

@@ -49,7 +49,7 @@ public record Operator(NameRegistry names) {
 
     /** The text 5 could be a string or a number, so it is read as the type that the {@code KeyScope} gives. */
     private Object parseScope(String text) {
-        KeyScopeSource scope = names.surroundings.scope();
+        KeyScopeSource scope = names.services.scope();
         Object example = scope.example();
         if (example == null) {
             throw new IllegalArgumentException(

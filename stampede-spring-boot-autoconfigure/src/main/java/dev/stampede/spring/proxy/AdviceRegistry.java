@@ -50,15 +50,15 @@ public final class AdviceRegistry implements NameRegistry.Readers {
     private final Set<Class<?>> inspected = ConcurrentHashMap.newKeySet();
     private volatile boolean discovered;
 
-    /** Creates an empty catalog. It fetches no bean until a call needs one. */
+    /** Creates an empty registry. It fetches no bean until a call needs one. */
     public AdviceRegistry(Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
         BeanFactory outer = beans.getParentBeanFactory();
         AdviceRegistry parent = outer == null
                 ? null
                 : outer.getBeanProvider(AdviceRegistry.class).getIfAvailable();
-        CallServices surroundings = CallServices.of(engine, beans, parent == null ? null : parent.names.surroundings);
+        CallServices services = CallServices.of(engine, beans, parent == null ? null : parent.names.services);
         this.beans = beans;
-        this.names = new NameRegistry(surroundings, settings, this, parent == null ? null : parent.names);
+        this.names = new NameRegistry(services, settings, this, parent == null ? null : parent.names);
         this.springCaching = new SpringCaching(names, beans, parent == null ? null : parent.springCaching);
     }
 

@@ -24,12 +24,12 @@ public final class Marker extends StaticMethodMatcherPointcutAdvisor {
     private static final long serialVersionUID = 1L;
     private static final Log LOG = LogFactory.getLog(Marker.class);
 
-    private final transient Supplier<AdviceRegistry> catalog;
+    private final transient Supplier<AdviceRegistry> registry;
     private final transient Set<Method> reported = ConcurrentHashMap.newKeySet();
 
-    /** Creates the advisor, which fetches the catalog only if it is ever called. */
-    public Marker(Supplier<AdviceRegistry> catalog) {
-        this.catalog = catalog;
+    /** Creates the advisor, which fetches the registry only if it is ever called. */
+    public Marker(Supplier<AdviceRegistry> registry) {
+        this.registry = registry;
         setAdvice((MethodInterceptor) this::runUncached);
         setClassFilter(type -> !Annotated.in(type).isEmpty());
     }
@@ -47,7 +47,7 @@ public final class Marker extends StaticMethodMatcherPointcutAdvisor {
                     + " proxy. Do not call it from a BeanPostProcessor, freeze its proxy, or hide that in a wrapper"
                     + " that is not a Spring proxy.");
         }
-        EvictInterceptor evictor = catalog.get().evictor(annotated);
+        EvictInterceptor evictor = registry.get().evictor(annotated);
         return evictor == null ? invocation.proceed() : evictor.invoke(invocation);
     }
 

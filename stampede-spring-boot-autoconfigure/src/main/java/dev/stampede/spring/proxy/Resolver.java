@@ -56,7 +56,7 @@ record Resolver(
                     coalesced == null ? List.of() : List.of(reader(coalesced, signature)),
                     evictions.isEmpty()
                             ? List.of()
-                            : List.of(new EvictInterceptor(signature.shape, evictions, names.surroundings)));
+                            : List.of(new EvictInterceptor(signature.shape, evictions, names.services)));
         } catch (SetupException e) {
             throw e.at(annotated.place());
         }
@@ -94,8 +94,7 @@ record Resolver(
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);
         ReadOperation operation = names.add(name, owner, declared, rules, key.shape());
-        return new CachedMethod(
-                operation, signature.shape, batch, signature.hasImmutableArguments(), names.surroundings);
+        return new CachedMethod(operation, signature.shape, batch, signature.hasImmutableArguments(), names.services);
     }
 
     /** Returns an operation for the annotation's name, and one for its tags in each context that they may be in. */

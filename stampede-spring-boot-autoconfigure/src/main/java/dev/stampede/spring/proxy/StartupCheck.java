@@ -11,39 +11,41 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Once the singletons exist, checks every annotated method, those of lazy beans too, and the configured names. */
-public record StartupCheck(AdviceRegistry catalog, ConfigurableListableBeanFactory beans)
+public record StartupCheck(AdviceRegistry registry, ConfigurableListableBeanFactory beans)
         implements SmartInitializingSingleton {
 
     private static final Log LOG = LogFactory.getLog(StartupCheck.class);
 
     @Override
     public void afterSingletonsInstantiated() {
-        NameRegistry names = catalog.names;
+        NameRegistry names = registry.names;
         if (!names.settings.enabled()) {
             LOG.info("Stampede is disabled: every call runs its method");
             return;
         }
-        catalog.addDeclared();
+        registry.addDeclared();
         for (String beanName : beans.getSingletonNames()) {
             // A bean that a post-processor needed was created before ours was in place.
             Object bean = beans.getSingleton(beanName);
             if (bean != null) {
-                Weaver.weave(bean, beanName, () -> catalog);
+                Weaver.weave(bean, beanName, () -> registry);
                 warnIfUnadvised(bean, beanName);
             }
         }
-        catalog.checkEvictors();
+        registry.checkEvictors();
         names.allEvictorsAdded();
-        catalog.springCaching.start();
+        registry.springCaching.start();
         names.checkConfigured();
-        catalog.springCaching.check();
-        names.surroundings.scope().check();
-        Engine engine = names.surroundings.engine();
+        registry.springCaching.check();
+        names.services.scope().check();
+        Engine engine = names.services.engine();
         int methods = engine.caches().stream()
                 .mapToInt(cache -> cache.regions().size())
                 .sum();
-        LOG.info("Stampede coalesces " + methods + (methods == 1 ? " method " : " methods ")
-                + (engine.tier() == null ? "within this JVM" : "across instances, through Redis"));
+        if (methods > 0) {
+            LOG.info("Stampede coalesces " + methods + (methods == 1 ? " method " : " methods ")
+                    + (engine.tier() == null ? "within this JVM" : "across instances, through Redis"));
+        }
     }
 
     private static void warnIfUnadvised(Object bean, String beanName) {

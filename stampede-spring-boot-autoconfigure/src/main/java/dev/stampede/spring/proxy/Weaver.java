@@ -32,17 +32,17 @@ public final class Weaver
                 MergedBeanDefinitionPostProcessor,
                 SmartInitializingSingleton {
 
-    private final Supplier<AdviceRegistry> catalog;
+    private final Supplier<AdviceRegistry> registry;
 
     /**
      * The weaving of beans that have only Spring's cache annotations. Those do nothing until all singletons exist, and
-     * the catalog may depend on such a bean. The monitor guards this, and it is null from then on.
+     * the registry may depend on such a bean. The monitor guards this, and it is null from then on.
      */
     private @Nullable List<Runnable> postponed = new ArrayList<>();
 
-    /** Creates the post-processor, which fetches the catalog only when it meets an annotation. */
-    public Weaver(Supplier<AdviceRegistry> catalog) {
-        this.catalog = catalog;
+    /** Creates the post-processor, which fetches the registry only when it meets an annotation. */
+    public Weaver(Supplier<AdviceRegistry> registry) {
+        this.registry = registry;
     }
 
     @Override
@@ -53,7 +53,7 @@ public final class Weaver
         // Checked now, so that a mistake is reported in our words rather than by the proxy that it breaks.
         if (!(bean instanceof AopInfrastructureBean)
                 && !Annotated.in(bean.getClass()).isEmpty()) {
-            catalog.get().resolve(beanName, bean.getClass());
+            registry.get().resolve(beanName, bean.getClass());
         }
         return bean;
     }
@@ -68,7 +68,7 @@ public final class Weaver
         ProxyChain chain = ProxyChain.of(bean);
         boolean onlySprings = !chain.springCaching().isEmpty()
                 && Annotated.in(chain.targetClass()).isEmpty();
-        Runnable weaving = () -> weave(bean, beanName, catalog);
+        Runnable weaving = () -> weave(bean, beanName, registry);
         if (!onlySprings || !postpone(weaving)) {
             weaving.run();
         }
@@ -90,15 +90,15 @@ public final class Weaver
     }
 
     /** Gives a bean its advice exactly once, however many proxies it has and however often this is called. */
-    static void weave(Object bean, String beanName, Supplier<AdviceRegistry> catalog) {
+    static void weave(Object bean, String beanName, Supplier<AdviceRegistry> registry) {
         Transactions.watch(
-                ultimateTarget(bean), () -> catalog.get().names.surroundings.transactions());
+                ultimateTarget(bean), () -> registry.get().names.services.transactions());
         ProxyChain chain = ProxyChain.of(bean);
         if (chain.proxies().isEmpty() || chain.proxies().stream().anyMatch(Advised::isFrozen)) {
             return;
         }
         if (!chain.has(MethodAdvisor.class)) {
-            addAdvice(chain, beanName, catalog);
+            addAdvice(chain, beanName, registry);
         }
         for (ProxyChain.Link link : chain.links()) {
             if (link.advisor() instanceof Marker) {
@@ -107,15 +107,15 @@ public final class Weaver
         }
     }
 
-    private static void addAdvice(ProxyChain chain, String beanName, Supplier<AdviceRegistry> catalog) {
+    private static void addAdvice(ProxyChain chain, String beanName, Supplier<AdviceRegistry> registry) {
         Class<?> targetClass = chain.targetClass();
         Map<Annotated, MethodAdvice> advice = new LinkedHashMap<>();
         if (!Annotated.in(targetClass).isEmpty()) {
-            advice.putAll(catalog.get().resolve(beanName, targetClass));
+            advice.putAll(registry.get().resolve(beanName, targetClass));
         }
         List<ProxyChain.Link> springs = chain.springCaching();
         if (!springs.isEmpty()) {
-            SpringCaching caching = catalog.get().springCaching;
+            SpringCaching caching = registry.get().springCaching;
             Set<Annotated> seen = new HashSet<>();
             for (ProxyChain.Link link : springs) {
                 caching.advise(link.advisor(), targetClass).forEach((method, translation) -> {

@@ -35,7 +35,7 @@ final class LoadChecker {
                 Pair pair = new Pair(id, loads.get(first), loads.get(second), loads);
                 if (!pair.hasCause()) {
                     throw new AssertionError("A load that nothing called for: %s%n  after %s%n  among %s%n  %s"
-                            .formatted(pair.later, pair.earlier, loads, pair.surroundings()));
+                            .formatted(pair.later, pair.earlier, loads, pair.services()));
                 }
             }
         }
@@ -128,7 +128,7 @@ final class LoadChecker {
             return spans.stream().anyMatch(span -> span.start() <= end && span.end() >= start);
         }
 
-        String surroundings() {
+        String services() {
             List<Eviction> evictions =
                     history.evictions.stream().filter(each -> each.id() == id).toList();
             return "steps of %d ns, %s, losses %s, troubles %s"

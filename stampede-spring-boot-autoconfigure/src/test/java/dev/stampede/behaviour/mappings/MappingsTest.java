@@ -90,6 +90,16 @@ class MappingsTest {
         Map<String, String> texts = new HashMap<>(Map.of("en", "red"));
     }
 
+    /** It is not audited, since Envers 6 cannot save a reused collection even without a cache. */
+    @Entity(name = "kit")
+    public static class Kit {
+        @Id
+        long id;
+
+        @ElementCollection
+        Set<String> colours = new HashSet<>(Set.of("red"));
+    }
+
     static class Words {
         final List<String> list;
 
@@ -148,7 +158,7 @@ class MappingsTest {
 
     @BeforeAll
     static void start() {
-        Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class, Label.class);
+        Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class, Label.class, Kit.class);
         app = new JpaApp(
                 JpaApp.mapping(Stream.concat(own, Stream.of(Book.MAPPED)).toArray(Class<?>[]::new)));
         entities = app.entities;
@@ -254,18 +264,20 @@ class MappingsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aResultWithALoadedCollectionIsPersistedUnderANewId(boolean isHit) {
-        storePlayer(id);
-        Supplier<Team> load = () -> {
-            Team team = entities.find(Team.class, id);
-            Hibernate.initialize(team.colours);
-            return team;
+        Kit stored = new Kit();
+        stored.id = id;
+        app.write(() -> entities.persist(stored));
+        Supplier<Kit> load = () -> {
+            Kit kit = entities.find(Kit.class, id);
+            Hibernate.initialize(kit.colours);
+            return kit;
         };
-        Team team = isHit ? hit(load) : app.cached(key, load);
-        team.id = id + 1;
+        Kit kit = isHit ? hit(load) : app.cached(key, load);
+        kit.id = id + 1;
 
-        app.write(() -> entities.persist(team));
+        app.write(() -> entities.persist(kit));
 
-        assertThat(app.database.queryForList("select team_id from team_colours where team_id >= " + id, Long.class))
+        assertThat(app.database.queryForList("select kit_id from kit_colours where kit_id >= " + id, Long.class))
                 .contains(id + 1);
     }
 
