@@ -272,6 +272,18 @@
     </dependency>
     <dependency>
       <groupId>org.redisson</groupId>
+      <artifactId>redisson-spring-cache</artifactId>
+      <version>4.6.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.redisson</groupId>
+          <artifactId>redisson</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
       <artifactId>redisson-spring-data-41</artifactId>
       <version>4.8.0</version>
       <scope>test</scope>

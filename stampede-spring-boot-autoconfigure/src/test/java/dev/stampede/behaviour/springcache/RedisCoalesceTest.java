@@ -7,6 +7,7 @@ import dev.stampede.behaviour.springcache.Prices.Database;
 import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.redisson.spring.cache.RedissonSpringCacheManager;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -83,6 +89,39 @@ class RedisCoalesceTest {
             }
             assertThat(database.loads).hasValue(100);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "sync"})
+    void aHerdOnTwoInstancesLoadsOnceIntoRedissonsCache(String method) {
+        try (RedisServer redis = RedisServer.start();
+                App a = onRedisson(redis);
+                App b = onRedisson(redis)) {
+            database.afterRead = () -> App.eventually(() -> assertThat(
+                            a.counts("prices").waiters() + b.counts("prices").waiters())
+                    .isEqualTo(19));
+
+            var herd = Calls.herd(20, caller -> call(caller % 2 == 0 ? a : b, method, 1));
+
+            assertThat(Calls.results(herd)).containsOnly(List.of(0));
+            assertThat(database.loads).hasValue(1);
+            assertThat(redis.strings("KEYS", "prices")).containsExactly("prices");
+        }
+    }
+
+    private App onRedisson(RedisServer redis) {
+        Config config = new Config();
+        config.useSingleServer().setAddress("redis://" + RedisEndpoint.HOST + ":" + redis.port());
+        RedissonClient client = Redisson.create(config);
+        return Prices.with(database)
+                .redis(redis)
+                .properties("stampede.spring-cache.coalesce=true", "stampede.redis.timeout=10s")
+                .customize(context -> {
+                    context.registerBean(Variants.class);
+                    context.registerBean(CacheManager.class, () -> new RedissonSpringCacheManager(client));
+                    context.registerBean(DisposableBean.class, () -> client::shutdown);
+                })
+                .start();
     }
 
     @Test
