@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.netty.resolver.AbstractAddressResolver;
 import io.netty.resolver.AddressResolver;
 import io.netty.resolver.AddressResolverGroup;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.Promise;
 import java.net.SocketAddress;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Keeps the steps of connecting that may block off the {@link IoThread}: the application's credentials provider, its
@@ -25,15 +25,13 @@ final class BlockingWork implements Executor {
     /** With this many steps waiting, an attempt to connect fails at once. */
     private static final int QUEUE = 1000;
 
-    private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
-            THREADS,
-            THREADS,
-            1,
-            SECONDS,
-            new LinkedBlockingQueue<>(QUEUE),
-            new DefaultThreadFactory("stampede-connect", true));
+    private final ThreadPoolExecutor pool;
 
     BlockingWork() {
+        // These are not Netty's threads, since BlockHound forbids those to block.
+        CustomizableThreadFactory threads = new CustomizableThreadFactory("stampede-connect-");
+        threads.setDaemon(true);
+        pool = new ThreadPoolExecutor(THREADS, THREADS, 1, SECONDS, new LinkedBlockingQueue<>(QUEUE), threads);
         pool.allowCoreThreadTimeOut(true);
     }
 
