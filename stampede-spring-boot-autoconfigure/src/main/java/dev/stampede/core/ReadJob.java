@@ -5,6 +5,7 @@ import dev.stampede.core.execution.Job;
 import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.execution.WaitBudget;
 import dev.stampede.core.execution.WaitNode;
+import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.invalidation.Stamp;
@@ -85,7 +86,7 @@ final class ReadJob implements Job {
                 case CATCH_UP -> suspension = catchUp();
                 case DECIDE -> decide();
                 case LOAD -> suspension = loadAndWait();
-                case SETTLE -> settle();
+                case SETTLE -> suspension = settle();
                 case DONE -> throw new IllegalStateException();
             }
         }
@@ -314,7 +315,7 @@ final class ReadJob implements Job {
         return false;
     }
 
-    private void settle() {
+    private @Nullable Suspension settle() {
         stopWaiting();
         boolean anotherRound = false;
         for (Lookup lookup : lookups) {
@@ -324,6 +325,27 @@ final class ReadJob implements Job {
             anotherRound |= lookup.state() instanceof State.Pending;
         }
         phase = anotherRound && !hasFailed() ? Phase.CATCH_UP : Phase.DONE;
+        return phase == Phase.DONE && caller.reloads() ? announceJoinedLoads() : null;
+    }
+
+    /** Has other instances fetch what a refresh took from another call's load, since an ordinary load tells nobody. */
+    private @Nullable Suspension announceJoinedLoads() {
+        RemoteEvictions remote = region.remoteEvictions;
+        if (remote == null || region.remote == null) {
+            return null;
+        }
+        List<Eviction> refreshed = lookups.stream()
+                .filter(this::hasJoinedLeasedLoad)
+                .map(lookup -> new Eviction(Eviction.Kind.REFRESH, region.counts.name(), lookup.key.digest()))
+                .toList();
+        return refreshed.isEmpty() ? null : Suspension.forRequest(remote.evict(refreshed));
+    }
+
+    /** An entry without a version was loaded without a lease, as in an outage, and is the only copy of its value. */
+    private boolean hasJoinedLeasedLoad(Lookup lookup) {
+        boolean joined = lookup.outcome() == CallOutcome.JOINED_LOCAL || lookup.outcome() == CallOutcome.JOINED_REDIS;
+        Entry entry = region.store.get(lookup.key.local());
+        return joined && lookup.state() instanceof State.Served && (entry == null || entry.version != 0);
     }
 
     private void settle(Lookup lookup, State.Waiting waiting) {

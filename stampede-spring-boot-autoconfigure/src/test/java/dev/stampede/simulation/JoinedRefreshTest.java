@@ -1,0 +1,49 @@
+package dev.stampede.simulation;
+
+import static dev.stampede.simulation.VirtualTime.MILLISECOND;
+import static dev.stampede.simulation.VirtualTime.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stampede.core.store.Policy;
+import dev.stampede.simulation.Shop.Method;
+import dev.stampede.simulation.Shop.Result;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A refresh that accepts an ordinary call's running load, which random histories seldom reach. */
+class JoinedRefreshTest {
+
+    /** This seed gives calm weather and slow queries. */
+    private final History history = new History(2970, false, Policy.Verification.NONE);
+
+    @ParameterizedTest(name = "on the instance that loads: {0}")
+    @ValueSource(booleans = {false, true})
+    void otherInstancesFetchTheResult(boolean sameInstance) {
+        Shop reader = new Shop(0, history);
+        Shop loader = new Shop(1, history);
+        Shop refresher = sameInstance ? loader : new Shop(2, history);
+        history.time.runFor(SECOND);
+        assertThat(await(call(reader, false)).versions()).containsEntry(0, 0);
+        history.server.dropKeys();
+        history.versions[0]++;
+        CompletableFuture<Result> running = call(loader, false);
+        history.time.runFor(10 * MILLISECOND);
+
+        Result refreshed = await(call(refresher, true));
+
+        assertThat(running).isCompletedWithValue(refreshed);
+        assertThat(refreshed.versions()).containsEntry(0, 1);
+        assertThat(await(call(reader, false))).isEqualTo(refreshed);
+    }
+
+    private static CompletableFuture<Result> call(Shop shop, boolean reloads) {
+        return shop.call(Method.PRODUCT, 0, null, reloads);
+    }
+
+    private Result await(CompletableFuture<Result> call) {
+        history.time.runFor(2 * Shop.LONGEST_QUERY);
+        assertThat(call).isDone();
+        return call.join();
+    }
+}
