@@ -5,6 +5,7 @@ import static dev.stampede.simulation.VirtualTime.SECOND;
 import dev.stampede.simulation.Shop.Method;
 import dev.stampede.simulation.Shop.Unit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,11 @@ final class Loads {
     /** Evictions or a refresh, which were made between two times. */
     private record Cause(BiPredicate<Method, Integer> reaches, long start, long end) {}
 
+    /** A call outside a transaction that took time, so that its key had a flight on its instance. */
+    private record Wait(Shop shop, Method method, int id, long start, long end) {}
+
     private final History history;
+    private final List<Wait> waits = new ArrayList<>();
     private final List<Load> loads = new ArrayList<>();
     private final List<Cause> causes = new ArrayList<>();
 
@@ -49,6 +54,23 @@ final class Loads {
         } else if (unit == null || unit.readOnly()) {
             loads.add(new Load(shop, method, id, unit == null ? start : unit.start(), start, now()));
         }
+    }
+
+    /** Notes a call that has just ended. */
+    void called(Promises.Call call) {
+        if (call.unit() == null && call.start() < now()) {
+            waits.add(new Wait(call.instance(), call.method(), call.id(), call.start(), now()));
+        }
+    }
+
+    /** Returns when a call's own load could begin, given that an instance runs two loads of a key at most. */
+    long firstTurnOf(Promises.Call call) {
+        List<Long> ends = loads.stream()
+                .filter(load -> load.shop == call.instance() && load.method == call.method() && load.id == call.id())
+                .filter(load -> load.start < call.start() && load.end > call.start())
+                .map(Load::end)
+                .toList();
+        return ends.size() < 2 ? call.start() : Collections.min(ends);
     }
 
     /** Notes the evictions that {@link Shop#evictions} returns, which are being made now. */
@@ -114,8 +136,16 @@ final class Loads {
     private boolean mayHaveRunAlone(Load load) {
         return load.since < load.start
                 && loads.stream()
-                        .filter(other -> other.shop == load.shop && other.method == load.method && other.id == load.id)
-                        .anyMatch(other -> other.start < load.start && other.end > load.start);
+                        .filter(other -> other.method == load.method && other.id == load.id)
+                        .filter(other -> other.start < load.start && other.end > load.start)
+                        .anyMatch(other -> other.shop == load.shop || beganBesideAWait(load));
+    }
+
+    /** The flight's leader may be waiting for another instance's load, rather than running its own. */
+    private boolean beganBesideAWait(Load load) {
+        return waits.stream()
+                .filter(wait -> wait.shop == load.shop && wait.method == load.method && wait.id == load.id)
+                .anyMatch(wait -> wait.start < load.start && wait.end > load.start);
     }
 
     /** A load that begins while an eviction is on its way is given up too, since it may not have seen the write. */

@@ -119,7 +119,7 @@ final class Promises {
                 && call.method == Method.LOCAL
                 && lastWrite < call.start - history.slack()) {
             require(
-                    now() - call.start <= history.slowestQuery + history.slack(),
+                    now() - history.loads.firstTurnOf(call) <= history.slowestQuery + history.slack(),
                     "A call waited for an evicted load",
                     call,
                     now());
