@@ -25,8 +25,14 @@ public interface Scheduler {
     default CompletableFuture<Boolean> within(long nanos, CompletableFuture<?> future) {
         CompletableFuture<Boolean> inTime = future.handle((value, failure) -> true);
         if (!inTime.isDone()) {
-            schedule(nanos, () -> inTime.complete(false));
+            Timer timer = schedule(nanos, () -> inTime.complete(false));
+            var unused = inTime.thenRun(() -> cancelWithoutBlocking(timer));
         }
         return inTime;
+    }
+
+    /** Cancels a timer from a thread that must not wait for a lock, such as an event loop. */
+    default void cancelWithoutBlocking(Timer timer) {
+        timer.cancel();
     }
 }

@@ -58,6 +58,11 @@ public final class ThreadScheduler implements Scheduler {
         return () -> scheduled.cancel(false);
     }
 
+    @Override
+    public void cancelWithoutBlocking(Timer timer) {
+        execute(timer::cancel);
+    }
+
     /** Runs a task on another thread, even after {@link #close}: some caller is waiting for it. */
     @Override
     public void execute(Runnable task) {
