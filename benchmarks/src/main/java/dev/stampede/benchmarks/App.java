@@ -67,6 +67,8 @@ record App(Library library, ConfigurableApplicationContext context) {
                         .properties(
                                 "spring.application.name=benchmarks",
                                 "spring.main.banner-mode=off",
+                                // Boot would otherwise take the Redis client on the class path for a shared cache.
+                                "spring.cache.type=simple",
                                 "spring.data.redis.repositories.enabled=false",
                                 "logging.level.root=warn",
                                 "logging.level.io.lettuce=error",
