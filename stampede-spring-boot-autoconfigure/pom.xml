@@ -13,11 +13,6 @@
   <name>Stampede library</name>
   <description>Stampede's annotations, its cache engine and their Spring Boot auto-configuration</description>
 
-  <properties>
-    <!-- The slow suites that need Redis, by their package or their name -->
-    <redis.suites>**/redis/**/*Test,**/instances/**/*Test,**/history/**/*Test,**/Redis*Test</redis.suites>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -322,6 +317,15 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- Only the tests with @UsesRedis may start Redis -->
+            <test.redis.banned>true</test.redis.banned>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- The tests named *IT instrument the JDK, so each gets a JVM of its own -->
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
@@ -391,35 +395,15 @@
   <profiles>
     <profile>
       <id>fast</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <excludes>
-                <exclude>${redis.suites}</exclude>
-                <!-- Surefire's default, which any other exclusion replaces -->
-                <exclude>**/*$*</exclude>
-              </excludes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
+      <properties>
+        <excludedGroups>redis</excludedGroups>
+      </properties>
     </profile>
     <profile>
       <id>redis</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <includes>
-                <include>${redis.suites}</include>
-              </includes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
+      <properties>
+        <groups>redis</groups>
+      </properties>
     </profile>
     <profile>
       <!-- The compiler is slow to start, so a run with -Dtest leaves it out unless it has -Pkotlin -->

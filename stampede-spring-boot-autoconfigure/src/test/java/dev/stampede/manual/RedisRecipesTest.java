@@ -7,6 +7,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,6 +29,7 @@ import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** The getting-started page, and the recipes for a roll-out and for sizing. */
+@UsesRedis
 class RedisRecipesTest {
 
     private static final Map<Long, String> DATABASE = new ConcurrentHashMap<>();

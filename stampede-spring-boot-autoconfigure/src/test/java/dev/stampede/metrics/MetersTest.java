@@ -9,6 +9,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -137,6 +138,7 @@ class MetersTest {
     }
 
     @Test
+    @UsesRedis
     void redisHasSeriesOnlyWhereItIsEnabled() {
         try (RedisServer redis = RedisServer.start();
                 App app = application.redis(redis).start()) {

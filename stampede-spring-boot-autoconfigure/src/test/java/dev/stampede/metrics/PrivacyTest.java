@@ -12,6 +12,7 @@ import dev.stampede.Stampede;
 import dev.stampede.StampedeTimeoutException;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.ByteArrayInputStream;
@@ -35,6 +36,7 @@ import org.springframework.context.annotation.Import;
 
 /** Takes a secret argument down each path that reports something, and after each looks for it everywhere. */
 @ExtendWith(OutputCaptureExtension.class)
+@UsesRedis
 class PrivacyTest {
 
     private static final String SECRET = "hunter2";

@@ -7,6 +7,7 @@ import dev.stampede.autoconfigure.StampedeEndpointAutoConfiguration;
 import dev.stampede.autoconfigure.StampedeMetricsAutoConfiguration;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import io.lettuce.core.metrics.MicrometerCommandLatencyRecorder;
 import io.lettuce.core.metrics.MicrometerOptions;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -86,6 +87,7 @@ class WiringTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @UsesRedis
     void aRedisClientThatNeedsTheRegistryMakesNoCycle(boolean lazy) {
         try (RedisServer redis = RedisServer.start();
                 App app = withActuator(lazy, Shop.class, TwoRegistries.class, MeasuredClient.class)

@@ -3,9 +3,11 @@ package dev.stampede.redis;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 
+@UsesRedis
 class ClusterTierTest extends TierContract {
 
     @AutoClose

@@ -14,6 +14,7 @@ import dev.stampede.core.store.Deadlines;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What steps cost in round trips and commands. */
+@UsesRedis
 class CostTest {
 
     @RegisterExtension

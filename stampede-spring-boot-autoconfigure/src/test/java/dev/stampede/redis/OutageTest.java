@@ -16,6 +16,7 @@ import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.value.copy.Snapshot;
 import java.time.Duration;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
 @ExtendWith(OutputCaptureExtension.class)
+@UsesRedis
 class OutageTest {
 
     private static final String LOST = "Redis is unavailable";

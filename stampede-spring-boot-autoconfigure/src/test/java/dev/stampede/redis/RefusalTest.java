@@ -10,6 +10,7 @@ import dev.stampede.core.remote.RemoteRegion.StoreResult;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -22,6 +23,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Redis answers, but with errors or with garbage. */
 @ExtendWith(OutputCaptureExtension.class)
+@UsesRedis
 class RefusalTest {
 
     @RegisterExtension

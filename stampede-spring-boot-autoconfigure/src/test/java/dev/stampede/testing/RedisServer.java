@@ -25,6 +25,9 @@ import org.springframework.util.FileSystemUtils;
 /** A Redis process on a free loopback port, without persistence. It ends on {@link #close} or with the JVM. */
 public final class RedisServer implements RedisEndpoint {
 
+    /** The build sets this system property, and the annotation {@code UsesRedis} clears it for the tests that it marks. */
+    static final String BAN = "test.redis.banned";
+
     private final Path directory = unchecked(() -> Files.createTempDirectory("redis"));
     private final Thread cleanUp = new Thread(this::remove);
     private final List<String> arguments;
@@ -33,6 +36,10 @@ public final class RedisServer implements RedisEndpoint {
     private volatile Process process;
 
     RedisServer(String configuration, String... arguments) {
+        if (Boolean.getBoolean(BAN)) {
+            FileSystemUtils.deleteRecursively(directory.toFile());
+            throw new IllegalStateException("A fast test must not start Redis. Mark it or its class with @UsesRedis.");
+        }
         this.configuration = configuration;
         this.arguments = List.of(arguments);
         Runtime.getRuntime().addShutdownHook(cleanUp);

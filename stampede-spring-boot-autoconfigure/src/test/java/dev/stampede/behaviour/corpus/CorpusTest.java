@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterAll;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What is common is a hit on the instance that loaded it, A, and on one that shares its Redis, B. */
+@UsesRedis
 class CorpusTest {
 
     static class Source {

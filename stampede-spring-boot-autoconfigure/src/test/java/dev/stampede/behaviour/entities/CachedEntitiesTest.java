@@ -8,6 +8,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
@@ -46,6 +47,7 @@ import org.springframework.web.context.request.ServletWebRequest;
 import org.springframework.web.context.request.WebRequest;
 
 /** A cached entity or projection behaves as the plain method's result would: on A, which loaded it, and on B. */
+@UsesRedis
 class CachedEntitiesTest {
 
     private static final AtomicLong IDS = new AtomicLong();

@@ -2,6 +2,7 @@ package dev.stampede.behaviour.entities;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.testing.UsesRedis;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -18,6 +19,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
 import org.springframework.core.OverridingClassLoader;
 
 /** Runs {@link CachedEntitiesTest} again, with its entities enhanced as Hibernate's build plugins would. */
+@UsesRedis
 class EnhancedEntitiesTest {
 
     private static final class EnhancingLoader extends OverridingClassLoader {

@@ -2,6 +2,7 @@ package dev.stampede.behaviour.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -15,6 +16,7 @@ import org.springframework.boot.convert.DurationStyle;
  * -Dhistory.seed} makes other choices. {@code -Dhistory.topology} is {@code standalone}, {@code sentinel} or {@code
  * cluster}, and {@code -Dhistory.faults} is a pattern for the names of the faults. A seed fixes the choices of each caller, not the order of the threads.
  */
+@UsesRedis
 class HistoryTest {
 
     private final String topology = System.getProperty("history.topology", "standalone");

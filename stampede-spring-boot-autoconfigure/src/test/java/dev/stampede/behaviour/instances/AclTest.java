@@ -6,6 +6,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** The ACL commands of the manual, read from the manual, allow all that Stampede does. */
+@UsesRedis
 class AclTest {
 
     @AutoClose

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,6 +16,7 @@ import org.springframework.cache.annotation.EnableCaching;
 import reactor.core.publisher.Mono;
 
 /** Evictions that wait for Redis take no other entry with them, unless there are more than the log holds. */
+@UsesRedis
 class BacklogTest {
 
     @EnableCaching

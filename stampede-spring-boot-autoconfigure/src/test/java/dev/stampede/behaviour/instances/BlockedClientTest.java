@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.UsesRedis;
 import io.lettuce.core.ClientOptions.ReauthenticateBehavior;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
@@ -40,6 +41,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** Code that the application has given to Lettuce blocks, and stays blocked until the test has seen its calls end. */
+@UsesRedis
 class BlockedClientTest {
 
     private static final Duration EVENTUALLY = Duration.ofSeconds(20);

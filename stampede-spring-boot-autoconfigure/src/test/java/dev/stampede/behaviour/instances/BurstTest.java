@@ -6,6 +6,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.Each;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** An instance that asks for a great deal at once waits for Redis, with the default timeout, and does not load. */
+@UsesRedis
 class BurstTest {
 
     static class Texts {

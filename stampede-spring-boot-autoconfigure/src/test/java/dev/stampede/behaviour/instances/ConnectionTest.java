@@ -10,6 +10,7 @@ import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.TlsRedis;
+import dev.stampede.testing.UsesRedis;
 import io.lettuce.core.ReadFrom;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
@@ -37,6 +38,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
 
 /** Stampede finds Redis and logs in however the application has set up its own client. */
+@UsesRedis
 class ConnectionTest {
 
     @AutoClose

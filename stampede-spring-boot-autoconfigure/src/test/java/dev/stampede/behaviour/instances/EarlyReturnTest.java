@@ -11,6 +11,7 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.UsesRedis;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 
 /** A leader does not wait for Redis to store its result, and neither does any other call on its instance. */
+@UsesRedis
 class EarlyReturnTest {
 
     @AutoClose

@@ -6,11 +6,13 @@ import dev.stampede.Coalesced;
 import dev.stampede.redis.RedisTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The eviction of a tag deletes nothing in Redis, so the next call finds the old value there. */
+@UsesRedis
 class EvictedTagTest {
 
     static class Shelves {

@@ -8,12 +8,14 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whichever step fails, and however, the caller gets the method's own outcome and the method runs once. */
+@UsesRedis
 class FailingStepTest {
 
     enum Failure {

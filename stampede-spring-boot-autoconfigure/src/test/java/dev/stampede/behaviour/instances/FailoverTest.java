@@ -7,6 +7,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Evictions hold while the master that has the eviction log is replaced, down or full. */
+@UsesRedis
 class FailoverTest {
 
     private static final String LOG = "stampede:test:#log";

@@ -7,6 +7,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** An instance starts, or falls behind, while the eviction log is full. */
+@UsesRedis
 class FullLogTest {
 
     static class Offers {

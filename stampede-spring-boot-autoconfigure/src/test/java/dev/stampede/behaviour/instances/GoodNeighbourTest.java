@@ -7,6 +7,7 @@ import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
+import dev.stampede.testing.UsesRedis;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import org.springframework.core.io.ByteArrayResource;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** Stampede's connections stay out of the application's traces, checkpoints and health. */
+@UsesRedis
 class GoodNeighbourTest {
 
     @AutoClose

@@ -9,12 +9,14 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** One key in constant demand on three instances, which share a fake clock. */
+@UsesRedis
 class HotKeyTest {
 
     /** Long beside the real time that passes in Redis meanwhile. A refresh ahead starts three times this early. */

@@ -10,6 +10,7 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,6 +34,7 @@ import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A real process gets SIGKILL after a database in another process has committed its writes, and before it evicts. */
+@UsesRedis
 class KilledWriterTest {
 
     private static final int WRITTEN = 8;

@@ -7,6 +7,7 @@ import dev.stampede.behaviour.instances.Shop.Held;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@UsesRedis
 class LeaseHolderTest {
 
     private static final String SHORT_LEASE = "stampede.redis.lease=300ms";

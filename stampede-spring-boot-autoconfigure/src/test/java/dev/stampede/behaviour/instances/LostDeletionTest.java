@@ -7,6 +7,7 @@ import dev.stampede.redis.RedisTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Redis brings back a value that was deleted, and the log no longer holds the record of its eviction. */
+@UsesRedis
 class LostDeletionTest {
 
     private static final String LOG = "stampede:test:#log";

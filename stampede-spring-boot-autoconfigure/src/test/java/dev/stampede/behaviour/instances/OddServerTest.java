@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.UsesRedis;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -14,6 +15,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Redis answers in a way that Stampede does not expect, refuses its messages, or serves another deployment too. */
 @ExtendWith(OutputCaptureExtension.class)
+@UsesRedis
 class OddServerTest {
 
     @AutoClose

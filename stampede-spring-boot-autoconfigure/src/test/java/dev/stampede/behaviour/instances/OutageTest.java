@@ -7,6 +7,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
+@UsesRedis
 class OutageTest {
 
     enum Outage {

@@ -7,6 +7,7 @@ import dev.stampede.Each;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The record in Redis of the evictions that an instance has yet to make. A cut connection stands for a kill here. */
+@UsesRedis
 class PendingEvictionTest {
 
     private static final String RECORDS = "stampede:test:#pending";

@@ -8,11 +8,13 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
+@UsesRedis
 class ServerConditionsTest {
 
     @AutoClose

@@ -10,6 +10,7 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@UsesRedis
 class SharedEvictionTest {
 
     /** Who evicts, and what. */

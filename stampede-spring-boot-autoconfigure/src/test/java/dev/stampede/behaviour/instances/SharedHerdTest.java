@@ -9,6 +9,7 @@ import dev.stampede.behaviour.instances.Shop.Held;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Phaser;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
+@UsesRedis
 class SharedHerdTest {
 
     @AutoClose

@@ -8,6 +8,7 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@UsesRedis
 class SharedLifetimeTest {
 
     @AutoClose

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -16,6 +17,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** Evictions that are made while an instance shuts down. */
+@UsesRedis
 class ShutdownEvictionTest {
 
     /** Stops after every other lifecycle bean, and so just before the beans are destroyed. */

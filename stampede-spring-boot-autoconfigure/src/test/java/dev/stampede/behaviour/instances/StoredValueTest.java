@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an instance makes of the values that it finds in Redis: of another release, garbled or long expired. */
+@UsesRedis
 class StoredValueTest {
 
     static class Quotes {

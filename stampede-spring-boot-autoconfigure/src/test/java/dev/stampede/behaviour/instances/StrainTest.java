@@ -10,6 +10,7 @@ import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A Redis that is slow, partly gone, short of memory or changing its master, and what operators see of it. */
+@UsesRedis
 class StrainTest {
 
     private static final String CHANNEL = "stampede:test";

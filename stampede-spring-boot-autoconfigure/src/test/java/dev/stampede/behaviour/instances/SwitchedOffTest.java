@@ -7,6 +7,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
@@ -17,6 +18,7 @@ import reactor.core.publisher.Mono;
 
 /** One instance has {@code stampede.defaults.enabled=false} and writes, while another goes on caching. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@UsesRedis
 class SwitchedOffTest {
 
     static class Row {

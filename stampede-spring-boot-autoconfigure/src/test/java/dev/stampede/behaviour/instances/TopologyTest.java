@@ -6,12 +6,14 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Each way of reaching Redis that {@code spring.data.redis.*} can describe. */
+@UsesRedis
 class TopologyTest {
 
     @AutoClose

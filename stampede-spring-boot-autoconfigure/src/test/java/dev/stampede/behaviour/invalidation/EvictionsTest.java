@@ -10,6 +10,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -203,6 +204,7 @@ class EvictionsTest {
     }
 
     @Test
+    @UsesRedis
     void anApplicationEvictsANameThatOnlyAnotherReads() {
         try (RedisServer redis = RedisServer.start();
                 App reading = App.with(Products.class)

@@ -16,6 +16,7 @@ import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.value.key.Keys;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@UsesRedis
 class RedisInvalidationTest extends InvalidationScenarios {
 
     private final RedisServer redis = RedisServer.start();

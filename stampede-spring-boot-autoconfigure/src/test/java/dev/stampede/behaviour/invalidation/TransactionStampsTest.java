@@ -14,6 +14,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,6 +108,7 @@ class TransactionStampsTest {
     }
 
     @Test
+    @UsesRedis
     void aShorterKeyReachesOneIdOfOneTenantsBatchInItsTransactionAndForOthersAfterTheCommit() {
         AtomicReference<String> tenant = new AtomicReference<>();
         try (RedisServer redis = RedisServer.start();
@@ -137,6 +139,7 @@ class TransactionStampsTest {
     }
 
     @Test
+    @UsesRedis
     void theOldRowOfATransactionThatMissedAnEvictionReachesNoOtherInstanceAndIsGoneAfterTwoSeconds() {
         FakeTime time = new FakeTime();
         try (RedisServer redis = RedisServer.start();

@@ -11,6 +11,7 @@ import dev.stampede.KeyScope;
 import dev.stampede.behaviour.keys.EvictorKeysTest.Tenants;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -118,6 +119,7 @@ class CurrentUserTest {
     }
 
     @Test
+    @UsesRedis
     void eachUserHasAnEntryOfTheirOwn() {
         try (RedisServer redis = RedisServer.start();
                 App app = App.with(Inbox.class)

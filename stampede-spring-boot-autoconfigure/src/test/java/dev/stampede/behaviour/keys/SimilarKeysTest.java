@@ -9,6 +9,7 @@ import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.DayOfWeek;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -152,6 +153,7 @@ class SimilarKeysTest {
     }
 
     @Test
+    @UsesRedis
     void anEvictionByTheJoinedTextClearsEverySplitOnEveryInstance() {
         try (RedisServer redis = RedisServer.start()) {
             application

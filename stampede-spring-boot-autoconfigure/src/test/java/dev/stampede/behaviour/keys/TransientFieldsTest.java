@@ -8,6 +8,7 @@ import dev.stampede.Each;
 import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.value.key.Keys;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -177,6 +178,7 @@ class TransientFieldsTest {
     }
 
     @Test
+    @UsesRedis
     void eachIsAHitOnAnotherInstanceUntilAnyOfThemIsEvicted() {
         try (RedisServer redis = RedisServer.start()) {
             application.redis(redis).properties("stampede.redis.timeout=20s");

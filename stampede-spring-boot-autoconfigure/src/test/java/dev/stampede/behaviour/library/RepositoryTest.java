@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Map;
@@ -26,6 +27,7 @@ import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A Spring Data repository on two instances, with one database and one Redis. */
+@UsesRedis
 class RepositoryTest {
 
     @EnableJpaRepositories(basePackageClasses = Shelves.class)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.Sources;
+import dev.stampede.testing.UsesRedis;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two versions of one application on one Redis. A user's name shows which instance's load it came from. */
+@UsesRedis
 class RollingDeployTest {
 
     private static final String VERSION = """

@@ -6,6 +6,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.TwoInstances;
+import dev.stampede.testing.UsesRedis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Which calls share an entry, on one instance and on a second. */
+@UsesRedis
 class CallersTest {
 
     private static final AtomicInteger LOADS = new AtomicInteger();

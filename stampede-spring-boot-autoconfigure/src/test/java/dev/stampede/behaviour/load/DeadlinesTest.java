@@ -14,6 +14,7 @@ import dev.stampede.core.store.Deadlines;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
@@ -66,11 +67,13 @@ class DeadlinesTest {
     }
 
     @Test
+    @UsesRedis
     void aRemoteTierThatKeepsOfferingUnreadableValuesCostsOneLoad() {
         assertLoadsDespite(() -> null);
     }
 
     @Test
+    @UsesRedis
     void aValueOfTheRemoteTierThatCannotBeCopiedCostsOneLoad() throws Exception {
         Snapshot fragile = Snapshot.take(new Fragile(new ArrayList<>(List.of("part"))));
         Fragile.broken = true;

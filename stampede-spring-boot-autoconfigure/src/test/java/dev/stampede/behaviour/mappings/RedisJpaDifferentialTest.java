@@ -2,10 +2,12 @@ package dev.stampede.behaviour.mappings;
 
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 
 /** Runs the same programs on hits that come from Redis. */
+@UsesRedis
 class RedisJpaDifferentialTest extends JpaDifferentialTest {
 
     private RedisServer redis;

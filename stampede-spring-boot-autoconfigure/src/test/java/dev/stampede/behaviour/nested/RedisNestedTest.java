@@ -14,6 +14,7 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** What a result inherits holds on another instance, which has only seen the result in Redis. */
+@UsesRedis
 class RedisNestedTest {
 
     private final Loads loads = new Loads();

@@ -7,6 +7,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,6 +49,7 @@ class CurrentProxyTest {
     }
 
     @Test
+    @UsesRedis
     void inAFutureMethodThatStartsAfterRedisHasAnswered() {
         try (RedisServer redis = RedisServer.start();
                 App app = App.with(Pages.class).redis(redis).start()) {

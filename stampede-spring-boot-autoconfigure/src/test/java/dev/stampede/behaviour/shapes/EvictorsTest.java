@@ -7,6 +7,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.testing.App;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
+@UsesRedis
 class EvictorsTest extends EvictorScenarios {
 
     static class Writes {

@@ -7,6 +7,7 @@ import dev.stampede.StampedeException;
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,6 +72,7 @@ class FuturesTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void whatOneCallerDoesToItsFutureReachesNoOther(Tier tier) {
         try (Site site = site(tier)) {
             Products products = site.a.bean(Products.class);
@@ -94,6 +96,7 @@ class FuturesTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void aCallbackSeesItsOwnCallersUserAndMdcAndNeverTheLeaders(Tier tier) {
         try (Site site = site(tier)) {
             Products products = site.a.bean(Products.class);
@@ -165,6 +168,7 @@ class FuturesTest {
     }
 
     @Test
+    @UsesRedis
     void aMethodThatStartsLateGetsTheArgumentsAsTheyWere() {
         try (Site site = site(Tier.REDIS)) {
             Products products = site.a.bean(Products.class);

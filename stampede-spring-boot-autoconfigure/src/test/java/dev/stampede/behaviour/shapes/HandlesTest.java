@@ -11,6 +11,7 @@ import dev.stampede.Stampede;
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.core.store.Policy;
 import dev.stampede.testing.App;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -182,6 +183,7 @@ class HandlesTest {
     }
 
     @Test
+    @UsesRedis
     void aGenericValueCrossesRedisAndEachCallerHasItsOwn() {
         try (Site site = new Site(Tier.REDIS, app())) {
             Map<Long, List<Product>> value = Map.of(1L, List.of(new Product(1, "lamp")));

@@ -1,5 +1,8 @@
 package dev.stampede.behaviour.shapes;
 
+import dev.stampede.testing.UsesRedis;
+
+@UsesRedis
 class JavaShapesTest extends Scenarios {
 
     JavaShapesTest() {

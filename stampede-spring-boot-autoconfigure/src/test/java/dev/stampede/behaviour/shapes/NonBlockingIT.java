@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.testing.App;
+import dev.stampede.testing.UsesRedis;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.Transports;
 import java.util.List;
@@ -23,6 +24,7 @@ import reactor.core.scheduler.Schedulers;
  * Runs the scenarios of the asynchronous shapes from Reactor's non-blocking threads, while BlockHound watches those and
  * Lettuce's event loops. BlockHound cannot be uninstalled, so the build gives this class a JVM of its own.
  */
+@UsesRedis
 class NonBlockingIT {
 
     /** Recorded rather than thrown, since Stampede would take an error on an event loop for a failure of Redis. */

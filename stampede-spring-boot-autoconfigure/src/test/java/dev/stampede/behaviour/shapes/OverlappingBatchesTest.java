@@ -12,6 +12,7 @@ import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -83,6 +84,7 @@ class OverlappingBatchesTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void aBatchLoadsItsOwnIdsBeforeItWaitsForAnothers(Tier tier) {
         try (Site site = new Site(tier, App.with(Held.class))) {
             var first = Calls.async(() -> site.a.bean(Held.class).names(List.of(1L, 2L, 3L)));
@@ -121,6 +123,7 @@ class OverlappingBatchesTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @UsesRedis
     void randomBatchesOnThreeInstancesLoadEachIdOnce(boolean clustered) {
         try (RedisEndpoint redis = clustered ? RedisCluster.start() : RedisServer.start();
                 App a = start(redis);
@@ -161,6 +164,7 @@ class OverlappingBatchesTest {
     }
 
     @Test
+    @UsesRedis
     void aLargeBatchCostsAHandfulOfRoundTripsForEachThousandIds() {
         try (RedisServer redis = RedisServer.start();
                 FaultProxy proxy = FaultProxy.to(redis);

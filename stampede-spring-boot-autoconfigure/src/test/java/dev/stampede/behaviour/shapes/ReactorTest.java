@@ -8,6 +8,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.KeyScope;
 import dev.stampede.behaviour.shapes.Site.Tier;
 import dev.stampede.testing.App;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -84,6 +85,7 @@ class ReactorTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void theLoadHasItsLeadersContextAndEachSubscriberKeepsItsOwn(Tier tier) {
         try (Site site = site(tier)) {
             Mono<String> call = site.a
@@ -235,6 +237,7 @@ class ReactorTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void aFluxIsReplayedInOrderOnDemandWithElementsOfTheCallersOwn(Tier tier) {
         try (Site site = site(tier)) {
             Supplier<Flux<List<Integer>>> source =
@@ -288,6 +291,7 @@ class ReactorTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void aLoadThatNeedsItsOwnKeyOnAnotherThreadRunsTheMethodDirectly(Tier tier) {
         try (Site site = site(tier)) {
             Sources sources = site.a.bean(Sources.class);
@@ -305,6 +309,7 @@ class ReactorTest {
 
     @ParameterizedTest
     @EnumSource(names = {"LOCAL", "REDIS"})
+    @UsesRedis
     void twoLoadsThatNeedEachOtherBothEnd(Tier tier) {
         try (Site site = site(tier)) {
             Sources sources = site.a.bean(Sources.class);

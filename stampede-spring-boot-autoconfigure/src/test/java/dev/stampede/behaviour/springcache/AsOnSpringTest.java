@@ -7,6 +7,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -69,6 +70,7 @@ class AsOnSpringTest {
     }
 
     @Test
+    @UsesRedis
     void aWaiterWhoseTimeIsUpRunsTheMethod() {
         builder.properties("stampede.caches.pages.timeout=1s");
         try (RedisServer redis = RedisServer.start();
@@ -92,6 +94,7 @@ class AsOnSpringTest {
     }
 
     @Test
+    @UsesRedis
     void anAsynchronousMethodStartsOnItsCallersThreadWithRedisToo() {
         try (RedisServer redis = RedisServer.start();
                 App app = builder.redis(redis).start()) {
@@ -158,6 +161,7 @@ class AsOnSpringTest {
     }
 
     @Test
+    @UsesRedis
     void aDeclaredReturnTypeFromAnotherJarIsTrusted() {
         AtomicInteger loads = new AtomicInteger();
         try (RedisServer redis = RedisServer.start();

@@ -8,6 +8,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,6 +64,7 @@ class DifferentialTest {
     }
 
     @Test
+    @UsesRedis
     void withRedis() {
         try (RedisServer redis = RedisServer.start();
                 App app = stampede.redis(redis)

@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.stampede.behaviour.springcache.Prices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.DayOfWeek;
@@ -337,6 +338,7 @@ class EqualKeysTest {
     }
 
     @Test
+    @UsesRedis
     void anEvictionReachesAnEqualKeyInRedis() {
         Database database = new Database();
         try (RedisServer redis = RedisServer.start()) {

@@ -6,6 +6,7 @@ import dev.stampede.behaviour.springcache.Prices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.AfterEach;
@@ -32,6 +33,7 @@ class OwnWritesTest {
     }
 
     @Nested
+    @UsesRedis
     class WithRedis extends Scenarios {
 
         private final RedisServer redis = RedisServer.start();

@@ -8,6 +8,7 @@ import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -76,6 +77,7 @@ class PromisesTest {
     }
 
     @Test
+    @UsesRedis
     void aHerdWithoutSyncLoadsOnceAcrossFourInstances() {
         try (RedisServer redis = RedisServer.start();
                 App a = instance(redis);
@@ -97,6 +99,7 @@ class PromisesTest {
     }
 
     @Test
+    @UsesRedis
     void aPutReachesAnotherInstanceWithoutALoadAndTheOlderOfTwoNeverStays() {
         try (RedisServer redis = RedisServer.start();
                 App a = instance(redis);

@@ -12,6 +12,7 @@ import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -64,6 +65,7 @@ class StartUpTest {
     static class Application {}
 
     @Test
+    @UsesRedis
     void oneLineSaysWhatIsCoalesced(CapturedOutput log) {
         App.with(Books.class).start().close();
         assertThat(log.getAll())
@@ -166,6 +168,7 @@ class StartUpTest {
             stampede.redis.lease=0s           | stampede.redis.lease is "0s"    | above zero
             stampede.redis.max-value-size=4M  | max-value-size is "4M"          | 64MB
             """)
+    @UsesRedis
     void aMistakeInTheRedisSettingsStopsStartUp(String property, String problem, String fix) {
         try (RedisServer redis = RedisServer.start()) {
             assertThatThrownBy(App.with(Books.class).redis(redis).properties(property)::start)

@@ -7,6 +7,7 @@ import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** A tenant in a thread-local that nothing carries to another thread. */
+@UsesRedis
 class LostContextTest {
 
     private static RedisServer redis;

@@ -7,6 +7,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -131,6 +132,7 @@ class InsideOwnTransactionTest {
 
     @ParameterizedTest
     @CsvSource({"true, false", "false, false", "false, true"})
+    @UsesRedis
     void aStaleEntryIsRefreshedInTheTransaction(boolean readOnly, boolean distributed) {
         FakeTime time = new FakeTime();
         application.bean("time", time);
@@ -150,6 +152,7 @@ class InsideOwnTransactionTest {
     }
 
     @Test
+    @UsesRedis
     void aFutureMethodRunsInTheTransactionWithRedisOn() {
         try (RedisServer redis = RedisServer.start();
                 App app = application.redis(redis).start()) {

@@ -9,6 +9,7 @@ import dev.stampede.behaviour.transactions.ReactiveLibrary.Manager;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.TwoInstances;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -290,6 +291,7 @@ class ReactiveTransactionsTest {
     }
 
     @Nested
+    @UsesRedis
     class WithRedis extends Scenarios {
         WithRedis() {
             super(true);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -105,6 +106,7 @@ class TransactionsTest {
     }
 
     @Nested
+    @UsesRedis
     class JdbcWithRedis extends JdbcScenarios {
         JdbcWithRedis() {
             super(true);
@@ -126,6 +128,7 @@ class TransactionsTest {
     }
 
     @Nested
+    @UsesRedis
     class JpaWithRedis extends TransactionScenarios {
         JpaWithRedis() {
             super(Library.Jpa.class, true);

@@ -7,6 +7,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.TwoInstances;
+import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
 import java.lang.ref.WeakReference;
 import java.math.BigDecimal;
@@ -44,6 +45,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What callers get on the instance that loaded a value, A, and on one that reads it from Redis, B. */
+@UsesRedis
 class ValuesTest {
 
     private static final AtomicInteger LOADS = new AtomicInteger();

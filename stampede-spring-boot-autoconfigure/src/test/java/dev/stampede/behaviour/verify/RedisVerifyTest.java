@@ -11,6 +11,7 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** One instance writes, and another verifies. */
+@UsesRedis
 class RedisVerifyTest {
 
     private final Table table = new Table();

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 
+@UsesRedis
 class RedisTransportTest {
 
     private static final List<Command> COUNT = List.of(Command.of("INCR", "count"));

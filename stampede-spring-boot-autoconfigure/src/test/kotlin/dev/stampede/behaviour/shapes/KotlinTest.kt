@@ -5,6 +5,7 @@ import dev.stampede.CoalescedEvict
 import dev.stampede.Each
 import dev.stampede.behaviour.shapes.Site.Tier
 import dev.stampede.testing.App
+import dev.stampede.testing.UsesRedis
 import io.r2dbc.spi.ConnectionFactories
 import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.Dispatchers
@@ -176,6 +177,7 @@ class KotlinTest {
         }
 
     @Test
+    @UsesRedis
     fun `data classes are keys and values in both tiers`(output: CapturedOutput) = at(Tier.REDIS) { first ->
         for (items in listOf(first, first, b.bean(Items::class.java))) {
             val found = items.search(Query(listOf("lamp"), sku = Sku("a"))).single()
@@ -256,6 +258,7 @@ class KotlinTest {
     }
 
     @Test
+    @UsesRedis
     fun `the load has its leader's coroutine context`() = at(Tier.REDIS) { items ->
         val name = withContext(CoroutineName("leader")) {
             items.run(1) { currentCoroutineContext()[CoroutineName]!!.name }

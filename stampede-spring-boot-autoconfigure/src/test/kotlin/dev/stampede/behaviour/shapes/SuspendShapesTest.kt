@@ -3,11 +3,13 @@ package dev.stampede.behaviour.shapes
 import dev.stampede.Coalesced
 import dev.stampede.CoalescedEvict
 import dev.stampede.Each
+import dev.stampede.testing.UsesRedis
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.future.await
 import kotlinx.coroutines.future.future
 
+@UsesRedis
 class SuspendShapesTest : Scenarios(
     SuspendShop::class.java,
     listOf(
@@ -16,6 +18,7 @@ class SuspendShapesTest : Scenarios(
     ),
 )
 
+@UsesRedis
 class SuspendEvictorsTest : EvictorScenarios(
     SuspendWrites::class.java,
     listOf(
