@@ -16,17 +16,17 @@ import tools.jackson.databind.json.JsonMapper;
 class ActuatorTest {
 
     private static Server server;
-    private static Shop shop;
+    private static Measured measured;
 
     @BeforeAll
     static void start() {
         server = Server.start(
-                Shop.class,
+                Measured.class,
                 "management.endpoint.stampede.access=unrestricted",
                 "stampede.defaults.timeout=9s",
                 "stampede.caches.products.ttl=2h",
                 "stampede.caches.later.enabled=false");
-        shop = server.bean(Shop.class);
+        measured = server.bean(Measured.class);
     }
 
     @AfterAll
@@ -38,7 +38,7 @@ class ActuatorTest {
     void theEndpointListsEveryNameAndRedis() {
         JsonNode report = server.json("stampede");
 
-        assertThat(report.get("names").propertyNames()).contains("later", "products", "shop.run");
+        assertThat(report.get("names").propertyNames()).contains("later", "products", "measured.run");
         assertThat(report.at("/redis/state").asString()).isEqualTo("disabled");
         assertThat(report.at("/names/later/methods/0/notices/0").asString()).contains("disabled");
     }
@@ -48,7 +48,7 @@ class ActuatorTest {
         JsonNode name = server.json("stampede/products");
 
         assertThat(name.get("maxMemory").asLong()).isEqualTo(64 << 20);
-        assertThat(name.at("/methods/0/method").asString()).contains("Shop.product");
+        assertThat(name.at("/methods/0/method").asString()).contains("Measured.product");
         assertThat(name.at("/methods/0/settings")).isEqualTo(JsonMapper.shared().readTree("""
                 {"ttl": "PT2H", "jitter": "7%", "emptyTtl": "PT5S", "staleWhileRevalidate": "PT0S",
                  "staleIfError": "PT0S", "staleOn": ["java.lang.Exception"], "timeout": "PT9S",
@@ -60,30 +60,30 @@ class ActuatorTest {
     @Test
     void theEndpointAndTheMetricsShowTheSameCounts() {
         for (long id : new long[] {1, 1, 1, 0}) {
-            shop.run(id, () -> "value");
+            measured.run(id, () -> "value");
         }
 
-        JsonNode counts = server.json("stampede/shop.run").get("counts");
+        JsonNode counts = server.json("stampede/measured.run").get("counts");
         assertThat(counts.get("calls")).hasToString("{\"hit\":2,\"joined\":0,\"stale\":0,\"miss\":1,\"bypass\":1}");
         assertThat(counts.get("entries").asLong()).isOne();
-        assertThat(measured("stampede.calls?tag=name:shop.run")).isEqualTo(4);
-        assertThat(measured("stampede.calls?tag=name:shop.run&tag=result:hit")).isEqualTo(2);
-        assertThat(measured("stampede.memory?tag=name:shop.run"))
+        assertThat(measured("stampede.calls?tag=name:measured.run")).isEqualTo(4);
+        assertThat(measured("stampede.calls?tag=name:measured.run&tag=result:hit")).isEqualTo(2);
+        assertThat(measured("stampede.memory?tag=name:measured.run"))
                 .isPositive()
                 .isEqualTo(counts.get("memory").asLong());
     }
 
     @Test
     void deleteEvictsOneKeyOrTheWholeName() {
-        int first = shop.product(1);
-        int second = shop.product(2);
+        int first = measured.product(1);
+        int second = measured.product(2);
 
         assertThat(server.status("DELETE", "stampede/products?key=1")).isEqualTo(204);
-        assertThat(shop.product(1)).isNotEqualTo(first);
-        assertThat(shop.product(2)).isEqualTo(second);
+        assertThat(measured.product(1)).isNotEqualTo(first);
+        assertThat(measured.product(2)).isEqualTo(second);
 
         assertThat(server.status("DELETE", "stampede/products")).isEqualTo(204);
-        assertThat(shop.product(2)).isNotEqualTo(second);
+        assertThat(measured.product(2)).isNotEqualTo(second);
     }
 
     @Test
@@ -128,24 +128,24 @@ class ActuatorTest {
 
     @Test
     void anUnreadableKeyIsABadRequestAndEvictsNothing() {
-        int stored = shop.product(3);
+        int stored = measured.product(3);
 
         HttpResponse<String> response = server.send("DELETE", "stampede/products?key=three");
 
         assertThat(response.statusCode()).isEqualTo(400);
         assertThat(response.body()).contains("cannot be read").doesNotContain("three");
         assertThat(server.status("DELETE", "stampede/products?key=")).isEqualTo(400);
-        assertThat(shop.product(3)).isEqualTo(stored);
+        assertThat(measured.product(3)).isEqualTo(stored);
     }
 
     @Test
     void byDefaultTheEndpointOnlyReads() {
-        try (Server guarded = Server.start(Shop.class)) {
-            int stored = guarded.bean(Shop.class).product(1);
+        try (Server guarded = Server.start(Measured.class)) {
+            int stored = guarded.bean(Measured.class).product(1);
 
             assertThat(guarded.status("GET", "stampede/products")).isEqualTo(200);
             assertThat(guarded.status("DELETE", "stampede/products")).isEqualTo(405);
-            assertThat(guarded.bean(Shop.class).product(1)).isEqualTo(stored);
+            assertThat(guarded.bean(Measured.class).product(1)).isEqualTo(stored);
         }
     }
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class MetersTest {
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final App.Builder application = App.with(Shop.class).bean("registry", registry);
+    private final App.Builder application = App.with(Measured.class).bean("registry", registry);
 
     @Test
     void everySeriesExistsBeforeTheFirstCall() {
@@ -64,28 +64,28 @@ class MetersTest {
     @Test
     void aHerdShowsAsOneLoadAndItsWaiters() {
         try (App app = application.start()) {
-            Shop shop = app.bean(Shop.class);
+            Measured measured = app.bean(Measured.class);
             CompletableFuture<String> row = new CompletableFuture<>();
-            List<CompletableFuture<String>> herd = Calls.herd(20, i -> shop.run(1, row::join));
-            app.awaitWaiters("shop.run", 19);
+            List<CompletableFuture<String>> herd = Calls.herd(20, i -> measured.run(1, row::join));
+            app.awaitWaiters("measured.run", 19);
             assertThat(gauge("stampede.waiters")).isEqualTo(19);
             assertThat(gauge("stampede.flights")).isOne();
 
             row.complete("value");
             Calls.results(herd);
-            shop.run(1, row::join);
+            measured.run(1, row::join);
 
             assertThat(Stream.of("miss", "joined", "hit", "stale", "bypass").map(this::calls))
                     .containsExactly(1.0, 19.0, 1.0, 0.0, 0.0);
-            assertThat(loads("shop.run", "success").count()).isOne();
-            Timer waits = registry.get("stampede.waits").tag("name", "shop.run").timer();
+            assertThat(loads("measured.run", "success").count()).isOne();
+            Timer waits = registry.get("stampede.waits").tag("name", "measured.run").timer();
             assertThat(waits.count()).isEqualTo(19);
             assertThat(waits.totalTime(TimeUnit.NANOSECONDS)).isPositive();
             assertThat(gauge("stampede.waiters") + gauge("stampede.flights")).isZero();
             assertThat(gauge("stampede.entries")).isOne();
             eventually(() -> assertThat(gauge("stampede.memory")).isPositive());
 
-            app.stampede().evict("shop.run", 1);
+            app.stampede().evict("measured.run", 1);
             assertThat(counter("stampede.evictions")).isOne();
             assertThat(gauge("stampede.entries")).as("a scrape sweeps nothing").isOne();
             app.bean(Engine.class).sweep();
@@ -96,11 +96,11 @@ class MetersTest {
     @Test
     void aWaitThatRunsOutIsCountedAndTimed() {
         try (App app = application.properties("stampede.defaults.timeout=1s").start()) {
-            Shop shop = app.bean(Shop.class);
+            Measured measured = app.bean(Measured.class);
             CompletableFuture<String> row = new CompletableFuture<>();
-            CompletableFuture<String> leader = shop.later(1, () -> row);
+            CompletableFuture<String> leader = measured.later(1, () -> row);
 
-            assertThatThrownBy(shop.later(1, () -> CompletableFuture.completedFuture("own"))::join)
+            assertThatThrownBy(measured.later(1, () -> CompletableFuture.completedFuture("own"))::join)
                     .hasCauseInstanceOf(StampedeTimeoutException.class);
             row.complete("value");
             leader.join();
@@ -122,7 +122,7 @@ class MetersTest {
     void anAsynchronousLoadIsTimedWhenItsFutureEnds() {
         try (App app = application.start()) {
             CompletableFuture<String> row = new CompletableFuture<>();
-            CompletableFuture<String> call = app.bean(Shop.class).later(1, () -> row);
+            CompletableFuture<String> call = app.bean(Measured.class).later(1, () -> row);
             assertThat(outcomes()).containsExactly(0L, 0L, 0L);
 
             row.completeExceptionally(new IllegalStateException());
@@ -130,7 +130,7 @@ class MetersTest {
             assertThat(outcomes()).containsExactly(0L, 1L, 0L);
 
             CompletableFuture<String> cancelled = new CompletableFuture<>();
-            call = app.bean(Shop.class).later(1, () -> cancelled);
+            call = app.bean(Measured.class).later(1, () -> cancelled);
             cancelled.cancel(false);
             assertThatThrownBy(call::join);
             assertThat(outcomes()).containsExactly(0L, 1L, 1L);
@@ -180,16 +180,16 @@ class MetersTest {
     }
 
     private double calls(String result) {
-        return registry.get("stampede.calls").tags("name", "shop.run", "result", result).functionCounters().stream()
+        return registry.get("stampede.calls").tags("name", "measured.run", "result", result).functionCounters().stream()
                 .mapToDouble(counter -> counter.count())
                 .sum();
     }
 
     private double counter(String meter) {
-        return registry.get(meter).tag("name", "shop.run").functionCounter().count();
+        return registry.get(meter).tag("name", "measured.run").functionCounter().count();
     }
 
     private double gauge(String meter) {
-        return registry.get(meter).tag("name", "shop.run").gauge().value();
+        return registry.get(meter).tag("name", "measured.run").gauge().value();
     }
 }

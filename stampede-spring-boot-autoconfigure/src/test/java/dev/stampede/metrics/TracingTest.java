@@ -34,7 +34,7 @@ class TracingTest {
             .build();
     private final ObservationRegistry observations = ObservationRegistry.create();
     private App app;
-    private Shop shop;
+    private Measured measured;
 
     @BeforeEach
     void start() {
@@ -42,8 +42,8 @@ class TracingTest {
                 .observationConfig()
                 .observationHandler(new DefaultTracingObservationHandler(new BraveTracer(
                         tracing.tracer(), new BraveCurrentTraceContext(tracing.currentTraceContext()))));
-        app = App.with(Shop.class).bean("observations", observations).start();
-        shop = app.bean(Shop.class);
+        app = App.with(Measured.class).bean("observations", observations).start();
+        measured = app.bean(Measured.class);
     }
 
     @AfterEach
@@ -54,19 +54,19 @@ class TracingTest {
 
     @Test
     void aLoadIsASpanBetweenItsCallerAndItsQueries() {
-        span("request").observe(() -> shop.run(1, () -> span("query").observe(() -> "row")));
+        span("request").observe(() -> measured.run(1, () -> span("query").observe(() -> "row")));
 
-        assertThat(spans).map(MutableSpan::name).containsExactly("query", "load shop.run", "request");
+        assertThat(spans).map(MutableSpan::name).containsExactly("query", "load measured.run", "request");
         MutableSpan load = spans.get(1);
         assertThat(spans.get(0).parentId()).isEqualTo(load.id());
         assertThat(load.parentId()).isEqualTo(spans.get(2).id());
-        assertThat(load.tags()).containsExactlyInAnyOrderEntriesOf(Map.of("name", "shop.run", "outcome", "success"));
+        assertThat(load.tags()).containsExactlyInAnyOrderEntriesOf(Map.of("name", "measured.run", "outcome", "success"));
     }
 
     @Test
     void aHitMakesNoSpan() {
-        shop.product(1);
-        shop.product(1);
+        measured.product(1);
+        measured.product(1);
 
         assertThat(spans).hasSize(1);
     }
@@ -75,7 +75,7 @@ class TracingTest {
     void anAsynchronousLoadLeavesItsThreadAtOnceAndEndsWithItsFuture() {
         CompletableFuture<String> row = new CompletableFuture<>();
 
-        CompletableFuture<String> call = shop.later(1, () -> span("query").observe(() -> row));
+        CompletableFuture<String> call = measured.later(1, () -> span("query").observe(() -> row));
 
         assertThat(observations.getCurrentObservation()).isNull();
         assertThat(spans).map(MutableSpan::name).containsExactly("query");
@@ -89,14 +89,14 @@ class TracingTest {
     void aFailedSpanHasTheTypeOfTheFailureAndNotItsMessage() {
         RuntimeException failure = new IllegalStateException("No row for alice@example.com");
 
-        assertThatThrownBy(() -> shop.run(1, () -> {
+        assertThatThrownBy(() -> measured.run(1, () -> {
                     throw failure;
                 }))
                 .isSameAs(failure);
 
         String error = "The load failed with java.lang.IllegalStateException";
         assertThat(spans.get(0).tags())
-                .containsExactlyInAnyOrderEntriesOf(Map.of("name", "shop.run", "outcome", "failure", "error", error));
+                .containsExactlyInAnyOrderEntriesOf(Map.of("name", "measured.run", "outcome", "failure", "error", error));
         assertThat(spans.get(0).error()).hasMessage(error).hasNoCause();
     }
 

@@ -65,14 +65,14 @@ class WiringTest {
                     StampedeAutoConfiguration.class,
                     StampedeMetricsAutoConfiguration.class,
                     StampedeEndpointAutoConfiguration.class))
-            .withBean("shop", Shop.class);
+            .withBean("shop", Measured.class);
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void eachRegistryGetsEachLoadOnceFromTheStart(boolean lazy) {
-        try (App app = withActuator(lazy, Shop.class, TwoRegistries.class).start()) {
+        try (App app = withActuator(lazy, Measured.class, TwoRegistries.class).start()) {
             app.bean(ObservationRegistry.class).observationConfig().observationHandler(context -> true);
-            app.bean(Shop.class).product(1);
+            app.bean(Measured.class).product(1);
 
             for (String bean : List.of("first", "second")) {
                 MeterRegistry registry = app.context().getBean(bean, MeterRegistry.class);
@@ -90,10 +90,10 @@ class WiringTest {
     @UsesRedis
     void aRedisClientThatNeedsTheRegistryMakesNoCycle(boolean lazy) {
         try (RedisServer redis = RedisServer.start();
-                App app = withActuator(lazy, Shop.class, TwoRegistries.class, MeasuredClient.class)
+                App app = withActuator(lazy, Measured.class, TwoRegistries.class, MeasuredClient.class)
                         .redis(redis)
                         .start()) {
-            app.bean(Shop.class).product(1);
+            app.bean(Measured.class).product(1);
 
             MeterRegistry registry = app.bean(MeterRegistry.class);
             assertThat(loads(registry)).isOne();
@@ -105,7 +105,7 @@ class WiringTest {
 
     @Test
     void onlyARegistryWithHistogramsGetsBuckets() {
-        try (App app = App.with(Shop.class).start()) {
+        try (App app = App.with(Measured.class).start()) {
             MeterRegistry plain = new SimpleMeterRegistry();
             PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT) {};
             MeterRegistry composite = new CompositeMeterRegistry().add(prometheus);
@@ -116,13 +116,13 @@ class WiringTest {
                     .map(meter -> meter.getId().getName())
                     .contains("stampede.loads")
                     .noneMatch(name -> name.endsWith(".histogram"));
-            assertThat(prometheus.scrape()).contains("stampede_waits_seconds_bucket{name=\"shop.run\",le=\"10.0\"}");
+            assertThat(prometheus.scrape()).contains("stampede_waits_seconds_bucket{name=\"measured.run\",le=\"10.0\"}");
         }
     }
 
     @Test
     void propertiesReplaceTheBucketsAndTurnOffTheObservation() {
-        try (App app = withActuator(false, Shop.class, TwoRegistries.class)
+        try (App app = withActuator(false, Measured.class, TwoRegistries.class)
                 .properties(
                         "management.metrics.distribution.slo.stampede=2s,1m",
                         "management.observations.enable.stampede=false")
@@ -130,7 +130,7 @@ class WiringTest {
             ObservationRegistry observations = app.bean(ObservationRegistry.class);
             observations.observationConfig().observationHandler(context -> true);
 
-            app.bean(Shop.class).run(1, () -> {
+            app.bean(Measured.class).run(1, () -> {
                 assertThat(observations.getCurrentObservation())
                         .matches(current -> current == null || current.isNoop());
                 return "value";
@@ -138,7 +138,7 @@ class WiringTest {
 
             MeterRegistry registry = app.context().getBean("first", MeterRegistry.class);
             HistogramSnapshot loads = registry.get("stampede.loads")
-                    .tags("name", "shop.run", "outcome", "success")
+                    .tags("name", "measured.run", "outcome", "success")
                     .timer()
                     .takeSnapshot();
             assertThat(loads.count()).isOne();
@@ -150,7 +150,7 @@ class WiringTest {
 
     @Test
     void aLoadIsObservedByAHandlerThatIsAddedLater() {
-        try (App app = withActuator(false, Shop.class, TwoRegistries.class).start()) {
+        try (App app = withActuator(false, Measured.class, TwoRegistries.class).start()) {
             ObservationRegistry observations = app.bean(ObservationRegistry.class);
             Supplier<String> current = () -> Optional.ofNullable(observations.getCurrentObservation())
                     .map(observation -> observation.getContext().getName())
@@ -159,7 +159,7 @@ class WiringTest {
 
             observations.observationConfig().observationHandler(context -> handled.add(context.getName()));
 
-            assertThat(app.bean(Shop.class).run(2, current)).isEqualTo("stampede.load");
+            assertThat(app.bean(Measured.class).run(2, current)).isEqualTo("stampede.load");
             assertThat(handled).containsExactly("stampede.load");
         }
     }
@@ -170,7 +170,7 @@ class WiringTest {
                 .withPropertyValues("management.endpoints.web.exposure.include=*")
                 .withBean(SimpleMeterRegistry.class)
                 .run(context -> {
-                    context.getBean(Shop.class).product(1);
+                    context.getBean(Measured.class).product(1);
 
                     assertThat(loads(context.getBean(MeterRegistry.class))).isOne();
                     assertThat(context).doesNotHaveBean("stampedeEndpoint");
@@ -182,7 +182,7 @@ class WiringTest {
         runner.withClassLoader(new FilteredClassLoader("io.micrometer.core"))
                 .withPropertyValues("management.endpoints.web.exposure.include=stampede")
                 .run(context -> {
-                    context.getBean(Shop.class).product(1);
+                    context.getBean(Measured.class).product(1);
 
                     assertThat(context).doesNotHaveBean("stampedeMetrics");
                     Report.Name products = context.getBean(StampedeEndpoint.class)
@@ -196,9 +196,9 @@ class WiringTest {
     @Test
     void withoutARegistryOrAnExposureCallsStillWork() {
         runner.run(context -> {
-            Shop shop = context.getBean(Shop.class);
+            Measured measured = context.getBean(Measured.class);
 
-            assertThat(List.of(shop.product(1), shop.product(1))).containsExactly(1, 1);
+            assertThat(List.of(measured.product(1), measured.product(1))).containsExactly(1, 1);
             assertThat(context).doesNotHaveBean(StampedeEndpoint.class);
         });
     }

@@ -23,7 +23,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 class AclTest {
 
     @AutoClose
-    private final Shop shop = new Shop()
+    private final Deployment deployment = new Deployment()
             .with(
                     "spring.application.name=shop",
                     "spring.data.redis.username=shop",
@@ -31,40 +31,40 @@ class AclTest {
 
     @Test
     void onOneServer() throws IOException {
-        allow(List.of(shop.redis), 1);
-        Instance a = shop.start();
-        Instance b = shop.start();
+        allow(List.of(deployment.redis), 1);
+        Instance a = deployment.start();
+        Instance b = deployment.start();
 
-        shop.assertCooperation(a, b, "a");
+        deployment.assertCooperation(a, b, "a");
 
         assertThat(a.tier().errors() + b.tier().errors()).isZero();
-        assertNothingDenied(List.of(shop.redis));
+        assertNothingDenied(List.of(deployment.redis));
     }
 
     @Test
     void throughASentinelFailover() throws IOException {
-        RedisSentinel sentinel = shop.own(RedisSentinel.start());
+        RedisSentinel sentinel = deployment.own(RedisSentinel.start());
         RedisServer successor = sentinel.replica();
         allow(List.of(sentinel.master(), successor), 1);
-        Instance a = shop.start(sentinel);
-        Instance b = shop.start(sentinel);
+        Instance a = deployment.start(sentinel);
+        Instance b = deployment.start(sentinel);
 
         sentinel.failOver();
 
         successor.awaitReply("stampede:shop, 2", "PUBSUB", "NUMSUB", "stampede:shop");
-        shop.awaitSharing(a, b);
-        shop.assertCooperation(a, b, "a");
+        deployment.awaitSharing(a, b);
+        deployment.assertCooperation(a, b, "a");
         assertNothingDenied(List.of(successor));
     }
 
     @Test
     void throughTheMigrationOfASlotToANewNode() throws IOException {
-        RedisCluster cluster = shop.own(RedisCluster.start());
+        RedisCluster cluster = deployment.own(RedisCluster.start());
         RedisServer target = cluster.addNode();
         allow(cluster.nodes(), 2);
         allow(List.of(target), 2);
-        Instance a = shop.start(cluster);
-        Instance b = shop.start(cluster);
+        Instance a = deployment.start(cluster);
+        Instance b = deployment.start(cluster);
         a.store("a");
         String pattern = "stampede:shop:prices:*";
         RedisServer source = cluster.nodes().stream()
@@ -74,34 +74,34 @@ class AclTest {
 
         cluster.migrate(source.strings("KEYS", pattern).get(0), source, target, () -> {
             b.store("a");
-            assertThat(shop.database.loads("a")).isOne();
+            assertThat(deployment.database.loads("a")).isOne();
             a.prices().change("a", 11);
             b.awaitPrice("a", 11);
             b.app().awaitIdle();
         });
         a.store("a");
 
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
         assertThat(a.tier().errors() + b.tier().errors()).isZero();
         assertNothingDenied(List.of(source, target));
     }
 
     @Test
     void throughAClusterFailover() throws IOException {
-        RedisCluster cluster = shop.own(RedisCluster.start());
+        RedisCluster cluster = deployment.own(RedisCluster.start());
         RedisServer old = cluster.nodes().get(0);
         RedisServer successor = cluster.addReplica(old);
         allow(cluster.nodes(), 2);
         allow(List.of(successor), 2);
-        Instance a = shop.start(cluster);
-        Instance b = shop.start(cluster);
+        Instance a = deployment.start(cluster);
+        Instance b = deployment.start(cluster);
 
         successor.command("CLUSTER", "FAILOVER");
         old.awaitReply("role:slave", "INFO", "replication");
 
         App.eventually(() -> {
             old.command("CONFIG", "RESETSTAT");
-            IntStream.range(0, 20).forEach(turn -> shop.awaitSharing(a, b));
+            IntStream.range(0, 20).forEach(turn -> deployment.awaitSharing(a, b));
             assertThat(old.command("INFO", "errorstats").toString()).doesNotContain("MOVED");
         });
         assertThat(a.tier().errors() + b.tier().errors()).isZero();
@@ -111,13 +111,13 @@ class AclTest {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void aUserWithoutTheChannelOrInfoStillSharesAndIsWarnedOnce(CapturedOutput output) throws IOException {
-        allow(List.of(shop.redis), 1);
-        shop.redis.command("ACL", "SETUSER", "shop", "resetchannels", "-info");
+        allow(List.of(deployment.redis), 1);
+        deployment.redis.command("ACL", "SETUSER", "shop", "resetchannels", "-info");
 
-        Instance a = shop.start();
+        Instance a = deployment.start();
 
         assertThat(output.toString()).containsOnlyOnce("refuses a subscription");
-        shop.awaitSharing(a, shop.start());
+        deployment.awaitSharing(a, deployment.start());
     }
 
     /** Runs the first ACL commands of the manual. */

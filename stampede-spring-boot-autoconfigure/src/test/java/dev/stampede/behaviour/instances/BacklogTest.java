@@ -39,21 +39,21 @@ class BacklogTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop().with("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h");
+    private final Deployment deployment = new Deployment().with("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h");
 
     @AutoClose
     private final Warnings warnings = new Warnings();
 
-    private final FaultProxy proxy = shop.proxy();
+    private final FaultProxy proxy = deployment.proxy();
 
     BacklogTest() {
-        shop.application().customize(context -> context.registerBean(Stock.class));
+        deployment.application().customize(context -> context.registerBean(Stock.class));
     }
 
     @Test
     void anOutageKeepsAsManyEvictionsAsTheLogHolds() {
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
         List.of("untouched", "last").forEach(id -> stock(b, id));
 
         proxy.cut();
@@ -62,7 +62,7 @@ class BacklogTest {
             a.app().stampede().evict("stock", "key " + i);
             a.app().stampede().evictTags("tag " + i);
         });
-        shop.database.set("last", 11);
+        deployment.database.set("last", 11);
         a.app().stampede().evict("stock", "last");
         proxy.heal();
 
@@ -73,14 +73,14 @@ class BacklogTest {
 
     @Test
     void pastThatTheLargestNameIsEvictedWithOneWarning() {
-        Instance a = shop.with("stampede.redis.log-size=1000").start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.with("stampede.redis.log-size=1000").start(proxy);
+        Instance b = deployment.start();
         stock(b, "key 0");
         b.store("untouched");
 
         proxy.cut();
         a.awaitRedis(false);
-        shop.database.set("key 0", 11);
+        deployment.database.set("key 0", 11);
         IntStream.range(0, 10).forEach(i -> a.prices().change("price " + i, 11));
         IntStream.range(0, 991).forEach(i -> a.app().stampede().evict("stock", "key " + i));
         App.eventually(() -> assertThat(warnings.about("all of 'stock'")).isNotEmpty());
@@ -88,14 +88,14 @@ class BacklogTest {
 
         App.eventually(() -> assertThat(stock(b, "key 0")).isEqualTo(11));
         b.price("untouched");
-        assertThat(shop.database.loads("untouched")).isOne();
+        assertThat(deployment.database.loads("untouched")).isOne();
         assertThat(warnings.about("evictions are waiting")).hasSize(1);
     }
 
     @Test
     void evictionsThatNobodyWaitsForAreAllSentHoweverManyAreUnderWay() {
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
         stock(b, "untouched");
 
         IntStream.range(0, 30_000)
@@ -108,9 +108,9 @@ class BacklogTest {
     /** The ACL stands in for a master of a Cluster that stays down: it refuses every deletion of one name. */
     @Test
     void evictionsThatKeepFailingHoldUpNoOther() {
-        shop.redis.command("ACL SETUSER default resetkeys ~stampede:test:#* ~stampede:test:prices*".split(" "));
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        deployment.redis.command("ACL SETUSER default resetkeys ~stampede:test:#* ~stampede:test:prices*".split(" "));
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
         b.store("changed");
         IntStream.range(0, 10_000)
                 .forEach(i -> a.app().bean(Stock.class).sell("key " + i).subscribe());
@@ -126,13 +126,13 @@ class BacklogTest {
 
     private void assertUntouched(Instance a, Instance b) {
         List.of(a, b).forEach(instance -> stock(instance, "untouched"));
-        assertThat(shop.database.loads("untouched")).isOne();
+        assertThat(deployment.database.loads("untouched")).isOne();
         assertThat(warnings.about("evictions are waiting")).isEmpty();
     }
 
     /** The log's hash has a field for each record, and one more. */
     private void awaitRecords(long count) {
-        App.eventually(() -> assertThat((Long) shop.redis.command("HLEN", "stampede:test:#log"))
+        App.eventually(() -> assertThat((Long) deployment.redis.command("HLEN", "stampede:test:#log"))
                 .isGreaterThan(count));
     }
 

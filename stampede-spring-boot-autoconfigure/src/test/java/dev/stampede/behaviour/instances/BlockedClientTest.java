@@ -46,7 +46,7 @@ class BlockedClientTest {
 
     private static final Duration EVENTUALLY = Duration.ofSeconds(20);
 
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
     private final AtomicBoolean blocking = new AtomicBoolean();
     private final AtomicInteger blocked = new AtomicInteger();
     private final CompletableFuture<Void> released = new CompletableFuture<>();
@@ -55,7 +55,7 @@ class BlockedClientTest {
     @AfterEach
     void close() {
         released.complete(null);
-        shop.close();
+        deployment.close();
         if (resources != null) {
             resources.shutdown().awaitUninterruptibly();
         }
@@ -108,7 +108,7 @@ class BlockedClientTest {
         logInWith(() -> failing.get()
                 ? Mono.error(new IllegalStateException("the vault is sealed"))
                 : Mono.just(RedisCredentials.just("default", "any")));
-        Instance a = shop.startWithoutWaiting(shop.redis);
+        Instance a = deployment.startWithoutWaiting(deployment.redis);
         App.eventually(() -> assertThat(output.toString()).containsOnlyOnce("the vault is sealed"));
 
         failing.set(false);
@@ -122,7 +122,7 @@ class BlockedClientTest {
         logInWith(() ->
                 questions.incrementAndGet() == 1 ? Mono.never() : Mono.just(RedisCredentials.just("default", "any")));
 
-        Instance a = shop.with("stampede.redis.timeout=2s").startWithoutWaiting(shop.redis);
+        Instance a = deployment.with("stampede.redis.timeout=2s").startWithoutWaiting(deployment.redis);
 
         assertThat(a.price("a")).isEqualTo(10);
         await().atMost(Duration.ofMinutes(1)).until(a.tier()::isUp);
@@ -130,7 +130,7 @@ class BlockedClientTest {
 
     @Test
     void aProviderThatStreamsCredentialsStillRenewsOpenConnections() {
-        shop.redis.command("ACL", "SETUSER", "renewed", "on", ">token", "allkeys", "allchannels", "+@all");
+        deployment.redis.command("ACL", "SETUSER", "renewed", "on", ">token", "allkeys", "allchannels", "+@all");
         Sinks.Many<RedisCredentials> tokens = Sinks.many().replay().latest();
         tokens.tryEmitNext(RedisCredentials.just("default", "any")).orThrow();
         logInWith(new RedisCredentialsProvider() {
@@ -149,19 +149,19 @@ class BlockedClientTest {
                 return tokens.asFlux();
             }
         });
-        shop.application().bean("renewal", (LettuceClientOptionsBuilderCustomizer)
+        deployment.application().bean("renewal", (LettuceClientOptionsBuilderCustomizer)
                 options -> options.reauthenticateBehavior(ReauthenticateBehavior.ON_NEW_CREDENTIALS));
-        shop.start();
+        deployment.start();
 
         tokens.tryEmitNext(RedisCredentials.just("renewed", "token")).orThrow();
 
-        shop.redis.awaitReply("user=renewed", "CLIENT", "LIST", "TYPE", "normal");
+        deployment.redis.awaitReply("user=renewed", "CLIENT", "LIST", "TYPE", "normal");
     }
 
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void callsAndEvictionsEndWhileTheIoThreadIsStuck(CapturedOutput output) {
-        Instance b = shop.start();
+        Instance b = deployment.start();
         b.store("evicted");
         use(ClientResources.builder().nettyCustomizer(new NettyCustomizer() {
             @Override
@@ -175,7 +175,7 @@ class BlockedClientTest {
                 });
             }
         }));
-        Instance a = shop.with("stampede.redis.timeout=1s").start();
+        Instance a = deployment.with("stampede.redis.timeout=1s").start();
 
         blocking.set(true);
         App.eventually(() -> assertThat(blocked).hasPositiveValue());
@@ -191,24 +191,24 @@ class BlockedClientTest {
 
         released.complete(null);
         b.awaitPrice("evicted", 11);
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
     }
 
     /** Only the subscription has to reconnect, so the connection for commands could go on working. */
     private void assertCallsUseRedisDuringABlockedReconnect() {
-        Instance a = shop.start();
-        Instance b = shop.start();
+        Instance a = deployment.start();
+        Instance b = deployment.start();
         b.store("shared");
 
         blocking.set(true);
-        shop.redis.command("CLIENT", "KILL", "TYPE", "pubsub");
+        deployment.redis.command("CLIENT", "KILL", "TYPE", "pubsub");
         App.eventually(() -> assertThat(blocked).hasValueGreaterThanOrEqualTo(2));
 
         assertThat(Calls.async(() -> a.price("shared"))).succeedsWithin(EVENTUALLY);
-        assertThat(shop.database.loads("shared")).isOne();
+        assertThat(deployment.database.loads("shared")).isOne();
 
         released.complete(null);
-        shop.redis.awaitReply("stampede:test, 2", "PUBSUB", "NUMSUB", "stampede:test");
+        deployment.redis.awaitReply("stampede:test, 2", "PUBSUB", "NUMSUB", "stampede:test");
     }
 
     private void logInWith(RedisCredentialsProvider provider) {
@@ -218,13 +218,13 @@ class BlockedClientTest {
                 return provider;
             }
         };
-        shop.application().bean("credentials", (LettuceClientConfigurationBuilderCustomizer)
+        deployment.application().bean("credentials", (LettuceClientConfigurationBuilderCustomizer)
                 client -> client.redisCredentialsProviderFactory(providers));
     }
 
     private void use(ClientResources.Builder builder) {
         resources = builder.build();
-        shop.application().bean("resources", resources);
+        deployment.application().bean("resources", resources);
     }
 
     private InetAddress lookUp() {

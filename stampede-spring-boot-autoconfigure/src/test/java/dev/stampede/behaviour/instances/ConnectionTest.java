@@ -42,15 +42,15 @@ import org.springframework.data.redis.connection.lettuce.RedisCredentialsProvide
 class ConnectionTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
-    private final RedisServer redis = shop.redis;
+    private final RedisServer redis = deployment.redis;
 
     @ParameterizedTest
     @ValueSource(strings = {"lettuce", "jedis"})
     void usesTheUserThePasswordAndTheDatabase(String client) {
         addUser("secret");
-        shop.with(
+        deployment.with(
                 "spring.data.redis.client-type=" + client,
                 "spring.data.redis.username=shop",
                 "spring.data.redis.password=secret",
@@ -63,13 +63,13 @@ class ConnectionTest {
 
     @Test
     void aJedisApplicationKeepsItsClientOnSentinelAndOnCluster() {
-        shop.with("spring.data.redis.client-type=jedis");
-        RedisSentinel sentinel = shop.own(RedisSentinel.start());
-        Instance a = shop.start(sentinel);
-        shop.awaitSharing(a, shop.start(sentinel));
+        deployment.with("spring.data.redis.client-type=jedis");
+        RedisSentinel sentinel = deployment.own(RedisSentinel.start());
+        Instance a = deployment.start(sentinel);
+        deployment.awaitSharing(a, deployment.start(sentinel));
         assertThat(a.app().bean(RedisConnectionFactory.class)).isInstanceOf(JedisConnectionFactory.class);
 
-        try (Shop other = new Shop().with("spring.data.redis.client-type=jedis")) {
+        try (Deployment other = new Deployment().with("spring.data.redis.client-type=jedis")) {
             RedisCluster cluster = other.own(RedisCluster.start());
             other.awaitSharing(other.start(cluster), other.start(cluster));
         }
@@ -79,7 +79,7 @@ class ConnectionTest {
     void aRedissonApplicationIsFoundThroughBootsProperties() {
         addUser("secret");
         declare(this::redisson);
-        shop.with("spring.data.redis.username=shop", "spring.data.redis.password=secret");
+        deployment.with("spring.data.redis.username=shop", "spring.data.redis.password=secret");
 
         assertSharesAsTheUser();
     }
@@ -87,8 +87,8 @@ class ConnectionTest {
     @ParameterizedTest
     @ValueSource(strings = {"lettuce", "jedis", "redisson"})
     void aServiceConnectionWinsOverTheProperties(String client) {
-        RedisServer service = shop.own(RedisServer.start());
-        shop.application().bean("details", new DataRedisConnectionDetails() {
+        RedisServer service = deployment.own(RedisServer.start());
+        deployment.application().bean("details", new DataRedisConnectionDetails() {
             @Override
             public Standalone getStandalone() {
                 return Standalone.of(RedisEndpoint.HOST, service.port());
@@ -96,7 +96,7 @@ class ConnectionTest {
         });
         useClient(client);
 
-        shop.awaitSharing(shop.start(), shop.start());
+        deployment.awaitSharing(deployment.start(), deployment.start());
 
         assertThat((Long) service.command("DBSIZE")).isPositive();
         assertThat((Long) redis.command("DBSIZE")).isZero();
@@ -106,19 +106,19 @@ class ConnectionTest {
     @ValueSource(strings = {"lettuce", "jedis", "redisson"})
     void mutualTlsComesFromTheSslBundle(String client, @TempDir Path directory) {
         assumeTrue(TlsRedis.isSupported(), "This Redis has no TLS");
-        TlsRedis secure = shop.own(new TlsRedis(directory));
-        shop.application().autoConfigure(SslAutoConfiguration.class);
+        TlsRedis secure = deployment.own(new TlsRedis(directory));
+        deployment.application().autoConfigure(SslAutoConfiguration.class);
         useClient(client);
 
-        shop.assertCooperation(shop.start(secure), shop.start(secure), "a");
+        deployment.assertCooperation(deployment.start(secure), deployment.start(secure), "a");
     }
 
     @Test
     void aFactoryThatIsDeclaredByItsInterface() {
-        RedisServer own = shop.own(RedisServer.start());
+        RedisServer own = deployment.own(RedisServer.start());
         declare(() -> new LettuceConnectionFactory(own.configuration()));
 
-        shop.awaitSharing(shop.start(), shop.start());
+        deployment.awaitSharing(deployment.start(), deployment.start());
 
         assertThat((Long) own.command("DBSIZE")).isPositive();
     }
@@ -126,7 +126,7 @@ class ConnectionTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aProxiedFactory(boolean subclass) {
-        shop.application()
+        deployment.application()
                 .customize(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
                     @Override
                     public Object postProcessAfterInitialization(Object bean, String name) {
@@ -139,7 +139,7 @@ class ConnectionTest {
                     }
                 }));
 
-        shop.awaitSharing(shop.start(), shop.start());
+        deployment.awaitSharing(deployment.start(), deployment.start());
     }
 
     @Test
@@ -147,29 +147,29 @@ class ConnectionTest {
         addUser("secret");
         String url = "redis://shop:secret@" + RedisEndpoint.HOST + ":" + redis.port();
         declare(() -> new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(url)));
-        shop.with("spring.data.redis.url=" + url);
+        deployment.with("spring.data.redis.url=" + url);
 
         assertSharesAsTheUser();
     }
 
     @Test
     void findsTheMasterInAStaticListAndNeverReadsFromAReplica() {
-        RedisServer replica = shop.own(RedisServer.start("--replicaof", RedisEndpoint.HOST, "" + redis.port()));
+        RedisServer replica = deployment.own(RedisServer.start("--replicaof", RedisEndpoint.HOST, "" + redis.port()));
         var group = new RedisStaticMasterReplicaConfiguration(RedisEndpoint.HOST, replica.port());
         group.addNode(RedisEndpoint.HOST, redis.port());
-        shop.application().bean("group", group);
+        deployment.application().bean("group", group);
         declare(() -> readingFromReplicas(group));
 
-        shop.assertCooperation(shop.start(), shop.start(), "a");
+        deployment.assertCooperation(deployment.start(), deployment.start(), "a");
 
         assertThat(replica.command("INFO", "commandstats").toString()).doesNotContain("mget", "cmdstat_evalsha");
     }
 
     @Test
     void aStaticListInBootsProperties() {
-        shop.with("spring.data.redis.masterreplica.nodes=" + RedisEndpoint.HOST + ":" + redis.port());
+        deployment.with("spring.data.redis.masterreplica.nodes=" + RedisEndpoint.HOST + ":" + redis.port());
 
-        shop.awaitSharing(shop.start(), shop.start());
+        deployment.awaitSharing(deployment.start(), deployment.start());
     }
 
     @Test
@@ -190,27 +190,27 @@ class ConnectionTest {
                 return RedisCredentialsProvider.from(() -> RedisCredentials.just("shop", password.get()));
             }
         };
-        shop.application().bean("credentials", (LettuceClientConfigurationBuilderCustomizer)
+        deployment.application().bean("credentials", (LettuceClientConfigurationBuilderCustomizer)
                 client -> client.redisCredentialsProviderFactory(credentials));
-        Instance a = shop.start();
-        Instance b = shop.start();
+        Instance a = deployment.start();
+        Instance b = deployment.start();
 
         redis.command("ACL", "SETUSER", "shop", "resetpass", ">second");
-        shop.assertCooperation(a, b, "on the old connections");
+        deployment.assertCooperation(a, b, "on the old connections");
         redis.command("CLIENT", "KILL", "USER", "shop");
         a.awaitRedis(false);
         b.awaitRedis(false);
         assertThat(a.price("while locked out")).isEqualTo(10);
         password.set("second");
 
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
     }
 
     private void useClient(String client) {
         if (client.equals("redisson")) {
             declare(this::redisson);
         } else {
-            shop.with("spring.data.redis.client-type=" + client);
+            deployment.with("spring.data.redis.client-type=" + client);
         }
     }
 
@@ -229,7 +229,7 @@ class ConnectionTest {
     }
 
     private void declare(Supplier<RedisConnectionFactory> factory) {
-        shop.application().customize(context -> context.registerBean(RedisConnectionFactory.class, factory));
+        deployment.application().customize(context -> context.registerBean(RedisConnectionFactory.class, factory));
     }
 
     private void addUser(String password) {
@@ -237,7 +237,7 @@ class ConnectionTest {
     }
 
     private void assertSharesAsTheUser() {
-        shop.assertCooperation(shop.start(), shop.start(), "a");
+        deployment.assertCooperation(deployment.start(), deployment.start(), "a");
         assertThat(redis.command("CLIENT", "LIST", "TYPE", "pubsub").toString()).contains("user=shop");
     }
 

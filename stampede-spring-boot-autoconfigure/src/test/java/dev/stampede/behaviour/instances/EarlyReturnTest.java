@@ -3,7 +3,7 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.instances.Database.Gate;
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
@@ -26,14 +26,14 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 class EarlyReturnTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
-    private final FaultProxy proxy = shop.proxy();
+    private final FaultProxy proxy = deployment.proxy();
 
     @Test
     void theLeaderReturnsBeforeItsResultIsStoredAndItsNextCallIsAHit() {
-        Instance a = shop.start(proxy);
-        Held leader = shop.hold(a, "a");
+        Instance a = deployment.start(proxy);
+        Held leader = deployment.hold(a, "a");
         proxy.hold(Direction.REQUESTS);
 
         assertThat(leader.finish()).isEqualTo(10);
@@ -41,21 +41,21 @@ class EarlyReturnTest {
         proxy.heal();
 
         assertThat(a.calls(CallOutcome.HIT_LOCAL)).isOne();
-        assertThat(shop.start().price("a")).isEqualTo(10);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.start().price("a")).isEqualTo(10);
+        assertThat(deployment.database.loads("a")).isOne();
     }
 
     @Test
     void aLeaderThatReplacesAStaleValueNeverGetsThatAgain() {
         FakeTime time = new FakeTime();
-        Instance a = shop.with(time)
+        Instance a = deployment.with(time)
                 .with("stampede.defaults.stale-while-revalidate=1h", "stampede.defaults.background-refresh=false")
                 .start(proxy);
         a.store("a");
-        shop.redis.command("FLUSHALL");
-        shop.database.set("a", 11);
+        deployment.redis.command("FLUSHALL");
+        deployment.database.set("a", 11);
         time.advance(Duration.ofMinutes(61));
-        Held leader = shop.hold(a, "a");
+        Held leader = deployment.hold(a, "a");
         proxy.hold(Direction.REQUESTS);
 
         assertThat(List.of(leader.finish(), a.price("a"))).containsOnly(11);
@@ -64,12 +64,12 @@ class EarlyReturnTest {
 
     @Test
     void aLeaderThatAnotherHasTakenOverFromStillStores() {
-        Instance a = shop.with("stampede.defaults.timeout=300ms").start(proxy);
-        Held slow = shop.hold(a, "a");
+        Instance a = deployment.with("stampede.defaults.timeout=300ms").start(proxy);
+        Held slow = deployment.hold(a, "a");
         long loading = System.nanoTime();
         App.eventually(() -> assertThat(System.nanoTime() - loading)
                 .isGreaterThan(Duration.ofSeconds(1).toNanos()));
-        Held second = shop.hold(a, "a");
+        Held second = deployment.hold(a, "a");
         proxy.hold(Direction.REQUESTS);
 
         assertThat(List.of(slow.finish(), a.price("a"))).containsOnly(10);
@@ -82,7 +82,7 @@ class EarlyReturnTest {
     void aStoreThatThrowsAfterTheLeaderHasLeftStrandsNobody() {
         CompletableFuture<Void> store = new CompletableFuture<>();
         try (App app = App.with(Instance.Prices.class)
-                .bean("database", shop.database)
+                .bean("database", deployment.database)
                 .customize(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
                     @Override
                     public Object postProcessAfterInitialization(Object bean, String name) {
@@ -90,7 +90,7 @@ class EarlyReturnTest {
                     }
                 }))
                 .properties("stampede.redis.timeout=30s")
-                .redis(shop.redis)
+                .redis(deployment.redis)
                 .start()) {
             Instance a = new Instance(app);
             a.awaitRedis(true);
@@ -106,8 +106,8 @@ class EarlyReturnTest {
 
     @Test
     void waitersAreReleasedBeforeRedisHasAnswered() {
-        Instance a = shop.start(proxy);
-        Held leader = shop.hold(a, "a");
+        Instance a = deployment.start(proxy);
+        Held leader = deployment.hold(a, "a");
         CompletableFuture<Integer> waiter = a.waitFor("a");
         proxy.hold(Direction.REQUESTS);
 
@@ -117,8 +117,8 @@ class EarlyReturnTest {
 
     @Test
     void aRefreshReturnsOnlyOnceRedisHasItsResult() {
-        Instance a = shop.start(proxy);
-        Gate gate = shop.database.hold();
+        Instance a = deployment.start(proxy);
+        Gate gate = deployment.database.hold();
         CompletableFuture<Integer> refresh =
                 Calls.async(() -> a.app().stampede().refresh(() -> a.price("a")));
         gate.awaitLoad();

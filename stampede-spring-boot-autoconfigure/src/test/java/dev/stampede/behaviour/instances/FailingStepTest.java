@@ -3,7 +3,7 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.FaultProxy;
@@ -25,15 +25,15 @@ class FailingStepTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop().with("stampede.redis.timeout=250ms");
+    private final Deployment deployment = new Deployment().with("stampede.redis.timeout=250ms");
 
-    private final FaultProxy proxy = shop.proxy();
+    private final FaultProxy proxy = deployment.proxy();
     private long errors;
 
     @ParameterizedTest
     @EnumSource
     void acquire(Failure failure) {
-        Instance a = shop.start(proxy);
+        Instance a = deployment.start(proxy);
         begin(failure, a);
 
         assertThat(a.price("a")).isEqualTo(10);
@@ -44,23 +44,23 @@ class FailingStepTest {
     @ParameterizedTest
     @EnumSource
     void renew(Failure failure) {
-        Instance a = shop.with("stampede.redis.lease=150ms").start(proxy);
-        Held held = shop.hold(a, "a");
+        Instance a = deployment.with("stampede.redis.lease=150ms").start(proxy);
+        Held held = deployment.hold(a, "a");
         begin(failure, a);
         awaitError(a);
         proxy.heal();
-        shop.redis.command("ACL", "SETUSER", "default", "+@all");
+        deployment.redis.command("ACL", "SETUSER", "default", "+@all");
 
         assertThat(held.finish()).isEqualTo(10);
 
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
     }
 
     @ParameterizedTest
     @EnumSource
     void complete(Failure failure) {
-        Instance a = shop.start(proxy);
-        Held held = shop.hold(a, "a");
+        Instance a = deployment.start(proxy);
+        Held held = deployment.hold(a, "a");
         begin(failure, a);
 
         assertThat(held.finish()).isEqualTo(10);
@@ -71,22 +71,22 @@ class FailingStepTest {
     @ParameterizedTest
     @EnumSource
     void release(Failure failure) {
-        Instance a = shop.start(proxy);
-        Held held = shop.hold(a, "a");
+        Instance a = deployment.start(proxy);
+        Held held = deployment.hold(a, "a");
         begin(failure, a);
 
         held.gate().fail();
 
         assertThatThrownBy(held.call()::join).hasCauseInstanceOf(Database.Down.class);
         awaitError(a);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
     }
 
     @ParameterizedTest
     @EnumSource
     void catchUp(Failure failure) {
         FakeTime time = new FakeTime();
-        Instance a = shop.with(time).with("stampede.redis.recheck=3s").start(proxy);
+        Instance a = deployment.with(time).with("stampede.redis.recheck=3s").start(proxy);
         a.store("a");
         begin(failure, a);
         time.advance(Duration.ofSeconds(4));
@@ -99,7 +99,7 @@ class FailingStepTest {
     @ParameterizedTest
     @EnumSource
     void evict(Failure failure) {
-        Instance a = shop.start(proxy);
+        Instance a = deployment.start(proxy);
         a.store("a");
         begin(failure, a);
 
@@ -107,13 +107,13 @@ class FailingStepTest {
 
         awaitError(a);
         assertThat(a.price("a")).isEqualTo(12);
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 
     private void begin(Failure failure, Instance instance) {
         errors = instance.tier().errors();
         switch (failure) {
-            case REFUSED -> shop.redis.command("ACL", "SETUSER", "default", "-@scripting", "-del", "-hmget");
+            case REFUSED -> deployment.redis.command("ACL", "SETUSER", "default", "-@scripting", "-del", "-hmget");
             case DISCONNECTED -> proxy.cut();
             case UNANSWERED -> proxy.drop(Direction.REPLIES);
         }
@@ -126,6 +126,6 @@ class FailingStepTest {
     private void assertLoadedOnceAndKept(Instance instance) {
         awaitError(instance);
         assertThat(instance.price("a")).isEqualTo(10);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
     }
 }

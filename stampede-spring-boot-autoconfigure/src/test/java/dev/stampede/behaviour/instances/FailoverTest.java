@@ -22,15 +22,15 @@ class FailoverTest {
     private static final String LOG = "stampede:test:#log";
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @Test
     void noEvictionThatOnlyTheOldMasterTookIsUndone() {
-        RedisSentinel sentinel = shop.own(RedisSentinel.start());
+        RedisSentinel sentinel = deployment.own(RedisSentinel.start());
         RedisServer old = sentinel.master();
         RedisServer promoted = sentinel.replica();
-        Instance a = shop.start(sentinel);
-        Instance b = shop.start(sentinel);
+        Instance a = deployment.start(sentinel);
+        Instance b = deployment.start(sentinel);
         List.of("evicted", "kept").forEach(a::store);
         List.of("evicted", "kept").forEach(id -> total(b, id));
         b.app().awaitIdle();
@@ -46,21 +46,21 @@ class FailoverTest {
         App.eventually(() -> assertThat(promoted.strings("KEYS", "*:prices:*")).hasSize(1));
         App.eventually(() -> assertThat((Long) promoted.command("HLEN", LOG)).isGreaterThan(1));
         assertThat(old.command("ROLE").toString()).as("the old master's role").startsWith("[master");
-        for (Instance instance : List.of(shop.start(sentinel), a, b)) {
+        for (Instance instance : List.of(deployment.start(sentinel), a, b)) {
             assertThat(total(instance, "evicted")).isEqualTo(11);
             assertThat(instance.price("evicted")).isEqualTo(11);
             assertThat(instance.price("kept")).isEqualTo(10);
         }
-        assertThat(shop.database.loads("kept")).isOne();
+        assertThat(deployment.database.loads("kept")).isOne();
     }
 
     @ParameterizedTest
     @EnumSource
     void evictionsArriveWhileTheMasterOfTheLogIsDown(OutageTest.Outage outage) {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
-        shop.with("stampede.redis.timeout=1s");
-        Instance a = shop.start(cluster);
-        Instance b = shop.start(cluster);
+        RedisCluster cluster = deployment.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        deployment.with("stampede.redis.timeout=1s");
+        Instance a = deployment.start(cluster);
+        Instance b = deployment.start(cluster);
         List<String> ids = IntStream.range(0, 12).mapToObj(String::valueOf).toList();
         ids.forEach(id -> total(b, id));
         b.app().awaitIdle();
@@ -86,12 +86,12 @@ class FailoverTest {
 
     @Test
     void evictionsArriveWhileRedisHasNoRoomEvenForTheLog() {
-        Instance a = shop.start();
-        Instance b = shop.start();
+        Instance a = deployment.start();
+        Instance b = deployment.start();
         total(b, "a");
         b.app().awaitIdle();
-        shop.redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
-        shop.redis.command("CONFIG", "SET", "maxmemory", "1");
+        deployment.redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+        deployment.redis.command("CONFIG", "SET", "maxmemory", "1");
 
         a.prices().change("a", 11);
 

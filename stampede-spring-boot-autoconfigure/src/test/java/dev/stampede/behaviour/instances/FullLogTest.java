@@ -35,15 +35,15 @@ class FullLogTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     FullLogTest() {
-        shop.application().customize(context -> context.registerBean(Offers.class));
+        deployment.application().customize(context -> context.registerBean(Offers.class));
     }
 
     @Test
     void anInstanceAnswersAndHearsEvictionsWhileTheLogKeepsTurningOver() throws Exception {
-        Instance a = shop.with("stampede.redis.log-size=1000").start();
+        Instance a = deployment.with("stampede.redis.log-size=1000").start();
         a.store("a");
         evictTags(a, 1000);
         AtomicBoolean writing = new AtomicBoolean(true);
@@ -54,11 +54,11 @@ class FullLogTest {
             return true;
         });
         try {
-            Instance b = shop.start(farAway(50));
+            Instance b = deployment.start(farAway(50));
 
             assertThat(Calls.async(() -> b.price("a")).get(20, TimeUnit.SECONDS))
                     .isEqualTo(10);
-            assertThat(shop.database.loads("a")).isOne();
+            assertThat(deployment.database.loads("a")).isOne();
             a.prices().change("a", 11);
             b.awaitPrice("a", 11);
         } finally {
@@ -69,16 +69,16 @@ class FullLogTest {
 
     @Test
     void aPlainValueComesFromRedisBeforeTheLogHasBeenRead() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         a.store("a");
         evictTags(a, 100_000);
         FaultProxy proxy = farAway(200);
-        Instance b = shop.start(proxy);
+        Instance b = deployment.start(proxy);
         int before = proxy.roundTrips();
 
         assertThat(b.price("a")).isEqualTo(10);
 
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
         assertThat(proxy.roundTrips() - before)
                 .as("round trips, of which the whole log takes more than twenty")
                 .isLessThan(20);
@@ -86,40 +86,40 @@ class FullLogTest {
 
     @Test
     void aNewInstanceJudgesTaggedValuesByRecordsFromBeforeItsStart() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         offer(a, "kept");
         offer(a, "evicted");
         a.app().awaitIdle();
-        shop.database.set("evicted", 11);
+        deployment.database.set("evicted", 11);
         a.app().stampede().evictTags("offer:evicted");
         evictTags(a, 20_000);
 
-        Instance b = shop.start(farAway(20));
+        Instance b = deployment.start(farAway(20));
 
         assertThat(offer(b, "kept")).isEqualTo(10);
-        assertThat(shop.database.loads("kept")).isOne();
+        assertThat(deployment.database.loads("kept")).isOne();
         assertThat(offer(b, "evicted")).isEqualTo(11);
     }
 
     @Test
     void aValueThatWasTakenOnTrustGoesWhenTheLogShowsItsEviction() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         a.store("a");
-        String hash = shop.redis.strings("KEYS", "stampede:test:prices:*").get(0);
-        shop.redis.command("COPY", hash, "backup");
+        String hash = deployment.redis.strings("KEYS", "stampede:test:prices:*").get(0);
+        deployment.redis.command("COPY", hash, "backup");
         a.prices().change("a", 11);
         evictTags(a, 60_000);
         // This stands for a deletion that has failed.
-        shop.redis.command("COPY", "backup", hash);
+        deployment.redis.command("COPY", "backup", hash);
 
-        shop.start(farAway(200)).awaitPrice("a", 11);
+        deployment.start(farAway(200)).awaitPrice("a", 11);
     }
 
     @Test
     void anInstanceThatHasFallenOffTheLogSaysSoOnce() {
-        Instance a = shop.with("stampede.redis.log-size=100").start();
-        FaultProxy proxy = shop.proxy();
-        Instance b = shop.start(proxy);
+        Instance a = deployment.with("stampede.redis.log-size=100").start();
+        FaultProxy proxy = deployment.proxy();
+        Instance b = deployment.start(proxy);
         try (Warnings warnings = new Warnings()) {
             for (int price = 11; price <= 12; price++) {
                 b.store("a");
@@ -136,7 +136,7 @@ class FullLogTest {
     }
 
     private FaultProxy farAway(int millis) {
-        FaultProxy proxy = shop.proxy();
+        FaultProxy proxy = deployment.proxy();
         proxy.delay(Direction.REPLIES, Duration.ofMillis(millis));
         return proxy;
     }

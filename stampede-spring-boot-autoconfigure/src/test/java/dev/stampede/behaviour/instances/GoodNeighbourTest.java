@@ -33,7 +33,7 @@ import org.springframework.data.redis.core.StringRedisTemplate;
 class GoodNeighbourTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @Test
     void anIdleInstanceMakesNoObservations() {
@@ -41,12 +41,12 @@ class GoodNeighbourTest {
         ObservationRegistry registry = ObservationRegistry.create();
         registry.observationConfig().observationPredicate((name, context) -> observed.add(name));
         registry.observationConfig().observationHandler(context -> true);
-        shop.application().bean("observations", registry).autoConfigure(LettuceObservationAutoConfiguration.class);
-        Instance a = shop.start();
+        deployment.application().bean("observations", registry).autoConfigure(LettuceObservationAutoConfiguration.class);
+        Instance a = deployment.start();
 
-        shop.redis.command("CONFIG", "RESETSTAT");
-        shop.redis.awaitReply("cmdstat_del", "INFO", "commandstats");
-        shop.redis.awaitReply("cmdstat_subscribe", "INFO", "commandstats");
+        deployment.redis.command("CONFIG", "RESETSTAT");
+        deployment.redis.awaitReply("cmdstat_del", "INFO", "commandstats");
+        deployment.redis.awaitReply("cmdstat_subscribe", "INFO", "commandstats");
 
         assertThat(observed).isEmpty();
         a.app().bean(StringRedisTemplate.class).hasKey("the application's own");
@@ -55,8 +55,8 @@ class GoodNeighbourTest {
 
     @Test
     void noSocketIsOpenAtACheckpoint() {
-        FaultProxy proxy = shop.proxy();
-        App.Builder application = shop.application().redis(proxy);
+        FaultProxy proxy = deployment.proxy();
+        App.Builder application = deployment.application().redis(proxy);
 
         try (App app = Checkpoint.start(
                 application, () -> assertThat(proxy.connections()).isZero())) {
@@ -74,7 +74,7 @@ class GoodNeighbourTest {
                 .replaceFirst("(?s).*?```yaml\n(.*?)```.*", "$1")
                 .replace("redis.internal", RedisEndpoint.HOST);
         var manual = new YamlPropertySourceLoader().load("manual", new ByteArrayResource(yaml.getBytes(UTF_8)));
-        shop.with("management.endpoints.web.exposure.include=health")
+        deployment.with("management.endpoints.web.exposure.include=health")
                 .application()
                 .customize(
                         context -> context.getEnvironment().getPropertySources().addLast(manual.get(0)))
@@ -84,10 +84,10 @@ class GoodNeighbourTest {
                         HealthContributorRegistryAutoConfiguration.class,
                         DataRedisHealthContributorAutoConfiguration.class,
                         DataRedisReactiveHealthContributorAutoConfiguration.class);
-        FaultProxy unreachable = shop.proxy();
+        FaultProxy unreachable = deployment.proxy();
         unreachable.cut();
 
-        App app = shop.startWithoutWaiting(unreachable).app();
+        App app = deployment.startWithoutWaiting(unreachable).app();
 
         assertThat(app.bean(Prices.class).price("a")).isEqualTo(10);
         assertThat(app.bean(HealthEndpoint.class).health().getStatus()).isEqualTo(Status.UP);

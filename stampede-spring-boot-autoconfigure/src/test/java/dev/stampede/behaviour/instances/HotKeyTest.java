@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Database.Gate;
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -28,11 +28,11 @@ class HotKeyTest {
     private final FakeTime time = new FakeTime();
 
     @AutoClose
-    private final Shop shop = new Shop().with(time);
+    private final Deployment deployment = new Deployment().with(time);
 
     @Test
     void withRefreshAheadEachExpiryCostsOneLoadAndOneWaitOnEachInstance() {
-        List<Instance> instances = shop.start(3);
+        List<Instance> instances = deployment.start(3);
 
         expireTwentyTimes(instances, TTL.minusSeconds(35), 3);
 
@@ -46,7 +46,7 @@ class HotKeyTest {
     @Test
     void withStaleWhileRevalidateEachExpiryCostsOneLoadAndNoWait() {
         List<Instance> instances =
-                shop.with("stampede.caches.prices.stale-while-revalidate=10m").start(3);
+                deployment.with("stampede.caches.prices.stale-while-revalidate=10m").start(3);
 
         expireTwentyTimes(instances, TTL.plusMinutes(1), 0);
 
@@ -57,10 +57,10 @@ class HotKeyTest {
 
     @Test
     void aDatabaseThatFailsForAMinuteSeesSpacedAttemptsAndNoCallerFails() {
-        List<Instance> instances = shop.with("stampede.caches.prices.stale-if-error=2m", "stampede.redis.recheck=3s")
+        List<Instance> instances = deployment.with("stampede.caches.prices.stale-if-error=2m", "stampede.redis.recheck=3s")
                 .start(3);
         instances.forEach(instance -> instance.price("a"));
-        shop.database.down = true;
+        deployment.database.down = true;
         time.advance(TTL);
 
         for (int call = 0; call < 60_000; call++) {
@@ -69,7 +69,7 @@ class HotKeyTest {
         }
 
         // Each instance tries at once, and then after 0.25, 0.5, 1, 2, 4 and 8 s, and four times after 10 s.
-        assertThat(shop.database.loads("a") - 1).isEqualTo(3 * 11);
+        assertThat(deployment.database.loads("a") - 1).isEqualTo(3 * 11);
         time.advance(Duration.ofMinutes(1));
         assertThat(instances)
                 .allSatisfy(instance ->
@@ -78,15 +78,15 @@ class HotKeyTest {
 
     /** Sends a herd at this age of each entry. All but so many calls must return while the load is held. */
     private void expireTwentyTimes(List<Instance> instances, Duration age, int waiting) {
-        Held first = shop.hold(instances.get(0), "a");
+        Held first = deployment.hold(instances.get(0), "a");
         time.advance(LOAD);
         first.finish();
         instances.stream().skip(1).forEach(instance -> instance.price("a"));
 
         for (int expiry = 1; expiry <= 20; expiry++) {
             int old = 9 + expiry;
-            shop.database.set("a", old + 1);
-            Gate gate = shop.database.hold();
+            deployment.database.set("a", old + 1);
+            Gate gate = deployment.database.hold();
             time.advance(age);
 
             var calls = Calls.herd(CALLERS, caller -> instances.get(caller % 3).price("a"));
@@ -98,7 +98,7 @@ class HotKeyTest {
 
             assertThat(Calls.results(calls)).filteredOn(price -> price == old).hasSize(CALLERS - waiting);
             instances.forEach(instance -> instance.app().awaitIdle());
-            assertThat(shop.database.loads("a")).isEqualTo(1 + expiry);
+            assertThat(deployment.database.loads("a")).isEqualTo(1 + expiry);
         }
     }
 }

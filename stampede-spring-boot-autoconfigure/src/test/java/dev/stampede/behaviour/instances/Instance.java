@@ -11,7 +11,7 @@ import dev.stampede.testing.Calls;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 
-/** One instance of a {@link Shop}. Tests change its lifetimes under {@code stampede.caches.prices}. */
+/** One instance of a {@link Deployment}. Tests change its lifetimes under {@code stampede.caches.prices}. */
 record Instance(App app) {
 
     static class Prices {

@@ -3,7 +3,7 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
@@ -26,16 +26,16 @@ class LeaseHolderTest {
     private static final String LONG_LEASE = "stampede.redis.lease=90s";
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
-    private final Database database = shop.database;
-    private final FaultProxy proxy = shop.proxy();
+    private final Database database = deployment.database;
+    private final FaultProxy proxy = deployment.proxy();
     private Instance paused;
 
     @Test
     void aHolderThatVanishesIsReplacedWhenItsLeaseEnds() {
-        Instance b = shop.start();
-        Held onA = shop.hold(shop.with(SHORT_LEASE).start(proxy), "a");
+        Instance b = deployment.start();
+        Held onA = deployment.hold(deployment.with(SHORT_LEASE).start(proxy), "a");
         database.set("a", 12);
 
         proxy.cut();
@@ -47,8 +47,8 @@ class LeaseHolderTest {
     @Test
     void aHolderThatIsSlowerThanALeaseKeepsIt() {
         Duration lease = Duration.ofSeconds(2);
-        Instance b = shop.start();
-        Held onA = shop.hold(shop.with("stampede.redis.lease=" + lease).start(), "a");
+        Instance b = deployment.start();
+        Held onA = deployment.hold(deployment.with("stampede.redis.lease=" + lease).start(), "a");
         CompletableFuture<Integer> onB = b.waitFor("a");
 
         assertThatThrownBy(() -> onB.get(lease.toMillis() * 3 / 2, TimeUnit.MILLISECONDS))
@@ -63,19 +63,19 @@ class LeaseHolderTest {
     @ValueSource(booleans = {true, false})
     void theValueOfAHolderThatWasReplacedNeverOutlastsItsSuccessors(boolean successorEndsFirst) {
         Held onA = pausedHolder();
-        Held onB = shop.hold(shop.start(), "a");
+        Held onB = deployment.hold(deployment.start(), "a");
         proxy.heal();
 
         (successorEndsFirst ? List.of(onB, onA) : List.of(onA, onB)).forEach(Held::finish);
 
-        assertThat(shop.start().price("a")).isEqualTo(12);
+        assertThat(deployment.start().price("a")).isEqualTo(12);
         assertThat(database.loads("a")).isEqualTo(2);
     }
 
     @Test
     void aHolderThatWasReplacedDoesNotFreeItsSuccessorsLease() {
         Held onA = pausedHolder();
-        Held onB = shop.hold(shop.start(), "a");
+        Held onB = deployment.hold(deployment.start(), "a");
         proxy.heal();
 
         onA.gate().fail();
@@ -90,10 +90,10 @@ class LeaseHolderTest {
 
     @Test
     void closingTheContextDuringALoadFreesTheLeaseAndLeavesNoThread() {
-        Instance b = shop.start();
+        Instance b = deployment.start();
         Set<Thread> others = Thread.getAllStackTraces().keySet();
-        Instance a = shop.start();
-        Held onA = shop.hold(a, "a");
+        Instance a = deployment.start();
+        Held onA = deployment.hold(a, "a");
         CompletableFuture<Integer> onB = b.waitFor("a");
         List<Thread> threadsOfA = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !others.contains(thread) && thread.getName().startsWith("stampede"))
@@ -109,9 +109,9 @@ class LeaseHolderTest {
 
     /** Starts a load of 10 on an instance that Redis then hears nothing from, and changes the price to 12. */
     private Held pausedHolder() {
-        paused = shop.with(SHORT_LEASE).start(proxy);
-        shop.with(LONG_LEASE);
-        Held held = shop.hold(paused, "a");
+        paused = deployment.with(SHORT_LEASE).start(proxy);
+        deployment.with(LONG_LEASE);
+        Held held = deployment.hold(paused, "a");
         proxy.hold(Direction.REQUESTS);
         database.set("a", 12);
         return held;

@@ -26,38 +26,38 @@ class LostDeletionTest {
             IntStream.range(0, 20).mapToObj(String::valueOf).toList();
 
     @AutoClose
-    private final Shop shop = new Shop().with("stampede.redis.log-size=" + LOG_SIZE);
+    private final Deployment deployment = new Deployment().with("stampede.redis.log-size=" + LOG_SIZE);
 
     @Test
     void aSnapshotWithoutTheLogBringsNoEvictedValueBack() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         a.store("evicted");
-        shop.redis.command("DEL", LOG);
-        shop.redis.command("SAVE");
+        deployment.redis.command("DEL", LOG);
+        deployment.redis.command("SAVE");
         a.prices().change("evicted", 11);
 
-        shop.redis.restartFromSnapshot();
+        deployment.redis.restartFromSnapshot();
 
-        shop.redis.awaitReply("1", "EXISTS", LOG);
+        deployment.redis.awaitReply("1", "EXISTS", LOG);
         a.awaitRedis(true);
-        assertThat(List.of(shop.start().price("evicted"), a.price("evicted"))).containsOnly(11);
+        assertThat(List.of(deployment.start().price("evicted"), a.price("evicted"))).containsOnly(11);
     }
 
     @Test
     void anInstanceThatReadsTheLogKeepsItFromExpiring() {
-        shop.start().store("a");
-        shop.redis.command("EXPIRE", LOG, "3600");
+        deployment.start().store("a");
+        deployment.redis.command("EXPIRE", LOG, "3600");
 
-        shop.start().store("a");
+        deployment.start().store("a");
 
-        assertThat((Long) shop.redis.command("TTL", LOG)).isGreaterThan(89 * 24 * 3600L);
+        assertThat((Long) deployment.redis.command("TTL", LOG)).isGreaterThan(89 * 24 * 3600L);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aClusterMasterBringsNoEvictedValueBack(boolean recordLeavesTheLogFirst) {
         RedisCluster cluster = startCluster();
-        Instance a = shop.start(cluster);
+        Instance a = deployment.start(cluster);
         RedisServer master = storeAndSave(a, cluster);
         IDS.forEach(id -> a.prices().change(id, 11));
         if (recordLeavesTheLogFirst) {
@@ -67,14 +67,14 @@ class LostDeletionTest {
         restart(master, a);
         overrunTheLog(a);
 
-        assertThat(IDS).map(shop.start(cluster)::price).containsOnly(11);
+        assertThat(IDS).map(deployment.start(cluster)::price).containsOnly(11);
         assertThat(IDS).map(a::price).containsOnly(11);
     }
 
     @Test
     void aClusterMasterThatRestartsWhileNoInstanceRunsBringsNoEvictedValueBack() {
         RedisCluster cluster = startCluster();
-        Instance a = shop.start(cluster);
+        Instance a = deployment.start(cluster);
         RedisServer master = storeAndSave(a, cluster);
         IDS.forEach(id -> a.prices().change(id, 11));
         a.app().close();
@@ -82,29 +82,29 @@ class LostDeletionTest {
         master.kill();
         master.restartFromSnapshot();
         master.awaitReply("cluster_state:ok", "CLUSTER", "INFO");
-        overrunTheLog(shop.start(cluster));
+        overrunTheLog(deployment.start(cluster));
 
-        assertThat(IDS).map(shop.start(cluster)::price).containsOnly(11);
+        assertThat(IDS).map(deployment.start(cluster)::price).containsOnly(11);
     }
 
     @Test
     void theRestartOfAClusterMasterCostsNoValueThatTheLogVouchesForAndNoLocalCopy() {
         RedisCluster cluster = startCluster();
-        Instance a = shop.start(cluster);
+        Instance a = deployment.start(cluster);
         RedisServer master = storeAndSave(a, cluster);
 
         restart(master, a);
-        IDS.forEach(shop.start(cluster)::price);
+        IDS.forEach(deployment.start(cluster)::price);
         overrunTheLog(a);
         IDS.forEach(a::price);
 
-        assertThat(IDS).map(shop.database::loads).containsOnly(1);
+        assertThat(IDS).map(deployment.database::loads).containsOnly(1);
     }
 
     @Test
     void anInstanceThatHasNeverReadTheLogTakesNoClusterValueThatWasEvicted() {
         RedisCluster cluster = startCluster();
-        Instance a = shop.start(cluster);
+        Instance a = deployment.start(cluster);
         RedisServer master = storeAndSave(a, cluster);
         IDS.forEach(id -> a.prices().change(id, 11));
         restart(master, a);
@@ -114,7 +114,7 @@ class LostDeletionTest {
                 .findFirst()
                 .orElseThrow()
                 .kill();
-        Instance late = shop.startWithoutWaiting(cluster);
+        Instance late = deployment.startWithoutWaiting(cluster);
         App.eventually(
                 () -> assertThat(((RedisTier) late.tier()).status().mastersUp()).isEqualTo(2));
 
@@ -122,7 +122,7 @@ class LostDeletionTest {
     }
 
     private RedisCluster startCluster() {
-        return shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        return deployment.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
     }
 
     /** Stores every id, and returns a master that has some of them in its snapshot. */

@@ -48,7 +48,7 @@ class LostProcessTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     private Process holder;
     private BufferedReader output;
@@ -63,14 +63,14 @@ class LostProcessTest {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Holder.class.getName());
-        java.command().addAll(List.of(shop.redis.propertyValues()));
+        java.command().addAll(List.of(deployment.redis.propertyValues()));
         holder = java.redirectErrorStream(true).start();
         output = holder.inputReader();
-        survivor = shop.start();
+        survivor = deployment.start();
         awaitLine("loading");
-        shop.database.set("a", 11);
+        deployment.database.set("a", 11);
         waiter = survivor.waitFor("a");
-        assertThat(shop.database.loads("a")).isZero();
+        assertThat(deployment.database.loads("a")).isZero();
     }
 
     @AfterEach
@@ -83,7 +83,7 @@ class LostProcessTest {
         holder.destroyForcibly();
 
         assertThat(waiter.join()).isEqualTo(11);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
     }
 
     @Test
@@ -97,8 +97,8 @@ class LostProcessTest {
         awaitLine("loaded 10");
         assertThat(holder.waitFor()).isZero();
 
-        assertThat(shop.start().price("a")).isEqualTo(11);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.start().price("a")).isEqualTo(11);
+        assertThat(deployment.database.loads("a")).isOne();
     }
 
     private void awaitLine(String line) {

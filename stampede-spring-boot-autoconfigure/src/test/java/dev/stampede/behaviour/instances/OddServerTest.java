@@ -19,7 +19,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 class OddServerTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @ParameterizedTest
     @CsvSource(
@@ -33,8 +33,8 @@ class OddServerTest {
                 "\\*[34](\\r\\n:\\d+){3,4} | *0"
             })
     void nonsenseFailsNoCallAndNoEviction(String reply, String nonsense, CapturedOutput output) {
-        FaultProxy proxy = shop.proxy();
-        Instance a = shop.start(proxy);
+        FaultProxy proxy = deployment.proxy();
+        Instance a = deployment.start(proxy);
         a.store("warm");
         proxy.rewriteReplies(text -> text.replaceAll(reply, nonsense));
 
@@ -50,9 +50,9 @@ class OddServerTest {
 
     @Test
     void aScriptThatMayNotPublishIsReportedOnceAndEvictionsStillArrive(CapturedOutput output) {
-        shop.redis.command("ACL", "SETUSER", "default", "-publish");
-        Instance a = shop.with("stampede.redis.recheck=200ms").start();
-        Instance b = shop.start();
+        deployment.redis.command("ACL", "SETUSER", "default", "-publish");
+        Instance a = deployment.with("stampede.redis.recheck=200ms").start();
+        Instance b = deployment.start();
 
         for (int price = 11; price <= 12; price++) {
             b.store("a");
@@ -65,11 +65,11 @@ class OddServerTest {
 
     @Test
     void deploymentsOnTwoDatabasesDoNotEvictEachOther() {
-        Instance staging = shop.start();
-        Instance stagingWitness = shop.start();
-        Instance production = shop.with("spring.data.redis.database=1").start();
-        Instance other = shop.start();
-        shop.assertCooperation(other, production, "a");
+        Instance staging = deployment.start();
+        Instance stagingWitness = deployment.start();
+        Instance production = deployment.with("spring.data.redis.database=1").start();
+        Instance other = deployment.start();
+        deployment.assertCooperation(other, production, "a");
         production.store("kept");
         stagingWitness.store("kept");
 

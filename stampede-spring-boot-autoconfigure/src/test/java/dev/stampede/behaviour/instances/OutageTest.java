@@ -42,28 +42,28 @@ class OutageTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop().with("stampede.redis.timeout=250ms", "stampede.redis.lease=1s");
+    private final Deployment deployment = new Deployment().with("stampede.redis.timeout=250ms", "stampede.redis.lease=1s");
 
     @ParameterizedTest
     @EnumSource
     void instancesStartWithoutRedisAndShareOnceItIsThere(Outage outage) {
-        outage.begin(shop.redis);
-        Instance a = shop.startWithoutWaiting(shop.redis);
-        Instance b = shop.startWithoutWaiting(shop.redis);
+        outage.begin(deployment.redis);
+        Instance a = deployment.startWithoutWaiting(deployment.redis);
+        Instance b = deployment.startWithoutWaiting(deployment.redis);
 
         assertOneLoadEach(a, b);
 
-        outage.end(shop.redis);
-        shop.awaitSharing(a, b);
+        outage.end(deployment.redis);
+        deployment.awaitSharing(a, b);
     }
 
     @ParameterizedTest
     @EnumSource
     void anOutageUnderLoadFailsNoCallAndSharingResumes(Outage outage) {
-        Instance a = shop.start();
-        Instance b = shop.start();
-        try (Traffic traffic = new Traffic(shop.database, a, b)) {
-            outage.begin(shop.redis);
+        Instance a = deployment.start();
+        Instance b = deployment.start();
+        try (Traffic traffic = new Traffic(deployment.database, a, b)) {
+            outage.begin(deployment.redis);
             a.awaitRedis(false);
             b.awaitRedis(false);
             traffic.awaitCalls();
@@ -71,35 +71,35 @@ class OutageTest {
             if (outage == Outage.STOPPED) {
                 traffic.allowForLostLog();
             }
-            outage.end(shop.redis);
-            shop.awaitSharing(a, b);
+            outage.end(deployment.redis);
+            deployment.awaitSharing(a, b);
             traffic.awaitCalls();
         }
     }
 
     @Test
     void aConnectionThatFallsSilentForGoodIsReplaced() {
-        FaultProxy proxy = shop.proxy();
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        FaultProxy proxy = deployment.proxy();
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
 
         proxy.silence();
 
         assertThat(a.price("a")).isEqualTo(10);
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
     }
 
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void oneLineIsLoggedWhenRedisIsLostAndOneWhenItIsBack(CapturedOutput output) {
-        Instance a = shop.with("stampede.redis.timeout=30s").start();
+        Instance a = deployment.with("stampede.redis.timeout=30s").start();
         int startUp = output.length();
-        try (Traffic traffic = new Traffic(shop.database, a)) {
-            shop.redis.kill();
+        try (Traffic traffic = new Traffic(deployment.database, a)) {
+            deployment.redis.kill();
             a.awaitRedis(false);
             long errors = a.tier().errors();
             App.eventually(() -> assertThat(a.tier().errors()).as("attempts").isGreaterThan(errors + 1));
-            shop.redis.restart();
+            deployment.redis.restart();
             traffic.allowForLostLog();
             a.awaitRedis(true);
             traffic.awaitCalls();
@@ -112,7 +112,7 @@ class OutageTest {
     }
 
     private void assertOneLoadEach(Instance a, Instance b) {
-        List<Gate> gates = List.of(shop.database.hold(), shop.database.hold());
+        List<Gate> gates = List.of(deployment.database.hold(), deployment.database.hold());
         var calls = Calls.herd(40, caller -> (caller % 2 == 0 ? a : b).price("a"));
         a.app().awaitWaiters("prices", 19);
         b.app().awaitWaiters("prices", 19);
@@ -120,6 +120,6 @@ class OutageTest {
 
         assertThat(Calls.results(calls)).containsOnly(10);
         assertThat(List.of(a.price("a"), b.price("a"))).containsOnly(10);
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 }

@@ -39,38 +39,38 @@ class PendingEvictionTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @AutoClose
     private final Warnings warnings = new Warnings();
 
-    private final FaultProxy proxy = shop.proxy();
+    private final FaultProxy proxy = deployment.proxy();
 
     @BeforeEach
     void addTheEditor() {
-        shop.application().customize(context -> context.registerBean("editor", Editor.class));
+        deployment.application().customize(context -> context.registerBean("editor", Editor.class));
     }
 
     @Test
     void theSuccessorOfAnOnlyInstanceMakesItsEvictionsAndSaysSo() {
-        Instance a = shop.with(SHORT_LEASE).start(proxy);
+        Instance a = deployment.with(SHORT_LEASE).start(proxy);
         a.store("a");
         a.store("b");
 
         editor(a).change(List.of("a"), this::writeAndDie);
-        Instance successor = shop.start();
+        Instance successor = deployment.start();
 
         successor.awaitPrice("a", 11);
         awaitNoRecord();
         assertThat(successor.price("b")).isEqualTo(10);
-        assertThat(shop.database.loads("b")).isOne();
+        assertThat(deployment.database.loads("b")).isOne();
         assertThat(warnings.about("about to evict")).singleElement().asString().doesNotContain("all of");
     }
 
     @Test
     void aKeyThatOnlyTheResultWouldHaveToldCostsItsName() {
-        Instance a = shop.with(SHORT_LEASE).start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.with(SHORT_LEASE).start(proxy);
+        Instance b = deployment.start();
         b.store("a");
 
         editor(a).save("a", this::writeAndDie);
@@ -81,8 +81,8 @@ class PendingEvictionTest {
 
     @Test
     void aRecordOfVeryManyKeysStaysSmallAndStillCoversThemAll() {
-        Instance a = shop.with(SHORT_LEASE).start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.with(SHORT_LEASE).start(proxy);
+        Instance b = deployment.start();
         b.store("a");
         List<String> ids = IntStream.rangeClosed(1, 50_000)
                 .mapToObj(id -> id < 50_000 ? "other " + id : "a")
@@ -90,32 +90,32 @@ class PendingEvictionTest {
 
         editor(a).change(ids, () -> {
             awaitRecord();
-            assertThat((Long) shop.redis.command("MEMORY", "USAGE", RECORDS, "SAMPLES", "0"))
+            assertThat((Long) deployment.redis.command("MEMORY", "USAGE", RECORDS, "SAMPLES", "0"))
                     .isLessThan(500_000);
-            assertThat((Long) shop.redis.command("PTTL", RECORDS)).isPositive();
+            assertThat((Long) deployment.redis.command("PTTL", RECORDS)).isPositive();
             writeAndDie();
         });
 
         b.awaitPrice("a", 11);
-        assertThat((Long) shop.redis.command("HLEN", "stampede:test:#log"))
+        assertThat((Long) deployment.redis.command("HLEN", "stampede:test:#log"))
                 .as("records in the log, which needs none for the keys")
                 .isLessThan(1000);
     }
 
     @Test
     void aRecordThatOneInstanceHasTakenIsNotDueForTheOthers() {
-        Instance a = shop.with(SHORT_LEASE).start(proxy);
-        FaultProxy toB = shop.proxy();
-        Instance b = shop.start(toB);
+        Instance a = deployment.with(SHORT_LEASE).start(proxy);
+        FaultProxy toB = deployment.proxy();
+        Instance b = deployment.start(toB);
         b.store("a");
         toB.hold(Direction.REPLIES);
 
         editor(a).change(List.of("a"), this::writeAndDie);
         a.awaitRedis(false);
-        String owner = shop.redis.strings("HMGET", RECORDS, "owners").get(0);
-        List<String> deadline = shop.redis.strings("HMGET", RECORDS, owner);
+        String owner = deployment.redis.strings("HMGET", RECORDS, "owners").get(0);
+        List<String> deadline = deployment.redis.strings("HMGET", RECORDS, owner);
 
-        App.eventually(() -> assertThat(shop.redis.strings("HMGET", RECORDS, owner))
+        App.eventually(() -> assertThat(deployment.redis.strings("HMGET", RECORDS, owner))
                 .doesNotContainNull()
                 .isNotEqualTo(deadline));
         toB.heal();
@@ -125,31 +125,31 @@ class PendingEvictionTest {
     @ParameterizedTest
     @ValueSource(strings = {"FLUSHALL", "SET " + RECORDS + " junk", "HSET " + RECORDS + " owners junk"})
     void aRecordThatRedisHasLostIsWrittenAgain(String damage) {
-        Instance a = shop.with(SHORT_LEASE).start(proxy);
+        Instance a = deployment.with(SHORT_LEASE).start(proxy);
 
         editor(a).change(List.of("a"), () -> {
             awaitRecord();
-            shop.redis.command(damage.split(" "));
-            App.eventually(() -> assertThat(String.valueOf(shop.redis.command("TYPE", RECORDS)))
+            deployment.redis.command(damage.split(" "));
+            App.eventually(() -> assertThat(String.valueOf(deployment.redis.command("TYPE", RECORDS)))
                     .isEqualTo("hash"));
             App.eventually(
-                    () -> assertThat(shop.redis.strings("HVALS", RECORDS)).doesNotContain("junk"));
+                    () -> assertThat(deployment.redis.strings("HVALS", RECORDS)).doesNotContain("junk"));
             a.store("a");
             writeAndDie();
         });
 
-        shop.start().awaitPrice("a", 11);
+        deployment.start().awaitPrice("a", 11);
     }
 
     @Test
     void anInstanceThatIsAliveKeepsItsRecordFromFallingDue() {
-        Instance a = shop.with(SHORT_LEASE).start();
+        Instance a = deployment.with(SHORT_LEASE).start();
 
         editor(a).change(List.of("a"), () -> {
             awaitRecord();
-            String owner = shop.redis.strings("HMGET", RECORDS, "owners").get(0);
-            List<String> head = shop.redis.strings("HMGET", RECORDS, owner);
-            App.eventually(() -> assertThat(shop.redis.strings("HMGET", RECORDS, owner))
+            String owner = deployment.redis.strings("HMGET", RECORDS, "owners").get(0);
+            List<String> head = deployment.redis.strings("HMGET", RECORDS, owner);
+            App.eventually(() -> assertThat(deployment.redis.strings("HMGET", RECORDS, owner))
                     .doesNotContainNull()
                     .isNotEqualTo(head));
         });
@@ -157,7 +157,7 @@ class PendingEvictionTest {
 
     @Test
     void anEvictionThatHasBeenMadeLeavesNoRecord() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
 
         editor(a).change(List.of("a"), this::awaitRecord);
 
@@ -166,22 +166,22 @@ class PendingEvictionTest {
 
     @Test
     void aStopLeavesNoRecord() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         editor(a).change(List.of("a"), this::awaitRecord);
 
         a.app().close();
 
-        assertThat(shop.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
+        assertThat(deployment.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
     }
 
     @Test
     void aWriteDoesNotWaitForItsRecord() {
-        Instance a = shop.start(proxy);
+        Instance a = deployment.start(proxy);
         proxy.hold(Direction.REQUESTS);
 
         editor(a).change(List.of("a"), () -> {
             assertThat(a.tier().errors()).as("steps that have timed out").isZero();
-            assertThat(shop.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
+            assertThat(deployment.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
             proxy.heal();
             awaitRecord();
         });
@@ -189,16 +189,16 @@ class PendingEvictionTest {
 
     private void writeAndDie() {
         awaitRecord();
-        shop.database.set("a", 11);
+        deployment.database.set("a", 11);
         proxy.cut();
     }
 
     private void awaitRecord() {
-        shop.redis.awaitReply("1", "EXISTS", RECORDS);
+        deployment.redis.awaitReply("1", "EXISTS", RECORDS);
     }
 
     private void awaitNoRecord() {
-        shop.redis.awaitReply("0", "EXISTS", RECORDS);
+        deployment.redis.awaitReply("0", "EXISTS", RECORDS);
     }
 
     private static Editor editor(Instance instance) {

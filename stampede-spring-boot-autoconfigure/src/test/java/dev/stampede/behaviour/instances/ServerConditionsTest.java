@@ -3,7 +3,7 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
@@ -18,49 +18,49 @@ import org.junit.jupiter.api.Test;
 class ServerConditionsTest {
 
     @AutoClose
-    private final Shop shop = new Shop("--rename-command", "KEYS", "", "--rename-command", "SCAN", "");
+    private final Deployment deployment = new Deployment("--rename-command", "KEYS", "", "--rename-command", "SCAN", "");
 
-    private final RedisServer redis = shop.redis;
+    private final RedisServer redis = deployment.redis;
 
     @Test
     void nothingNeedsKeysOrScan() {
         assertThatThrownBy(() -> redis.command("KEYS", "*")).hasMessageContaining("unknown command");
-        Instance a = shop.start();
-        Instance b = shop.start();
+        Instance a = deployment.start();
+        Instance b = deployment.start();
 
-        shop.assertCooperation(a, b, "a");
+        deployment.assertCooperation(a, b, "a");
 
         assertThat(a.tier().errors() + b.tier().errors()).isZero();
     }
 
     @Test
     void aScriptFlushDuringALoadGoesUnnoticed() {
-        Instance a = shop.start();
-        Instance b = shop.start();
-        shop.awaitSharing(a, b);
-        Held leader = shop.hold(a, "a");
+        Instance a = deployment.start();
+        Instance b = deployment.start();
+        deployment.awaitSharing(a, b);
+        Held leader = deployment.hold(a, "a");
         CompletableFuture<Integer> waiter = b.waitFor("a");
 
         redis.command("SCRIPT", "FLUSH");
 
         assertThat(List.of(leader.finish(), waiter.join())).containsOnly(10);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
         assertThat(a.tier().errors() + b.tier().errors()).isZero();
     }
 
     @Test
     void aFlushDoesNotLetAnEvictedLoadBackIn() {
-        FaultProxy proxy = shop.proxy();
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        FaultProxy proxy = deployment.proxy();
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
         proxy.dropSubscriptions();
-        Held old = shop.hold(a, "a");
+        Held old = deployment.hold(a, "a");
         b.prices().change("a", 12);
 
         redis.command("FLUSHALL");
         // This starts the new log. A load that began before it would not be trusted by other instances.
         b.prices().change("another", 12);
-        Held newer = shop.hold(b, "a");
+        Held newer = deployment.hold(b, "a");
         old.finish();
         // A has heard of no eviction. Only Redis's refusal tells it, and the old load's caller does not wait for that.
         CompletableFuture<Integer> later = Calls.async(() -> {
@@ -70,36 +70,36 @@ class ServerConditionsTest {
         a.app().awaitWaiters("prices", 1);
 
         assertThat(List.of(newer.finish(), later.join())).containsOnly(12);
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 
     @Test
     void aFullRedisStillServesValuesAndCarriesEvictions() {
-        Instance a = shop.start();
-        Instance b = shop.start();
+        Instance a = deployment.start();
+        Instance b = deployment.start();
         a.store("stored");
 
         redis.command("CONFIG", "SET", "maxmemory", "1");
 
         assertThat(b.price("stored")).isEqualTo(10);
-        assertThat(shop.database.loads("stored")).isOne();
+        assertThat(deployment.database.loads("stored")).isOne();
         assertOneLoadEach(a, b);
         a.prices().change("stored", 12);
         assertThat(a.price("stored")).isEqualTo(12);
         b.awaitPrice("stored", 12);
 
         redis.command("CONFIG", "SET", "maxmemory", "0");
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
     }
 
     @Test
     void aServerThatBecomesAReadOnlyReplicaNeverReturnsAnEvictedValue() {
-        Instance a = shop.start();
-        Instance b = shop.start();
+        Instance a = deployment.start();
+        Instance b = deployment.start();
         a.store("stored");
         b.store("stored");
         // A master that never answers leaves the replica its data.
-        RedisServer master = shop.own(RedisServer.start());
+        RedisServer master = deployment.own(RedisServer.start());
         master.pause();
 
         redis.command("REPLICAOF", RedisEndpoint.HOST, String.valueOf(master.port()));
@@ -110,17 +110,17 @@ class ServerConditionsTest {
 
         redis.command("REPLICAOF", "NO", "ONE");
         b.awaitPrice("stored", 12);
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
     }
 
     @Test
     void withoutChannelsWaitersPollAndCopiesAreRechecked() {
         redis.command("ACL", "SETUSER", "default", "resetchannels");
-        shop.with("stampede.redis.recheck=100ms");
-        Instance a = shop.start();
-        Instance b = shop.start();
+        deployment.with("stampede.redis.recheck=100ms");
+        Instance a = deployment.start();
+        Instance b = deployment.start();
 
-        shop.assertCooperation(a, b, "a");
+        deployment.assertCooperation(a, b, "a");
 
         assertThat(redis.strings("PUBSUB", "CHANNELS")).isEmpty();
         assertThat(a.tier().errors() + b.tier().errors()).isZero();
@@ -129,6 +129,6 @@ class ServerConditionsTest {
     private void assertOneLoadEach(Instance a, Instance b) {
         assertThat(List.of(a.price("new"), b.price("new"), a.price("new"), b.price("new")))
                 .containsOnly(10);
-        assertThat(shop.database.loads("new")).isEqualTo(2);
+        assertThat(deployment.database.loads("new")).isEqualTo(2);
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.stampede.behaviour.instances.Database.Gate;
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -43,36 +43,36 @@ class SharedEvictionTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
-    private final FaultProxy proxy = shop.proxy();
+    private final FaultProxy proxy = deployment.proxy();
     private final FakeTime time = new FakeTime();
 
     @ParameterizedTest
     @EnumSource
     void aLoadThatBeganBeforeAnEvictionIsNeverStoredEvenIfTheMessageIsLost(Way way) {
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
         proxy.dropSubscriptions();
-        Held old = shop.hold(a, "a");
+        Held old = deployment.hold(a, "a");
 
         assertThat(way.change(a, b).price("a")).isEqualTo(12);
 
         assertThat(old.finish()).isEqualTo(10);
         // No clock moves, so only Redis's refusal of the old result can tell A.
         a.awaitPrice("a", 12);
-        assertThat(List.of(b.price("a"), shop.start().price("a"))).containsOnly(12);
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(List.of(b.price("a"), deployment.start().price("a"))).containsOnly(12);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 
     @ParameterizedTest
     @CsvSource({"KEY_ON_B, 1h", "ALL_ON_B, 1h", "KEY_ON_B, 0s", "ALL_ON_B, 0s"})
     void twoSecondsAfterAnUnheardEvictionNoCallJoinsTheOldLoad(Way way, String ttl) {
-        shop.with(time).with("stampede.redis.recheck=2s", "stampede.caches.prices.ttl=" + ttl);
-        Instance a = shop.start(proxy);
+        deployment.with(time).with("stampede.redis.recheck=2s", "stampede.caches.prices.ttl=" + ttl);
+        Instance a = deployment.start(proxy);
         proxy.dropSubscriptions();
-        Held old = shop.hold(a, "a");
-        way.change(a, shop.start());
+        Held old = deployment.hold(a, "a");
+        way.change(a, deployment.start());
         time.advance(Duration.ofSeconds(2));
 
         assertThat(a.price("a")).isEqualTo(12);
@@ -83,14 +83,14 @@ class SharedEvictionTest {
     @ParameterizedTest
     @EnumSource
     void neitherARefreshThatBeganBeforeAnEvictionNorTheStaleValueIsServed(Way way) {
-        shop.with(time).with("stampede.caches.prices.stale-while-revalidate=1h");
-        Instance a = shop.start();
-        Instance b = shop.start();
+        deployment.with(time).with("stampede.caches.prices.stale-while-revalidate=1h");
+        Instance a = deployment.start();
+        Instance b = deployment.start();
         a.store("a");
         b.store("a");
         time.advance(Duration.ofMinutes(61));
-        shop.database.set("a", 11);
-        Gate refresh = shop.database.hold();
+        deployment.database.set("a", 11);
+        Gate refresh = deployment.database.hold();
         assertThat(a.price("a")).isEqualTo(10);
         refresh.awaitLoad();
 
@@ -100,20 +100,20 @@ class SharedEvictionTest {
         refresh.open();
         a.app().awaitIdle();
 
-        assertThat(List.of(a.price("a"), b.price("a"), shop.start().price("a"))).containsOnly(12);
+        assertThat(List.of(a.price("a"), b.price("a"), deployment.start().price("a"))).containsOnly(12);
     }
 
     @ParameterizedTest
     @EnumSource
     void aValueThatWasOnItsWayFromRedisDuringAnEvictionIsNotKept(Way way) {
-        Instance a = shop.start(proxy);
-        Instance b = shop.start();
+        Instance a = deployment.start(proxy);
+        Instance b = deployment.start();
         var delayed = readWithHeldReply(a, b);
         String prices = "stampede:test:prices*";
-        int keys = shop.redis.strings("KEYS", prices).size();
+        int keys = deployment.redis.strings("KEYS", prices).size();
 
         var change = Calls.async(() -> way.change(a, b));
-        App.eventually(() -> assertThat(shop.redis.strings("KEYS", prices)).hasSizeLessThan(keys));
+        App.eventually(() -> assertThat(deployment.redis.strings("KEYS", prices)).hasSizeLessThan(keys));
         proxy.heal();
 
         assertThat(change.join().price("a")).isEqualTo(12);
@@ -125,13 +125,13 @@ class SharedEvictionTest {
     @ParameterizedTest
     @CsvSource({"KEY_ON_A, true", "ALL_ON_A, true", "KEY_ON_A, false", "ALL_ON_A, false"})
     void anInstanceWhoseSubscriptionIsDroppedHasTheNewValueAfterOneRecheck(Way way, boolean distributed) {
-        shop.with(time)
+        deployment.with(time)
                 .with(
                         "stampede.redis.recheck=1h",
                         "stampede.caches.prices.ttl=2h",
                         "stampede.caches.prices.distributed=" + distributed);
-        Instance a = shop.start();
-        Instance b = shop.start(proxy);
+        Instance a = deployment.start();
+        Instance b = deployment.start(proxy);
         b.store("a");
         proxy.dropSubscriptions();
         // An instance reads the log when it has subscribed, and that read must not find the eviction.
@@ -146,12 +146,12 @@ class SharedEvictionTest {
 
     @Test
     void aCallOneRecheckAfterAnUnheardEvictionDoesNotTakeAnOlderResultThatIsNeverStored() {
-        Instance a = shop.with(time).with("stampede.redis.recheck=1h").start(proxy);
+        Instance a = deployment.with(time).with("stampede.redis.recheck=1h").start(proxy);
         proxy.dropSubscriptions();
-        Gate gate = shop.database.hold();
+        Gate gate = deployment.database.hold();
         var leader = Calls.async(() -> a.prices().unstoredPrice("a"));
         gate.awaitLoad();
-        shop.start().prices().change("a", 12);
+        deployment.start().prices().change("a", 12);
         time.advance(Duration.ofHours(1));
 
         assertThat(a.prices().unstoredPrice("a")).isEqualTo(12);
@@ -161,11 +161,11 @@ class SharedEvictionTest {
 
     @Test
     void aCallOneRecheckAfterAnUnheardEvictionDoesNotTakeAnOlderReply() {
-        shop.redis.command("ACL", "SETUSER", "default", "resetchannels");
-        Instance a = shop.with(time)
+        deployment.redis.command("ACL", "SETUSER", "default", "resetchannels");
+        Instance a = deployment.with(time)
                 .with("stampede.redis.recheck=1h", "stampede.caches.prices.ttl=2h")
                 .start(proxy);
-        Instance b = shop.start();
+        Instance b = deployment.start();
         var delayed = readWithHeldReply(a, b);
         b.prices().change("a", 12);
         time.advance(Duration.ofHours(1));
@@ -181,8 +181,8 @@ class SharedEvictionTest {
     @ParameterizedTest
     @EnumSource(names = {"KEY_ON_A", "ALL_ON_A"})
     void anEvictionWhileCutOffHoldsThereAtOnceAndElsewhereAfterTheReplay(Way way) {
-        Instance a = shop.with("stampede.redis.recheck=1ms").start(proxy);
-        Instance b = shop.with("stampede.redis.recheck=1000h").start();
+        Instance a = deployment.with("stampede.redis.recheck=1ms").start(proxy);
+        Instance b = deployment.with("stampede.redis.recheck=1000h").start();
         a.store("a");
         b.store("a");
         proxy.cut();
@@ -204,12 +204,12 @@ class SharedEvictionTest {
 
     /** Has B store 10, and returns a call on A that Redis has answered with it, though the proxy holds the reply. */
     private CompletableFuture<Integer> readWithHeldReply(Instance a, Instance b) {
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
         b.store("a");
-        long scripts = shop.scriptsRun();
+        long scripts = deployment.scriptsRun();
         proxy.hold(Direction.REPLIES);
         CompletableFuture<Integer> call = Calls.async(() -> a.price("a"));
-        App.eventually(() -> assertThat(shop.scriptsRun()).isGreaterThan(scripts));
+        App.eventually(() -> assertThat(deployment.scriptsRun()).isGreaterThan(scripts));
         return call;
     }
 }

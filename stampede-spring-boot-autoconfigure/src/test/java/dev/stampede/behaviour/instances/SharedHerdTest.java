@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Instance.Prices;
-import dev.stampede.behaviour.instances.Shop.Held;
+import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -21,15 +21,15 @@ import org.junit.jupiter.api.Test;
 class SharedHerdTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @Test
     void fourInstancesOfFiftyThreadsRunOneLoadInEachOfThirtyRounds() {
-        List<Instance> instances = shop.start(4);
+        List<Instance> instances = deployment.start(4);
         for (int round = 0; round < 30; round++) {
             String id = "round " + round;
             assertThat(herd(instances, id)).hasSize(200).containsOnly(10);
-            assertThat(shop.database.loads(id)).as(id).isOne();
+            assertThat(deployment.database.loads(id)).as(id).isOne();
         }
         assertThat(calls(instances, CallOutcome.MISS)).isEqualTo(30);
         assertThat(calls(instances, CallOutcome.JOINED_REDIS)).isEqualTo(30 * 3);
@@ -38,9 +38,9 @@ class SharedHerdTest {
 
     @Test
     void onlyOneCallerOfEachInstanceTalksToRedis() {
-        List<Instance> instances = shop.start(4);
+        List<Instance> instances = deployment.start(4);
         herd(instances, "warm-up");
-        long before = shop.scriptsRun();
+        long before = deployment.scriptsRun();
         long start = System.nanoTime();
 
         herd(instances, "a");
@@ -48,13 +48,13 @@ class SharedHerdTest {
         // Naps of 25, 50, 100 and 200 ms, and then of 250 ms.
         long polls = 4 + Duration.ofNanos(System.nanoTime() - start).toMillis() / 250;
         long leader = 2;
-        assertThat(shop.scriptsRun() - before).isBetween(leader + 3 * 2, leader + 3 * (2 + polls));
+        assertThat(deployment.scriptsRun() - before).isBetween(leader + 3 * 2, leader + 3 * (2 + polls));
     }
 
     @Test
     void twoHundredKeysAllLoadAtOnce() {
-        List<Instance> instances = shop.start(4);
-        List<Gate> gates = Stream.generate(shop.database::hold).limit(200).toList();
+        List<Instance> instances = deployment.start(4);
+        List<Gate> gates = Stream.generate(deployment.database::hold).limit(200).toList();
 
         var calls = Calls.herd(200, caller -> instances.get(caller % 4).price("key " + caller));
         gates.forEach(Gate::awaitLoad);
@@ -66,33 +66,33 @@ class SharedHerdTest {
 
     @Test
     void afterAFailureOneWaitingInstanceTakesOver() {
-        List<Instance> instances = shop.start(3);
-        Held first = shop.hold(instances.get(0), "a");
+        List<Instance> instances = deployment.start(3);
+        Held first = deployment.hold(instances.get(0), "a");
         var waiters = List.of(instances.get(1).waitFor("a"), instances.get(2).waitFor("a"));
 
         first.gate().fail();
 
         assertThatThrownBy(first.call()::join).hasCauseInstanceOf(Database.Down.class);
         assertThat(Calls.results(waiters)).containsOnly(10);
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 
     @Test
     void aNestedCallWaitsForAnotherInstancesLoad() {
-        Instance a = shop.start();
-        Held inner = shop.hold(shop.start(), "a");
+        Instance a = deployment.start();
+        Held inner = deployment.hold(deployment.start(), "a");
 
         var outer = Calls.async(() -> a.prices().total("basket", () -> 2 * a.price("a")));
         a.app().awaitWaiters("prices", 1);
         inner.finish();
 
         assertThat(outer.join()).isEqualTo(20);
-        assertThat(shop.database.loads("a")).isOne();
+        assertThat(deployment.database.loads("a")).isOne();
     }
 
     @Test
     void loadsThatNeedEachOtherAcrossInstancesBothEnd() {
-        List<Instance> instances = shop.with("stampede.redis.lease=300ms").start(2);
+        List<Instance> instances = deployment.with("stampede.redis.lease=300ms").start(2);
         Phaser bothLead = new Phaser(2);
 
         var calls = Calls.herd(2, caller -> {
@@ -109,26 +109,26 @@ class SharedHerdTest {
 
     @Test
     void aLocalOnlyValueIsLoadedByEachInstanceAndStaysOutOfRedis() {
-        shop.with("stampede.caches.prices.distributed=false");
-        Instance a = shop.start();
-        Instance b = shop.start();
-        shop.database.set("a", 1_234_567_891);
+        deployment.with("stampede.caches.prices.distributed=false");
+        Instance a = deployment.start();
+        Instance b = deployment.start();
+        deployment.database.set("a", 1_234_567_891);
 
-        Held onA = shop.hold(a, "a");
+        Held onA = deployment.hold(a, "a");
         assertThat(b.price("a")).isEqualTo(1_234_567_891);
         onA.finish();
         a.store("a");
         b.store("a");
 
-        assertThat(shop.database.loads("a")).isEqualTo(2);
-        assertThat(shop.redis.strings("KEYS", "stampede:test:prices:*")).isEmpty();
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.redis.strings("KEYS", "stampede:test:prices:*")).isEmpty();
         a.prices().change("a", 12);
         b.awaitPrice("a", 12);
     }
 
     /** Holds the load until the other 199 callers wait for it. */
     private List<Integer> herd(List<Instance> instances, String id) {
-        Gate gate = shop.database.hold();
+        Gate gate = deployment.database.hold();
         var calls = Calls.herd(200, caller -> instances.get(caller % 4).price(id));
         App.eventually(() -> assertThat(instances.stream()
                         .mapToLong(instance -> instance.app().counts("prices").waiters())

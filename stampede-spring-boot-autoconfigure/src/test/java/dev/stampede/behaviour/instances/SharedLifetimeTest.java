@@ -24,15 +24,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SharedLifetimeTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
-    private final Database database = shop.database;
+    private final Database database = deployment.database;
     private final FakeTime time = new FakeTime();
 
     @Test
     void anEntryExpiresAtTheSameTimeOnEveryInstance() {
-        shop.with(time).with("stampede.caches.prices.ttl=60m", "stampede.caches.prices.jitter=30m");
-        List<Instance> instances = shop.start(3);
+        deployment.with(time).with("stampede.caches.prices.ttl=60m", "stampede.caches.prices.jitter=30m");
+        List<Instance> instances = deployment.start(3);
         List<String> ids = IntStream.range(0, 60).mapToObj(String::valueOf).toList();
         instances.forEach(instance -> ids.forEach(instance::price));
         ids.forEach(id -> database.set(id, 12));
@@ -65,8 +65,8 @@ class SharedLifetimeTest {
     void aLateFirstReadByAnInstanceWithAWrongClockDoesNotProlongAnEntry(int minutesOff) {
         Duration ttl = Duration.ofSeconds(1);
         Duration off = Duration.ofMinutes(minutesOff);
-        Instance a = shop.with("stampede.caches.prices.ttl=" + ttl).start();
-        Instance b = shop.with(new TimeSource() {
+        Instance a = deployment.with("stampede.caches.prices.ttl=" + ttl).start();
+        Instance b = deployment.with(new TimeSource() {
                     @Override
                     public long nanoTime() {
                         return System.nanoTime() + off.toNanos();
@@ -122,10 +122,10 @@ class SharedLifetimeTest {
 
     @Test
     void aRefreshReachesTheOthersWhoKeepTheOldValueMeanwhile() {
-        shop.with(time).with("stampede.redis.recheck=3s");
-        Instance a = shop.start();
-        Instance b = shop.start();
-        Instance c = shop.start();
+        deployment.with(time).with("stampede.redis.recheck=3s");
+        Instance a = deployment.start();
+        Instance b = deployment.start();
+        Instance c = deployment.start();
         b.store("a");
         database.set("a", 12);
         Gate gate = database.hold();
@@ -137,7 +137,7 @@ class SharedLifetimeTest {
         gate.open();
 
         assertThat(refresh.join()).isEqualTo(12);
-        assertThat(shop.start().price("a")).isEqualTo(12);
+        assertThat(deployment.start().price("a")).isEqualTo(12);
         time.advance(Duration.ofSeconds(4));
         assertThat(b.price("a")).isEqualTo(12);
         assertThat(c.price("a")).isEqualTo(12);
@@ -146,7 +146,7 @@ class SharedLifetimeTest {
 
     @Test
     void refreshesOnTwoInstancesAtOnceRunOneLoad() {
-        List<Instance> instances = shop.start(2);
+        List<Instance> instances = deployment.start(2);
         instances.get(0).store("a");
         database.set("a", 12);
         Gate gate = database.hold();
@@ -164,10 +164,10 @@ class SharedLifetimeTest {
     }
 
     private Instance coldInstanceAfterExpiry(String window) {
-        shop.with("stampede.caches.prices.ttl=100ms", window).start().price("a");
+        deployment.with("stampede.caches.prices.ttl=100ms", window).start().price("a");
         awaitAge(System.nanoTime(), Duration.ofMillis(100));
         database.set("a", 12);
-        return shop.start();
+        return deployment.start();
     }
 
     /** Entries in Redis age in real time. */

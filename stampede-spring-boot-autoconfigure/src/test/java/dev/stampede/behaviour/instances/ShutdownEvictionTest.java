@@ -56,25 +56,25 @@ class ShutdownEvictionTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @AutoClose
     private final Warnings warnings = new Warnings();
 
     @Test
     void anEvictionByATaskThatTheExecutorFinishesReachesTheOthers() {
-        Instance b = shop.start();
+        Instance b = deployment.start();
         b.store("a");
         LastToStop last = new LastToStop();
         try (App a = App.with(Jobs.class, Prices.class)
-                .bean("database", shop.database)
+                .bean("database", deployment.database)
                 .bean("last", last)
                 .autoConfigure(TaskExecutionAutoConfiguration.class)
                 .properties(
                         "stampede.redis.timeout=30s",
                         "spring.task.execution.shutdown.await-termination=true",
                         "spring.task.execution.shutdown.await-termination-period=1m")
-                .redis(shop.redis)
+                .redis(deployment.redis)
                 .start()) {
             new Instance(a).awaitRedis(true);
             Prices prices = a.bean(Prices.class);
@@ -93,19 +93,19 @@ class ShutdownEvictionTest {
 
     @Test
     void anEvictionByABeanThatIsBeingDestroyedReachesTheOthers() {
-        Instance b = shop.start();
+        Instance b = deployment.start();
         b.store("a");
-        shop.application().customize(context -> context.registerBean("buffer", Buffer.class));
+        deployment.application().customize(context -> context.registerBean("buffer", Buffer.class));
 
-        shop.start().app().close();
+        deployment.start().app().close();
 
         b.awaitPrice("a", 11);
     }
 
     @Test
     void aStopThatHasToDropEvictionsSaysSo() {
-        FaultProxy proxy = shop.proxy();
-        Instance a = shop.start(proxy);
+        FaultProxy proxy = deployment.proxy();
+        Instance a = deployment.start(proxy);
         proxy.cut();
         a.awaitRedis(false);
         a.prices().change("a", 11);
@@ -118,7 +118,7 @@ class ShutdownEvictionTest {
 
     @Test
     void anEvictionAfterTheShutdownSaysOnceThatItIsLost() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         Prices prices = a.prices();
         a.app().close();
 

@@ -41,34 +41,34 @@ class StoredValueTest {
     }
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     StoredValueTest() {
-        shop.application().customize(context -> context.registerBean(Quotes.class));
+        deployment.application().customize(context -> context.registerBean(Quotes.class));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"ttl=2h", "stale-if-error=1h", "stale-while-revalidate=1h"})
     void aReleaseWithALongerLifetimeUsesTheStoredValues(String setting) {
-        shop.start().store("a");
-        shop.database.down = true;
+        deployment.start().store("a");
+        deployment.database.down = true;
 
-        assertThat(shop.with("stampede.caches.prices." + setting).start().price("a"))
+        assertThat(deployment.with("stampede.caches.prices." + setting).start().price("a"))
                 .isEqualTo(10);
     }
 
     @Test
     void itAlsoFallsBackOnThem() {
         AtomicLong skipped = new AtomicLong();
-        shop.with(() -> System.nanoTime() + skipped.get()).with("stampede.caches.prices.stale-if-error=1h");
-        shop.start().store("a");
-        Instance b = shop.with("stampede.caches.prices.ttl=2h").start();
-        shop.database.down = true;
+        deployment.with(() -> System.nanoTime() + skipped.get()).with("stampede.caches.prices.stale-if-error=1h");
+        deployment.start().store("a");
+        Instance b = deployment.with("stampede.caches.prices.ttl=2h").start();
+        deployment.database.down = true;
 
         assertThat(b.price("a")).isEqualTo(10);
         skipped.set(Duration.ofMinutes(90).toNanos());
         assertThat(b.price("a")).isEqualTo(10);
-        assertThat(shop.database.loads("a"))
+        assertThat(deployment.database.loads("a"))
                 .as("the first load, and one that failed")
                 .isEqualTo(2);
     }
@@ -76,41 +76,41 @@ class StoredValueTest {
     @ParameterizedTest
     @ValueSource(strings = {"ttl=1m", "empty-ttl=1m", "stale-if-error=1m", "stale-while-revalidate=1m"})
     void aShorterLifetimeAppliesAtOnceAndItsValuesServeBothReleases(String setting) {
-        shop.with("stampede.caches.prices.stale-if-error=1h", "stampede.caches.prices.stale-while-revalidate=1h");
-        shop.start().store("a");
-        Instance old = shop.start();
+        deployment.with("stampede.caches.prices.stale-if-error=1h", "stampede.caches.prices.stale-while-revalidate=1h");
+        deployment.start().store("a");
+        Instance old = deployment.start();
 
-        shop.with("stampede.caches.prices." + setting).start().store("a");
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        deployment.with("stampede.caches.prices." + setting).start().store("a");
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
 
         old.store("a");
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 
     @Test
     void aComputedLifetimeThatHasChangedAppliesAtOnce() {
-        quote(shop.with("quotes.ttl=T(java.time.Duration).ofHours(#id.length())")
+        quote(deployment.with("quotes.ttl=T(java.time.Duration).ofHours(#id.length())")
                 .start());
 
-        quote(shop.with("quotes.ttl=T(java.time.Duration).ofSeconds(#id.length())")
+        quote(deployment.with("quotes.ttl=T(java.time.Duration).ofSeconds(#id.length())")
                 .start());
 
-        assertThat(shop.database.loads("a")).isEqualTo(2);
+        assertThat(deployment.database.loads("a")).isEqualTo(2);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"stamp", "dependencies"})
     void aFlippedBitBringsNoEvictedValueBack(String where) {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         quote(a);
-        shop.database.set("a", 11);
+        deployment.database.set("a", 11);
         a.app().stampede().evictTags("quote:a");
 
         // The stamp is the sixth double, and grows with this bit. Four dependencies have eight bytes each.
         String flips = where.equals("stamp")
                 ? "bytes[42] = bit.bxor(bytes[42], 32)"
                 : "for i = #bytes - 6, #bytes - 30, -8 do bytes[i] = bit.bxor(bytes[i], 1) end";
-        Object flipped = shop.redis.command("EVAL", """
+        Object flipped = deployment.redis.command("EVAL", """
                 local key = redis.call('KEYS', 'stampede:test:quotes:*')[1]
                 for _, field in ipairs(redis.call('HKEYS', key)) do
                   if field:match('^%%ds') then
@@ -122,12 +122,12 @@ class StoredValueTest {
                 end""".formatted(flips), "0");
 
         assertThat(flipped).isEqualTo(1L);
-        assertThat(quote(shop.start())).isEqualTo(11);
+        assertThat(quote(deployment.start())).isEqualTo(11);
     }
 
     @Test
     void expiredFieldsLeaveAHashThatStaysInUse() {
-        Instance a = shop.start();
+        Instance a = deployment.start();
         Quotes quotes = a.app().bean(Quotes.class);
         List<Integer> ids = new ArrayList<>(List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12));
         Set<Integer> lasting = new LinkedHashSet<>(ids);
@@ -137,15 +137,15 @@ class StoredValueTest {
             Collections.shuffle(ids, random);
             quotes.basket(new LinkedHashSet<>(ids), Duration.ofSeconds(2));
         }
-        String hash = shop.redis.strings("KEYS", "stampede:test:baskets:*").get(0);
-        assertThat((Long) shop.redis.command("HLEN", hash)).isGreaterThan(20);
+        String hash = deployment.redis.strings("KEYS", "stampede:test:baskets:*").get(0);
+        assertThat((Long) deployment.redis.command("HLEN", hash)).isGreaterThan(20);
 
         // The head remains, with two fields for each of the two living values.
         App.eventually(() -> {
             a.app().stampede().refresh(() -> quotes.basket(new LinkedHashSet<>(ids), Duration.ofHours(1)));
-            assertThat(shop.redis.command("HLEN", hash)).isEqualTo(5L);
+            assertThat(deployment.redis.command("HLEN", hash)).isEqualTo(5L);
         });
-        Instance b = shop.start();
+        Instance b = deployment.start();
         b.app().bean(Quotes.class).basket(lasting, Duration.ofHours(1));
         assertThat(b.app().calls("baskets", "miss")).isZero();
     }

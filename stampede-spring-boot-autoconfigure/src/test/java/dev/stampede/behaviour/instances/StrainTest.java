@@ -30,20 +30,20 @@ class StrainTest {
     private static final String CHANNEL = "stampede:test";
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     @BeforeEach
     void measure() {
-        shop.with("management.endpoints.web.exposure.include=stampede")
+        deployment.with("management.endpoints.web.exposure.include=stampede")
                 .application()
                 .customize(context -> context.registerBean(SimpleMeterRegistry.class));
     }
 
     @Test
     void callsSkipASlowRedisWhileEvictionsStillArriveAndTheStateChangesOnce() throws InterruptedException {
-        FaultProxy proxy = shop.proxy();
-        Instance b = shop.start();
-        Instance a = shop.with("stampede.redis.timeout=250ms").start(proxy);
+        FaultProxy proxy = deployment.proxy();
+        Instance b = deployment.start();
+        Instance a = deployment.with("stampede.redis.timeout=250ms").start(proxy);
         b.store("evicted by a");
         a.store("evicted by b");
         b.store("only in Redis");
@@ -57,7 +57,7 @@ class StrainTest {
         }
 
         a.price("only in Redis");
-        assertThat(shop.database.loads("only in Redis")).isEqualTo(2);
+        assertThat(deployment.database.loads("only in Redis")).isEqualTo(2);
         a.prices().change("evicted by a", 11);
         b.awaitPrice("evicted by a", 11);
         b.prices().change("evicted by b", 12);
@@ -73,8 +73,8 @@ class StrainTest {
     @ParameterizedTest
     @EnumSource
     void theOtherMastersGoOnWhenTheOneWithTheSubscriptionIsLost(OutageTest.Outage outage) {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
-        shop.with("stampede.redis.timeout=1s");
+        RedisCluster cluster = deployment.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
+        deployment.with("stampede.redis.timeout=1s");
         RedisServer lost = cluster.nodes().stream()
                 .filter(node -> hasNone(node, CHANNEL + ":prices", CHANNEL + ":#log"))
                 .findFirst()
@@ -82,11 +82,11 @@ class StrainTest {
         List<RedisServer> others =
                 cluster.nodes().stream().filter(node -> !node.equals(lost)).toList();
         others.forEach(RedisServer::pause);
-        Instance a = shop.startWithoutWaiting(cluster);
+        Instance a = deployment.startWithoutWaiting(cluster);
         App.eventually(() -> assertThat(subscribers(lost)).isOne());
         others.forEach(RedisServer::resume);
         a.awaitRedis(true);
-        Instance b = shop.start(cluster);
+        Instance b = deployment.start(cluster);
 
         outage.begin(lost);
         App.eventually(() -> assertThat(
@@ -100,7 +100,7 @@ class StrainTest {
         ids.forEach(a::store);
         ids.forEach(b::store);
         List<String> shared =
-                ids.stream().filter(id -> shop.database.loads(id) == 1).toList();
+                ids.stream().filter(id -> deployment.database.loads(id) == 1).toList();
         assertThat(shared).hasSizeBetween(25, 55);
         b.prices().change(shared.get(0), 11);
         a.awaitPrice(shared.get(0), 11);
@@ -110,9 +110,9 @@ class StrainTest {
 
     @Test
     void instancesLeaveAnOldMasterWhileItStillTakesWrites() {
-        RedisSentinel sentinel = shop.own(RedisSentinel.start());
-        Instance a = shop.start(sentinel);
-        Instance b = shop.start(sentinel);
+        RedisSentinel sentinel = deployment.own(RedisSentinel.start());
+        Instance a = deployment.start(sentinel);
+        Instance b = deployment.start(sentinel);
         RedisServer old = sentinel.master();
 
         sentinel.switchOver();
@@ -122,20 +122,20 @@ class StrainTest {
         a.awaitRedis(true);
         b.awaitRedis(true);
         old.command("CONFIG", "RESETSTAT");
-        shop.assertCooperation(a, b, "a");
+        deployment.assertCooperation(a, b, "a");
         assertThat(old.command("INFO", "commandstats").toString()).doesNotContain("cmdstat_del", "cmdstat_eval");
     }
 
     @Test
     void aReplicaTakesTheKeysOfAClusterMasterThatDies() {
-        RedisCluster cluster = shop.own(RedisCluster.start("--cluster-node-timeout", "1500"));
+        RedisCluster cluster = deployment.own(RedisCluster.start("--cluster-node-timeout", "1500"));
         RedisServer master = cluster.nodes().get(0);
         RedisServer replica = cluster.addReplica(master);
-        shop.with("stampede.redis.lease=2s");
-        Instance a = shop.start(cluster);
-        Instance b = shop.start(cluster);
+        deployment.with("stampede.redis.lease=2s");
+        Instance a = deployment.start(cluster);
+        Instance b = deployment.start(cluster);
 
-        try (Traffic traffic = new Traffic(shop.database, a, b)) {
+        try (Traffic traffic = new Traffic(deployment.database, a, b)) {
             master.kill();
             replica.awaitReply("role:master", "INFO", "replication");
             a.awaitRedis(true);
@@ -143,25 +143,25 @@ class StrainTest {
             traffic.awaitCalls();
         }
 
-        shop.awaitSharing(a, b);
+        deployment.awaitSharing(a, b);
     }
 
     @Test
     void aClusterWithSlowHandshakesComesUp() {
-        RedisCluster cluster = shop.own(RedisCluster.start());
+        RedisCluster cluster = deployment.own(RedisCluster.start());
         cluster.addProxies().forEach(proxy -> proxy.delayHandshakes(Duration.ofMillis(700)));
-        shop.with("stampede.redis.timeout=250ms");
+        deployment.with("stampede.redis.timeout=250ms");
 
-        shop.awaitSharing(shop.start(cluster), shop.start(cluster));
+        deployment.awaitSharing(deployment.start(cluster), deployment.start(cluster));
     }
 
     @Test
     void keysThatRedisDropsForLackOfMemoryAreCounted() {
-        Instance a = shop.start();
-        IntStream.range(0, 20).forEach(id -> shop.redis.command("SET", "key" + id, "value"));
+        Instance a = deployment.start();
+        IntStream.range(0, 20).forEach(id -> deployment.redis.command("SET", "key" + id, "value"));
 
-        shop.redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
-        shop.redis.command("CONFIG", "SET", "maxmemory", "1");
+        deployment.redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+        deployment.redis.command("CONFIG", "SET", "maxmemory", "1");
 
         App.eventually(() -> assertThat(count(a, "stampede.redis.dropped.keys")).isGreaterThanOrEqualTo(20));
         assertThat(a.app().bean(StampedeEndpoint.class).report().redis().toString())

@@ -17,31 +17,31 @@ import org.junit.jupiter.api.Test;
 class TopologyTest {
 
     @AutoClose
-    private final Shop shop = new Shop("--requirepass", "secret");
+    private final Deployment deployment = new Deployment("--requirepass", "secret");
 
     @Test
     void aPassword() {
-        shop.with("spring.data.redis.password=secret");
+        deployment.with("spring.data.redis.password=secret");
 
-        shop.assertCooperation(shop.start(), shop.start(), "a");
+        deployment.assertCooperation(deployment.start(), deployment.start(), "a");
     }
 
     @Test
     void anAclUserWhoHasOnlyTheNamespace() {
         // Redis 6.2 counts all of CLIENT as dangerous, and Lettuce sends CLIENT SETINFO.
-        shop.redis.command(
+        deployment.redis.command(
                 "ACL SETUSER shop on >its-own ~stampede:test:* resetchannels &stampede:test +@all -@dangerous +client +info"
                         .split(" "));
-        shop.with("spring.data.redis.username=shop", "spring.data.redis.password=its-own");
+        deployment.with("spring.data.redis.username=shop", "spring.data.redis.password=its-own");
 
-        shop.assertCooperation(shop.start(), shop.start(), "a");
+        deployment.assertCooperation(deployment.start(), deployment.start(), "a");
 
-        assertThat((List<?>) shop.redis.command("ACL", "LOG")).isEmpty();
+        assertThat((List<?>) deployment.redis.command("ACL", "LOG")).isEmpty();
     }
 
     @Test
     void aWrongPasswordFailsNeitherStartUpNorACall() {
-        Instance a = shop.with("spring.data.redis.password=wrong").startWithoutWaiting(shop.redis);
+        Instance a = deployment.with("spring.data.redis.password=wrong").startWithoutWaiting(deployment.redis);
 
         assertThat(a.price("a")).isEqualTo(10);
 
@@ -50,12 +50,12 @@ class TopologyTest {
 
     @Test
     void aClusterTakesAnyIdAndSpreadsTheKeys() {
-        RedisCluster cluster = shop.own(RedisCluster.start());
-        Instance a = shop.start(cluster);
-        Instance b = shop.start(cluster);
+        RedisCluster cluster = deployment.own(RedisCluster.start());
+        Instance a = deployment.start(cluster);
+        Instance b = deployment.start(cluster);
 
         for (String id : List.of("a", "{x}", "}{", "")) {
-            shop.assertCooperation(a, b, id);
+            deployment.assertCooperation(a, b, id);
         }
         IntStream.range(0, 90).forEach(number -> a.price("{x}" + number));
 
@@ -66,22 +66,22 @@ class TopologyTest {
 
     @Test
     void aSentinelFailoverUnderLoadFailsNoCall() {
-        RedisSentinel sentinel = shop.own(RedisSentinel.start());
-        shop.with("stampede.redis.lease=2s");
-        Instance a = shop.start(sentinel);
-        Instance b = shop.start(sentinel);
+        RedisSentinel sentinel = deployment.own(RedisSentinel.start());
+        deployment.with("stampede.redis.lease=2s");
+        Instance a = deployment.start(sentinel);
+        Instance b = deployment.start(sentinel);
         // A new replica gets no writes for a second. If it lacked the log, the failover would clear the local tiers.
         sentinel.replica().awaitReply("1", "EXISTS", "stampede:test:#log");
 
-        try (Traffic traffic = new Traffic(shop.database, a, b)) {
+        try (Traffic traffic = new Traffic(deployment.database, a, b)) {
             sentinel.failOver();
             RedisServer master = sentinel.master();
             App.eventually(() -> assertThat(master.command("PUBSUB", "NUMSUB", "stampede:test"))
                     .as("instances on the new master")
                     .isEqualTo(List.of("stampede:test", 2L)));
-            shop.awaitSharing(a, b);
+            deployment.awaitSharing(a, b);
             traffic.awaitCalls();
         }
-        shop.assertCooperation(a, b, "a");
+        deployment.assertCooperation(a, b, "a");
     }
 }

@@ -18,15 +18,15 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 class WrongTopologyTest {
 
     @AutoClose
-    private final Shop shop = new Shop();
+    private final Deployment deployment = new Deployment();
 
     /** One of the three nodes owns the key of the probe, and so redirects only the keys of calls. */
     @Test
     void aHostThatIsAClusterNodeIsDownWithOneWarningThatNamesTheFix(CapturedOutput output) {
-        RedisCluster cluster = shop.own(RedisCluster.start());
+        RedisCluster cluster = deployment.own(RedisCluster.start());
         for (RedisServer node : cluster.nodes()) {
             int before = output.length();
-            Instance a = shop.startWithoutWaiting(node);
+            Instance a = deployment.startWithoutWaiting(node);
 
             IntStream.range(0, 30).forEach(id -> assertThat(a.price("" + id)).isEqualTo(10));
 

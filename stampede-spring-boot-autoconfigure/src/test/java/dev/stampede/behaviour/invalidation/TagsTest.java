@@ -1,5 +1,6 @@
 package dev.stampede.behaviour.invalidation;
 
+import static dev.stampede.testing.Tenancy.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
+import dev.stampede.testing.Tenancy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,16 +41,6 @@ class TagsTest {
     }
 
     record Item(long id, Colour colour) {}
-
-    static final ThreadLocal<String> TENANT = new ThreadLocal<>();
-
-    static class Tenants implements KeyScope {
-
-        @Override
-        public Object current() {
-            return TENANT.get();
-        }
-    }
 
     static class Items {
 
@@ -259,7 +251,7 @@ class TagsTest {
 
     @Test
     void tagsAndKeysBelongToTheCurrentScopeOrTheOneThatIsNamed() {
-        start(Tenants.class);
+        start(Tenancy.Scope.class);
         assertThat(loadsOfBothTenants()).containsExactly(2, 1);
 
         TENANT.set("b");

@@ -1,13 +1,13 @@
 package dev.stampede.behaviour.nested;
 
-import static dev.stampede.behaviour.nested.Market.TENANT;
-import static dev.stampede.behaviour.nested.Market.in;
+import static dev.stampede.testing.Tenancy.TENANT;
+import static dev.stampede.testing.Tenancy.in;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
-import dev.stampede.behaviour.nested.Market.Loads;
-import dev.stampede.behaviour.nested.Market.Pages;
-import dev.stampede.behaviour.nested.Market.Parts;
+import dev.stampede.behaviour.nested.PagesAndParts.Loads;
+import dev.stampede.behaviour.nested.PagesAndParts.Pages;
+import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import java.time.Duration;
@@ -38,7 +38,7 @@ class CarriedToThreadsTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void partsOnBootsExecutorsAreFollowedAndKeepTheApplicationsDecorator(boolean pooled) {
-        try (App app = Market.with(new Loads())
+        try (App app = PagesAndParts.with(new Loads())
                 .autoConfigure(TaskExecutionAutoConfiguration.class)
                 .start()) {
             Executor executor = pooled

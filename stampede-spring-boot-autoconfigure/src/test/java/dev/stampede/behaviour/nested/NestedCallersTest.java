@@ -1,18 +1,18 @@
 package dev.stampede.behaviour.nested;
 
-import static dev.stampede.behaviour.nested.Market.TENANT;
-import static dev.stampede.behaviour.nested.Market.as;
-import static dev.stampede.behaviour.nested.Market.in;
-import static dev.stampede.behaviour.nested.Market.page;
+import static dev.stampede.behaviour.nested.PagesAndParts.as;
+import static dev.stampede.behaviour.nested.PagesAndParts.page;
+import static dev.stampede.testing.Tenancy.TENANT;
+import static dev.stampede.testing.Tenancy.in;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.security.core.context.ReactiveSecurityContextHolder.withAuthentication;
 
-import dev.stampede.behaviour.nested.Market.Loads;
-import dev.stampede.behaviour.nested.Market.Member;
-import dev.stampede.behaviour.nested.Market.Pages;
-import dev.stampede.behaviour.nested.Market.Parts;
-import dev.stampede.behaviour.nested.Market.Way;
+import dev.stampede.behaviour.nested.PagesAndParts.Loads;
+import dev.stampede.behaviour.nested.PagesAndParts.Member;
+import dev.stampede.behaviour.nested.PagesAndParts.Pages;
+import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.Warnings;
 import java.util.List;
@@ -46,7 +46,7 @@ class NestedCallersTest {
 
     private final Loads loads = new Loads();
     private final Warnings warnings = new Warnings();
-    private final App app = Market.with(loads).start();
+    private final App app = PagesAndParts.with(loads).start();
     private final Parts parts = app.bean(Parts.class);
     private final Pages pages = app.bean(Pages.class);
 
@@ -58,7 +58,7 @@ class NestedCallersTest {
 
     @ParameterizedTest
     @EnumSource
-    void eachUserGetsTheirOwnPageWhichHitsAndIsEvictedWithThePlainKey(Way way) {
+    void eachUserGetsTheirOwnPageWhichHitsAndIsEvictedWithThePlainKey(CallShape way) {
         Function<String, String> read = user -> as(user, () -> page(app, way, 1, () -> parts.myPrice(1)));
         for (String user : List.of("alice", "bob", "alice", "bob", "alice")) {
             assertThat(read.apply(user)).isEqualTo("price of " + user);
@@ -67,7 +67,7 @@ class NestedCallersTest {
         assertThat(warnings.about("kept apart by authentication.name"))
                 .singleElement()
                 .asString()
-                .contains(way == Way.HANDLE ? "'pages'" : "Pages.", "Parts.myPrice(long)")
+                .contains(way == CallShape.HANDLE ? "'pages'" : "Pages.", "Parts.myPrice(long)")
                 .doesNotContain("alice");
 
         app.stampede().evict("pages", 1);
@@ -77,7 +77,7 @@ class NestedCallersTest {
 
     @ParameterizedTest
     @EnumSource
-    void eachTenantGetsTheirOwnPageAndSoDoesACallerWithoutATenant(Way way) {
+    void eachTenantGetsTheirOwnPageAndSoDoesACallerWithoutATenant(CallShape way) {
         for (String tenant : new String[] {"acme", "globex", null, "acme", "globex", null, "acme"}) {
             assertThat(in(tenant, () -> page(app, way, 1, () -> parts.product(1, () -> "of " + TENANT.get()))))
                     .isEqualTo("of " + tenant);
@@ -88,7 +88,7 @@ class NestedCallersTest {
 
     @ParameterizedTest
     @EnumSource
-    void aWaiterDoesNotGetTheLeadersPage(Way way) {
+    void aWaiterDoesNotGetTheLeadersPage(CallShape way) {
         assertThat(bobWaitsForAlice(way, () -> parts.myPrice(1))).containsExactly("price of alice", "price of bob");
     }
 
@@ -100,10 +100,10 @@ class NestedCallersTest {
             }
             return "welcome";
         });
-        assertThat(bobWaitsForAlice(Way.BLOCKING, part)).containsExactly("failed", "welcome");
+        assertThat(bobWaitsForAlice(CallShape.BLOCKING, part)).containsExactly("failed", "welcome");
     }
 
-    private List<String> bobWaitsForAlice(Way way, Supplier<String> part) {
+    private List<String> bobWaitsForAlice(CallShape way, Supplier<String> part) {
         CompletableFuture<CompletableFuture<String>> bob = new CompletableFuture<>();
         CompletableFuture<String> alice = Calls.async(() -> as(
                 "alice",
@@ -128,14 +128,14 @@ class NestedCallersTest {
 
     @Test
     void aPartWhoseCacheIsSwitchedOffHandsOnTheUserAndTheTenantToo() {
-        try (App uncached = Market.with(loads)
+        try (App uncached = PagesAndParts.with(loads)
                 .properties("stampede.caches.prices.enabled=false", "stampede.caches.products.enabled=false")
                 .start()) {
             Parts own = uncached.bean(Parts.class);
             Supplier<String> body = () -> own.myPrice(1) + own.product(1, () -> " at " + TENANT.get());
             for (String tenant : List.of("acme", "globex", "acme")) {
                 for (String user : List.of("alice", "bob")) {
-                    assertThat(in(tenant, () -> as(user, () -> page(uncached, Way.BLOCKING, 1, body))))
+                    assertThat(in(tenant, () -> as(user, () -> page(uncached, CallShape.BLOCKING, 1, body))))
                             .isEqualTo("price of " + user + " at " + tenant);
                 }
             }
@@ -144,12 +144,12 @@ class NestedCallersTest {
 
     @Test
     void followNestedDoesNotTurnThatOff() {
-        try (App lagging = Market.with(loads)
+        try (App lagging = PagesAndParts.with(loads)
                 .properties("stampede.caches.pages.follow-nested=false")
                 .start()) {
             Supplier<String> part = () -> lagging.bean(Parts.class).myPrice(1);
             for (String user : List.of("alice", "bob")) {
-                assertThat(as(user, () -> page(lagging, Way.BLOCKING, 1, part))).isEqualTo("price of " + user);
+                assertThat(as(user, () -> page(lagging, CallShape.BLOCKING, 1, part))).isEqualTo("price of " + user);
             }
         }
     }

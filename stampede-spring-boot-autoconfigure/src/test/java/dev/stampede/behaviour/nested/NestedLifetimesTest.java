@@ -1,15 +1,15 @@
 package dev.stampede.behaviour.nested;
 
-import static dev.stampede.behaviour.nested.Market.page;
+import static dev.stampede.behaviour.nested.PagesAndParts.page;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.behaviour.nested.Market.Link;
-import dev.stampede.behaviour.nested.Market.Loads;
-import dev.stampede.behaviour.nested.Market.Parts;
-import dev.stampede.behaviour.nested.Market.Way;
+import dev.stampede.behaviour.nested.PagesAndParts.Link;
+import dev.stampede.behaviour.nested.PagesAndParts.Loads;
+import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.FakeTime;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +30,7 @@ class NestedLifetimesTest {
     private Parts parts;
 
     private void start(String... properties) {
-        app = Market.with(loads)
+        app = PagesAndParts.with(loads)
                 .bean("time", time)
                 .properties("stampede.defaults.jitter=0s", "stampede.defaults.background-refresh=false")
                 .properties(properties)
@@ -45,7 +45,7 @@ class NestedLifetimesTest {
 
     @ParameterizedTest
     @EnumSource
-    void aPageLivesForItsPartsShorterTtl(Way way) {
+    void aPageLivesForItsPartsShorterTtl(CallShape way) {
         start();
         assertLivesFor(ofSeconds(3), way, () -> parts.quote(1, () -> "quote"));
     }
@@ -56,24 +56,24 @@ class NestedLifetimesTest {
         Supplier<String> section = () -> parts.section(() -> parts.quote(1, () -> "quote"));
         var unused = section.get();
         time.advance(ofSeconds(2));
-        assertLivesFor(ofSeconds(3), Way.BLOCKING, section);
+        assertLivesFor(ofSeconds(3), CallShape.BLOCKING, section);
     }
 
     @Test
     void aPartThatBypassedStampedeHandsOnItsTtlToo() {
         start();
-        assertLivesFor(ofSeconds(3), Way.BLOCKING, () -> parts.quote(-1, () -> "quote"));
+        assertLivesFor(ofSeconds(3), CallShape.BLOCKING, () -> parts.quote(-1, () -> "quote"));
     }
 
     @Test
     void anEmptyPartHandsOnItsEmptyTtl() {
         start();
-        assertLivesFor(ofSeconds(5), Way.BLOCKING, () -> "stock: " + parts.stock(() -> null));
+        assertLivesFor(ofSeconds(5), CallShape.BLOCKING, () -> "stock: " + parts.stock(() -> null));
     }
 
     @ParameterizedTest
     @EnumSource
-    void aPageExpiresByTheDeadlineInItsPartsResultWhateverItsStaleWindow(Way way) {
+    void aPageExpiresByTheDeadlineInItsPartsResultWhateverItsStaleWindow(CallShape way) {
         start("stampede.caches.pages.stale-while-revalidate=1h", "stampede.caches.pages.background-refresh=true");
         Supplier<String> section = () -> parts.section(() -> parts.link(
                         () -> new Link("url", time.instant().plusSeconds(60)))
@@ -89,12 +89,12 @@ class NestedLifetimesTest {
                 "stampede.caches.pages.stale-while-revalidate=1h",
                 "stampede.caches.pages.background-refresh=true",
                 "stampede.caches.quotes.stale-while-revalidate=4s");
-        page(app, Way.BLOCKING, 1, () -> parts.quote(1, () -> "old"));
-        page(app, Way.BLOCKING, 2, () -> parts.quote(1, () -> "old"));
+        page(app, CallShape.BLOCKING, 1, () -> parts.quote(1, () -> "old"));
+        page(app, CallShape.BLOCKING, 2, () -> parts.quote(1, () -> "old"));
         time.advance(ofSeconds(6));
-        assertThat(page(app, Way.BLOCKING, 1, () -> "new")).isEqualTo("old");
+        assertThat(page(app, CallShape.BLOCKING, 1, () -> "new")).isEqualTo("old");
         time.advance(ofSeconds(1));
-        assertThat(page(app, Way.BLOCKING, 2, () -> "new")).isEqualTo("new");
+        assertThat(page(app, CallShape.BLOCKING, 2, () -> "new")).isEqualTo("new");
     }
 
     @Test
@@ -102,20 +102,20 @@ class NestedLifetimesTest {
         start();
         parts.stock(() -> "12");
         time.advance(ofMinutes(2));
-        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> parts.stock(NestedLifetimesTest::outage));
+        assertLivesFor(ofSeconds(1), CallShape.BLOCKING, () -> parts.stock(NestedLifetimesTest::outage));
     }
 
     @Test
     void aPageWithARejectedPartLivesForASecond() {
         start();
-        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> parts.stock(() -> "unknown"));
+        assertLivesFor(ofSeconds(1), CallShape.BLOCKING, () -> parts.stock(() -> "unknown"));
     }
 
     @ParameterizedTest
     @ValueSource(longs = {1, -1})
     void aPageWithAFailedPartLivesForASecondWhetherOrNotItsConditionHolds(long id) {
         start();
-        assertLivesFor(ofSeconds(1), Way.BLOCKING, () -> {
+        assertLivesFor(ofSeconds(1), CallShape.BLOCKING, () -> {
             try {
                 return parts.quote(id, NestedLifetimesTest::outage);
             } catch (IllegalStateException e) {
@@ -124,13 +124,13 @@ class NestedLifetimesTest {
         });
         assertLivesFor(
                 ofSeconds(1),
-                Way.FUTURE,
+                CallShape.FUTURE,
                 () -> parts.quoteLater(id, CompletableFuture.failedFuture(new IllegalStateException()))
                         .exceptionally(failure -> "unavailable")
                         .join());
         assertLivesFor(
                 ofSeconds(1),
-                Way.MONO,
+                CallShape.MONO,
                 () -> parts.quoteReactively(id, Mono.error(new IllegalStateException()))
                         .onErrorReturn("unavailable")
                         .block());
@@ -141,23 +141,23 @@ class NestedLifetimesTest {
         start();
         CompletableFuture<String> slow = new CompletableFuture<>();
         assertLivesFor(
-                ofSeconds(1), Way.BLOCKING, () -> parts.quoteLater(1, slow).getNow("unavailable"));
+                ofSeconds(1), CallShape.BLOCKING, () -> parts.quoteLater(1, slow).getNow("unavailable"));
         slow.complete("quote");
     }
 
     @Test
     void aPartThatOnlyCoalescesLimitsNothing() {
         start();
-        assertLivesFor(ofMinutes(10), Way.BLOCKING, () -> parts.onlyCoalesced(() -> "found"));
+        assertLivesFor(ofMinutes(10), CallShape.BLOCKING, () -> parts.onlyCoalesced(() -> "found"));
     }
 
     @Test
     void followNestedTurnsAllThatOff() {
         start("stampede.caches.pages.follow-nested=false");
-        assertLivesFor(ofMinutes(10), Way.BLOCKING, () -> parts.quote(1, () -> "quote") + parts.stock(() -> "unknown"));
+        assertLivesFor(ofMinutes(10), CallShape.BLOCKING, () -> parts.quote(1, () -> "quote") + parts.stock(() -> "unknown"));
     }
 
-    private void assertLivesFor(Duration life, Way way, Supplier<String> body) {
+    private void assertLivesFor(Duration life, CallShape way, Supplier<String> body) {
         String first = page(app, way, 1, body);
         time.advance(life.minusMillis(1));
         assertThat(page(app, way, 1, () -> "reloaded")).as("just before").isEqualTo(first);

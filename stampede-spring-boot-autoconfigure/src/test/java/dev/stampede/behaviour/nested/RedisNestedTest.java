@@ -1,17 +1,17 @@
 package dev.stampede.behaviour.nested;
 
-import static dev.stampede.behaviour.nested.Market.TENANT;
-import static dev.stampede.behaviour.nested.Market.as;
-import static dev.stampede.behaviour.nested.Market.in;
-import static dev.stampede.behaviour.nested.Market.page;
+import static dev.stampede.behaviour.nested.PagesAndParts.as;
+import static dev.stampede.behaviour.nested.PagesAndParts.page;
+import static dev.stampede.testing.Tenancy.TENANT;
+import static dev.stampede.testing.Tenancy.in;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.behaviour.nested.Market.Link;
-import dev.stampede.behaviour.nested.Market.Loads;
-import dev.stampede.behaviour.nested.Market.Parts;
-import dev.stampede.behaviour.nested.Market.Way;
+import dev.stampede.behaviour.nested.PagesAndParts.Link;
+import dev.stampede.behaviour.nested.PagesAndParts.Loads;
+import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
@@ -29,7 +29,7 @@ class RedisNestedTest {
     private final Loads loads = new Loads();
     private final RedisServer redis = RedisServer.start();
     private final App.Builder builder =
-            Market.with(loads).redis(redis).properties("stampede.redis.timeout=30s", "stampede.caches.quotes.ttl=5m");
+            PagesAndParts.with(loads).redis(redis).properties("stampede.redis.timeout=30s", "stampede.caches.quotes.ttl=5m");
     private final App a = builder.start();
 
     /** The clock of the second instance. */
@@ -48,7 +48,7 @@ class RedisNestedTest {
 
     @Test
     void eachUserOfEachTenantGetsTheirOwnPageAndInstancesShareIt() {
-        for (Way way : Way.values()) {
+        for (CallShape way : CallShape.values()) {
             int before = loads.of("page");
             for (App app : List.of(a, a, b, b)) {
                 Parts parts = app.bean(Parts.class);
@@ -97,16 +97,16 @@ class RedisNestedTest {
     private void assertPageOnSecondInstanceLivesFiveMinutes(Function<Parts, String> part) {
         a.bean(Parts.class).section(() -> part.apply(a.bean(Parts.class)));
         a.awaitIdle();
-        assertThat(page(b, Way.BLOCKING, 1, () -> b.bean(Parts.class).section(() -> "not from Redis")))
+        assertThat(page(b, CallShape.BLOCKING, 1, () -> b.bean(Parts.class).section(() -> "not from Redis")))
                 .isEqualTo("first");
         b.awaitIdle();
 
         // Redis has its own clock, so it still has the page when the local entry has expired.
         time.advance(Duration.ofMinutes(4));
-        page(b, Way.BLOCKING, 1, () -> "second");
+        page(b, CallShape.BLOCKING, 1, () -> "second");
         assertThat(b.counts("pages").calls(CallOutcome.HIT_LOCAL)).isOne();
         time.advance(Duration.ofMinutes(1));
-        page(b, Way.BLOCKING, 1, () -> "second");
+        page(b, CallShape.BLOCKING, 1, () -> "second");
         assertThat(b.counts("pages").calls(CallOutcome.HIT_LOCAL)).isOne();
     }
 }

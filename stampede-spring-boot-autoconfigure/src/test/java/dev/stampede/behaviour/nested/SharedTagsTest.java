@@ -1,10 +1,10 @@
 package dev.stampede.behaviour.nested;
 
-import static dev.stampede.behaviour.nested.Market.in;
+import static dev.stampede.testing.Tenancy.in;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.CoalescedEvict;
-import dev.stampede.behaviour.nested.Market.Loads;
+import dev.stampede.behaviour.nested.PagesAndParts.Loads;
 import dev.stampede.testing.App;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -21,7 +21,7 @@ class SharedTagsTest {
     }
 
     @AutoClose
-    private final App app = Market.with(new Loads())
+    private final App app = PagesAndParts.with(new Loads())
             .customize(context -> context.registerBean(Editor.class))
             .start();
 

@@ -1,9 +1,9 @@
 package dev.stampede.behaviour.nested;
 
-import static dev.stampede.behaviour.nested.Market.in;
+import static dev.stampede.testing.Tenancy.in;
 
-import dev.stampede.behaviour.nested.Market.Pages;
-import dev.stampede.behaviour.nested.Market.Parts;
+import dev.stampede.behaviour.nested.PagesAndParts.Pages;
+import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.testing.App;
 import java.util.ArrayList;
 import java.util.List;

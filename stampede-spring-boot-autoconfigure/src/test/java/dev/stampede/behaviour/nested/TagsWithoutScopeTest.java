@@ -2,8 +2,8 @@ package dev.stampede.behaviour.nested;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.behaviour.nested.Market.Loads;
-import dev.stampede.behaviour.nested.Market.Parts;
+import dev.stampede.behaviour.nested.PagesAndParts.Loads;
+import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.testing.App;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class TagsWithoutScopeTest {
 
     @AutoClose
-    private final App app = Market.with(new Loads()).start();
+    private final App app = PagesAndParts.with(new Loads()).start();
 
     @Test
     void anEvictorWithoutAScopeReachesItsTagInEveryScopeAndNoOtherTag() {

@@ -6,6 +6,6 @@ import dev.stampede.testing.UsesRedis;
 class JavaShapesTest extends Scenarios {
 
     JavaShapesTest() {
-        super(Shop.class, Shop.WAYS);
+        super(JavaShapes.class, JavaShapes.WAYS);
     }
 }

@@ -39,7 +39,7 @@ class NonBlockingIT {
     @Nested
     class Reads extends Scenarios {
         Reads() {
-            super(Shop.class, fromNonBlockingThreads(Shop.WAYS));
+            super(JavaShapes.class, fromNonBlockingThreads(JavaShapes.WAYS));
         }
     }
 
@@ -92,7 +92,7 @@ class NonBlockingIT {
                 .map(way -> new Way(way.name(), false, (app, id) -> {
                     CompletableFuture<String> call = CompletableFuture.supplyAsync(() -> way.call(app, id), parallel)
                             .join();
-                    return Shop.onCancel(
+                    return JavaShapes.onCancel(
                             Mono.fromFuture(call, true).toFuture(),
                             () -> CompletableFuture.runAsync(() -> call.cancel(true), parallel)
                                     .join());

@@ -1,8 +1,9 @@
 package dev.stampede.behaviour.springcache;
 
+import static dev.stampede.testing.Tenancy.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -25,10 +26,8 @@ import reactor.core.publisher.Mono;
 /** Where Stampede's own annotations have other rules, Spring's keep theirs. */
 class AsOnSpringTest {
 
-    private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
-
     private final Database database = new Database();
-    private final App.Builder builder = Prices.served(database, Pages.class).properties("stampede.redis.timeout=30s");
+    private final App.Builder builder = CacheablePrices.served(database, Pages.class).properties("stampede.redis.timeout=30s");
 
     static class Pages {
 
@@ -115,7 +114,7 @@ class AsOnSpringTest {
     void aNumberOrAUuidAndItsTextEvictEachOther() {
         UUID id = UUID.randomUUID();
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             for (List<Object> pair : List.<List<Object>>of(
                     List.of(7L, "7"), List.of(-8, "-8"), List.of("9", 9), List.of(id, id.toString()))) {
                 prices.priceFor(pair.get(0));
@@ -132,7 +131,7 @@ class AsOnSpringTest {
 
     @Test
     void anEvictionIsRepeatedOutsideTheTransactionOfALibrary() {
-        CompletableFuture<Prices> prices = new CompletableFuture<>();
+        CompletableFuture<CacheablePrices> prices = new CompletableFuture<>();
         MethodInterceptor commitsLate = call -> {
             Object result = call.proceed();
             int uncommitted = database.price.getAndSet(0);
@@ -152,7 +151,7 @@ class AsOnSpringTest {
             }
         });
         try (App app = builder.start()) {
-            prices.complete(app.bean(Prices.class));
+            prices.complete(app.bean(CacheablePrices.class));
 
             prices.join().change(1, 5);
 

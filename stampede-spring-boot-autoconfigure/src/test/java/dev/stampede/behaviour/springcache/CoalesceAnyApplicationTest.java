@@ -2,7 +2,7 @@ package dev.stampede.behaviour.springcache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import java.util.List;
 import javax.cache.annotation.CacheResult;
@@ -75,23 +75,23 @@ class CoalesceAnyApplicationTest {
     @ValueSource(strings = {"stale-while-revalidate=1m", "stale-if-error=1m", "jitter=10%", "empty-ttl=1m"})
     void theDefaultsOfCoalescedMethodsNeedNoLifetimeHere(String setting) {
         try (App app = builder().properties("stampede.defaults." + setting).start()) {
-            assertCachesAndEvicts(app.bean(Prices.class), 1);
+            assertCachesAndEvicts(app.bean(CacheablePrices.class), 1);
         }
     }
 
     @Test
     void aMistakeInABeanThatIsNeverMadeDoesNotStopStartUp() {
         try (App app = builder(NeverUsed.class).start()) {
-            assertCachesAndEvicts(app.bean(Prices.class), 1);
+            assertCachesAndEvicts(app.bean(CacheablePrices.class), 1);
         }
     }
 
     @Test
     void aKeyNeedsNoUsableText() {
         try (App app = builder().start()) {
-            assertCachesAndEvicts(app.bean(Prices.class), "x".repeat(5_000_000));
-            assertCachesAndEvicts(app.bean(Prices.class), "\uD800");
-            assertCachesAndEvicts(app.bean(Prices.class), new Endless(1));
+            assertCachesAndEvicts(app.bean(CacheablePrices.class), "x".repeat(5_000_000));
+            assertCachesAndEvicts(app.bean(CacheablePrices.class), "\uD800");
+            assertCachesAndEvicts(app.bean(CacheablePrices.class), new Endless(1));
         }
     }
 
@@ -101,9 +101,9 @@ class CoalesceAnyApplicationTest {
         connections.setURL("jdbc:h2:mem:");
         TransactionTemplate readOnly = new TransactionTemplate(new DataSourceTransactionManager(connections));
         readOnly.setReadOnly(true);
-        Prices prices;
+        CacheablePrices prices;
         try (App app = builder().start()) {
-            prices = app.bean(Prices.class);
+            prices = app.bean(CacheablePrices.class);
             prices.price(0);
         }
 
@@ -113,7 +113,7 @@ class CoalesceAnyApplicationTest {
         assertCachesAndEvicts(prices, 2);
     }
 
-    private static void assertCachesAndEvicts(Prices prices, Object key) {
+    private static void assertCachesAndEvicts(CacheablePrices prices, Object key) {
         List<Integer> first = prices.priceFor(key);
         assertThat(prices.priceFor(key)).isSameAs(first);
         prices.forget(key);
@@ -133,7 +133,7 @@ class CoalesceAnyApplicationTest {
                 };
             }
         };
-        return Prices.with(database, beans)
+        return CacheablePrices.with(database, beans)
                 .properties("stampede.spring-cache.coalesce=true")
                 .customize(context -> context.registerBean(CacheManager.class, () -> manager));
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import dev.stampede.Coalesced;
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.util.List;
@@ -97,11 +97,11 @@ class CoalesceTest {
             database.afterRead = () -> app.awaitWaiters("prices", HERD - 1);
 
             var results = Calls.results(
-                    Calls.herd(HERD, caller -> app.bean(Prices.class).price(1)));
+                    Calls.herd(HERD, caller -> app.bean(CacheablePrices.class).price(1)));
 
             Object cached = caffeine.getCache("prices").get(1L).get();
             assertThat(results).allSatisfy(result -> assertThat(result).isSameAs(cached));
-            assertThat(app.bean(Prices.class).price(1)).isSameAs(cached);
+            assertThat(app.bean(CacheablePrices.class).price(1)).isSameAs(cached);
             assertThat(database.loads).hasValue(1);
             assertThat(List.of("miss", "joined", "hit"))
                     .map(result -> app.calls("prices", result))
@@ -112,7 +112,7 @@ class CoalesceTest {
     @Test
     void aCallWithoutRivalsReadsItsLocalCacheOnce() {
         try (App app = builder(caffeine).start()) {
-            List.of(1L, 2L, 1L).forEach(app.bean(Prices.class)::price);
+            List.of(1L, 2L, 1L).forEach(app.bean(CacheablePrices.class)::price);
 
             CacheStats stats = stats("prices");
             assertThat(List.of(stats.missCount(), stats.hitCount())).containsExactly(2L, 1L);
@@ -285,7 +285,7 @@ class CoalesceTest {
     @ValueSource(booleans = {false, true})
     void aCallAfterAnEvictionDoesNotWaitForAnOlderLoad(boolean inTransaction) {
         try (App app = builder(caffeine).start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             CompletableFuture<List<Integer>> afterWrite = new CompletableFuture<>();
             database.afterRead = () -> {
                 database.afterRead = () -> {};
@@ -350,7 +350,7 @@ class CoalesceTest {
 
     @Test
     void withBothPropertiesItCoversTheMethodsThatStayWithSpring() {
-        try (App app = Prices.served(database, Pages.class)
+        try (App app = CacheablePrices.served(database, Pages.class)
                 .properties("stampede.spring-cache.coalesce=true")
                 .bean("resolver", resolver())
                 .start()) {
@@ -362,8 +362,8 @@ class CoalesceTest {
                     }));
 
             assertThat(Calls.results(herd).stream().distinct()).hasSize(1);
-            assertThat(app.bean(Prices.class).price(1))
-                    .isNotSameAs(app.bean(Prices.class).price(1));
+            assertThat(app.bean(CacheablePrices.class).price(1))
+                    .isNotSameAs(app.bean(CacheablePrices.class).price(1));
         }
     }
 
@@ -379,7 +379,7 @@ class CoalesceTest {
 
     /** A wait that should not happen outlasts the minute that {@link Calls} allows. */
     private App.Builder builder(CacheManager manager) {
-        return Prices.with(database, Pages.class)
+        return CacheablePrices.with(database, Pages.class)
                 .properties("stampede.spring-cache.coalesce=true", "stampede.defaults.timeout=10m")
                 .bean("resolver", resolver())
                 .customize(context -> context.registerBean(CacheManager.class, () -> manager))

@@ -3,7 +3,7 @@ package dev.stampede.behaviour.springcache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
@@ -40,9 +40,9 @@ import org.springframework.security.core.userdetails.UserDetails;
 class EqualKeysTest {
 
     @AutoClose
-    private static final App APP = Prices.served(new Database()).start();
+    private static final App APP = CacheablePrices.served(new Database()).start();
 
-    private final Prices prices = APP.bean(Prices.class);
+    private final CacheablePrices prices = APP.bean(CacheablePrices.class);
     private final Cache cache = APP.bean(CacheManager.class).getCache("prices");
 
     record Email(String address) {
@@ -342,16 +342,16 @@ class EqualKeysTest {
     void anEvictionReachesAnEqualKeyInRedis() {
         Database database = new Database();
         try (RedisServer redis = RedisServer.start()) {
-            App.Builder application = Prices.served(database).redis(redis).properties("stampede.redis.timeout=30s");
+            App.Builder application = CacheablePrices.served(database).redis(redis).properties("stampede.redis.timeout=30s");
             try (App a = application.start();
                     App b = application.start()) {
-                a.bean(Prices.class).priceFor(new ScannedCode("a"));
+                a.bean(CacheablePrices.class).priceFor(new ScannedCode("a"));
                 a.awaitIdle();
                 database.price.set(5);
 
-                b.bean(Prices.class).forget(new Code("a"));
+                b.bean(CacheablePrices.class).forget(new Code("a"));
 
-                assertThat(b.bean(Prices.class).priceFor(new ScannedCode("a"))).containsExactly(5);
+                assertThat(b.bean(CacheablePrices.class).priceFor(new ScannedCode("a"))).containsExactly(5);
             }
         }
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.CoalescedEvict;
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -94,8 +94,8 @@ class ExistingSetUpTest {
     @ExtendWith(OutputCaptureExtension.class)
     void aLibraryKeepsItsOwnManager(CapturedOutput output) {
         try (App app =
-                Prices.served(database, LoadBalancer.class, Library.class).start()) {
-            List.of(1L, 1L).forEach(app.bean(Prices.class)::price);
+                CacheablePrices.served(database, LoadBalancer.class, Library.class).start()) {
+            List.of(1L, 1L).forEach(app.bean(CacheablePrices.class)::price);
 
             assertThat(app.calls("prices", "hit")).isOne();
             assertThat(output).contains("'librarysManager'", COALESCE).doesNotContain("'loadBalancerCacheManager'");
@@ -104,13 +104,13 @@ class ExistingSetUpTest {
 
     @Test
     void aBeanThatNeedsBootsJCacheManagerIsToldOfCoalesce() {
-        assertThatThrownBy(Prices.served(database, SecondLevel.class)::start).hasStackTraceContaining(COALESCE);
+        assertThatThrownBy(CacheablePrices.served(database, SecondLevel.class)::start).hasStackTraceContaining(COALESCE);
     }
 
     @ParameterizedTest
     @CsvSource({"spring.cache.redis.key-prefix, staging:", "spring.cache.caffeine.spec, expireAfterWrite=1s"})
     void aPropertyThatWouldBeIgnoredStopsStartUp(String property, String value) {
-        assertThatThrownBy(Prices.served(database).properties(property + "=" + value)::start)
+        assertThatThrownBy(CacheablePrices.served(database).properties(property + "=" + value)::start)
                 .hasMessageContainingAll(property, COALESCE);
     }
 
@@ -122,14 +122,14 @@ class ExistingSetUpTest {
                 CacheManagerCustomizer.class
             })
     void aBeanThatWouldBeIgnoredStopsStartUp(Class<?> type) {
-        assertThatThrownBy(Prices.served(database).bean("tenants", Mockito.mock(type))::start)
+        assertThatThrownBy(CacheablePrices.served(database).bean("tenants", Mockito.mock(type))::start)
                 .hasMessageContainingAll("'tenants'", COALESCE);
     }
 
     @Test
     void aCacheThatWasOnRedisDoesNotBecomeLocalInSilence() {
-        App.Builder detected = Prices.served(database).bean("connections", Mockito.mock(RedisConnectionFactory.class));
-        for (App.Builder builder : List.of(detected, Prices.served(database).properties("spring.cache.type=redis"))) {
+        App.Builder detected = CacheablePrices.served(database).bean("connections", Mockito.mock(RedisConnectionFactory.class));
+        for (App.Builder builder : List.of(detected, CacheablePrices.served(database).properties("spring.cache.type=redis"))) {
             assertThatThrownBy(builder::start).hasMessageContainingAll("stampede.redis.enabled=true", COALESCE);
         }
         detected.properties("spring.cache.type=simple").start().close();
@@ -137,8 +137,8 @@ class ExistingSetUpTest {
 
     @Test
     void springRunsTheMethodsOfAConfigurersResolver() {
-        try (App app = Prices.served(database, Resolving.class).start()) {
-            assertThat(app.bean(Prices.class).price(1))
+        try (App app = CacheablePrices.served(database, Resolving.class).start()) {
+            assertThat(app.bean(CacheablePrices.class).price(1))
                     .isSameAs(
                             app.bean(Resolving.class).manager.getCache("prices").get(1L, List.class));
         }
@@ -146,11 +146,11 @@ class ExistingSetUpTest {
 
     @Test
     void theSettingsAndEvictorsOfSpringsCachesMayStayWhileThoseAreSwitchedOff() {
-        try (App app = Prices.served(database, Evictor.class)
+        try (App app = CacheablePrices.served(database, Evictor.class)
                 .properties("spring.cache.type=none", "stampede.caches.prices.ttl=1m")
                 .start()) {
             app.bean(Evictor.class).change(1);
-            List.of(1L, 1L).forEach(app.bean(Prices.class)::price);
+            List.of(1L, 1L).forEach(app.bean(CacheablePrices.class)::price);
 
             assertThat(database.loads).hasValue(2);
         }
@@ -158,7 +158,7 @@ class ExistingSetUpTest {
 
     @Test
     void aMistypedKeyGeneratorFailsTheCallAsOnSpring() {
-        try (App app = Prices.served(database, Mistyped.class).start()) {
+        try (App app = CacheablePrices.served(database, Mistyped.class).start()) {
             assertThatThrownBy(() -> app.bean(Mistyped.class).name(1))
                     .isInstanceOf(NoSuchBeanDefinitionException.class)
                     .hasMessageContaining("tenatKeys");
@@ -168,11 +168,11 @@ class ExistingSetUpTest {
     @Test
     void bootsMeterOfGetsIsThere() {
         MeterRegistry meters = new SimpleMeterRegistry();
-        try (App app = Prices.served(database)
+        try (App app = CacheablePrices.served(database)
                 .autoConfigure(CacheAutoConfiguration.class)
                 .bean("meters", meters)
                 .start()) {
-            List.of(1L, 1L, 1L).forEach(app.bean(Prices.class)::price);
+            List.of(1L, 1L, 1L).forEach(app.bean(CacheablePrices.class)::price);
             app.bean(CacheManager.class).getCache("late").get(1);
 
             assertThat(List.of(gets(meters, "prices", "hit"), gets(meters, "prices", "miss")))
@@ -189,13 +189,13 @@ class ExistingSetUpTest {
     }
 
     @Nested
-    @SpringJUnitConfig({Prices.class, Prices.CachingOn.class, Database.class})
+    @SpringJUnitConfig({CacheablePrices.class, CacheablePrices.CachingOn.class, Database.class})
     @TestPropertySource(
             properties = {"spring.boot.enableautoconfiguration=false", "stampede.spring-cache.enabled=true"})
     class InASlice {
 
         @Test
-        void everyCallRunsItsMethod(@Autowired Prices prices, @Autowired Database own) {
+        void everyCallRunsItsMethod(@Autowired CacheablePrices prices, @Autowired Database own) {
             List.of(1L, 1L).forEach(prices::price);
 
             assertThat(own.loads).hasValue(2);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import java.util.List;
@@ -24,9 +24,9 @@ class MixedStylesTest {
     static class Moved {
 
         private final Database database;
-        private final Prices prices;
+        private final CacheablePrices prices;
 
-        Moved(Database database, Prices prices) {
+        Moved(Database database, CacheablePrices prices) {
             this.database = database;
             this.prices = prices;
         }
@@ -76,13 +76,13 @@ class MixedStylesTest {
     @ValueSource(booleans = {true, false})
     void springsWritesReachTheCoalescedMethodsOfTheirName(boolean served) {
         App.Builder builder = served
-                ? Prices.served(database, Moved.class)
-                : Prices.with(database, Moved.class)
+                ? CacheablePrices.served(database, Moved.class)
+                : CacheablePrices.with(database, Moved.class)
                         .customize(context ->
                                 context.registerBean(CacheManager.class, () -> new ConcurrentMapCacheManager()));
         try (App app = builder.start()) {
             Moved moved = app.bean(Moved.class);
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             List.of(1L, 2L).forEach(moved::price);
             moved.price(3, "de");
 
@@ -100,10 +100,10 @@ class MixedStylesTest {
 
     @Test
     void withThePropertyOffSpringKeepsItsOwnEntries() {
-        try (App app = Prices.with(database)
+        try (App app = CacheablePrices.with(database)
                 .customize(context -> context.registerBean(CacheManager.class, () -> new ConcurrentMapCacheManager()))
                 .start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             prices.change(1, 5);
 
             assertThat(prices.price(1)).isSameAs(prices.price(1));
@@ -113,8 +113,8 @@ class MixedStylesTest {
 
     @Test
     void stampedesEvictionsReachSpringsEntries() {
-        try (App app = Prices.served(database, Moved.class).start()) {
-            Prices prices = app.bean(Prices.class);
+        try (App app = CacheablePrices.served(database, Moved.class).start()) {
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             prices.priceFor(1);
             List.of("de", "fr", "it").forEach(market -> prices.price(2, market));
             database.price.set(5);
@@ -131,11 +131,11 @@ class MixedStylesTest {
 
     @Test
     void nestedResultsFollowEitherKind() {
-        try (App app = Prices.served(database, Moved.class, Reports.class).start()) {
+        try (App app = CacheablePrices.served(database, Moved.class, Reports.class).start()) {
             app.bean(Moved.class).page(1);
             app.bean(Reports.class).report(1);
 
-            app.bean(Prices.class).change(1, 5);
+            app.bean(CacheablePrices.class).change(1, 5);
             assertThat(app.bean(Moved.class).page(1)).isEqualTo("page [5]");
 
             assertThat(app.bean(Reports.class).report(1)).isEqualTo("report [0]");

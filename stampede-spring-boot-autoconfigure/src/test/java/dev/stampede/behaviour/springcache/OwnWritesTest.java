@@ -2,7 +2,7 @@ package dev.stampede.behaviour.springcache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -47,7 +47,7 @@ class OwnWritesTest {
         void theFirstPutAfterStartUpIsStored() {
             for (long id = 1; id <= 8; id++) {
                 try (App started = builder.start()) {
-                    Prices first = started.bean(Prices.class);
+                    CacheablePrices first = started.bean(CacheablePrices.class);
                     first.set(id, 5, () -> {});
 
                     assertThat(first.price(id)).containsExactly(5);
@@ -71,17 +71,17 @@ class OwnWritesTest {
         final JdbcDataSource connections = new JdbcDataSource();
         final PlatformTransactionManager manager = new DataSourceTransactionManager(connections);
         final TransactionTemplate transaction = new TransactionTemplate(manager);
-        final App.Builder builder = Prices.served(database)
+        final App.Builder builder = CacheablePrices.served(database)
                 .customize(context -> context.registerBean(PlatformTransactionManager.class, () -> manager));
 
         App app;
-        Prices prices;
+        CacheablePrices prices;
         Cache cache;
 
         final void start(App.Builder described) {
             connections.setURL("jdbc:h2:mem:");
             app = described.start();
-            prices = app.bean(Prices.class);
+            prices = app.bean(CacheablePrices.class);
             cache = app.bean(CacheManager.class).getCache("prices");
         }
 

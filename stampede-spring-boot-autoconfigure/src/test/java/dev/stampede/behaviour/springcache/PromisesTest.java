@@ -3,7 +3,7 @@ package dev.stampede.behaviour.springcache;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.KeyScope;
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -28,7 +28,7 @@ class PromisesTest {
     private final JdbcDataSource connections = new JdbcDataSource();
     private final PlatformTransactionManager manager = new DataSourceTransactionManager(connections);
     private final TransactionTemplate transaction = new TransactionTemplate(manager);
-    private final App.Builder builder = Prices.served(database)
+    private final App.Builder builder = CacheablePrices.served(database)
             .properties("stampede.redis.timeout=30s", "stampede.redis.lease=10s")
             .customize(context -> context.registerBean(PlatformTransactionManager.class, () -> manager));
 
@@ -91,7 +91,7 @@ class PromisesTest {
                     .isEqualTo(39));
 
             var herd = Calls.herd(
-                    40, caller -> apps.get(caller % 4).bean(Prices.class).price(1));
+                    40, caller -> apps.get(caller % 4).bean(CacheablePrices.class).price(1));
 
             assertThat(Calls.results(herd)).containsOnly(List.of(0));
             assertThat(database.loads).hasValue(1);
@@ -104,24 +104,24 @@ class PromisesTest {
         try (RedisServer redis = RedisServer.start();
                 App a = instance(redis);
                 App b = instance(redis)) {
-            a.bean(Prices.class).set(1, 5, () -> {});
-            a.bean(Prices.class).set(2, 6, () -> {});
-            assertThat(b.bean(Prices.class).price(1)).containsExactly(5);
+            a.bean(CacheablePrices.class).set(1, 5, () -> {});
+            a.bean(CacheablePrices.class).set(2, 6, () -> {});
+            assertThat(b.bean(CacheablePrices.class).price(1)).containsExactly(5);
             assertThat(cache(b).get(2L).get()).isEqualTo(List.of(6));
             assertThat(database.loads).hasValue(0);
 
             redis.command("ACL", "SETUSER", "default", "resetchannels");
-            a.bean(Prices.class).set(3, 7, () -> b.bean(Prices.class).set(3, 8, () -> {}));
+            a.bean(CacheablePrices.class).set(3, 7, () -> b.bean(CacheablePrices.class).set(3, 8, () -> {}));
 
-            assertThat(a.bean(Prices.class).price(3)).containsExactly(8);
-            assertThat(b.bean(Prices.class).price(3)).containsExactly(8);
+            assertThat(a.bean(CacheablePrices.class).price(3)).containsExactly(8);
+            assertThat(b.bean(CacheablePrices.class).price(3)).containsExactly(8);
         }
     }
 
     @Test
     void theOlderOfTwoRacingPutsNeverStaysInOneJvm() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
 
             prices.set(1, 1, () -> Calls.async(() -> prices.set(1, 2, () -> {})).join());
 
@@ -132,7 +132,7 @@ class PromisesTest {
     @Test
     void aPutBeatsAnOlderLoad() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             database.afterRead =
                     () -> Calls.async(() -> prices.set(1, 5, () -> {})).join();
 
@@ -146,7 +146,7 @@ class PromisesTest {
     @Test
     void nobodyCanChangeWhatWasLoadedOrPut() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             prices.price(1).clear();
             prices.set(2, 5, () -> {}).clear();
             cache(app).get(2L, List.class).clear();
@@ -159,7 +159,7 @@ class PromisesTest {
     @Test
     void aPutWaitsForTheCommitAndARollbackDiscardsIt() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             prices.price(1);
 
             transaction.executeWithoutResult(status -> {
@@ -180,7 +180,7 @@ class PromisesTest {
     @Test
     void aLaterWriteInTheSameTransactionBeatsAPut() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             List<Runnable> writes = List.of(() -> prices.change(1, 2), () -> prices.set(1, 2, () -> {}), () -> {
                 database.price.set(2);
                 cache(app).clear();
@@ -199,7 +199,7 @@ class PromisesTest {
     @Test
     void anEvictionWaitsForTheCommitAndAnEarlyOneIsRepeatedThen() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             List.of(1L, 2L).forEach(prices::price);
 
             transaction.executeWithoutResult(status -> {
@@ -220,7 +220,7 @@ class PromisesTest {
         try (App app = builder.start()) {
             Object identity = new Object();
 
-            assertThat(app.bean(Prices.class).priceFor(identity)).containsExactly(0);
+            assertThat(app.bean(CacheablePrices.class).priceFor(identity)).containsExactly(0);
             cache(app).put(identity, "value");
             cache(app).evict(identity);
 
@@ -232,7 +232,7 @@ class PromisesTest {
     @Test
     void anEvictionReachesAnEqualKeyThatHasOtherContent() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             Customer renamed = new Customer(1, "new");
             List<Runnable> writes = List.of(
                     () -> prices.forget(renamed),
@@ -255,7 +255,7 @@ class PromisesTest {
     @Test
     void keysThatSpringTellsApartHaveTheirOwnEntries() {
         try (App app = builder.start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
 
             Stream.of(5, 5L, List.of(5L, "de"), List.of(5, "de"), null).forEach(prices::priceFor);
             prices.price(5, "de");
@@ -270,7 +270,7 @@ class PromisesTest {
         AtomicReference<String> tenant = new AtomicReference<>("a");
         try (App app = builder.customize(context -> context.registerBean(KeyScope.class, () -> tenant::get))
                 .start()) {
-            app.bean(Prices.class).set(1, 5, () -> {});
+            app.bean(CacheablePrices.class).set(1, 5, () -> {});
             assertThat(cache(app).get(1L)).isNotNull();
 
             tenant.set("b");

@@ -3,7 +3,7 @@ package dev.stampede.behaviour.springcache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -115,7 +115,7 @@ class RedisCoalesceTest {
         Config config = new Config();
         config.useSingleServer().setAddress("redis://" + RedisEndpoint.HOST + ":" + redis.port());
         RedissonClient client = Redisson.create(config);
-        return Prices.with(database)
+        return CacheablePrices.with(database)
                 .redis(redis)
                 .properties("stampede.spring-cache.coalesce=true", "stampede.redis.timeout=10s")
                 .customize(context -> {
@@ -172,9 +172,9 @@ class RedisCoalesceTest {
             connections.setURL("jdbc:h2:mem:");
             long before = logLength(redis);
 
-            app.bean(Prices.class).set(1, 5, () -> {});
+            app.bean(CacheablePrices.class).set(1, 5, () -> {});
             new TransactionTemplate(new DataSourceTransactionManager(connections))
-                    .executeWithoutResult(status -> app.bean(Prices.class).change(1, 6));
+                    .executeWithoutResult(status -> app.bean(CacheablePrices.class).change(1, 6));
 
             assertThat(logLength(redis) > before).isEqualTo(heard);
         }
@@ -189,12 +189,12 @@ class RedisCoalesceTest {
             }
         };
         try (RedisServer redis = RedisServer.start();
-                App app = Prices.with(database)
+                App app = CacheablePrices.with(database)
                         .redis(redis)
                         .properties("stampede.spring-cache.coalesce=true", "stampede.defaults.timeout=10m")
                         .customize(context -> context.registerBean(CacheManager.class, () -> elsewhere))
                         .start()) {
-            Prices prices = app.bean(Prices.class);
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             database.afterRead = redis::kill;
             assertThat(prices.price(1)).containsExactly(0);
             database.afterRead = () -> {};
@@ -217,12 +217,12 @@ class RedisCoalesceTest {
         return switch (method) {
             case "sync" -> app.bean(Variants.class).sync(id);
             case "standard" -> app.bean(Variants.class).standard(id);
-            default -> app.bean(Prices.class).price(id);
+            default -> app.bean(CacheablePrices.class).price(id);
         };
     }
 
     private App instance(RedisServer redis, String type) {
-        App app = Prices.with(database, Variants.class)
+        App app = CacheablePrices.with(database, Variants.class)
                 .redis(redis)
                 .autoConfigure(CacheAutoConfiguration.class)
                 .properties("stampede.spring-cache.coalesce=true", "spring.cache.type=" + type)

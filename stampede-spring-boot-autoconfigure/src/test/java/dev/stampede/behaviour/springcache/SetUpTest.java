@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
-import dev.stampede.behaviour.springcache.Prices.Database;
+import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import java.time.Duration;
@@ -64,18 +64,18 @@ class SetUpTest {
     })
     void theMostSpecificLifetimeApplies(String one, String other) {
         FakeTime time = new FakeTime();
-        try (App app = Prices.with(database)
+        try (App app = CacheablePrices.with(database)
                 .bean("time", time)
                 .properties(ON, one, other)
                 .start()) {
             for (int seconds : new int[] {0, 50}) {
                 time.advance(Duration.ofSeconds(seconds));
-                app.bean(Prices.class).price(1);
+                app.bean(CacheablePrices.class).price(1);
             }
             assertThat(database.loads).hasValue(1);
 
             time.advance(Duration.ofSeconds(11));
-            app.bean(Prices.class).price(1);
+            app.bean(CacheablePrices.class).price(1);
             assertThat(database.loads).hasValue(2);
         }
     }
@@ -84,11 +84,11 @@ class SetUpTest {
     void aSliceThatImportsOnlyTheMainConfigurationIsServed() {
         new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(StampedeAutoConfiguration.class))
-                .withUserConfiguration(Prices.class, Prices.CachingOn.class)
+                .withUserConfiguration(CacheablePrices.class, CacheablePrices.CachingOn.class)
                 .withBean(Database.class, () -> database)
                 .withPropertyValues(ON, "stampede.defaults.ttl=1h")
                 .run(context -> {
-                    Prices prices = context.getBean(Prices.class);
+                    CacheablePrices prices = context.getBean(CacheablePrices.class);
                     assertThat(prices.price(1)).isNotSameAs(prices.price(1));
                     assertThat(database.loads).hasValue(1);
                 });
@@ -96,8 +96,8 @@ class SetUpTest {
 
     @Test
     void startUpAsksForALifetime() {
-        assertThatThrownBy(Prices.with(database).properties(ON)::start)
-                .hasStackTraceContaining("The cache annotation on Prices.")
+        assertThatThrownBy(CacheablePrices.with(database).properties(ON)::start)
+                .hasStackTraceContaining("The cache annotation on CacheablePrices.")
                 .hasStackTraceContaining("Set stampede.defaults.ttl, or stampede.caches.prices.ttl");
         assertThatThrownBy(App.with().properties(ON)::start).hasStackTraceContaining("no cache has a lifetime");
     }
@@ -105,8 +105,8 @@ class SetUpTest {
     @ParameterizedTest
     @ValueSource(strings = {"spring.cache.type=NONE", "stampede.enabled=false", "stampede.caches.prices.enabled=false"})
     void everyCallRunsItsMethodWhenCachingIsOff(String off) {
-        try (App app = Prices.served(database).properties(off).start()) {
-            Prices prices = app.bean(Prices.class);
+        try (App app = CacheablePrices.served(database).properties(off).start()) {
+            CacheablePrices prices = app.bean(CacheablePrices.class);
             prices.set(1, 5, () -> {});
             prices.price(1);
             prices.price(1);
@@ -117,7 +117,7 @@ class SetUpTest {
 
     @Test
     void aNameMayBeMadeAndEvictedAtRunTime() {
-        try (App app = Prices.served(database)
+        try (App app = CacheablePrices.served(database)
                 .properties("stampede.caches.late.ttl=0s", "spring.cache.cache-names=listed")
                 .start()) {
             CacheManager manager = app.bean(CacheManager.class);
@@ -135,7 +135,7 @@ class SetUpTest {
     @ParameterizedTest
     @CsvSource({"cacheManager, false", "own, true", "own, false"})
     void aManagerOfTheApplicationsStopsStartUpWithTheChoices(String name, boolean primary) {
-        App.Builder builder = Prices.served(database)
+        App.Builder builder = CacheablePrices.served(database)
                 .customize(context -> context.registerBean(
                         name,
                         CacheManager.class,
@@ -149,14 +149,14 @@ class SetUpTest {
 
     @Test
     void aManagerFromAConfigurerStopsStartUp() {
-        assertThatThrownBy(Prices.served(database, Configurer.class)::start)
+        assertThatThrownBy(CacheablePrices.served(database, Configurer.class)::start)
                 .hasStackTraceContaining("Configurer gives Spring's annotations another CacheManager");
     }
 
     @Test
     void anOperationThatNamesAnotherManagerStaysWithSpring() {
         CacheManager other = new ConcurrentMapCacheManager();
-        try (App app = Prices.served(database, Elsewhere.class)
+        try (App app = CacheablePrices.served(database, Elsewhere.class)
                 .customize(context -> context.registerBean("other", CacheManager.class, () -> other))
                 .start()) {
             Elsewhere bean = app.bean(Elsewhere.class);

@@ -1,6 +1,7 @@
 package dev.stampede.behaviour.threads;
 
 import static dev.stampede.testing.App.eventually;
+import static dev.stampede.testing.Tenancy.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
@@ -9,6 +10,7 @@ import dev.stampede.behaviour.transactions.Library;
 import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.Tenancy;
 import io.micrometer.context.ContextRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -35,23 +37,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** What a background refresh sees of its caller. */
 class CarriedContextTest {
-
-    private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
-
-    static class Carrier implements TaskDecorator {
-        @Override
-        public Runnable decorate(Runnable task) {
-            String tenant = TENANT.get();
-            return () -> {
-                TENANT.set(tenant);
-                try {
-                    task.run();
-                } finally {
-                    TENANT.remove();
-                }
-            };
-        }
-    }
 
     static class NeedsRequest implements TaskDecorator {
         @Override
@@ -101,7 +86,7 @@ class CarriedContextTest {
         if (!byDecorator) {
             ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", TENANT);
         }
-        try (App app = byDecorator ? start(Carrier.class) : start()) {
+        try (App app = byDecorator ? start(Tenancy.Carrier.class) : start()) {
             Views views = app.bean(Views.class);
             for (String tenant : List.of("t1", "t2")) {
                 become(tenant, "first");
@@ -128,7 +113,7 @@ class CarriedContextTest {
 
     @Test
     void aDecoratorThatFailsHarmsNoCall() {
-        try (App app = start(NeedsRequest.class, Carrier.class)) {
+        try (App app = start(NeedsRequest.class, Tenancy.Carrier.class)) {
             Views views = app.bean(Views.class);
             become("t1", "first");
             String first = views.view(7);

@@ -1,14 +1,14 @@
 package dev.stampede.behaviour.verify;
 
-import static dev.stampede.behaviour.verify.Prices.read;
+import static dev.stampede.behaviour.verify.VerifiedPrices.read;
 import static dev.stampede.testing.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.StampedeException;
-import dev.stampede.behaviour.verify.Prices.Table;
-import dev.stampede.behaviour.verify.Prices.Way;
+import dev.stampede.behaviour.verify.VerifiedPrices.Table;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
@@ -28,7 +28,7 @@ class RedisVerifyTest {
     private App verifier;
 
     private App start(String share) {
-        return Prices.verifying(share, table)
+        return VerifiedPrices.verifying(share, table)
                 .redis(redis)
                 .properties("stampede.redis.timeout=30s")
                 .start();
@@ -45,27 +45,27 @@ class RedisVerifyTest {
     @Test
     void aWrongHitFromRedisIsEvictedOnEveryInstance() {
         verifier = start("100%");
-        read(writer, Way.BLOCKING);
+        read(writer, CallShape.BLOCKING);
         writer.awaitIdle();
         table.cents = 2222;
 
-        assertThat(read(verifier, Way.BLOCKING)).isEqualTo(1111);
+        assertThat(read(verifier, CallShape.BLOCKING)).isEqualTo(1111);
         assertThat(verifier.counts("prices").calls(CallOutcome.HIT_REDIS)).isOne();
         eventually(() -> {
             table.time.advance(Duration.ofMillis(500));
             assertThat(verifier.counts("prices").verifications().count()).isOne();
         });
-        eventually(() -> assertThat(read(writer, Way.BLOCKING)).isEqualTo(2222));
+        eventually(() -> assertThat(read(writer, CallShape.BLOCKING)).isEqualTo(2222));
     }
 
     @Test
     void strictThrowsForAWrongHitFromRedis() {
         verifier = start("strict");
-        read(writer, Way.MONO);
+        read(writer, CallShape.MONO);
         writer.awaitIdle();
         table.cents = 2222;
 
-        CompletableFuture<Integer> hit = Calls.async(() -> read(verifier, Way.MONO));
+        CompletableFuture<Integer> hit = Calls.async(() -> read(verifier, CallShape.MONO));
         eventually(() -> {
             table.time.advance(Duration.ofMillis(500));
             assertThat(hit).isDone();
@@ -76,10 +76,10 @@ class RedisVerifyTest {
     @Test
     void aSlowEvictorOnAnotherInstanceIsNoMismatch() {
         verifier = start("strict");
-        read(verifier, Way.BLOCKING);
+        read(verifier, CallShape.BLOCKING);
         CompletableFuture<CompletableFuture<Integer>> hit = new CompletableFuture<>();
-        writer.bean(Prices.class).change(1, 2222, () -> {
-            hit.complete(Calls.async(() -> read(verifier, Way.BLOCKING)));
+        writer.bean(VerifiedPrices.class).change(1, 2222, () -> {
+            hit.complete(Calls.async(() -> read(verifier, CallShape.BLOCKING)));
             eventually(() -> assertThat(table.reads).hasValue(2));
             for (int second = 0; second < 10; second++) {
                 table.time.advance(Duration.ofSeconds(1));

@@ -1,18 +1,18 @@
 package dev.stampede.behaviour.verify;
 
-import static dev.stampede.behaviour.verify.Prices.read;
+import static dev.stampede.behaviour.verify.VerifiedPrices.read;
 import static dev.stampede.testing.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stampede.behaviour.verify.Prices.Table;
-import dev.stampede.behaviour.verify.Prices.Way;
+import dev.stampede.behaviour.verify.VerifiedPrices.Table;
 import dev.stampede.core.Engine;
 import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.metrics.Report;
 import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.metrics.StampedeMetrics;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.Warnings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -41,8 +41,8 @@ class ShareOfHitsTest {
 
     @ParameterizedTest
     @EnumSource
-    void aWrongHitIsServedAndThenCountedLoggedAndEvicted(Way way) {
-        app = Prices.verifying("100%", table).start();
+    void aWrongHitIsServedAndThenCountedLoggedAndEvicted(CallShape way) {
+        app = VerifiedPrices.verifying("100%", table).start();
         try (Warnings warnings = new Warnings()) {
             read(app, way);
             table.cents = 2222;
@@ -58,17 +58,17 @@ class ShareOfHitsTest {
 
     @Test
     void operatorsSeeTheCounterAndTheLatestMismatches() {
-        app = Prices.verifying("100%", table)
+        app = VerifiedPrices.verifying("100%", table)
                 .properties("management.endpoints.web.exposure.include=stampede")
                 .start();
         SimpleMeterRegistry registry = new SimpleMeterRegistry();
         new StampedeMetrics(app.bean(Engine.class)).bindTo(registry);
-        read(app, Way.BLOCKING);
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
+        read(app, CallShape.BLOCKING);
         eventually(() -> assertThat(found().matches()).isOne());
         table.cents = 2222;
         eventually(() -> {
-            read(app, Way.BLOCKING);
+            read(app, CallShape.BLOCKING);
             assertThat(table.reads).hasValueGreaterThan(2);
         });
         awaitMismatch();
@@ -82,17 +82,17 @@ class ShareOfHitsTest {
         }
         Report.Name report = app.bean(StampedeEndpoint.class).report().names().get("prices");
         assertThat(report.mismatches()).singleElement().satisfies(mismatch -> {
-            assertThat(mismatch.method()).isEqualTo("Prices.blocking(long)");
+            assertThat(mismatch.method()).isEqualTo("VerifiedPrices.blocking(long)");
             assertThat(mismatch.path()).isEqualTo("result.cents");
         });
     }
 
     @Test
     void aSmallShareVerifiesAboutThatManyHitsAtMost() {
-        app = Prices.verifying("1%", table).start();
+        app = VerifiedPrices.verifying("1%", table).start();
         int hits = 0;
         for (; found().matches() < 20; hits++) {
-            read(app, Way.BLOCKING);
+            read(app, CallShape.BLOCKING);
         }
         // Twenty draws take 2,000 hits on average, and fewer than 500 once in millions of runs.
         assertThat(hits).isGreaterThan(500);
@@ -100,13 +100,13 @@ class ShareOfHitsTest {
 
     @Test
     void aNameGetsOneLoadAtATimeHoweverManyHitsItHas() {
-        app = Prices.verifying("100%", table).start();
-        for (Way way : Way.values()) {
+        app = VerifiedPrices.verifying("100%", table).start();
+        for (CallShape way : CallShape.values()) {
             read(app, way);
         }
         CompletableFuture<Void> resume = new CompletableFuture<>();
         table.afterRead = resume::join;
-        Calls.results(Calls.herd(60, number -> read(app, List.of(Way.values()).get(number % 6))));
+        Calls.results(Calls.herd(60, number -> read(app, List.of(CallShape.values()).get(number % 6))));
         eventually(() -> assertThat(table.reads).hasValueGreaterThan(6));
         assertHitsAddNoLoad();
         assertThat(table.reads).hasValue(7);
@@ -115,17 +115,17 @@ class ShareOfHitsTest {
 
     @Test
     void itStandsBackWhileTheNamesLoadsAreFailing() {
-        app = Prices.verifying("100%", table).start();
-        read(app, Way.BLOCKING);
+        app = VerifiedPrices.verifying("100%", table).start();
+        read(app, CallShape.BLOCKING);
         table.afterRead = () -> {
             throw new IllegalStateException("down");
         };
-        assertThatThrownBy(() -> app.bean(Prices.class).blocking(2)).hasMessage("down");
+        assertThatThrownBy(() -> app.bean(VerifiedPrices.class).blocking(2)).hasMessage("down");
         assertHitsAddNoLoad();
 
         table.time.advance(Duration.ofSeconds(5));
         eventually(() -> {
-            read(app, Way.BLOCKING);
+            read(app, CallShape.BLOCKING);
             assertThat(table.reads).hasValueGreaterThan(2);
         });
         assertHitsAddNoLoad();
@@ -135,13 +135,13 @@ class ShareOfHitsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void itStandsBackWhileCallsAreWaitingOrTheLimitOfLoadsIsReached(int limit) {
-        app = Prices.verifying("100%", table)
+        app = VerifiedPrices.verifying("100%", table)
                 .properties("stampede.caches.prices.max-concurrent-loads=" + limit)
                 .start();
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         CompletableFuture<Void> resume = new CompletableFuture<>();
         table.afterRead = resume::join;
-        var slow = Calls.herd(2 - limit, number -> app.bean(Prices.class).blocking(2));
+        var slow = Calls.herd(2 - limit, number -> app.bean(VerifiedPrices.class).blocking(2));
         eventually(() -> assertThat(table.reads).hasValue(2));
         app.awaitWaiters("prices", 1 - limit);
         assertHitsAddNoLoad();
@@ -151,26 +151,26 @@ class ShareOfHitsTest {
 
     @Test
     void aWriteThatEvictsOrRefreshesAMomentLaterIsNoMismatch() {
-        app = Prices.verifying("100%", table).start();
+        app = VerifiedPrices.verifying("100%", table).start();
         Runnable[] followUps = {
-            () -> app.stampede().evict("prices", 1), () -> app.stampede().refresh(() -> read(app, Way.BLOCKING))
+            () -> app.stampede().evict("prices", 1), () -> app.stampede().refresh(() -> read(app, CallShape.BLOCKING))
         };
         for (Runnable followUp : followUps) {
             // The evictor of another key keeps the suspect waiting, however slow this machine is.
-            app.bean(Prices.class).change(2, table.cents, () -> {
-                app.stampede().refresh(() -> read(app, Way.BLOCKING));
+            app.bean(VerifiedPrices.class).change(2, table.cents, () -> {
+                app.stampede().refresh(() -> read(app, CallShape.BLOCKING));
                 int read = table.cents;
                 table.cents = read + 1;
                 int before = table.reads.get();
                 eventually(() -> {
-                    read(app, Way.BLOCKING);
+                    read(app, CallShape.BLOCKING);
                     assertThat(table.reads).hasValueGreaterThan(before);
                 });
                 followUp.run();
             });
             long matches = found().matches();
             eventually(() -> {
-                read(app, Way.BLOCKING);
+                read(app, CallShape.BLOCKING);
                 assertThat(found().matches()).isGreaterThan(matches);
             });
         }
@@ -180,7 +180,7 @@ class ShareOfHitsTest {
     @ParameterizedTest
     @ValueSource(strings = {"5", "true", "101%", "-1%", "always"})
     void aShareThatIsNoPercentageStopsStartUp(String share) {
-        assertThatThrownBy(() -> Prices.verifying(share, table).start()).hasStackTraceContaining("verify");
+        assertThatThrownBy(() -> VerifiedPrices.verifying(share, table).start()).hasStackTraceContaining("verify");
     }
 
     private Mismatches found() {
@@ -197,7 +197,7 @@ class ShareOfHitsTest {
     private void assertHitsAddNoLoad() {
         int before = table.reads.get();
         for (int i = 0; i < 100; i++) {
-            read(app, Way.BLOCKING);
+            read(app, CallShape.BLOCKING);
             LockSupport.parkNanos(1_000_000);
         }
         assertThat(table.reads).hasValue(before);

@@ -1,14 +1,14 @@
 package dev.stampede.behaviour.verify;
 
-import static dev.stampede.behaviour.verify.Prices.read;
+import static dev.stampede.behaviour.verify.VerifiedPrices.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stampede.StampedeException;
-import dev.stampede.behaviour.verify.Prices.Table;
-import dev.stampede.behaviour.verify.Prices.Way;
+import dev.stampede.behaviour.verify.VerifiedPrices.Table;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
 import java.time.Duration;
 import java.util.List;
@@ -31,11 +31,11 @@ class StrictTest {
 
     private final Table table = new Table();
     private App app;
-    private Prices prices;
+    private VerifiedPrices prices;
 
     private void start(String... properties) {
-        app = Prices.verifying("strict", table).properties(properties).start();
-        prices = app.bean(Prices.class);
+        app = VerifiedPrices.verifying("strict", table).properties(properties).start();
+        prices = app.bean(VerifiedPrices.class);
     }
 
     @AfterEach
@@ -45,7 +45,7 @@ class StrictTest {
 
     @ParameterizedTest
     @EnumSource
-    void everyHitIsVerifiedAndOneThatDiffersThrowsAndIsEvicted(Way way) {
+    void everyHitIsVerifiedAndOneThatDiffersThrowsAndIsEvicted(CallShape way) {
         start();
         for (int i = 0; i < 3; i++) {
             assertThat(read(app, way)).isEqualTo(1111);
@@ -58,8 +58,8 @@ class StrictTest {
         assertThat(NestedExceptionUtils.getMostSpecificCause(catchThrowable(() -> read(app, way))))
                 .isInstanceOf(StampedeException.class)
                 .hasMessageContainingAll(
-                        way == Way.HANDLE ? "'prices'" : "Prices.",
-                        way == Way.FLUX ? "at result[0].cents" : "at result.cents",
+                        way == CallShape.HANDLE ? "'prices'" : "VerifiedPrices.",
+                        way == CallShape.FLUX ? "at result[0].cents" : "at result.cents",
                         "90.0 s old",
                         "no evictor",
                         "stampede.caches.prices.verify=0%")
@@ -80,23 +80,23 @@ class StrictTest {
     @Test
     void aPageNamesThePartThatIsWrong() {
         start();
-        Supplier<String> content = () -> "costs " + read(app, Way.BLOCKING);
+        Supplier<String> content = () -> "costs " + read(app, CallShape.BLOCKING);
         prices.page(content);
         table.cents = 2222;
-        assertThatThrownBy(() -> prices.page(content)).hasMessageStartingWith("Prices.blocking(long)");
+        assertThatThrownBy(() -> prices.page(content)).hasMessageStartingWith("VerifiedPrices.blocking(long)");
         assertThat(prices.page(content)).isEqualTo("costs 2222");
     }
 
     @Test
     void aMethodThatNowThrowsDiffersUnlessItsOldValueMayStandIn() {
         start("stampede.caches.pages.stale-if-error=1h");
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         prices.page(() -> "page");
         table.afterRead = () -> {
             throw new NoSuchElementException();
         };
         assertThat(prices.page(() -> "costs " + table.read(1))).isEqualTo("page");
-        assertThatThrownBy(() -> read(app, Way.BLOCKING))
+        assertThatThrownBy(() -> read(app, CallShape.BLOCKING))
                 .isInstanceOf(StampedeException.class)
                 .hasCauseInstanceOf(NoSuchElementException.class);
     }
@@ -104,10 +104,10 @@ class StrictTest {
     @Test
     void aWriteWhoseEvictorIsStillRunningIsNoMismatch() throws Exception {
         start();
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         CompletableFuture<CompletableFuture<Integer>> reader = new CompletableFuture<>();
         prices.change(1, 2222, () -> {
-            reader.complete(Calls.async(() -> read(app, Way.BLOCKING)));
+            reader.complete(Calls.async(() -> read(app, CallShape.BLOCKING)));
             App.eventually(() -> assertThat(table.reads).hasValue(2));
             for (int second = 0; second < 10; second++) {
                 table.time.advance(Duration.ofSeconds(1));
@@ -127,10 +127,10 @@ class StrictTest {
                 "stampede.caches.prices.ttl=1m",
                 "stampede.caches.prices.stale-while-revalidate=1h",
                 "stampede.caches.pages.verify=strict");
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         table.time.advance(Duration.ofMinutes(2));
         table.cents = 2222;
-        Supplier<String> content = () -> "costs " + read(app, Way.BLOCKING);
+        Supplier<String> content = () -> "costs " + read(app, CallShape.BLOCKING);
         assertThat(prices.page(content)).isEqualTo("costs 1111");
         app.awaitIdle();
         assertThat(prices.page(content)).isEqualTo("costs 1111");
@@ -139,7 +139,7 @@ class StrictTest {
     @Test
     void aPageThatMayLagBehindItsPartsIsNoMismatch() {
         start("stampede.caches.pages.follow-nested=false");
-        Supplier<String> content = () -> "costs " + read(app, Way.BLOCKING);
+        Supplier<String> content = () -> "costs " + read(app, CallShape.BLOCKING);
         prices.page(content);
         prices.change(1, 2222, () -> {});
         assertThat(prices.page(content)).isEqualTo("costs 1111");
@@ -149,9 +149,9 @@ class StrictTest {
     void whatALaggingReplicaGaveIsNoMismatch() {
         start("stampede.caches.prices.replica-lag=2s");
         app.stampede().evict("prices", 1);
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         table.cents = 2222;
-        assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+        assertThat(read(app, CallShape.BLOCKING)).isEqualTo(1111);
     }
 
     @Test
@@ -162,20 +162,20 @@ class StrictTest {
             table.afterRead = () -> {};
             prices.page(() -> "costs " + prices.blocking(2).cents());
         };
-        assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+        assertThat(read(app, CallShape.BLOCKING)).isEqualTo(1111);
         assertThat(app.counts("pages").verifications().matches()).isOne();
     }
 
     @Test
     void aMethodThatIsInterruptedOrCancelledIsNoMismatch() {
         start();
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         for (RuntimeException stop :
                 List.of(new IllegalStateException(new InterruptedException()), new CancellationException())) {
             table.afterRead = () -> {
                 throw stop;
             };
-            assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+            assertThat(read(app, CallShape.BLOCKING)).isEqualTo(1111);
         }
         assertThat(table.reads).hasValue(3);
     }
@@ -183,9 +183,9 @@ class StrictTest {
     @Test
     void aNameCanOptOut() {
         start("stampede.caches.prices.verify=0%");
-        read(app, Way.BLOCKING);
+        read(app, CallShape.BLOCKING);
         table.cents = 2222;
-        assertThat(read(app, Way.BLOCKING)).isEqualTo(1111);
+        assertThat(read(app, CallShape.BLOCKING)).isEqualTo(1111);
         assertThat(table.reads).hasValue(1);
     }
 }

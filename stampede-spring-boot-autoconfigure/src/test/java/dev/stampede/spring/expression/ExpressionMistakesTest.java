@@ -1,6 +1,6 @@
 package dev.stampede.spring.expression;
 
-import static dev.stampede.spring.expression.Shop.expressions;
+import static dev.stampede.spring.expression.ExpressionTargets.expressions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -92,7 +92,7 @@ class ExpressionMistakesTest {
     @Test
     void aResultKeyMustBeAProperty() {
         assertInvalid(
-                () -> ResultKey.reader(ResolvableType.forClass(Shop.User.class), "nam", ResolvableType.NONE),
+                () -> ResultKey.reader(ResolvableType.forClass(ExpressionTargets.User.class), "nam", ResolvableType.NONE),
                 "login, name",
                 "resultKey");
     }

@@ -1,17 +1,17 @@
 package dev.stampede.spring.expression;
 
-import static dev.stampede.spring.expression.Shop.expressions;
+import static dev.stampede.spring.expression.ExpressionTargets.expressions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import com.sun.management.ThreadMXBean;
 import dev.stampede.StampedeException;
-import dev.stampede.spring.expression.Shop.Address;
-import dev.stampede.spring.expression.Shop.Admin;
-import dev.stampede.spring.expression.Shop.Offer;
-import dev.stampede.spring.expression.Shop.Query;
-import dev.stampede.spring.expression.Shop.User;
+import dev.stampede.spring.expression.ExpressionTargets.Address;
+import dev.stampede.spring.expression.ExpressionTargets.Admin;
+import dev.stampede.spring.expression.ExpressionTargets.Offer;
+import dev.stampede.spring.expression.ExpressionTargets.Query;
+import dev.stampede.spring.expression.ExpressionTargets.User;
 import dev.stampede.value.key.Keys;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
@@ -52,7 +52,7 @@ class ExpressionsTest {
         }
     }
 
-    private static final Shop SHOP = new Shop();
+    private static final ExpressionTargets TARGET = new ExpressionTargets();
     private static final Address OSLO = new Address("Oslo");
     private static final Query QUERY =
             new Query("secret", 2, OSLO, DayOfWeek.MONDAY, List.of("a", "b"), Optional.of(OSLO));
@@ -185,8 +185,8 @@ class ExpressionsTest {
     }
 
     private static void assertLikeSpel(KeyExpression expression, String source, Object[] args) {
-        Method method = Shop.method(Shop.class, "search");
-        CacheRoot root = new CacheRoot(method, "search", args, SHOP, Shop.class);
+        Method method = ExpressionTargets.method(ExpressionTargets.class, "search");
+        CacheRoot root = new CacheRoot(method, "search", args, TARGET, ExpressionTargets.class);
         Object expected;
         try {
             expected = new SpelExpressionParser()
@@ -194,28 +194,28 @@ class ExpressionsTest {
                     .getValue(
                             new MethodBasedEvaluationContext(root, method, args, new DefaultParameterNameDiscoverer()));
         } catch (EvaluationException e) {
-            assertThatExceptionOfType(StampedeException.class).isThrownBy(() -> keyOf(expression, SHOP, args));
+            assertThatExceptionOfType(StampedeException.class).isThrownBy(() -> keyOf(expression, TARGET, args));
             return;
         }
-        assertThat(keyOf(expression, SHOP, args)).isEqualTo(Keys.of(expected));
+        assertThat(keyOf(expression, TARGET, args)).isEqualTo(Keys.of(expected));
         assertThat(expression.shape().fits(KeyType.ofValues(new Object[] {expected})))
                 .isTrue();
     }
 
     @Test
     void theDefaultKeyIsAllArguments() {
-        assertThat(keyOf(expressions("search").key("", false), SHOP, ARGS)).isEqualTo(Keys.ofAll(ARGS));
-        assertThat(keyOf(expressions("one").key("", false), SHOP, new Object[] {5L}))
+        assertThat(keyOf(expressions("search").key("", false), TARGET, ARGS)).isEqualTo(Keys.ofAll(ARGS));
+        assertThat(keyOf(expressions("one").key("", false), TARGET, new Object[] {5L}))
                 .isEqualTo(5L);
-        assertThat(keyOf(expressions("none").key("", false), SHOP, new Object[0]))
+        assertThat(keyOf(expressions("none").key("", false), TARGET, new Object[0]))
                 .isEqualTo(Keys.ofAll());
     }
 
     @Test
     void anEachParameterStandsForOneElement() {
-        Expressions batch = expressions(Shop.class, "batch", 1);
+        Expressions batch = expressions(ExpressionTargets.class, "batch", 1);
         assertThat(batch.key("", false).shape()).hasToString("(String, Long)");
-        assertThat(keyOf(batch.key("#lang + #ids", false), SHOP, new Object[] {"en", 5L}))
+        assertThat(keyOf(batch.key("#lang + #ids", false), TARGET, new Object[] {"en", 5L}))
                 .isEqualTo("en5");
     }
 
@@ -238,8 +238,8 @@ class ExpressionsTest {
                 "principal:all"
             })
     void plainTextIsAConstantOnAMethodWithoutParameters(String text) {
-        assertThat(keyOf(expressions("none").key(text, false), SHOP, new Object[0]))
-                .isEqualTo(keyOf(expressions("none").key("'" + text + "'", false), SHOP, new Object[0]))
+        assertThat(keyOf(expressions("none").key(text, false), TARGET, new Object[0]))
+                .isEqualTo(keyOf(expressions("none").key("'" + text + "'", false), TARGET, new Object[0]))
                 .isEqualTo(text);
     }
 
@@ -259,7 +259,7 @@ class ExpressionsTest {
                         source -> expressions("one").key(source, true).inputs().context());
         assertThat(expressions("one").key("#result.id", true).inputs().result()).isTrue();
         assertThat(expressions("one").key("#id", true).inputs().result()).isFalse();
-        assertThat(keyOf(expressions("none").key("@users.name + target.tenant", false), SHOP, new Object[0]))
+        assertThat(keyOf(expressions("none").key("@users.name + target.tenant", false), TARGET, new Object[0]))
                 .isEqualTo("Annt1");
     }
 
@@ -267,13 +267,13 @@ class ExpressionsTest {
     void aConditionGivesABoolean() {
         Expressions search = expressions("search");
         assertThat(search.condition("condition", "#id > 5 and #user.active", false)
-                        .evaluate(SHOP, ARGS, null))
+                        .evaluate(TARGET, ARGS, null))
                 .isEqualTo(true);
         assertThat(search.condition("unless", "#result?.address?.city?.empty", true)
-                        .evaluate(SHOP, ARGS, null))
+                        .evaluate(TARGET, ARGS, null))
                 .isEqualTo(false);
         assertThatExceptionOfType(StampedeException.class)
-                .isThrownBy(() -> search.condition("condition", "#any", false).evaluate(SHOP, ARGS, null))
+                .isThrownBy(() -> search.condition("condition", "#any", false).evaluate(TARGET, ARGS, null))
                 .withMessageContaining("java.lang.Double, not a boolean");
     }
 
@@ -282,7 +282,7 @@ class ExpressionsTest {
         Instant end = Instant.ofEpochSecond(1_000);
         Offer offer = new Offer(1, null, end.atZone(ZoneOffset.ofHours(2)), new java.sql.Date(1_000_000), "soon");
         Function<String, Object> lifetime =
-                source -> expressions("search").lifetime(source).evaluate(SHOP, ARGS, offer);
+                source -> expressions("search").lifetime(source).evaluate(TARGET, ARGS, offer);
         assertThat(List.of("#result.expiresAt", "#result.expiresAt.toOffsetDateTime()", "#result.until"))
                 .map(lifetime)
                 .containsOnly(end);
@@ -313,8 +313,8 @@ class ExpressionsTest {
     void aFailureNamesTheMethodAndExpressionButNoValue(String source) {
         KeyExpression key = expressions("search").key(source, false);
         assertThatExceptionOfType(StampedeException.class)
-                .isThrownBy(() -> keyOf(key, SHOP, ARGS))
-                .withMessageContainingAll("Shop.search", "key = \"" + source + "\"")
+                .isThrownBy(() -> keyOf(key, TARGET, ARGS))
+                .withMessageContainingAll("ExpressionTargets.search", "key = \"" + source + "\"")
                 .withMessageNotContaining("secret")
                 .withNoCause();
     }
@@ -324,7 +324,7 @@ class ExpressionsTest {
     void anUncheckedExceptionFromCalledCodeIsNotWrapped(String source) {
         KeyExpression key = expressions("search").key(source, false);
         assertThatIllegalStateException()
-                .isThrownBy(() -> keyOf(key, SHOP, ARGS))
+                .isThrownBy(() -> keyOf(key, TARGET, ARGS))
                 .withMessage("from the getter");
     }
 
@@ -334,10 +334,10 @@ class ExpressionsTest {
         KeyExpression key = expressions("one").key(source, false);
         Object[] args = {123_456L};
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        assertThat(keyOf(key, SHOP, args)).isSameAs(args[0]);
+        assertThat(keyOf(key, TARGET, args)).isSameAs(args[0]);
         long before = threads.getCurrentThreadAllocatedBytes();
         for (int i = 0; i < 10_000; i++) {
-            keyOf(key, SHOP, args);
+            keyOf(key, TARGET, args);
         }
         assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(10_000);
     }

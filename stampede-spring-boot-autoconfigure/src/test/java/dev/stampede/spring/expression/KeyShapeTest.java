@@ -46,8 +46,8 @@ class KeyShapeTest {
                 KeyType.ofValues(1, 2),
                 KeyType.ofValues(),
                 of(List.class, String.class));
-        assertFit(true, of(Pageable.class), KeyType.ofValues(PageRequest.of(0, 1)), of(Shop.User.class));
-        assertFit(true, of(Shop.User.class), of(Shop.Admin.class));
+        assertFit(true, of(Pageable.class), KeyType.ofValues(PageRequest.of(0, 1)), of(ExpressionTargets.User.class));
+        assertFit(true, of(ExpressionTargets.User.class), of(ExpressionTargets.Admin.class));
     }
 
     @Test
@@ -59,7 +59,7 @@ class KeyShapeTest {
                 of(String.class),
                 of(double.class),
                 of(UUID.class),
-                of(Shop.User.class),
+                of(ExpressionTargets.User.class),
                 KeyType.ofValues());
         assertFit(
                 false,
@@ -69,7 +69,7 @@ class KeyShapeTest {
                 of(Set.class),
                 of(List.class, Long.class),
                 of(Pageable.class),
-                of(Shop.User.class));
+                of(ExpressionTargets.User.class));
         assertFit(false, of(String.class), of(DayOfWeek.class), of(char.class));
     }
 
@@ -94,7 +94,7 @@ class KeyShapeTest {
     @Test
     void parsesNothingRatherThanGuess() {
         assertThat(List.of("x,a", "5", "5,a,b", ",a")).map(PAIR::parse).containsOnlyNulls();
-        assertThat(List.of(of(Object.class), of(Number.class), of(List.class), of(Shop.User.class)))
+        assertThat(List.of(of(Object.class), of(Number.class), of(List.class), of(ExpressionTargets.User.class)))
                 .map(shape -> shape.parse("5"))
                 .containsOnlyNulls();
     }

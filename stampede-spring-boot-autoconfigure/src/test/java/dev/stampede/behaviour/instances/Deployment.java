@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * An application of several instances with one database and one Redis. Unless a test says otherwise no step times out,
  * no lease lapses and no copy is rechecked, so that none of these can happen by chance or hide a fault.
  */
-final class Shop implements AutoCloseable {
+final class Deployment implements AutoCloseable {
 
     /** A call whose load has read its row and is held. */
     record Held(CompletableFuture<Integer> call, Gate gate) {
@@ -46,19 +46,19 @@ final class Shop implements AutoCloseable {
                     "stampede.redis.recheck=1000h");
     private TimeSource time = System::nanoTime;
 
-    Shop(String... redisArguments) {
+    Deployment(String... redisArguments) {
         redis = own(RedisServer.start(redisArguments));
         builder.customize(context -> context.getBeanFactory().registerSingleton("time", time));
     }
 
     /** Sets properties for the instances that start from now on. */
-    Shop with(String... properties) {
+    Deployment with(String... properties) {
         builder.properties(properties);
         return this;
     }
 
     /** Sets the clock of the instances that start from now on. */
-    Shop with(TimeSource time) {
+    Deployment with(TimeSource time) {
         this.time = time;
         return this;
     }

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** Methods to measure. */
-public class Shop {
+public class Measured {
 
     private final AtomicInteger loads = new AtomicInteger();
 

@@ -12,7 +12,7 @@ import org.springframework.cache.annotation.EnableCaching;
 
 /** A service that knows nothing of Stampede. */
 @CacheConfig(cacheNames = "prices")
-class Prices {
+class CacheablePrices {
 
     /** One price, which all instances share. */
     static final class Database {
@@ -34,7 +34,7 @@ class Prices {
 
     private final Database database;
 
-    Prices(Database database) {
+    CacheablePrices(Database database) {
         this.database = database;
     }
 
@@ -42,7 +42,7 @@ class Prices {
     static App.Builder with(Database database, Class<?>... beans) {
         return App.with(beans)
                 .bean("database", database)
-                .customize(context -> context.register(Prices.class, CachingOn.class));
+                .customize(context -> context.register(CacheablePrices.class, CachingOn.class));
     }
 
     static App.Builder served(Database database, Class<?>... beans) {

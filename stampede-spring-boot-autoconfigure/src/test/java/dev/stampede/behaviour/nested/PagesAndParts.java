@@ -4,9 +4,10 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
-import dev.stampede.KeyScope;
 import dev.stampede.Stampede;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
+import dev.stampede.testing.Tenancy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,27 +17,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.springframework.context.annotation.Bean;
-import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** An application with tenants and users. Each method gives what its caller's supplier does, and counts its loads. */
-final class Market {
-
-    static final ThreadLocal<String> TENANT = new ThreadLocal<>();
-
-    /** The ways to call a page. */
-    enum Way {
-        BLOCKING,
-        FUTURE,
-        MONO,
-        FLUX,
-        BATCH,
-        HANDLE
-    }
+final class PagesAndParts {
 
     /** A principal whose name is unique only within its company. */
     public record Member(String company, String login) {
@@ -58,25 +45,6 @@ final class Market {
 
         int of(String method) {
             return counts.getOrDefault(method, 0);
-        }
-    }
-
-    /** The manual's recipe for tenants. */
-    static class Tenants {
-        @Bean
-        KeyScope tenantScope() {
-            return TENANT::get;
-        }
-
-        @Bean
-        TaskDecorator carryTenant() {
-            return task -> {
-                String tenant = TENANT.get();
-                return () -> in(tenant, () -> {
-                    task.run();
-                    return null;
-                });
-            };
         }
     }
 
@@ -232,13 +200,14 @@ final class Market {
         }
     }
 
-    private Market() {}
+    private PagesAndParts() {}
 
     static App.Builder with(Loads loads) {
-        return App.with(Tenants.class, Parts.class, Pages.class).bean("loads", loads);
+        return App.with(Tenancy.Scope.class, Tenancy.Carrier.class, Parts.class, Pages.class)
+                .bean("loads", loads);
     }
 
-    static String page(App app, Way way, long id, Supplier<String> body) {
+    static String page(App app, CallShape way, long id, Supplier<String> body) {
         Pages pages = app.bean(Pages.class);
         return switch (way) {
             case BLOCKING -> pages.blocking(id, body);
@@ -248,16 +217,6 @@ final class Market {
             case BATCH -> pages.batch(Set.of(id, id + 100), body).get(id);
             case HANDLE -> pages.byHandle(id, body);
         };
-    }
-
-    static <T> T in(String tenant, Supplier<T> call) {
-        String previous = TENANT.get();
-        TENANT.set(tenant);
-        try {
-            return call.get();
-        } finally {
-            TENANT.set(previous);
-        }
     }
 
     static <T> T as(Object principal, Supplier<T> call) {

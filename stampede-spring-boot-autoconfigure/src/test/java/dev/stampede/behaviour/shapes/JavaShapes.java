@@ -19,33 +19,33 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The same query in every shape that Java has. Its batches are asked for one id at a time. */
-class Shop {
+class JavaShapes {
 
     interface Blocking {
-        String call(Shop shop, long id) throws Exception;
+        String call(JavaShapes shop, long id) throws Exception;
     }
 
     static final List<Way> WAYS = List.of(
-            blocking("value", Shop::value),
+            blocking("value", JavaShapes::value),
             blocking("Optional", (shop, id) -> shop.optional(id).orElse(null)),
-            future("CompletableFuture", Shop::future, name -> name),
+            future("CompletableFuture", JavaShapes::future, name -> name),
             future("CompletionStage", (shop, id) -> shop.stage(id).toCompletableFuture(), name -> name),
-            reactive("Mono", Shop::mono),
+            reactive("Mono", JavaShapes::mono),
             reactive("Flux", (shop, id) -> shop.flux(id).singleOrEmpty()),
             blocking("batch", (shop, id) -> shop.batch(List.of(id)).get(id)),
-            future("future batch", (shop, id) -> shop.futureBatch(Set.of(id)), Shop::only),
-            reactive("Mono batch", (shop, id) -> shop.monoBatch(List.of(id)).mapNotNull(Shop::only)),
+            future("future batch", (shop, id) -> shop.futureBatch(Set.of(id)), JavaShapes::only),
+            reactive("Mono batch", (shop, id) -> shop.monoBatch(List.of(id)).mapNotNull(JavaShapes::only)),
             reactive(
                     "Flux batch",
                     (shop, id) -> shop.fluxBatch(List.of(id)).singleOrEmpty().map(Product::name)),
-            blocking("handle get", Shop::get),
-            future("handle getAsync", Shop::getAsync, name -> name),
+            blocking("handle get", JavaShapes::get),
+            future("handle getAsync", JavaShapes::getAsync, name -> name),
             blocking("handle getAll", (shop, id) -> shop.getAll(Set.of(id)).get(id)));
 
     private final Database database;
     private final CacheHandle<Long, String> handle;
 
-    Shop(Database database, Stampede stampede) {
+    JavaShapes(Database database, Stampede stampede) {
         this.database = database;
         this.handle = stampede.handle("products", Long.class, String.class).build();
     }
@@ -130,23 +130,23 @@ class Shop {
             CompletableFuture<Thread> thread = new CompletableFuture<>();
             CompletableFuture<String> result = Calls.async(() -> {
                 thread.complete(Thread.currentThread());
-                return call.call(app.bean(Shop.class), id);
+                return call.call(app.bean(JavaShapes.class), id);
             });
             return onCancel(result, () -> thread.join().interrupt());
         });
     }
 
     private static <T> Way future(
-            String name, BiFunction<Shop, Long, CompletableFuture<T>> call, Function<T, String> read) {
+            String name, BiFunction<JavaShapes, Long, CompletableFuture<T>> call, Function<T, String> read) {
         return new Way(name, false, (app, id) -> {
-            CompletableFuture<T> result = call.apply(app.bean(Shop.class), id);
+            CompletableFuture<T> result = call.apply(app.bean(JavaShapes.class), id);
             return onCancel(result.thenApply(read), () -> result.cancel(true));
         });
     }
 
-    private static Way reactive(String name, BiFunction<Shop, Long, Mono<String>> call) {
+    private static Way reactive(String name, BiFunction<JavaShapes, Long, Mono<String>> call) {
         return new Way(
-                name, false, (app, id) -> call.apply(app.bean(Shop.class), id).toFuture());
+                name, false, (app, id) -> call.apply(app.bean(JavaShapes.class), id).toFuture());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")

@@ -6,6 +6,7 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
 import dev.stampede.Stampede;
 import dev.stampede.testing.App;
+import dev.stampede.testing.CallShape;
 import dev.stampede.testing.FakeTime;
 import java.time.Duration;
 import java.util.Map;
@@ -18,16 +19,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Reads one price in every way that there is, and counts the reads. */
-class Prices {
-
-    enum Way {
-        BLOCKING,
-        FUTURE,
-        MONO,
-        FLUX,
-        BATCH,
-        HANDLE
-    }
+class VerifiedPrices {
 
     public record Price(long id, int cents) {}
 
@@ -50,7 +42,7 @@ class Prices {
     private final Table table;
     private final CacheHandle<Long, Price> handle;
 
-    Prices(Table table, Stampede stampede) {
+    VerifiedPrices(Table table, Stampede stampede) {
         this.table = table;
         handle = stampede.handle("prices", Long.class, Price.class)
                 .ttl(Duration.ofHours(1))
@@ -58,14 +50,14 @@ class Prices {
     }
 
     static App.Builder verifying(String share, Table table) {
-        return App.with(Prices.class)
+        return App.with(VerifiedPrices.class)
                 .bean("table", table)
                 .bean("time", table.time)
                 .properties("stampede.defaults.verify=" + share, "stampede.defaults.jitter=0s");
     }
 
-    static int read(App app, Way way) {
-        Prices prices = app.bean(Prices.class);
+    static int read(App app, CallShape way) {
+        VerifiedPrices prices = app.bean(VerifiedPrices.class);
         Price price = switch (way) {
             case BLOCKING -> prices.blocking(1);
             case FUTURE -> prices.future(1).join();

@@ -15,7 +15,7 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.ResolvableType;
 
 /** The methods and types that the expression tests refer to. */
-public class Shop {
+public class ExpressionTargets {
 
     public record Address(String city) {}
 
@@ -81,7 +81,7 @@ public class Shop {
     public void batch(String lang, List<Long> ids) {}
 
     static Expressions expressions(String name) {
-        return expressions(Shop.class, name, -1);
+        return expressions(ExpressionTargets.class, name, -1);
     }
 
     static Expressions expressions(Class<?> type, String name, int each) {
