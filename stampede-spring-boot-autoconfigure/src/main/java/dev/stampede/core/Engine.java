@@ -56,7 +56,7 @@ public final class Engine {
                 time,
                 scheduler,
                 tier,
-                new LogInvalidator(log, remoteEvictions, scheduler, this::count),
+                new LogInvalidator(log, remoteEvictions, this::count),
                 new MemoryBudget(maxMemory),
                 new BackgroundRefreshes(),
                 new LongAdder());
@@ -172,7 +172,6 @@ public final class Engine {
 
     /** Sends the last evictions and leaves the remote tier. Calls still work, within this JVM. */
     public void disconnect() {
-        invalidator().repeats.flush();
         if (remoteEvictions != null) {
             remoteEvictions.stop();
         }

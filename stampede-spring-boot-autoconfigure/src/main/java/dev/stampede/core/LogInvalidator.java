@@ -3,10 +3,8 @@ package dev.stampede.core;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Invalidator;
-import dev.stampede.core.invalidation.RepeatedEvictions;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.store.Policy;
-import dev.stampede.core.time.Scheduler;
 import dev.stampede.value.key.Keys;
 import java.time.Duration;
 import java.util.Collection;
@@ -26,17 +24,14 @@ public final class LogInvalidator implements Invalidator {
     /** Null without a remote tier. */
     final @Nullable RemoteEvictions remote;
 
-    final RepeatedEvictions repeats;
-
     private final Consumer<Eviction> counter;
     private final AtomicInteger deferredEvictions = new AtomicInteger();
     private final AtomicLong longestReplicaLag = new AtomicLong();
 
-    LogInvalidator(EvictionLog log, @Nullable RemoteEvictions remote, Scheduler scheduler, Consumer<Eviction> counter) {
+    LogInvalidator(EvictionLog log, @Nullable RemoteEvictions remote, Consumer<Eviction> counter) {
         this.log = log;
         this.remote = remote;
         this.counter = counter;
-        repeats = new RepeatedEvictions(this, scheduler);
     }
 
     @Override
@@ -57,12 +52,6 @@ public final class LogInvalidator implements Invalidator {
         } else {
             remote.evictInBackground(evictions);
         }
-    }
-
-    /** Only a remote log has to be spared. A local one that turns over loses no entry, so there no repeat is late. */
-    @Override
-    public Invalidator repeats() {
-        return remote == null ? this : repeats;
     }
 
     @Override

@@ -55,6 +55,22 @@ class EvictionDeliveryTest {
         assertThat(b.knows(EVICTION)).isTrue();
     }
 
+    @Test
+    void repeatsOfAnEvictionThatIsUnderWayGoAsOneWhenItsReplyComes() {
+        a.replies = new CompletableFuture<>();
+        for (int i = 0; i < 50; i++) {
+            long before = a.log.position();
+            a.evictions.evictInBackground(List.of(EVICTION));
+            assertThat(a.log.evictedAfter(before, EVICTION.dependency())).isTrue();
+        }
+        long heard = b.log.position();
+
+        a.replies.complete(true);
+
+        assertThat(b.log.position()).isEqualTo(heard + 1);
+        assertThat(b.log.evictedAfter(heard, EVICTION.dependency())).isTrue();
+    }
+
     /** An instance whose requests are answered at once, for as long as the test allows. */
     private final class Instance implements InMemoryTier.Network {
 
@@ -63,6 +79,7 @@ class EvictionDeliveryTest {
                 new InMemoryTier(server, this, time, Duration.ofSeconds(1)), log, time, time, List::of);
         boolean hearsMessages = true;
         int requestsLeft = Integer.MAX_VALUE;
+        CompletableFuture<Boolean> replies = CompletableFuture.completedFuture(true);
 
         Instance() {
             evictions.start();
@@ -79,7 +96,8 @@ class EvictionDeliveryTest {
 
         @Override
         public <T> CompletableFuture<T> request(Supplier<T> onServer, Supplier<T> onFailure) {
-            return CompletableFuture.completedFuture(requestsLeft-- > 0 ? onServer.get() : onFailure.get());
+            T reply = requestsLeft-- > 0 ? onServer.get() : onFailure.get();
+            return replies.thenApply(released -> reply);
         }
 
         @Override

@@ -2,8 +2,10 @@ package dev.stampede.core.invalidation;
 
 import dev.stampede.TimeSource;
 import dev.stampede.core.time.Scheduler;
+import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -15,7 +17,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  *
  * <p>The log has a fixed capacity. Its <em>floor</em> is the last record that it has forgotten, and a result that is
  * older than the floor counts as evicted. So that idle entries never get that old, the log has them all checked each
- * time that half of it has been overwritten.
+ * time that half of it has been overwritten. Values of the remote tier cannot be checked so. For them the log keeps the
+ * last eviction of as many different dependencies as its capacity, so repeats of a few evictions push out no others.
  *
  * <p>Writers hold the log's monitor. Readers take no lock, and look at the floor last.
  */
@@ -46,6 +49,9 @@ public final class EvictionLog {
 
     /** The last eviction of each dependency, wildcards included. */
     private final Map<Long, Item> latest = new ConcurrentHashMap<>();
+
+    /** The records below the floor that {@link #latest} may still hold, the oldest first. */
+    private final Queue<Item> belowFloor = new ArrayDeque<>();
 
     /** The last position at which any id of each bucket was evicted. It spares most checks a look into the map. */
     private final AtomicLongArray latestInBucket = new AtomicLongArray(1 << BUCKET_BITS);
@@ -202,6 +208,7 @@ public final class EvictionLog {
         remoteFloor = remote;
         heardUpTo = remote;
         latest.clear();
+        belowFloor.clear();
         ring.set(slot(floor.local), floor);
         position = floor.local;
     }
@@ -264,12 +271,21 @@ public final class EvictionLog {
         return (int) ((id ^ (id << (Long.SIZE - BUCKET_BITS - 1))) >>> (Long.SIZE - BUCKET_BITS));
     }
 
-    /** The floor rises before the record goes, so a reader that misses the record sees the floor. */
+    /** The floors rise before a record goes, so a reader that misses the record sees them. */
     private void forget(Item oldest) {
         if (oldest.local > floor.local) {
             floor = oldest;
-            remoteFloor = Math.max(remoteFloor, oldest.remote);
-            latest.computeIfPresent(oldest.dependency, (id, item) -> item.local == oldest.local ? null : item);
+            if (latest.getOrDefault(oldest.dependency, oldest).local == oldest.local) {
+                belowFloor.add(oldest);
+            }
+        }
+        while (!belowFloor.isEmpty() && Math.max(latest.size(), belowFloor.size()) >= ring.length()) {
+            Item dropped = belowFloor.remove();
+            Item last = latest.getOrDefault(dropped.dependency, dropped);
+            if (last.local == dropped.local) {
+                remoteFloor = Math.max(remoteFloor, last.remote);
+                latest.remove(dropped.dependency);
+            }
         }
     }
 

@@ -15,11 +15,6 @@ public interface Invalidator {
     /** Applies the evictions in this JVM before it returns, and elsewhere in the background. That may cost a load. */
     void evictWithoutWaiting(Collection<Eviction> evictions);
 
-    /** Returns what applies evictions that have been made once already, and may not be needed again. */
-    default Invalidator repeats() {
-        return this;
-    }
-
     /**
      * Counts evictions that wait for the end of a method or a transaction: 1 as they begin to wait, and -1 once they have
      * been made or dropped. If this instance is killed in between, another one makes them.

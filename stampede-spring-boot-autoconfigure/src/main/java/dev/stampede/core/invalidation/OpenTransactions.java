@@ -111,7 +111,7 @@ public record OpenTransactions(
             Collection<Eviction> evictions,
             BiFunction<Transaction, Invalidator, Invalidator> wrap) {
         for (Transaction each : maybeEnclosing) {
-            var unused = each.evict(wrap.apply(each, invalidator.repeats()), evictions);
+            var unused = each.evict(wrap.apply(each, new Unawaited(invalidator)), evictions);
         }
         return CompletableFuture.allOf(transactions.stream()
                 .map(each -> each.evict(wrap.apply(each, invalidator), evictions))
@@ -162,6 +162,26 @@ public record OpenTransactions(
                     store.accept(allCommitted.get());
                 }
             });
+        }
+    }
+
+    /** Keeps a transaction from waiting for evictions that are most likely another's. */
+    private record Unawaited(Invalidator invalidator) implements Invalidator {
+
+        @Override
+        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
+            evictWithoutWaiting(evictions);
+            return CompletableFuture.completedFuture(true);
+        }
+
+        @Override
+        public void evictWithoutWaiting(Collection<Eviction> evictions) {
+            invalidator.evictWithoutWaiting(evictions);
+        }
+
+        @Override
+        public void countDeferred(Collection<Eviction> evictions, int change) {
+            invalidator.countDeferred(evictions, change);
         }
     }
 

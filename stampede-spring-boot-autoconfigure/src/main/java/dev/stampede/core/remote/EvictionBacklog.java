@@ -10,13 +10,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
- * The evictions that the remote tier has yet to confirm. Each is either under way or waiting for a retry. Its monitor
- * guards the writes.
+ * The evictions that the remote tier has yet to confirm. Each is under way, queued, or waiting for a retry. Its
+ * monitor guards the writes.
  */
 final class EvictionBacklog {
 
     /** The attempt of a debt that is waiting for one. */
     private static final long WAITING = 0;
+
+    /** The attempt of an eviction that was made again while it was under way, and is sent when that attempt ends. */
+    private static final long QUEUED = -1;
 
     /**
      * The steps of an eviction that are still to be taken.
@@ -52,10 +55,22 @@ final class EvictionBacklog {
         debts.forEach(debt -> put(debt, WAITING));
     }
 
-    /** Adds debts that are about to be sent, and returns them with any steps that were owed already. */
+    /**
+     * Adds debts, and returns those to send now, with any steps that were owed already. The others are under way and
+     * get queued, so that an eviction is sent once in a round trip however often it is repeated.
+     */
     synchronized List<Debt> begin(List<Debt> debts) {
         long attempt = ++attempts;
-        return debts.stream().map(debt -> put(debt, attempt)).toList();
+        List<Debt> begun = new ArrayList<>(debts.size());
+        for (Debt debt : debts) {
+            Debt known = byDependency.get(debt.eviction.dependency());
+            if (known == null || known.attempt == WAITING) {
+                begun.add(put(debt, attempt));
+            } else {
+                put(debt, QUEUED);
+            }
+        }
+        return begun;
     }
 
     /**
@@ -64,21 +79,25 @@ final class EvictionBacklog {
      */
     synchronized List<Debt> beginWaiting(long most) {
         List<Debt> debts = byDependency.values().stream()
-                .filter(debt -> debt.attempt == WAITING)
+                .filter(debt -> debt.attempt == WAITING || debt.attempt == QUEUED)
                 .skip(most < size() ? sampled : 0)
                 .limit(most)
                 .toList();
         sampled = debts.size() < most ? 0 : sampled + most;
-        return begin(debts);
+        return beginAll(debts);
     }
 
-    /** Ends an attempt, given what is left of its debts. Those wait for a retry, and the others go. */
-    synchronized void end(List<Debt> sent, List<Debt> left) {
+    /** Ends an attempt. What is left of its debts waits for a retry. Returns those that were queued, to send now. */
+    synchronized List<Debt> end(List<Debt> sent, List<Debt> left) {
         for (Debt debt : left) {
             byDependency.computeIfPresent(
                     debt.eviction.dependency(), (id, owed) -> owed.attempt == sent.get(0).attempt ? debt : owed);
         }
         sent.forEach(debt -> byDependency.remove(debt.eviction.dependency(), debt));
+        return beginAll(sent.stream()
+                .map(debt -> byDependency.getOrDefault(debt.eviction.dependency(), debt))
+                .filter(debt -> debt.attempt == QUEUED)
+                .toList());
     }
 
     /** Replaces the keys of the largest names with those names until the limit holds, and returns the names. */
@@ -107,6 +126,11 @@ final class EvictionBacklog {
             }
         }
         return names;
+    }
+
+    private List<Debt> beginAll(List<Debt> debts) {
+        long attempt = ++attempts;
+        return debts.stream().map(debt -> put(debt, attempt)).toList();
     }
 
     private Debt put(Debt debt, long attempt) {

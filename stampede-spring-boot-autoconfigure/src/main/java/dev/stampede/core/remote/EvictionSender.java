@@ -126,14 +126,18 @@ final class EvictionSender {
     }
 
     private void sendInBackground(List<Debt> debts) {
-        if (debts.isEmpty()) {
-            return;
-        }
-        if (firstSinceStop.getAndSet(false)) {
+        if (!debts.isEmpty() && firstSinceStop.getAndSet(false)) {
             LOG.log(Level.WARNING, "Stampede has stopped, so evictions no longer reach Redis." + LOST);
         }
-        List<Debt> sent = backlog.begin(debts);
+        List<Debt> begun = backlog.begin(debts);
         select(debts, Debt::append).forEach(eviction -> log.record(eviction.dependency()));
+        payOrAnnounce(begun);
+    }
+
+    private void payOrAnnounce(List<Debt> sent) {
+        if (sent.isEmpty()) {
+            return;
+        }
         var unused = pay(sent).thenAccept(left -> {
             if (!left.isEmpty()) {
                 // If the log alone is out of reach, a plain message still gets to the other instances.
@@ -151,7 +155,7 @@ final class EvictionSender {
                     // An eviction leaves the backlog only after it has entered the local log.
                     boolean inOrder = follow(evicted);
                     List<Debt> left = unpaid(sent, evicted);
-                    backlog.end(sent, left);
+                    payOrAnnounce(backlog.end(sent, left));
                     if (!inOrder) {
                         var unused = follower.catchUp();
                     }

@@ -8,6 +8,7 @@ import dev.stampede.Each;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import io.r2dbc.spi.ConnectionFactories;
 import java.util.List;
 import java.util.UUID;
@@ -17,6 +18,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.annotation.Bean;
@@ -27,6 +29,7 @@ import org.springframework.transaction.reactive.TransactionalOperator;
 import reactor.core.publisher.Mono;
 
 /** Many evictions while reactive transactions are open, on a healthy Redis. */
+@UsesRedis
 class ReactiveRepeatsTest {
 
     @Configuration(proxyBeanMethods = false)
@@ -44,7 +47,7 @@ class ReactiveRepeatsTest {
             this.loads = loads;
         }
 
-        /** With a tag, a value in Redis is lost when the log turns over. */
+        /** With a tag, a value in Redis is lost when an instance has forgotten evictions that came after it. */
         @Coalesced(name = "items", key = "#id", ttl = "1h", tags = "item")
         public int item(long id) {
             return loads.incrementAndGet();
@@ -56,6 +59,7 @@ class ReactiveRepeatsTest {
 
     private static final long UNTOUCHED = -1;
     private static final long CANARY = -2;
+    private static final long OTHER = -3;
 
     private final AtomicInteger loads = new AtomicInteger();
     private RedisServer redis;
@@ -73,6 +77,8 @@ class ReactiveRepeatsTest {
         b = builder.start();
         assertThat(a.bean(Items.class).item(UNTOUCHED)).isEqualTo(1);
         a.awaitIdle();
+        // This record is the first to leave a log that turns over, and the value is older.
+        a.stampede().evict("items", OTHER);
     }
 
     @AfterEach
@@ -82,15 +88,25 @@ class ReactiveRepeatsTest {
         redis.close();
     }
 
+    @Test
+    void eachCommitEvictsHereAtOnceHoweverManyRepeatsCameBefore() {
+        List<CompletableFuture<String>> ends = ends(5);
+        List<CompletableFuture<String>> transactions = beginTransactions(ends);
+        a.bean(Items.class).forget(LongStream.range(0, 2500).boxed().toList());
+
+        for (int i = 0; i < ends.size(); i++) {
+            int beforeCommit = a.bean(Items.class).item(0);
+            ends.get(i).complete("");
+            transactions.get(i).join();
+            assertThat(a.bean(Items.class).item(0)).isNotEqualTo(beforeCommit);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 10100", "50, 2500"})
     void transactionsThatAreOpenMeanwhileRepeatThemAndEvictNothingElse(int open, int evictions) {
-        TransactionalOperator operator = TransactionalOperator.create(a.bean(ReactiveTransactionManager.class));
-        List<CompletableFuture<String>> ends =
-                Stream.generate(CompletableFuture<String>::new).limit(open).toList();
-        List<CompletableFuture<String>> transactions = ends.stream()
-                .map(end -> operator.transactional(Mono.fromFuture(end)).toFuture())
-                .toList();
+        List<CompletableFuture<String>> ends = ends(open);
+        List<CompletableFuture<String>> transactions = beginTransactions(ends);
         a.bean(Items.class).forget(LongStream.range(0, evictions - 1).boxed().toList());
         a.stampede().evict("items", CANARY);
         int beforeCommit = b.bean(Items.class).item(CANARY);
@@ -109,5 +125,17 @@ class ReactiveRepeatsTest {
         // A stop sends whatever is still due.
         a.close();
         assertThat(b.bean(Items.class).item(UNTOUCHED)).as("from Redis").isEqualTo(1);
+    }
+
+    private static List<CompletableFuture<String>> ends(int count) {
+        return Stream.generate(CompletableFuture<String>::new).limit(count).toList();
+    }
+
+    /** Begins a transaction on A for each future, which commits when that completes. */
+    private List<CompletableFuture<String>> beginTransactions(List<CompletableFuture<String>> ends) {
+        TransactionalOperator operator = TransactionalOperator.create(a.bean(ReactiveTransactionManager.class));
+        return ends.stream()
+                .map(end -> operator.transactional(Mono.fromFuture(end)).toFuture())
+                .toList();
     }
 }

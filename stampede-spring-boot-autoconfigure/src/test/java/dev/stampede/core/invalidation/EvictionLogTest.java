@@ -50,6 +50,23 @@ class EvictionLogTest {
         assertThat(Snapshot.sharing(small).weight()).isLessThan(full + full / 10);
     }
 
+    @Test
+    void onlyEvictionsOfDifferentKeysPushOutTheRemotePositionOfAnother() {
+        EvictionLog small = new EvictionLog(100, System::nanoTime, scheduler, () -> {});
+        small.record(id(-1), 1, true);
+
+        IntStream.range(2, 1_000).forEach(remote -> small.record(id(remote % 10), remote, true));
+
+        assertThat(small.lastRemoteEviction(Dependencies.of(id(-1)))).isOne();
+        assertThat(small.reachesBackTo(0)).isTrue();
+
+        IntStream.range(1_000, 1_100).forEach(remote -> small.record(id(remote), remote, true));
+
+        assertThat(small.lastRemoteEviction(Dependencies.of(id(-1)))).isZero();
+        assertThat(small.reachesBackTo(998)).isFalse();
+        assertThat(small.reachesBackTo(999)).isTrue();
+    }
+
     private static long id(int key) {
         return DependencyIds.of("products", "#" + key);
     }
