@@ -7,12 +7,12 @@ import dev.stampede.Stampede;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
-import dev.stampede.core.monitoring.CallOutcome;
-import dev.stampede.core.monitoring.Counts;
 import dev.stampede.redis.RedisTier;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +34,7 @@ import org.springframework.util.ClassUtils;
 public final class App implements AutoCloseable {
 
     private final ConfigurableApplicationContext context;
+    private MeterRegistry registry;
 
     private App(ConfigurableApplicationContext context) {
         this.context = context;
@@ -63,20 +64,39 @@ public final class App implements AutoCloseable {
                 .orElseThrow();
     }
 
-    public Counts counts(String name) {
-        return cache(name).counts();
+    public Meters meters(String name) {
+        return new Meters(registry(), name);
     }
 
     /** Returns the number of calls with a value of the {@code result} tag, from any tier. */
     public long calls(String name, String result) {
-        return Arrays.stream(CallOutcome.values())
-                .filter(each -> each.result().equals(result))
-                .mapToLong(counts(name)::calls)
-                .sum();
+        return meters(name).calls(result);
+    }
+
+    /** Binds the meters only when a test asks for one, so that the other tests run as an application without metrics. */
+    private synchronized MeterRegistry registry() {
+        if (registry == null) {
+            registry = new SimpleMeterRegistry();
+            context.getBean("stampedeMetrics", MeterBinder.class).bindTo(registry);
+        }
+        return registry;
+    }
+
+    public void awaitRedis() {
+        eventually(() -> assertThat(registry().get("stampede.redis.up").gauge().value())
+                .as("Redis is up")
+                .isOne());
+    }
+
+    /** Waits until this instance has read the eviction log in Redis. */
+    public void awaitEvictionLog() {
+        eventually(() -> assertThat(
+                        registry().get("stampede.redis.log.age").gauge().value())
+                .isNotNaN());
     }
 
     public void awaitWaiters(String name, int waiters) {
-        eventually(() -> assertThat(counts(name).waiters()).as("waiters").isEqualTo(waiters));
+        eventually(() -> assertThat(meters(name).waiters()).as("waiters").isEqualTo(waiters));
     }
 
     /** Waits until background refreshes and all other flights have ended. */

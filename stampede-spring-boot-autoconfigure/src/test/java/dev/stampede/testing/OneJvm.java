@@ -127,7 +127,7 @@ public abstract class OneJvm {
 
     /** Starts so many calls, and returns once all of them wait. */
     public List<CompletableFuture<Integer>> waiters(int count) {
-        long before = app.counts("items").waiters();
+        long before = app.meters("items").waiters();
         List<CompletableFuture<Integer>> waiters =
                 IntStream.range(0, count).mapToObj(i -> Calls.async(this::item)).toList();
         app.awaitWaiters("items", (int) before + count);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Deployment.Held;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -40,7 +39,7 @@ class EarlyReturnTest {
         assertThat(a.price("a")).isEqualTo(10);
         proxy.heal();
 
-        assertThat(a.calls(CallOutcome.HIT_LOCAL)).isOne();
+        assertThat(a.calls("hit", "local")).isOne();
         assertThat(deployment.start().price("a")).isEqualTo(10);
         assertThat(deployment.database.loads("a")).isOne();
     }
@@ -74,7 +73,7 @@ class EarlyReturnTest {
 
         assertThat(List.of(slow.finish(), a.price("a"))).containsOnly(10);
         proxy.heal();
-        assertThat(a.calls(CallOutcome.HIT_LOCAL)).isOne();
+        assertThat(a.calls("hit", "local")).isOne();
         second.finish();
     }
 

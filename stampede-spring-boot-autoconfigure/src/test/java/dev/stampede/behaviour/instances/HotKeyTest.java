@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Deployment.Held;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -38,8 +37,8 @@ class HotKeyTest {
 
         assertThat(instances).allSatisfy(instance -> {
             assertThat(instance.app().calls("prices", "stale")).isZero();
-            assertThat(instance.calls(CallOutcome.JOINED_LOCAL)).isZero();
-            assertThat(instance.calls(CallOutcome.HIT_LOCAL)).isEqualTo(20 * (CALLERS / 3 - 1));
+            assertThat(instance.calls("joined", "local")).isZero();
+            assertThat(instance.calls("hit", "local")).isEqualTo(20 * (CALLERS / 3 - 1));
         });
     }
 
@@ -52,7 +51,7 @@ class HotKeyTest {
 
         assertThat(instances)
                 .allSatisfy(instance ->
-                        assertThat(instance.calls(CallOutcome.STALE_LOCAL)).isEqualTo(20 * CALLERS / 3));
+                        assertThat(instance.calls("stale", "local")).isEqualTo(20 * CALLERS / 3));
     }
 
     @Test

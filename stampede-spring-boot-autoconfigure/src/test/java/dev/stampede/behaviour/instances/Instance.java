@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
@@ -72,8 +71,8 @@ record Instance(App app) {
         return call;
     }
 
-    long calls(CallOutcome result) {
-        return app.counts("prices").calls(result);
+    long calls(String result, String tier) {
+        return app.meters("prices").calls(result, tier);
     }
 
     void awaitPrice(String id, int price) {

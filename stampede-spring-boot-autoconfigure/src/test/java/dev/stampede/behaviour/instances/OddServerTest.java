@@ -2,7 +2,6 @@ package dev.stampede.behaviour.instances;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.UsesRedis;
 import org.junit.jupiter.api.AutoClose;
@@ -79,8 +78,8 @@ class OddServerTest {
         other.prices().change("a", 13);
         production.awaitPrice("a", 13);
 
-        long hits = production.calls(CallOutcome.HIT_LOCAL);
+        long hits = production.calls("hit", "local");
         assertThat(production.price("kept")).isEqualTo(10);
-        assertThat(production.calls(CallOutcome.HIT_LOCAL)).isEqualTo(hits + 1);
+        assertThat(production.calls("hit", "local")).isEqualTo(hits + 1);
     }
 }

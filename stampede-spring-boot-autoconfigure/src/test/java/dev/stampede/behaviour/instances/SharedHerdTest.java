@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.behaviour.instances.Deployment.Held;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.UsesRedis;
@@ -31,9 +30,9 @@ class SharedHerdTest {
             assertThat(herd(instances, id)).hasSize(200).containsOnly(10);
             assertThat(deployment.database.loads(id)).as(id).isOne();
         }
-        assertThat(calls(instances, CallOutcome.MISS)).isEqualTo(30);
-        assertThat(calls(instances, CallOutcome.JOINED_REDIS)).isEqualTo(30 * 3);
-        assertThat(calls(instances, CallOutcome.JOINED_LOCAL)).isEqualTo(30 * 196);
+        assertThat(calls(instances, "miss", "none")).isEqualTo(30);
+        assertThat(calls(instances, "joined", "redis")).isEqualTo(30 * 3);
+        assertThat(calls(instances, "joined", "local")).isEqualTo(30 * 196);
     }
 
     @Test
@@ -61,7 +60,7 @@ class SharedHerdTest {
         gates.forEach(Gate::open);
 
         assertThat(Calls.results(calls)).containsOnly(10);
-        assertThat(calls(instances, CallOutcome.MISS)).isEqualTo(200);
+        assertThat(calls(instances, "miss", "none")).isEqualTo(200);
     }
 
     @Test
@@ -131,14 +130,14 @@ class SharedHerdTest {
         Gate gate = deployment.database.hold();
         var calls = Calls.herd(200, caller -> instances.get(caller % 4).price(id));
         App.eventually(() -> assertThat(instances.stream()
-                        .mapToLong(instance -> instance.app().counts("prices").waiters())
+                        .mapToLong(instance -> instance.app().meters("prices").waiters())
                         .sum())
                 .isEqualTo(199));
         gate.open();
         return Calls.results(calls);
     }
 
-    private static long calls(List<Instance> instances, CallOutcome result) {
-        return instances.stream().mapToLong(instance -> instance.calls(result)).sum();
+    private static long calls(List<Instance> instances, String result, String tier) {
+        return instances.stream().mapToLong(instance -> instance.calls(result, tier)).sum();
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.TimeSource;
 import dev.stampede.behaviour.instances.Database.Gate;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -103,7 +102,7 @@ class SharedLifetimeTest {
 
         assertThat(cold.price("a")).isEqualTo(10);
 
-        assertThat(cold.calls(CallOutcome.STALE_REDIS)).isOne();
+        assertThat(cold.calls("stale", "redis")).isOne();
         refresh.awaitLoad();
         refresh.open();
         cold.awaitPrice("a", 12);
@@ -156,7 +155,7 @@ class SharedLifetimeTest {
             return instance.app().stampede().refresh(() -> instance.price("a"));
         });
         App.eventually(() -> assertThat(instances)
-                .anyMatch(instance -> instance.app().counts("prices").waiters() == 1));
+                .anyMatch(instance -> instance.app().meters("prices").waiters() == 1));
         gate.open();
 
         assertThat(Calls.results(refreshes)).containsOnly(12);

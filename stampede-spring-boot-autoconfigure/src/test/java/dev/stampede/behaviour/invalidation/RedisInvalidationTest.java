@@ -8,8 +8,6 @@ import dev.stampede.behaviour.invalidation.Catalogue.Pages;
 import dev.stampede.behaviour.invalidation.Catalogue.Product;
 import dev.stampede.behaviour.invalidation.Catalogue.Products;
 import dev.stampede.behaviour.invalidation.Catalogue.Way;
-import dev.stampede.core.monitoring.CallOutcome;
-import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -100,7 +98,7 @@ class RedisInvalidationTest extends InvalidationScenarios {
             a.bean(Products.class).products(ids);
         }
 
-        assertThat(a.counts("products").calls(CallOutcome.HIT_LOCAL)).isEqualTo(60_000);
+        assertThat(a.meters("products").calls("hit", "local")).isEqualTo(60_000);
         assertThat((String) redis.command("INFO", "commandstats")).doesNotContain("eval", "mget");
     }
 
@@ -168,7 +166,7 @@ class RedisInvalidationTest extends InvalidationScenarios {
         List<CompletableFuture<Product>> calls =
                 Calls.herd(30, i -> apps.get(i % 3).bean(Products.class).product(1));
         App.eventually(() -> assertThat(apps.stream()
-                        .mapToLong(app -> app.counts("products").waiters())
+                        .mapToLong(app -> app.meters("products").waiters())
                         .sum())
                 .isEqualTo(29));
 
@@ -276,7 +274,7 @@ class RedisInvalidationTest extends InvalidationScenarios {
     private App instance(RedisEndpoint endpoint) {
         App app = builder.redis(endpoint).start();
         started.push(app);
-        App.eventually(() -> assertThat(app.bean(RemoteTier.class).isUp()).isTrue());
+        app.awaitRedis();
         return app;
     }
 }

@@ -9,7 +9,6 @@ import dev.stampede.behaviour.invalidation.Catalogue.Pages;
 import dev.stampede.behaviour.invalidation.Catalogue.Product;
 import dev.stampede.behaviour.invalidation.Catalogue.Products;
 import dev.stampede.behaviour.invalidation.Catalogue.Way;
-import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
@@ -116,7 +115,7 @@ class TransactionStampsTest {
                         .properties("stampede.redis.timeout=30s")
                         .redis(redis)
                         .start()) {
-            App.eventually(() -> assertThat(app.bean(RemoteTier.class).isUp()).isTrue());
+            app.awaitRedis();
             Products products = app.bean(Products.class);
             Function<String, List<Integer>> versions = of -> {
                 tenant.set(of);

@@ -181,8 +181,8 @@ class LifetimeTest extends OneJvm {
 
         LongStream.range(0, 10_000).forEach(this::item);
 
-        assertThat(app.cache("items").memory()).isBetween(50 * 1024L, 100 * 1024L);
-        assertThat(app.cache("items").size()).isBetween(100L, 1000L);
+        assertThat(app.meters("items").memory()).isBetween(50 * 1024L, 100 * 1024L);
+        assertThat(app.meters("items").entries()).isBetween(100L, 1000L);
     }
 
     @Test
@@ -195,7 +195,7 @@ class LifetimeTest extends OneJvm {
 
         app.bean(Engine.class).sweep();
 
-        assertThat(app.cache("items").size()).isEqualTo(1);
+        assertThat(app.meters("items").entries()).isEqualTo(1);
         row.failure = new IOException();
         assertThat(item(2)).isEqualTo(10);
     }

@@ -96,7 +96,7 @@ class StaleTest extends OneJvm {
         refreshes.forEach(Held::awaitThread);
 
         assertThat(item(32)).isEqualTo(10);
-        assertThat(app.counts("items").flights()).isEqualTo(32);
+        assertThat(app.meters("items").flights()).isEqualTo(32);
 
         refreshes.forEach(Held::resume);
         App.eventually(() -> assertThat(item(32)).isEqualTo(12));
@@ -206,7 +206,7 @@ class StaleTest extends OneJvm {
 
         assertThat(item()).isEqualTo(10);
 
-        assertThat(app.counts("items").timeouts()).isEqualTo(1);
+        assertThat(app.meters("items").timeouts()).isEqualTo(1);
         assertThat(app.calls("items", "stale")).isEqualTo(1);
         hung.resume();
         leader.join();

@@ -114,7 +114,7 @@ class WaitingTest extends OneJvm {
 
         assertThat(leader.join()).isEqualTo(10);
         assertThat(item()).as("the late result does not replace a later load's").isEqualTo(12);
-        assertThat(app.counts("items").timeouts()).isEqualTo(1);
+        assertThat(app.meters("items").timeouts()).isEqualTo(1);
     }
 
     @Test
@@ -161,7 +161,7 @@ class WaitingTest extends OneJvm {
         assertThat(leader.join()).isEqualTo(10);
         assertThat(Calls.results(waiters)).containsOnly(10);
         assertThat(item()).isEqualTo(12);
-        assertThat(app.cache("items").size()).isZero();
+        assertThat(app.meters("items").entries()).isZero();
     }
 
     @Test

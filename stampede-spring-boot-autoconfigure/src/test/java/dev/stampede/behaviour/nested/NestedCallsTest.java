@@ -95,7 +95,7 @@ class NestedCallsTest {
 
             assertThat(x.join()).isIn("xy", "xyx");
             assertThat(y.join()).isIn("yx", "yxy");
-            assertThat(app.counts("pair").timeouts()).isZero();
+            assertThat(app.meters("pair").timeouts()).isZero();
         }
     }
 
@@ -113,7 +113,7 @@ class NestedCallsTest {
             assertThat(parent.join()).isEqualTo(1);
             assertThat(child.join()).isZero();
             assertThat(probe.loads).hasValue(1);
-            assertThat(app.counts("tree").timeouts()).isZero();
+            assertThat(app.meters("tree").timeouts()).isZero();
         }
     }
 }

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.behaviour.nested.PagesAndParts.Link;
 import dev.stampede.behaviour.nested.PagesAndParts.Loads;
 import dev.stampede.behaviour.nested.PagesAndParts.Parts;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.CallShape;
 import dev.stampede.testing.FakeTime;
@@ -104,9 +103,9 @@ class RedisNestedTest {
         // Redis has its own clock, so it still has the page when the local entry has expired.
         time.advance(Duration.ofMinutes(4));
         page(b, CallShape.BLOCKING, 1, () -> "second");
-        assertThat(b.counts("pages").calls(CallOutcome.HIT_LOCAL)).isOne();
+        assertThat(b.meters("pages").calls("hit", "local")).isOne();
         time.advance(Duration.ofMinutes(1));
         page(b, CallShape.BLOCKING, 1, () -> "second");
-        assertThat(b.counts("pages").calls(CallOutcome.HIT_LOCAL)).isOne();
+        assertThat(b.meters("pages").calls("hit", "local")).isOne();
     }
 }

@@ -183,7 +183,7 @@ class PlacementTest {
                         return null;
                     }))
                     .isInstanceOf(AccessDeniedException.class);
-            assertThat(app.cache("reports").size()).isEqualTo(2);
+            assertThat(app.meters("reports").entries()).isEqualTo(2);
         }
     }
 

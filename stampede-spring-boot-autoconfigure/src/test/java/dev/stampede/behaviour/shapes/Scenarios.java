@@ -192,11 +192,11 @@ public abstract class Scenarios extends ShapeFixture {
                 assertGives(leaders.get(i), "slow");
                 // Its lease has lapsed, so nothing would keep B from loading until the result has arrived.
                 int running = ways.size() - i - 1;
-                App.eventually(() -> assertThat(site.a.counts(NAME).flights()).isEqualTo(running));
+                App.eventually(() -> assertThat(site.a.meters(NAME).flights()).isEqualTo(running));
                 assertGives(ways.get(i).call(site.b, i), "slow");
                 assertThat(site.database.loads(i)).as("%s", ways.get(i)).isEqualTo(1);
             }
-            assertThat(site.a.counts(NAME).timeouts()).isEqualTo(ways.size());
+            assertThat(site.a.meters(NAME).timeouts()).isEqualTo(ways.size());
         }
     }
 

@@ -49,7 +49,7 @@ public final class Site implements AutoCloseable {
     long waiters(String name) {
         return Stream.of(a, b)
                 .distinct()
-                .mapToLong(app -> app.counts(name).waiters())
+                .mapToLong(app -> app.meters(name).waiters())
                 .sum();
     }
 

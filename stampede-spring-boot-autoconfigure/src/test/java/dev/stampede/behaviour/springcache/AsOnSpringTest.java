@@ -4,7 +4,6 @@ import static dev.stampede.testing.Tenancy.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.springcache.CacheablePrices.Database;
-import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -98,8 +97,7 @@ class AsOnSpringTest {
         try (RedisServer redis = RedisServer.start();
                 App app = builder.redis(redis).start()) {
             Pages pages = app.bean(Pages.class);
-            App.eventually(
-                    () -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
+            app.awaitEvictionLog();
 
             var seen = Calls.async(() -> {
                 TENANT.set("acme");

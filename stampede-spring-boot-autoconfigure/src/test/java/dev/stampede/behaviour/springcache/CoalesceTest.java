@@ -327,7 +327,7 @@ class CoalesceTest {
                     app.awaitWaiters("pages", 1);
                     return "leader";
                 });
-                assertThat(app.counts("pages").flights()).isOne();
+                assertThat(app.meters("pages").flights()).isOne();
                 assertThat(pages.page(1, () -> "leader")).isEqualTo("leader");
             });
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.behaviour.springcache.Catalogue.Item;
 import dev.stampede.behaviour.springcache.Catalogue.Runs;
-import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -70,8 +69,7 @@ class DifferentialTest {
                 App app = stampede.redis(redis)
                         .properties("stampede.redis.timeout=30s")
                         .start()) {
-            App.eventually(
-                    () -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
+            app.awaitEvictionLog();
             compare(app, 60);
         }
     }
@@ -91,7 +89,7 @@ class DifferentialTest {
             AtomicLong waitersSeen = new AtomicLong();
             app.bean(Runs.class).duringRun = () -> {
                 LockSupport.parkNanos(100_000);
-                waitersSeen.addAndGet(app.counts("items").waiters());
+                waitersSeen.addAndGet(app.meters("items").waiters());
             };
             for (int round = 0; round < 40; round++) {
                 int first = 2 * round;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.KeyScope;
 import dev.stampede.behaviour.springcache.CacheablePrices.Database;
-import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -86,7 +85,7 @@ class PromisesTest {
                 App d = instance(redis)) {
             List<App> apps = List.of(a, b, c, d);
             database.afterRead = () -> App.eventually(() -> assertThat(apps.stream()
-                            .mapToLong(app -> app.counts("prices").waiters())
+                            .mapToLong(app -> app.meters("prices").waiters())
                             .sum())
                     .isEqualTo(39));
 
@@ -280,7 +279,7 @@ class PromisesTest {
 
     private App instance(RedisServer redis) {
         App app = builder.redis(redis).start();
-        App.eventually(() -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
+        app.awaitEvictionLog();
         return app;
     }
 

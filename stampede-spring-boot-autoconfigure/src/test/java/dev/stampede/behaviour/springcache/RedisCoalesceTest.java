@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.springcache.CacheablePrices.Database;
-import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisEndpoint;
@@ -70,7 +69,7 @@ class RedisCoalesceTest {
             List<App> apps = List.of(a, b, c, d);
             assertThat(a.bean(CacheManager.class)).isInstanceOf(RedisCacheManager.class);
             database.afterRead = () -> App.eventually(() -> assertThat(apps.stream()
-                            .mapToLong(app -> app.counts("prices").waiters())
+                            .mapToLong(app -> app.meters("prices").waiters())
                             .sum())
                     .isEqualTo(199));
 
@@ -100,7 +99,7 @@ class RedisCoalesceTest {
                 App a = onRedisson(redis);
                 App b = onRedisson(redis)) {
             database.afterRead = () -> App.eventually(() -> assertThat(
-                            a.counts("prices").waiters() + b.counts("prices").waiters())
+                            a.meters("prices").waiters() + b.meters("prices").waiters())
                     .isEqualTo(19));
 
             var herd = Calls.herd(20, caller -> call(caller % 2 == 0 ? a : b, method, 1));
@@ -158,7 +157,7 @@ class RedisCoalesceTest {
             assertThatThrownBy(() -> call(a, "plain", 1)).hasMessage("first");
 
             assertThat(waiter.join().join()).containsExactly(0);
-            assertThat(a.counts("prices").flights() + b.counts("prices").flights())
+            assertThat(a.meters("prices").flights() + b.meters("prices").flights())
                     .isZero();
         }
     }
@@ -228,7 +227,7 @@ class RedisCoalesceTest {
                 .properties("stampede.spring-cache.coalesce=true", "spring.cache.type=" + type)
                 .properties("stampede.redis.timeout=30s", "stampede.redis.lease=10s", "stampede.defaults.timeout=10m")
                 .start();
-        App.eventually(() -> assertThat(app.bean(Engine.class).remoteLogAge()).isNotNull());
+        app.awaitEvictionLog();
         return app;
     }
 }

@@ -185,7 +185,7 @@ class ConfigurationTest {
                     .containsExactly(ofSeconds(7), ofSeconds(8), ofSeconds(9), new Jitter(Duration.ZERO, 0.1));
             assertThat(app.cache("books").limits().maxMemory()).isEqualTo(1 << 20);
             app.bean(Publisher.class).publish(1);
-            assertThat(app.counts("site-notices").evictions()).isEqualTo(1);
+            assertThat(app.meters("site-notices").evictions()).isEqualTo(1);
         }
     }
 

@@ -247,13 +247,13 @@ class PlantedMistakesTest {
                 entities -> entities.find(Winery.class, 1L),
                 entities -> Hibernate.initialize(entities.getReference(Winery.class, 1L)),
                 entities -> Hibernate.initialize(entities.find(Winery.class, 1L).getWines()));
-        long before = APP.counts("wines").verifications().matches();
+        long before = APP.meters("wines").matches();
         for (Consumer<EntityManager> miss : ways) {
             APP.stampede().clear();
             cellar.wine(1, miss);
             ways.forEach(hit -> cellar.wine(1, hit));
         }
-        assertThat(APP.counts("wines").verifications().matches()).isEqualTo(before + 16);
+        assertThat(APP.meters("wines").matches()).isEqualTo(before + 16);
 
         sql.update("update Wine set cents = 1 where id = 2");
         assertNamed(() -> cellar.wine(1, ways.get(3)), "Cellar.wine(", "result.winery.wines[]");

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.StampedeException;
 import dev.stampede.behaviour.verify.VerifiedPrices.Table;
-import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.testing.App;
 import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
@@ -50,10 +49,10 @@ class RedisVerifyTest {
         table.cents = 2222;
 
         assertThat(read(verifier, CallShape.BLOCKING)).isEqualTo(1111);
-        assertThat(verifier.counts("prices").calls(CallOutcome.HIT_REDIS)).isOne();
+        assertThat(verifier.meters("prices").calls("hit", "redis")).isOne();
         eventually(() -> {
             table.time.advance(Duration.ofMillis(500));
-            assertThat(verifier.counts("prices").verifications().count()).isOne();
+            assertThat(verifier.meters("prices").mismatches()).isOne();
         });
         eventually(() -> assertThat(read(writer, CallShape.BLOCKING)).isEqualTo(2222));
     }
@@ -90,6 +89,6 @@ class RedisVerifyTest {
             }
         });
         assertThat(hit.join().join()).isEqualTo(1111);
-        assertThat(verifier.counts("prices").verifications().count()).isZero();
+        assertThat(verifier.meters("prices").mismatches()).isZero();
     }
 }

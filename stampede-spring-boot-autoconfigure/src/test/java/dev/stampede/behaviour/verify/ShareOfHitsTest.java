@@ -6,16 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.verify.VerifiedPrices.Table;
-import dev.stampede.core.Engine;
-import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.metrics.Report;
 import dev.stampede.metrics.StampedeEndpoint;
-import dev.stampede.metrics.StampedeMetrics;
 import dev.stampede.testing.App;
 import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.Meters;
 import dev.stampede.testing.Warnings;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -61,11 +58,9 @@ class ShareOfHitsTest {
         app = VerifiedPrices.verifying("100%", table)
                 .properties("management.endpoints.web.exposure.include=stampede")
                 .start();
-        SimpleMeterRegistry registry = new SimpleMeterRegistry();
-        new StampedeMetrics(app.bean(Engine.class)).bindTo(registry);
         read(app, CallShape.BLOCKING);
         read(app, CallShape.BLOCKING);
-        eventually(() -> assertThat(found().matches()).isOne());
+        eventually(() -> assertThat(meters().matches()).isOne());
         table.cents = 2222;
         eventually(() -> {
             read(app, CallShape.BLOCKING);
@@ -73,13 +68,7 @@ class ShareOfHitsTest {
         });
         awaitMismatch();
 
-        for (String result : new String[] {"match", "mismatch"}) {
-            assertThat(registry.get("stampede.verifications")
-                            .tags("name", "prices", "result", result)
-                            .functionCounter()
-                            .count())
-                    .isOne();
-        }
+        assertThat(List.of(meters().matches(), meters().mismatches())).containsOnly(1L);
         Report.Name report = app.bean(StampedeEndpoint.class).report().names().get("prices");
         assertThat(report.mismatches()).singleElement().satisfies(mismatch -> {
             assertThat(mismatch.method()).isEqualTo("VerifiedPrices.blocking(long)");
@@ -91,7 +80,7 @@ class ShareOfHitsTest {
     void aSmallShareVerifiesAboutThatManyHitsAtMost() {
         app = VerifiedPrices.verifying("1%", table).start();
         int hits = 0;
-        for (; found().matches() < 20; hits++) {
+        for (; meters().matches() < 20; hits++) {
             read(app, CallShape.BLOCKING);
         }
         // Twenty draws take 2,000 hits on average, and fewer than 500 once in millions of runs.
@@ -129,7 +118,7 @@ class ShareOfHitsTest {
             assertThat(table.reads).hasValueGreaterThan(2);
         });
         assertHitsAddNoLoad();
-        assertThat(found().count()).as("its own failure is no mismatch").isZero();
+        assertThat(meters().mismatches()).as("its own failure is no mismatch").isZero();
     }
 
     @ParameterizedTest
@@ -168,13 +157,13 @@ class ShareOfHitsTest {
                 });
                 followUp.run();
             });
-            long matches = found().matches();
+            long matches = meters().matches();
             eventually(() -> {
                 read(app, CallShape.BLOCKING);
-                assertThat(found().matches()).isGreaterThan(matches);
+                assertThat(meters().matches()).isGreaterThan(matches);
             });
         }
-        assertThat(found().count()).isZero();
+        assertThat(meters().mismatches()).isZero();
     }
 
     @ParameterizedTest
@@ -183,14 +172,14 @@ class ShareOfHitsTest {
         assertThatThrownBy(() -> VerifiedPrices.verifying(share, table).start()).hasStackTraceContaining("verify");
     }
 
-    private Mismatches found() {
-        return app.counts("prices").verifications();
+    private Meters meters() {
+        return app.meters("prices");
     }
 
     private void awaitMismatch() {
         eventually(() -> {
             table.time.advance(Duration.ofSeconds(1));
-            assertThat(found().count()).isOne();
+            assertThat(meters().mismatches()).isOne();
         });
     }
 

@@ -51,7 +51,7 @@ class StrictTest {
             assertThat(read(app, way)).isEqualTo(1111);
         }
         assertThat(app.calls("prices", "hit")).isEqualTo(2);
-        assertThat(app.counts("prices").verifications().matches()).isEqualTo(2);
+        assertThat(app.meters("prices").matches()).isEqualTo(2);
 
         table.time.advance(Duration.ofSeconds(90));
         table.cents = 2222;
@@ -65,7 +65,7 @@ class StrictTest {
                         "stampede.caches.prices.verify=0%")
                 .hasMessageNotContainingAny("1111", "2222");
         assertThat(read(app, way)).isEqualTo(2222);
-        assertThat(app.counts("prices").verifications().count()).isOne();
+        assertThat(app.meters("prices").mismatches()).isOne();
     }
 
     @Test
@@ -74,7 +74,7 @@ class StrictTest {
         prices.batch(Set.of(1L, 2L));
         assertThat(prices.batch(Set.of(1L, 2L, 3L))).hasSize(3);
         assertThat(table.reads).hasValue(5);
-        assertThat(app.counts("prices").verifications().matches()).isEqualTo(2);
+        assertThat(app.meters("prices").matches()).isEqualTo(2);
     }
 
     @Test
@@ -118,7 +118,7 @@ class StrictTest {
             }
         });
         assertThat(reader.get().get()).isEqualTo(1111);
-        assertThat(app.counts("prices").verifications().count()).isZero();
+        assertThat(app.meters("prices").mismatches()).isZero();
     }
 
     @Test
@@ -163,7 +163,7 @@ class StrictTest {
             prices.page(() -> "costs " + prices.blocking(2).cents());
         };
         assertThat(read(app, CallShape.BLOCKING)).isEqualTo(1111);
-        assertThat(app.counts("pages").verifications().matches()).isOne();
+        assertThat(app.meters("pages").matches()).isOne();
     }
 
     @Test
