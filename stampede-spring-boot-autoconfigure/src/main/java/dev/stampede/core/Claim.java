@@ -2,6 +2,10 @@ package dev.stampede.core;
 
 import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.Lease;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One key that a {@link FlightLeader} has to get, with the flight and the lease that it holds meanwhile. */
@@ -19,6 +23,10 @@ final class Claim {
     /** The remote tier's lease, until it is completed or released. */
     @Nullable
     Lease lease;
+
+    /** Completes when the lease that another instance holds has ended. It is null until the key has been asked for. */
+    @Nullable
+    CompletableFuture<?> alarm;
 
     /** Which of the remote tier's values makes a load needless. */
     Accepts accepts;
@@ -53,6 +61,19 @@ final class Claim {
         Lease taken = lease;
         lease = null;
         return taken;
+    }
+
+    /** Frees whatever leases these claims hold, in one request. */
+    static void release(Region region, List<Claim> claims, Release reason) {
+        if (region.remote != null) {
+            List<Lease> leases = new ArrayList<>(0);
+            for (Claim claim : claims) {
+                if (claim.lease != null) {
+                    leases.add(claim.takeLease());
+                }
+            }
+            region.remote.release(leases, reason);
+        }
     }
 
     /** Ends the flight, if there still is one. */

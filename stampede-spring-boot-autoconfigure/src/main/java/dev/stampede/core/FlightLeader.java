@@ -9,14 +9,8 @@ import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.MissReason;
-import dev.stampede.core.remote.RemoteEvictions;
-import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;
-import dev.stampede.core.remote.RemoteRegion.AcquireResult;
-import dev.stampede.core.remote.RemoteRegion.Ask;
 import dev.stampede.core.remote.RemoteRegion.Release;
-import dev.stampede.core.remote.RemoteRegion.Stored;
-import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.Lifetime;
 import dev.stampede.core.store.LoadResult;
@@ -27,21 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets the keys that one round of a call has to get itself. It <em>acquires</em>: it asks the remote tier for each value
- * or its lease. It <em>invokes</em> the method once for the keys that it may load, and <em>commits</em> the results. It
- * then asks again for the keys that another instance is loading, until none is left.
+ * Gets the keys that one round of a call has to get itself. Its {@link Acquisition} asks the remote tier for each value
+ * or its lease. The leader <em>invokes</em> the method once for the keys that it may load, and <em>commits</em> the
+ * results. That repeats for the keys that another instance is loading, until none is left.
  */
 final class FlightLeader implements Job {
-
-    private static final long FIRST_POLL = TimeUnit.MILLISECONDS.toNanos(25);
-    private static final long LONGEST_POLL = TimeUnit.MILLISECONDS.toNanos(250);
-
-    /** A call waits for this many loads at most. The last is its own leader's, which no eviction can take from it. */
-    private static final int MOST_LOADS = 3;
 
     /** A load that nobody has been waiting for is cancelled after this many timeouts. */
     private static final int GRACE_IN_TIMEOUTS = 10;
@@ -49,7 +36,7 @@ final class FlightLeader implements Job {
     /** However large a batch is, each of its results follows this many dependencies of its parts one by one. */
     private static final int FEWEST_PARTS = 64;
 
-    private static final CompletableFuture<List<AcquireResult>> NO_REPLY = CompletableFuture.completedFuture(List.of());
+    private static final CompletableFuture<?> NO_LOAD = CompletableFuture.completedFuture(null);
 
     private enum Phase {
         START,
@@ -74,15 +61,15 @@ final class FlightLeader implements Job {
     private Phase phase = Phase.START;
     private final List<Claim> claims = new ArrayList<>(1);
 
-    /** The claims that the remote tier has yet to settle, and those that the next load is for. */
-    private List<Claim> asking = new ArrayList<>(0);
+    /** Null if the region has no remote tier. */
+    private final @Nullable Acquisition acquisition;
 
+    /** The claims that the next load is for. */
     private final List<Claim> loading = new ArrayList<>(1);
 
-    /** The request or load that is under way: its future, and the stamp from just before it began. */
-    private CompletableFuture<List<AcquireResult>> reply = NO_REPLY;
+    /** The load that is under way: its future, and the stamp from just before it began. */
+    private CompletableFuture<?> load = NO_LOAD;
 
-    private CompletableFuture<?> load = reply;
     private Stamp stamp = Stamp.UNKNOWN;
     private OwnResults.@Nullable Start ownStart;
     private long loadStart;
@@ -91,9 +78,6 @@ final class FlightLeader implements Job {
     /** The evicted flights that it is waiting for. */
     private List<Flight> earlier = List.of();
 
-    private final List<CompletableFuture<?>> alarms = new ArrayList<>(0);
-    private long poll = FIRST_POLL;
-    private boolean hasWaited;
     private @Nullable CompletableFuture<Void> permit;
     private @Nullable LoadContext parent;
 
@@ -103,6 +87,7 @@ final class FlightLeader implements Job {
         this.transaction = transaction;
         this.budget = budget;
         context = new LoadContext(region.log, transaction, region.scheduler.nanoTime());
+        acquisition = region.remote == null ? null : new Acquisition(region, region.remote, budget);
     }
 
     /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */
@@ -179,7 +164,11 @@ final class FlightLeader implements Job {
             parent.node.startWaitingFor(context.node);
         }
         for (Claim claim : claims) {
-            (region.remote == null || claim.isAlone() ? loading : asking).add(claim);
+            if (acquisition == null || claim.isAlone()) {
+                loading.add(claim);
+            } else {
+                acquisition.add(claim);
+            }
         }
         phase = Phase.AWAIT_EARLIER_LOADS;
     }
@@ -201,7 +190,7 @@ final class FlightLeader implements Job {
             }
         }
         stopWaitingForEarlierLoads();
-        phase = asking.isEmpty() ? Phase.AWAIT_PERMIT : Phase.ACQUIRE;
+        phase = Phase.ACQUIRE;
         return null;
     }
 
@@ -219,110 +208,18 @@ final class FlightLeader implements Job {
         earlier = List.of();
     }
 
-    private Suspension acquire() {
-        RemoteRegion remote = Objects.requireNonNull(region.remote);
-        boolean waitedEnough = budget.spent() >= remote.leaseTime().toNanos() && context.node.blocksOthers();
-        List<Ask> asks = new ArrayList<>(asking.size());
-        alarms.clear();
-        for (Claim claim : asking) {
-            CacheKey key = claim.lookup.key;
-            boolean exclusive = !waitedEnough && mayWaitForAnotherInstance(claim);
-            asks.add(new Ask(
-                    key.digest(),
-                    key.variant(),
-                    claim.knownVersion,
-                    region.lastRemoteEviction(key),
-                    claim.accepts,
-                    exclusive));
-            // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
-            alarms.add(remoteEvictions().alarms().set(key.id()));
+    private @Nullable Suspension acquire() {
+        if (acquisition == null || !acquisition.isOpen()) {
+            phase = Phase.AWAIT_PERMIT;
+            return null;
         }
-        stamp = region.log.stamp();
-        reply = remote.acquire(asks).thenCompose(remoteEvictions().validator()::awaitHistory);
         phase = Phase.READ_REPLY;
-        return Suspension.forRequest(reply);
-    }
-
-    private static boolean mayWaitForAnotherInstance(Claim claim) {
-        return claim.flight != null && claim.awaitedLoads + claim.flight.refusals() < MOST_LOADS;
+        return acquisition.ask(context.node.blocksOthers());
     }
 
     private void readReply() {
-        List<Claim> asked = asking;
-        List<AcquireResult> answers = reply.join();
-        // All leases are on record before anything can throw, so that finish() frees them.
-        for (int i = 0; i < asked.size(); i++) {
-            asked.get(i).lease = answers.get(i) instanceof AcquireResult.Leased leased ? leased.lease() : null;
-        }
-        asking = new ArrayList<>(0);
-        List<CompletableFuture<?>> set = List.copyOf(alarms);
-        alarms.clear();
-        boolean askAgainNow = false;
-        for (int i = 0; i < asked.size(); i++) {
-            Claim claim = asked.get(i);
-            AcquireResult answer = answers.get(i);
-            Entry entry = keep(claim, answer.value());
-            boolean found = answer instanceof AcquireResult.Found;
-            if (entry != null && claim.accepts.takes(entry.deadlines, region.now()) && caller.accepts(entry)) {
-                release(List.of(claim), Release.ABANDONED);
-                take(claim, entry);
-            } else if (found && ++claim.uselessValues <= MOST_LOADS) {
-                asking.add(claim);
-                askAgainNow = true;
-            } else if (transaction != null && hasWaitedInVain(claim, answer)) {
-                // A transaction's own load may be too old for its waiters, so they hear of every load that is over.
-                claim.lookup.refuse(claim.lookup.dependencies());
-                release(List.of(claim), Release.ABANDONED);
-                claim.endFlight(region.flights, FlightResult.None.WAITED_IN_VAIN);
-            } else if (answer instanceof AcquireResult.Busy busy) {
-                waitFor(claim, busy);
-                alarms.add(set.get(i));
-                askAgainNow |= !mayWaitForAnotherInstance(claim);
-            } else {
-                loading.add(claim);
-            }
-        }
+        boolean askAgainNow = Objects.requireNonNull(acquisition).readReply(caller, loading);
         phase = askAgainNow ? Phase.ACQUIRE : Phase.AWAIT_PERMIT;
-    }
-
-    /** Returns whether the load that a key waited for is over, given an answer that has no value. */
-    private boolean hasWaitedInVain(Claim claim, AcquireResult answer) {
-        return hasWaited
-                && !(answer instanceof AcquireResult.Busy busy && busy.holder().equals(claim.awaitedHolder));
-    }
-
-    /** Ends a key's flight with a value of the remote tier. */
-    private void take(Claim claim, Entry entry) {
-        Lookup lookup = claim.lookup;
-        boolean found = claim.awaitedLoads == 0;
-        lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
-        FlightResult result = FlightResult.None.RETRY;
-        if (!entry.isFresh(region.now())) {
-            // The next round serves it as a stale value, and starts its refresh.
-            lookup.retry();
-        } else if (lookup.takeCopy(entry)) {
-            result = new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, entry.deadlines, found);
-        }
-        claim.endFlight(region.flights, result);
-    }
-
-    private void waitFor(Claim claim, AcquireResult.Busy busy) {
-        if (!busy.holder().equals(claim.awaitedHolder)) {
-            claim.awaitedHolder = busy.holder();
-            claim.awaitedLoads++;
-        }
-        claim.accepts = Accepts.FRESH;
-        claim.lookup.countAs(CallOutcome.JOINED_REDIS);
-        asking.add(claim);
-    }
-
-    /** Stores a value of the remote tier here. Returns null if there is none, or it is evicted or cannot be read. */
-    private @Nullable Entry keep(Claim claim, @Nullable Stored stored) {
-        if (stored == null) {
-            return null;
-        }
-        claim.knownVersion = stored.version();
-        return region.keep(claim.lookup.key, stored, stamp, claim.order);
     }
 
     private @Nullable Suspension awaitPermit() {
@@ -415,7 +312,7 @@ final class FlightLeader implements Job {
         // out.
         boolean mayBeLeadersOwn = kind == FailureKind.CANCELLATION || caller.mayHaveCaused(failure);
         boolean takeOver = mayBeLeadersOwn && !loading.get(0).lookup.isRetried();
-        release(loading, Release.FAILED);
+        Claim.release(region, loading, Release.FAILED);
         long now = region.now();
         for (Claim claim : loading) {
             Entry old = claim.isAlone() ? null : region.store.get(claim.lookup.key.local());
@@ -432,22 +329,20 @@ final class FlightLeader implements Job {
     }
 
     private @Nullable Suspension awaitOtherInstances() {
-        boolean waits = !asking.isEmpty()
-                && loading.stream().noneMatch(claim -> claim.lookup.state() instanceof Lookup.State.Failed);
+        Suspension wait = acquisition != null && acquisition.isOpen() && !hasFailed()
+                ? acquisition.awaitOtherInstances()
+                : null;
         loading.clear();
-        if (waits) {
-            long left = budget.left();
-            if (left > 0) {
-                long nap = Math.min(poll, left);
-                poll = Math.min(2 * poll, LONGEST_POLL);
-                hasWaited = true;
-                phase = Phase.ACQUIRE;
-                return Suspension.forOthers(CompletableFuture.anyOf(alarms.toArray(CompletableFuture<?>[]::new)), nap);
-            }
-            asking.forEach(claim -> claim.lookup.stopWaiting(budget));
+        if (wait == null) {
+            finish();
+        } else {
+            phase = Phase.ACQUIRE;
         }
-        finish();
-        return null;
+        return wait;
+    }
+
+    private boolean hasFailed() {
+        return loading.stream().anyMatch(claim -> claim.lookup.state() instanceof Lookup.State.Failed);
     }
 
     /** A load cannot outlive its caller's transaction. Its waiters then take over. */
@@ -467,8 +362,8 @@ final class FlightLeader implements Job {
         stopWaitingForEarlierLoads();
         givePermitBack();
         abandon(claims);
-        if (region.remote != null) {
-            claims.forEach(claim -> remoteEvictions().alarms().wake(claim.lookup.key.id()));
+        if (acquisition != null) {
+            acquisition.end(claims);
         }
         if (parent != null) {
             parent.node.stopWaitingFor(context.node);
@@ -478,23 +373,8 @@ final class FlightLeader implements Job {
 
     /** Frees the leases and ends the flights without a result, so that a waiter takes over. */
     private void abandon(List<Claim> ending) {
-        release(ending, Release.ABANDONED);
+        Claim.release(region, ending, Release.ABANDONED);
         ending.forEach(claim -> claim.endFlight(region.flights, FlightResult.None.RETRY));
-    }
-
-    private void release(List<Claim> ending, Release reason) {
-        if (region.remote == null) {
-            return;
-        }
-        List<RemoteRegion.Lease> leases = new ArrayList<>(0);
-        for (Claim claim : ending) {
-            if (claim.lease != null) {
-                leases.add(claim.takeLease());
-            }
-        }
-        if (!leases.isEmpty()) {
-            region.remote.release(leases, reason);
-        }
     }
 
     private void givePermitBack() {
@@ -508,9 +388,5 @@ final class FlightLeader implements Job {
         int[] positions = new int[loading.size()];
         Arrays.setAll(positions, i -> loading.get(i).lookup.position);
         return positions;
-    }
-
-    private RemoteEvictions remoteEvictions() {
-        return Objects.requireNonNull(region.remoteEvictions);
     }
 }

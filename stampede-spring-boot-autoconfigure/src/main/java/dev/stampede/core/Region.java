@@ -240,12 +240,6 @@ public final class Region {
         return time.nanoTime();
     }
 
-    /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
-    long lastRemoteEviction(CacheKey key) {
-        Entry entry = store.getEvenIfEvicted(key.local());
-        return entry == null ? 0 : log.lastRemoteEviction(entry.dependencies);
-    }
-
     long nextOrder() {
         return order.incrementAndGet();
     }

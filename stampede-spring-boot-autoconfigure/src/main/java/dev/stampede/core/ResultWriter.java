@@ -6,7 +6,6 @@ import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.core.remote.RemoteRegion;
-import dev.stampede.core.remote.RemoteRegion.Lease;
 import dev.stampede.core.remote.RemoteRegion.Loaded;
 import dev.stampede.core.remote.RemoteRegion.Origin;
 import dev.stampede.core.remote.RemoteRegion.Release;
@@ -49,6 +48,9 @@ record ResultWriter(
         boolean reloads) {
 
     private static final CompletableFuture<?> DONE = CompletableFuture.completedFuture(true);
+
+    /** From about this weight on, turning a value into bytes takes much longer than waking a worker. */
+    private static final long LARGE_BYTES = 128 << 10;
 
     /**
      * One key's result, ready to be stored.
@@ -154,19 +156,16 @@ record ResultWriter(
 
     private CompletableFuture<?> store(List<Prepared> results, boolean committed) {
         List<Prepared> valid = new ArrayList<>(results.size());
-        List<Lease> abandoned = new ArrayList<>(0);
+        List<Claim> outdated = new ArrayList<>(0);
         for (Prepared result : results) {
             if (committed && isValid(result.dependencies)) {
                 valid.add(result);
-            } else if (result.claim.lease != null) {
-                abandoned.add(result.claim.takeLease());
+            } else {
+                outdated.add(result.claim);
             }
         }
-        CompletableFuture<?> published = DONE;
-        if (region.remote != null) {
-            region.remote.release(abandoned, Release.ABANDONED);
-            published = publish(region.remote, valid);
-        }
+        Claim.release(region, outdated, Release.ABANDONED);
+        CompletableFuture<?> published = region.remote == null ? DONE : publish(region.remote, valid);
         for (Prepared result : valid) {
             Object key = result.claim.lookup.key.local();
             if (result.entry == null) {
@@ -204,9 +203,32 @@ record ResultWriter(
         if (loads.isEmpty()) {
             return DONE;
         }
-        CompletableFuture<List<StoreResult>> reply = remote.complete(loads);
+        CompletableFuture<List<StoreResult>> reply = complete(remote, loads);
         leased.forEach(Claim::takeLease);
         return reply.thenCompose(stored -> onPublished(leased, stored));
+    }
+
+    /**
+     * A worker turns a large value into bytes, unless its caller waits for the reply anyway. It counts as a background
+     * refresh, so few run at once and a shutdown waits for it. Without a copy the caller could change the value first.
+     */
+    private CompletableFuture<List<StoreResult>> complete(RemoteRegion remote, List<Loaded> loads) {
+        Loaded first = loads.get(0);
+        boolean onWorker = first.value().weight() > LARGE_BYTES
+                && loads.size() == 1
+                && !reloads
+                && region.policy().copy();
+        if (!onWorker || !region.refreshes.tryStart()) {
+            return remote.complete(loads);
+        }
+        return CompletableFuture.supplyAsync(() -> remote.complete(loads), region.scheduler::execute)
+                .whenComplete((sent, failure) -> {
+                    region.refreshes.end();
+                    if (failure != null) {
+                        remote.release(List.of(first.lease()), Release.ABANDONED);
+                    }
+                })
+                .thenCompose(reply -> reply);
     }
 
     /** The lease covers evictions of the key since it was given, but a transaction may have begun before that. */

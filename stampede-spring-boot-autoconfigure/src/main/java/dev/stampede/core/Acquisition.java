@@ -1,0 +1,189 @@
+package dev.stampede.core;
+
+import dev.stampede.core.execution.Suspension;
+import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.invalidation.Stamp;
+import dev.stampede.core.monitoring.CallOutcome;
+import dev.stampede.core.remote.RemoteEvictions;
+import dev.stampede.core.remote.RemoteRegion;
+import dev.stampede.core.remote.RemoteRegion.Accepts;
+import dev.stampede.core.remote.RemoteRegion.AcquireResult;
+import dev.stampede.core.remote.RemoteRegion.Ask;
+import dev.stampede.core.remote.RemoteRegion.Release;
+import dev.stampede.core.remote.RemoteRegion.Stored;
+import dev.stampede.core.store.CacheKey;
+import dev.stampede.core.store.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the remote tier for the value or the lease of each of a {@link FlightLeader}'s keys, and asks again for those
+ * that another instance is loading. A key leaves it with a value, or with leave to load.
+ */
+final class Acquisition {
+
+    private static final long FIRST_POLL = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long LONGEST_POLL = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** A call waits for this many loads at most. The last is its own leader's, which no eviction can take from it. */
+    private static final int MOST_LOADS = 3;
+
+    private final Region region;
+    private final RemoteRegion remote;
+    private final RemoteEvictions evictions;
+    private final WaitBudget budget;
+
+    /** The claims that the remote tier has yet to settle. */
+    private List<Claim> asking = new ArrayList<>(1);
+
+    /** The last request, and the stamp from just before it was sent. */
+    private CompletableFuture<List<AcquireResult>> reply = new CompletableFuture<>();
+
+    private Stamp stamp = Stamp.UNKNOWN;
+    private long poll = FIRST_POLL;
+    private boolean hasWaited;
+
+    Acquisition(Region region, RemoteRegion remote, WaitBudget budget) {
+        this.region = region;
+        this.remote = remote;
+        this.evictions = Objects.requireNonNull(region.remoteEvictions);
+        this.budget = budget;
+    }
+
+    void add(Claim claim) {
+        asking.add(claim);
+    }
+
+    /** Returns whether any key has yet to be settled. */
+    boolean isOpen() {
+        return !asking.isEmpty();
+    }
+
+    /** Sends a request. A leader that {@code blocksOthers} waits for other instances for one lease at most. */
+    Suspension ask(boolean blocksOthers) {
+        boolean waitedEnough = budget.spent() >= remote.leaseTime().toNanos() && blocksOthers;
+        List<Ask> asks = new ArrayList<>(asking.size());
+        for (Claim claim : asking) {
+            CacheKey key = claim.lookup.key;
+            boolean exclusive = !waitedEnough && mayWaitForAnotherInstance(claim);
+            asks.add(new Ask(
+                    key.digest(), key.variant(), claim.knownVersion, lastEviction(key), claim.accepts, exclusive));
+            // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
+            claim.alarm = evictions.alarms().set(key.id());
+        }
+        stamp = region.log.stamp();
+        reply = remote.acquire(asks).thenCompose(evictions.validator()::awaitHistory);
+        return Suspension.forRequest(reply);
+    }
+
+    /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
+    private long lastEviction(CacheKey key) {
+        Entry entry = region.store.getEvenIfEvicted(key.local());
+        return entry == null ? 0 : region.log.lastRemoteEviction(entry.dependencies);
+    }
+
+    private static boolean mayWaitForAnotherInstance(Claim claim) {
+        return claim.flight != null && claim.awaitedLoads + claim.flight.refusals() < MOST_LOADS;
+    }
+
+    /** Acts on the reply, and adds the keys that may load to {@code loading}. Returns whether to ask again at once. */
+    boolean readReply(Caller caller, List<Claim> loading) {
+        List<Claim> asked = asking;
+        List<AcquireResult> answers = reply.join();
+        // All leases are on record before anything can throw, so that the leader frees them.
+        for (int i = 0; i < asked.size(); i++) {
+            asked.get(i).lease = answers.get(i) instanceof AcquireResult.Leased leased ? leased.lease() : null;
+        }
+        asking = new ArrayList<>(0);
+        boolean askAgainNow = false;
+        for (int i = 0; i < asked.size(); i++) {
+            Claim claim = asked.get(i);
+            AcquireResult answer = answers.get(i);
+            Entry entry = keep(claim, answer.value());
+            if (entry != null && claim.accepts.takes(entry.deadlines, region.now()) && caller.accepts(entry)) {
+                Claim.release(region, List.of(claim), Release.ABANDONED);
+                take(claim, entry);
+            } else if (answer instanceof AcquireResult.Found && ++claim.uselessValues <= MOST_LOADS) {
+                asking.add(claim);
+                askAgainNow = true;
+            } else if (caller.transaction() != null && hasWaitedInVain(claim, answer)) {
+                // A transaction's own load may be too old for its waiters, so they hear of every load that is over.
+                claim.lookup.refuse(claim.lookup.dependencies());
+                Claim.release(region, List.of(claim), Release.ABANDONED);
+                claim.endFlight(region.flights, FlightResult.None.WAITED_IN_VAIN);
+            } else if (answer instanceof AcquireResult.Busy busy) {
+                waitFor(claim, busy);
+                askAgainNow |= !mayWaitForAnotherInstance(claim);
+            } else {
+                loading.add(claim);
+            }
+        }
+        return askAgainNow;
+    }
+
+    /** Stores a value of the remote tier here. Returns null if there is none, or it is evicted or cannot be read. */
+    private @Nullable Entry keep(Claim claim, @Nullable Stored stored) {
+        if (stored == null) {
+            return null;
+        }
+        claim.knownVersion = stored.version();
+        return region.keep(claim.lookup.key, stored, stamp, claim.order);
+    }
+
+    /** Ends a key's flight with a value of the remote tier. */
+    private void take(Claim claim, Entry entry) {
+        Lookup lookup = claim.lookup;
+        boolean found = claim.awaitedLoads == 0;
+        lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
+        FlightResult result = FlightResult.None.RETRY;
+        if (!entry.isFresh(region.now())) {
+            // The next round serves it as a stale value, and starts its refresh.
+            lookup.retry();
+        } else if (lookup.takeCopy(entry)) {
+            result = new FlightResult.Value(entry.snapshot, entry.dependencies, stamp, entry.deadlines, found);
+        }
+        claim.endFlight(region.flights, result);
+    }
+
+    /** Returns whether the load that a key waited for is over, given an answer that has no value. */
+    private boolean hasWaitedInVain(Claim claim, AcquireResult answer) {
+        return hasWaited
+                && !(answer instanceof AcquireResult.Busy busy && busy.holder().equals(claim.awaitedHolder));
+    }
+
+    private void waitFor(Claim claim, AcquireResult.Busy busy) {
+        if (!busy.holder().equals(claim.awaitedHolder)) {
+            claim.awaitedHolder = busy.holder();
+            claim.awaitedLoads++;
+        }
+        claim.accepts = Accepts.FRESH;
+        claim.lookup.countAs(CallOutcome.JOINED_REDIS);
+        asking.add(claim);
+    }
+
+    /** Waits until it is worth asking again. Returns null, and gives the keys up, if the call may wait no longer. */
+    @Nullable
+    Suspension awaitOtherInstances() {
+        long left = budget.left();
+        if (left <= 0) {
+            asking.forEach(claim -> claim.lookup.stopWaiting(budget));
+            return null;
+        }
+        long nap = Math.min(poll, left);
+        poll = Math.min(2 * poll, LONGEST_POLL);
+        hasWaited = true;
+        return Suspension.forOthers(
+                CompletableFuture.anyOf(
+                        asking.stream().map(claim -> claim.alarm).toArray(CompletableFuture<?>[]::new)),
+                nap);
+    }
+
+    /** Takes back the alarms of the keys. */
+    void end(List<Claim> claims) {
+        claims.forEach(claim -> evictions.alarms().wake(claim.lookup.key.id()));
+    }
+}
