@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 
 /** The evictions that wait for the end of one {@link Transaction}, whose monitor guards them. */
@@ -92,10 +93,24 @@ final class PendingEvictions {
     /** Hands each invalidator its evictions, in the given way. The future completes when all of them hold. */
     CompletableFuture<?> apply(BiFunction<Invalidator, List<Eviction>, CompletableFuture<?>> evict) {
         List<CompletableFuture<?>> applied = new ArrayList<>(byInvalidator.size());
-        byInvalidator.forEach((invalidator, byName) -> {
-            List<Eviction> all = byName.values().stream().flatMap(Set::stream).toList();
-            applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferred(all, -1)));
-        });
+        forEach((invalidator, all) ->
+                applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferred(all, -1))));
         return CompletableFuture.allOf(applied.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Forgets the evictions, without applying them. */
+    void discard() {
+        forEach((invalidator, all) -> invalidator.countDeferred(all, -1));
+        byInvalidator.clear();
+        numbers.clear();
+        count = 0;
+    }
+
+    private void forEach(BiConsumer<Invalidator, List<Eviction>> action) {
+        byInvalidator.forEach((invalidator, byName) -> {
+            List<Eviction> all = new ArrayList<>();
+            byName.values().forEach(all::addAll);
+            action.accept(invalidator, all);
+        });
     }
 }

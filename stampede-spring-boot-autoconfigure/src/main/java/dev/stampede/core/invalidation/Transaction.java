@@ -38,7 +38,7 @@ public final class Transaction {
     private final boolean readOnly;
 
     private State state = State.OPEN;
-    private PendingEvictions evictions = new PendingEvictions();
+    private final PendingEvictions evictions = new PendingEvictions();
 
     /** Null once it has completed, or has rolled back to a savepoint. */
     private @Nullable PendingResults results = new PendingResults();
@@ -110,8 +110,7 @@ public final class Transaction {
 
     /** Forgets the evictions so far, without applying them. */
     public synchronized void discardEvictions() {
-        var unused = evictions.apply((invalidator, all) -> CompletableFuture.completedFuture(true));
-        evictions = new PendingEvictions();
+        evictions.discard();
     }
 
     synchronized void remember(Object key, PendingResults.Own result) {
@@ -193,15 +192,13 @@ public final class Transaction {
 
     private CompletableFuture<?> complete(
             boolean committed, BiFunction<Invalidator, List<Eviction>, CompletableFuture<?>> evict) {
-        PendingEvictions due;
         synchronized (this) {
             if (state != State.OPEN) {
                 return CompletableFuture.completedFuture(true);
             }
             state = committed ? State.COMMITTED : State.FAILED;
-            due = evictions;
         }
-        CompletableFuture<?> applied = due.apply(evict);
+        CompletableFuture<?> applied = evictions.apply(evict);
         settleResults(committed);
         return applied;
     }

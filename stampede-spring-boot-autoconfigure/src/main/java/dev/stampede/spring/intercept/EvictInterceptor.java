@@ -6,6 +6,8 @@ import dev.stampede.spring.operation.AfterCall;
 import dev.stampede.spring.operation.WriteOperation;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.spring.transaction.RunningEvictor;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -24,10 +26,13 @@ public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation>
         Object target = Objects.requireNonNull(invocation.getThis());
         @Nullable Object[] args = invocation.getArguments();
         AtomicReference<@Nullable Thread> caller = new AtomicReference<>(Thread.currentThread());
-        List<AfterCall> endings = operations.stream()
-                .map(operation -> operation.prepare(target, args, () -> caller.get() == Thread.currentThread()))
-                .filter(Objects::nonNull)
-                .toList();
+        List<AfterCall> endings = new ArrayList<>(operations.size());
+        for (WriteOperation operation : operations) {
+            AfterCall ending = operation.prepare(target, args, () -> caller.get() == Thread.currentThread());
+            if (ending != null) {
+                endings.add(ending);
+            }
+        }
         if (endings.isEmpty()) {
             return invocation.proceed();
         }
@@ -82,9 +87,9 @@ public record EvictInterceptor(ReturnShape shape, List<? extends WriteOperation>
         public CompletableFuture<?> ended(
                 @Nullable OpenTransactions transaction, boolean hasResult, @Nullable Object result) {
             OpenTransactions writes = hasResult ? transaction : afterFailure.apply(transaction);
-            return CompletableFuture.allOf(endings.stream()
-                    .map(ending -> ending.ended(writes, hasResult, result))
-                    .toArray(CompletableFuture<?>[]::new));
+            CompletableFuture<?>[] applied = new CompletableFuture<?>[endings.size()];
+            Arrays.setAll(applied, i -> endings.get(i).ended(writes, hasResult, result));
+            return CompletableFuture.allOf(applied);
         }
 
         @Override

@@ -168,7 +168,9 @@ public record EvictOperation(
         private Set<Object> keys(Evaluator key, List<Candidate> due, @Nullable Object result) {
             Set<Object> keys = new LinkedHashSet<>();
             for (Candidate candidate : due) {
-                List<Object> after = canEvaluate(key) ? evaluate(key, candidate.args, result) : candidate.keys;
+                List<Object> after = canEvaluate(key) && mayHaveChanged(key, candidate)
+                        ? evaluate(key, candidate.args, result)
+                        : candidate.keys;
                 if (after == null) {
                     throw new UncacheableException("its key or tag needs the caller's thread, where it had no value"
                             + " yet. Use only the arguments and #result there.");
@@ -177,6 +179,12 @@ public record EvictOperation(
                 keys.addAll(after);
             }
             return keys;
+        }
+
+        /** The commonest key is an argument that cannot change, such as an id. */
+        private static boolean mayHaveChanged(Evaluator key, Candidate candidate) {
+            Object id = key instanceof KeyEvaluator one && one.argument() >= 0 ? candidate.args[one.argument()] : null;
+            return candidate.keys == null || id == null || !DeclaredTypes.isImmutable(id.getClass());
         }
 
         /** Throws if the key's value shows what its declared type did not: it fits no reader. */
