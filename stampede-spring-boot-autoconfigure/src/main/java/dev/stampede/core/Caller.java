@@ -21,6 +21,14 @@ public interface Caller {
     /** Splits the value of a load into one result for each of its keys. */
     List<LoadResult> results(int[] positions, @Nullable Object loaded);
 
+    /** Returns the results of a load that has ended, or throws the very failure that it ended with. */
+    default List<LoadResult> resultsOf(CompletableFuture<?> load, int[] positions) throws Throwable {
+        if (load.isCompletedExceptionally()) {
+            throw load.handle((value, failure) -> failure).join();
+        }
+        return results(positions, load.join());
+    }
+
     /** Returns the transactions that the method would run in. */
     @Nullable
     OpenTransactions transaction();

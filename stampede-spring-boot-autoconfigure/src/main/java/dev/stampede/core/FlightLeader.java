@@ -266,10 +266,7 @@ final class FlightLeader implements Job {
         boolean shared = mayReachOthers(inherited.traits());
         List<LoadResult> results;
         try {
-            if (load.isCompletedExceptionally()) {
-                throw load.handle((value, failure) -> failure).join();
-            }
-            results = caller.results(positions(), load.join());
+            results = caller.resultsOf(load, positions());
         } catch (Throwable failure) {
             fail(failure, parts.and(region.keys.ofTags(null)), shared);
             return null;

@@ -156,10 +156,7 @@ final class Verification implements Job {
         comparedAtRealTime = region.scheduler.nanoTime();
         List<LoadResult> results;
         try {
-            if (load.isCompletedExceptionally()) {
-                throw load.handle((value, thrown) -> thrown).join();
-            }
-            results = caller.results(positions(), load.join());
+            results = caller.resultsOf(load, positions());
         } catch (Throwable thrown) {
             failed(thrown);
             return;
