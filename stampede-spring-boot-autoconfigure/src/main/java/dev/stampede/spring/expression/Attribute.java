@@ -15,6 +15,9 @@ import org.springframework.expression.spel.SpelEvaluationException;
 /** An expression as the user wrote it on {@code owner}, and the wording of its errors. */
 record Attribute(String owner, String name, String source) {
 
+    static final String SYNTAX =
+            "Correct the syntax: text goes in single quotes and arguments after #, as in \"'p:' + #id\".";
+
     /** A mistake found at start-up. The problem continues a sentence whose subject is the attribute. */
     SetupException invalid(String problem, String fix) {
         return new SetupException(this + " " + problem + ".", fix);

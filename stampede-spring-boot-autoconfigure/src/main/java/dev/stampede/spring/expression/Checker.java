@@ -11,19 +11,16 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationException;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.Assign;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.ConstructorReference;
-import org.springframework.expression.spel.ast.Elvis;
-import org.springframework.expression.spel.ast.FunctionReference;
 import org.springframework.expression.spel.ast.Indexer;
-import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.ast.InlineMap;
 import org.springframework.expression.spel.ast.IntLiteral;
 import org.springframework.expression.spel.ast.Literal;
@@ -31,31 +28,33 @@ import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.OpDec;
 import org.springframework.expression.spel.ast.OpInc;
 import org.springframework.expression.spel.ast.OpPlus;
-import org.springframework.expression.spel.ast.Operator;
-import org.springframework.expression.spel.ast.OperatorNot;
 import org.springframework.expression.spel.ast.Projection;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.Selection;
-import org.springframework.expression.spel.ast.Ternary;
 import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Walks one expression at start-up, works out the declared type of each node ({@code NONE} where only a call can
- * tell), and throws {@link SetupException} for what no call could evaluate.
+ * Walks one expression at start-up, and throws {@link SetupException} for a variable, a bean, a class or a member that
+ * does not exist. On the way it notes what the expression reads, and the declared type of each path. The type of
+ * anything else is {@code NONE}, since only a call can tell it.
  */
 final class Checker {
 
     private static final ResolvableType ROOT = forClass(Root.class);
 
+    /** How to read each variable that the expression uses. Written only at start-up. */
+    final Map<String, Evaluator> variables = new HashMap<>();
+
     private final Attribute attribute;
     private final Parameters parameters;
-    private final SymbolResolver names;
-
-    /** The type of each operand, and of the whole expression. */
-    final Map<SpelNode, ResolvableType> types = new HashMap<>();
+    private final BeanFactory beans;
+    private final boolean mayUseResult;
+    private final Map<SpelNode, ResolvableType> types = new HashMap<>();
 
     /** Whether the expression reaches a bean, the target, a static member or a constructor. */
     private boolean usesContext;
@@ -65,51 +64,55 @@ final class Checker {
     /** The uses of {@code #root.args} that may reach any argument. */
     private int usesOfAllArguments;
 
-    Checker(Attribute attribute, Parameters parameters, SymbolResolver names) {
+    Checker(Attribute attribute, Parameters parameters, BeanFactory beans, boolean mayUseResult) {
         this.attribute = attribute;
         this.parameters = parameters;
-        this.names = names;
+        this.beans = beans;
+        this.mayUseResult = mayUseResult;
     }
 
-    ResolvableType check(SpelNode expression) {
-        return type(expression, ROOT);
+    void check(SpelNode expression) {
+        check(expression, ROOT);
+    }
+
+    /** Returns the declared type of the checked expression, or of one of its operands. */
+    ResolvableType typeOf(SpelNode node) {
+        return types.getOrDefault(node, NONE);
     }
 
     /** Returns what the checked expression reads beside the arguments. */
     Inputs inputs(SpelNode expression) {
-        return new Inputs(names.usesResult(), usesContext, usesUser ? parameters.user.readBy(expression) : null);
+        boolean usesResult = mayUseResult && variables.containsKey("result");
+        return new Inputs(usesResult, usesContext, usesUser ? parameters.user.readBy(expression) : null);
     }
 
     /** Whether the checked expression may read an argument. */
     boolean reads(int argument) {
-        return usesOfAllArguments > 0
-                || names.variables.keySet().stream().anyMatch(name -> parameters.indexOf(name) == argument);
+        return usesOfAllArguments > 0 || variables.containsValue(new Argument(argument));
     }
 
     /** {@code scope} is what a bare name refers to: the root, or the element in a selection or projection. */
-    private ResolvableType type(SpelNode node, ResolvableType scope) {
-        ResolvableType type = node instanceof CompoundExpression ? path(node, scope) : link(node, scope, scope);
+    private ResolvableType check(SpelNode node, ResolvableType scope) {
+        ResolvableType type = scope;
+        if (node instanceof CompoundExpression) {
+            for (SpelNode link : children(node)) {
+                type = link instanceof CompoundExpression ? check(link, scope) : link(link, type, scope);
+            }
+            usesContext |= node.getChild(0) instanceof TypeReference && !isConstant(node);
+        } else {
+            type = link(node, scope, scope);
+        }
         types.put(node, type);
         return type;
     }
 
-    private ResolvableType path(SpelNode node, ResolvableType scope) {
-        ResolvableType type = scope;
-        for (SpelNode link : children(node)) {
-            type = link instanceof CompoundExpression ? type(link, scope) : link(link, type, scope);
-        }
-        usesContext |= node.getChild(0) instanceof TypeReference && !isConstant(node);
-        return type;
-    }
-
-    /** {@code T(Math).PI} is a constant. A getter, a field that can change, and a member of a constant are not. */
+    /** {@code T(Status).OPEN} is a constant. A getter, a field that can change, and a member of a constant are not. */
     private boolean isConstant(SpelNode path) {
+        Field field = ReflectionUtils.findField(
+                namedClass(path.getChild(0)), path.getChild(1).toStringAST());
         return path.getChildCount() == 2
-                && path.getChild(1) instanceof PropertyOrFieldReference member
-                && DeclaredProperties.property(
-                                names.type(path.getChild(0).getChild(0).toStringAST()), member.getName())
-                        instanceof Field field
-                && Modifier.isFinal(field.getModifiers())
+                && field != null
+                && ReflectionUtils.isPublicStaticFinal(field)
                 && (field.isEnumConstant() || field.getType().isPrimitive() || field.getType() == String.class);
     }
 
@@ -119,66 +122,86 @@ final class Checker {
             return value == null ? NONE : forClass(value.getClass());
         } else if (node instanceof VariableReference) {
             String name = variableName(node);
-            return name.equals("root") ? ROOT : name.equals("this") ? owner : names.variable(name);
+            return name.equals("root") ? ROOT : name.equals("this") ? owner : variable(name);
         } else if (node instanceof BeanReference bean) {
-            usesContext = true;
-            return names.bean(bean.getName());
+            return bean(bean.getName());
         } else if (node instanceof TypeReference) {
-            names.type(node.getChild(0).toStringAST());
-            return forClass(Class.class);
-        } else if (node instanceof PropertyOrFieldReference property) {
-            return property(property, owner);
-        } else if (node instanceof Indexer) {
-            return index(node.getChild(0), owner, scope);
-        } else if (node instanceof Selection || node instanceof Projection) {
-            type(node.getChild(0), element(owner));
+            namedClass(node);
             return NONE;
+        } else if (node instanceof PropertyOrFieldReference property) {
+            return property(property.getName(), owner);
         } else if (node instanceof Assign || node instanceof OpInc || node instanceof OpDec) {
             throw attribute.invalid("changes a value", "Remove the assignment; to compare, write ==.");
-        } else if (node instanceof FunctionReference) {
-            throw attribute.invalid(
-                    "calls a function, and none is defined", "Call @bean.method() or T(Type).method().");
-        } else if (node instanceof InlineMap) {
-            for (int i = 0; i < node.getChildCount(); i++) {
-                if (i % 2 == 1 || !(node.getChild(i) instanceof PropertyOrFieldReference)) {
-                    type(node.getChild(i), scope);
-                }
-            }
-            return forClass(Map.class);
+        } else if (parameters.isArguments(owner) && node instanceof Indexer && node.getChild(0) instanceof IntLiteral) {
+            usesOfAllArguments--;
+            return variable("p" + node.getChild(0).toStringAST());
         }
-        List<ResolvableType> operands =
-                children(node).stream().map(child -> type(child, scope)).toList();
         usesContext |= node instanceof ConstructorReference;
-        return node instanceof MethodReference method ? call(method, owner) : operation(node, operands);
+        boolean hasText = false;
+        for (int i = 0; i < node.getChildCount(); i++) {
+            // In #map[name] and {name: #id}, the bare name is the key itself.
+            boolean isKey = node instanceof Indexer || (node instanceof InlineMap && i % 2 == 0);
+            if (!isKey || !(node.getChild(i) instanceof PropertyOrFieldReference)) {
+                ResolvableType inner = node instanceof Selection || node instanceof Projection ? NONE : scope;
+                hasText |= check(node.getChild(i), inner).toClass() == String.class;
+            }
+        }
+        if (node instanceof MethodReference method) {
+            return call(method, owner);
+        }
+        return node instanceof OpPlus && hasText ? forClass(String.class) : NONE;
     }
 
-    private ResolvableType property(PropertyOrFieldReference node, ResolvableType owner) {
-        String name = node.getName();
+    private ResolvableType variable(String name) {
+        int index = parameters.indexOf(name);
+        if (name.equals("result") && mayUseResult && !ClassUtils.isVoidType(parameters.resultType.toClass())) {
+            variables.put(name, (target, args, result) -> result);
+            return parameters.resultType;
+        } else if (name.equals("result") && (mayUseResult || index < 0)) {
+            throw attribute.invalid(
+                    "uses #result, but is evaluated before the method runs, or the method returns nothing",
+                    parameters.advice());
+        } else if (index < 0) {
+            throw attribute.invalid("uses #" + name + ", which is not a parameter", parameters.advice());
+        }
+        variables.put(name, new Argument(index));
+        return parameters.types.get(index);
+    }
+
+    private ResolvableType bean(String name) {
+        if (!beans.containsBean(name)) {
+            throw attribute.invalid(
+                    "uses @" + name + ", but no bean has that name",
+                    "Declare that bean, or use the name of one that exists.");
+        }
+        usesContext = true;
+        return forClass(beans.getType(name, false));
+    }
+
+    private Class<?> namedClass(SpelNode reference) {
+        String name = reference.getChild(0).toStringAST();
+        try {
+            Class<?> primitive = ClassUtils.resolvePrimitiveClassName(name);
+            return primitive != null ? primitive : new StandardTypeLocator(parameters.classLoader()).findType(name);
+        } catch (EvaluationException e) {
+            throw attribute.invalid("uses T(" + name + "), which is not a class", "Write its fully qualified name.");
+        }
+    }
+
+    private ResolvableType property(String name, ResolvableType owner) {
         Class<?> type = boxed(owner);
         if (type == Root.class) {
             return rootProperty(name);
         }
-        if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
-            return NONE;
-        }
-        if (type.isArray() && name.equals("length")) {
-            return forClass(int.class);
-        }
         ResolvableType found =
                 DeclaredProperties.propertyType(owner.toClass().isPrimitive() ? forClass(type) : owner, name);
-        if (found == null && Map.class.isAssignableFrom(type) && type.getName().startsWith("java.")) {
-            throw attribute.invalid("reads '" + name + "' as a property of a Map", "Write ['" + name + "'].");
-        }
-        if (found == null && DeclaredProperties.isClosed(type)) {
+        if (found == null && (isClosed(type) || type == Map.class)) {
             throw DeclaredProperties.missing(attribute, type, name);
         }
-        return found == null ? NONE : found;
+        return found == null || type == Optional.class ? NONE : found;
     }
 
     private ResolvableType rootProperty(String name) {
-        if (!Root.PROPERTIES.contains(name)) {
-            throw names.bare(name);
-        }
         return switch (name) {
             case "target" -> {
                 usesContext = true;
@@ -189,7 +212,13 @@ final class Checker {
                 yield parameters.argumentsType;
             }
             case "authentication", "principal" -> user(name);
-            default -> Objects.requireNonNull(DeclaredProperties.propertyType(ROOT, name));
+            case "methodName" -> forClass(String.class);
+            case "method" -> forClass(Method.class);
+            case "targetClass" -> forClass(Class.class);
+            default ->
+                throw attribute.invalid(
+                        "uses '" + name + "', which is neither a #variable nor one of " + Root.PROPERTIES,
+                        Attribute.SYNTAX);
         };
     }
 
@@ -197,7 +226,7 @@ final class Checker {
         if (!CurrentUser.AVAILABLE) {
             throw attribute.invalid(
                     "uses '" + name + "', but the application does not have Spring Security",
-                    "Add spring-boot-starter-security. " + names.quoteIt());
+                    "Add spring-boot-starter-security. For a constant, quote it.");
         }
         usesUser = true;
         return name.equals("authentication") ? forClass(CurrentUser.authenticationType()) : NONE;
@@ -205,72 +234,37 @@ final class Checker {
 
     private ResolvableType call(MethodReference node, ResolvableType owner) {
         Class<?> type = boxed(owner);
-        if (type == Class.class || (type == Optional.class && node.isNullSafe())) {
-            return NONE;
-        }
-        if (type == Root.class && node.getName().matches("get(Target|Authentication|Principal)")) {
-            return rootProperty(StringUtils.uncapitalize(node.getName().substring(3)));
+        String name = node.getName();
+        if (type == Root.class && name.matches("get(Target|Authentication|Principal)")) {
+            return rootProperty(StringUtils.uncapitalize(name.substring(3)));
         }
         List<Method> named = Arrays.stream(type.getMethods())
-                .filter(method -> method.getName().equals(node.getName()))
+                .filter(method -> method.getName().equals(name))
                 .toList();
-        if (named.isEmpty() && DeclaredProperties.isClosed(type)) {
+        if (named.isEmpty() && isClosed(type)) {
             throw attribute.invalid(
-                    "calls " + node.getName() + "(), which " + type.getSimpleName() + " does not have",
-                    type == Root.class
-                            ? "For a method of this bean, write target." + node.getName() + "()."
-                            : "Call one of its public methods.");
+                    "calls " + name + "(), which " + type.getSimpleName() + " does not have",
+                    "Call one of its public methods. For a method of this bean, write target." + name + "().");
         }
-        return common(named.stream()
+        List<ResolvableType> overloads = named.stream()
                 .filter(method -> !method.isBridge())
-                .filter(method -> method.isVarArgs() || method.getParameterCount() == node.getChildCount())
                 .map(method -> DeclaredProperties.returnType(owner, method))
-                .toList());
+                .toList();
+        boolean agree = overloads.stream().map(Checker::boxed).distinct().count() == 1;
+        return agree && type != Optional.class ? overloads.get(0) : NONE;
     }
 
-    private ResolvableType index(SpelNode index, ResolvableType owner, ResolvableType scope) {
-        // In #map[name], the bare name is the key itself.
-        if (!(index instanceof PropertyOrFieldReference)
-                || owner.isArray()
-                || owner.asCollection().resolve() != null) {
-            type(index, scope.toClass() == Root.class ? ROOT : NONE);
-        }
-        if (parameters.isArguments(owner) && index instanceof IntLiteral) {
-            usesOfAllArguments--;
-            return names.variable("p" + index.toStringAST());
-        }
-        return Map.class.isAssignableFrom(owner.toClass()) ? owner.asMap().getGeneric(1) : element(owner);
-    }
-
-    private static ResolvableType operation(SpelNode node, List<ResolvableType> operands) {
-        if (node instanceof InlineList) {
-            return forClass(List.class);
-        }
-        if (node instanceof Ternary || node instanceof Elvis) {
-            return common(operands.subList(operands.size() - 2, operands.size()));
-        }
-        if (node instanceof Operator operator && "+-*/%^".contains(operator.getOperatorName())) {
-            if (node instanceof OpPlus && operands.stream().anyMatch(type -> type.toClass() == String.class)) {
-                return forClass(String.class);
-            }
-            if (operands.stream().allMatch(type -> boxed(type) == Long.class || boxed(type) == Integer.class)) {
-                return forClass(Long.class);
-            }
-            boolean numeric = operands.stream().allMatch(type -> Number.class.isAssignableFrom(boxed(type)));
-            return numeric ? forClass(Number.class) : NONE;
-        }
-        return node instanceof Operator || node instanceof OperatorNot ? forClass(Boolean.class) : NONE;
-    }
-
-    private static ResolvableType common(List<ResolvableType> types) {
-        return types.stream().map(Checker::boxed).distinct().count() == 1 ? types.get(0) : NONE;
-    }
-
-    private ResolvableType element(ResolvableType owner) {
-        if (parameters.isArguments(owner)) {
-            return NONE;
-        }
-        return KeyType.element(owner);
+    /**
+     * Whether every value of a declared type has just the members that the type shows. SpEL also finds the members of an
+     * {@code Optional}'s content, a class's static ones, an array's length, and those whose names Kotlin has mangled.
+     */
+    private static boolean isClosed(Class<?> type) {
+        return Modifier.isFinal(type.getModifiers())
+                && type != Optional.class
+                && type != Class.class
+                && !type.isArray()
+                && Arrays.stream(type.getMethods())
+                        .noneMatch(method -> method.getName().contains("-"));
     }
 
     static Class<?> boxed(ResolvableType type) {
@@ -282,6 +276,8 @@ final class Checker {
     }
 
     static List<SpelNode> children(SpelNode node) {
-        return IntStream.range(0, node.getChildCount()).mapToObj(node::getChild).toList();
+        SpelNode[] children = new SpelNode[node.getChildCount()];
+        Arrays.setAll(children, node::getChild);
+        return List.of(children);
     }
 }

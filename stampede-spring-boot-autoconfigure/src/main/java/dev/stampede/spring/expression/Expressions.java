@@ -10,8 +10,8 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
@@ -33,6 +33,14 @@ public final class Expressions {
 
     private static final List<Class<?>> LIFETIMES =
             List.of(Duration.class, Instant.class, OffsetDateTime.class, ZonedDateTime.class, Date.class);
+
+    private static final Pattern SPEL_SYNTAX =
+            Pattern.compile("[#@'\"]|\\bT\\(|^\\s*(" + String.join("|", Root.PROPERTIES) + ")\\s*($|[.\\[+?])");
+
+    /** Text that is more likely a mistaken expression than a constant: a path, a call, a list, or the user. */
+    private static final Pattern LIKE_CODE =
+            Pattern.compile("(^|[{,+])\\s*[\\p{L}_]\\w*(\\(\\)|\\??\\.[\\p{L}_]\\w*)+\\s*($|[},+])"
+                    + "|\\b(authentication|principal)\\??\\.|[{,+]\\s*(authentication|principal)\\b");
 
     private final Parameters parameters;
     private final BeanFactory beans;
@@ -61,10 +69,10 @@ public final class Expressions {
     public KeyExpression key(String source, boolean mayUseResult) {
         Attribute attribute = parameters.attribute("key", source);
         if (source.isBlank()) {
-            KeyType shape = new KeyChecker(attribute, parameters, Map.of()).checkArguments();
+            KeyType shape = new KeyChecker(attribute, parameters, node -> ResolvableType.NONE).checkArguments();
             return new KeyExpression(attribute, allArguments(), null, shape, Inputs.NONE);
         }
-        if (parameters.types.isEmpty() && SymbolResolver.isConstant(source)) {
+        if (parameters.types.isEmpty() && isConstant(source)) {
             return new KeyExpression(
                     attribute, (target, args, result) -> source, null, KeyType.ofValue(source), Inputs.NONE);
         }
@@ -94,8 +102,8 @@ public final class Expressions {
     }
 
     private KeyExpression asKey(Attribute attribute, Compiled key) {
-        KeyType shape = new KeyChecker(attribute, parameters, key.checker.types).check(key.node);
-        Evaluator joins = new Joins(key.checker.types, key.steps).compile(key.node);
+        KeyType shape = new KeyChecker(attribute, parameters, key.checker::typeOf).check(key.node);
+        Evaluator joins = Joins.in(key.node, key.checker, key.steps);
         return new KeyExpression(attribute, key.steps.step(key.node), joins, shape, key.checker.inputs(key.node));
     }
 
@@ -114,7 +122,7 @@ public final class Expressions {
             if (source.isBlank()) {
                 throw new SetupException("One of its tags is blank.", "Remove it, or write a tag such as \"catalog\".");
             }
-            if (SymbolResolver.isConstant(source) && parameters.indexOf(source.strip()) < 0) {
+            if (isConstant(source) && parameters.indexOf(source.strip()) < 0) {
                 compiled.add((target, args, result) -> source.strip());
                 continue;
             }
@@ -165,7 +173,6 @@ public final class Expressions {
     }
 
     private Compiled compile(Attribute attribute, boolean mayUseResult) {
-        SymbolResolver names = new SymbolResolver(attribute, parameters, beans, mayUseResult);
         SpelExpression expression;
         try {
             expression = PARSER.parseRaw(attribute.source());
@@ -173,14 +180,18 @@ public final class Expressions {
             throw attribute.invalid(
                     "is not valid SpEL: "
                             + (e instanceof ExpressionException spel ? spel.getSimpleMessage() : e.getMessage()),
-                    attribute.name().equals("key") && SymbolResolver.isPlainText(attribute.source())
-                            ? names.quoteIt()
-                            : "Correct the syntax: text goes in single quotes and arguments after #, as in \"'p:' + #id\".");
+                    Attribute.SYNTAX);
         }
         SpelNode node = expression.getAST();
-        Checker checker = new Checker(attribute, parameters, names);
-        ResolvableType type = checker.check(node);
-        return new Compiled(node, type, checker, new StepFactory(attribute, parameters, names.variables, shared));
+        Checker checker = new Checker(attribute, parameters, beans, mayUseResult);
+        checker.check(node);
+        StepFactory steps = new StepFactory(attribute, parameters, checker.variables, shared);
+        return new Compiled(node, checker.typeOf(node), checker, steps);
+    }
+
+    /** Returns whether a tag, or the key of a method without parameters, is plain text rather than an expression. */
+    private static boolean isConstant(String source) {
+        return !SPEL_SYNTAX.matcher(source).find() && !LIKE_CODE.matcher(source).find();
     }
 
     /** A checked expression, with what makes the evaluator of the whole or of any operand. */

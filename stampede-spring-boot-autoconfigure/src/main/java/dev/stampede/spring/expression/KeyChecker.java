@@ -9,8 +9,8 @@ import java.time.temporal.TemporalAmount;
 import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.spel.SpelNode;
@@ -18,7 +18,7 @@ import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.ast.OpPlus;
 
 /** The start-up checks that only a key needs: each part has content, and loses none of it on the way into a string. */
-record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, ResolvableType> types) {
+record KeyChecker(Attribute attribute, Parameters parameters, Function<SpelNode, ResolvableType> types) {
 
     private static final List<Class<?>> EXACT_TEXT = List.of(
             UUID.class,
@@ -63,7 +63,7 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
             return KeyType.ofParts(
                     Checker.children(node).stream().map(this::shape).toList());
         }
-        ResolvableType type = type(node);
+        ResolvableType type = types.apply(node);
         if (type.toClass() == Root.class) {
             throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
         }
@@ -82,9 +82,9 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
 
     private void checkConcatenations(SpelNode node) {
         for (SpelNode operand : Checker.children(node)) {
-            ResolvableType type = type(operand);
+            ResolvableType type = types.apply(operand);
             if (node instanceof OpPlus
-                    && type(node).toClass() == String.class
+                    && types.apply(node).toClass() == String.class
                     && !type.equals(ResolvableType.NONE)
                     && !hasExactText(Checker.boxed(type))) {
                 throw attribute.invalid(
@@ -95,9 +95,5 @@ record KeyChecker(Attribute attribute, Parameters parameters, Map<SpelNode, Reso
             }
             checkConcatenations(operand);
         }
-    }
-
-    private ResolvableType type(SpelNode node) {
-        return types.getOrDefault(node, ResolvableType.NONE);
     }
 }

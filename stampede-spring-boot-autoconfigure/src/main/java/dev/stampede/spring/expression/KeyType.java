@@ -2,6 +2,7 @@ package dev.stampede.spring.expression;
 
 import dev.stampede.value.key.Keys;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
@@ -65,28 +65,30 @@ public final class KeyType {
 
     /** Says why no value of a declared type can be a key, for itself or for what it holds, or returns null. */
     public static @Nullable String objection(ResolvableType type) {
-        return withContents(type, 0)
-                .map(each -> Keys.objection(each.toClass()))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+        return objection(type, 0);
     }
 
-    private static Stream<ResolvableType> withContents(ResolvableType type, int depth) {
-        if (type.resolve() == null || depth > MAX_NESTING) {
-            return Stream.empty();
+    private static @Nullable String objection(ResolvableType type, int depth) {
+        Class<?> declared = type.resolve();
+        if (declared == null || declared.isPrimitive() || declared == String.class || depth > MAX_NESTING) {
+            return null;
         }
-        Stream<ResolvableType> elements = Stream.of(
+        List<ResolvableType> contents = new ArrayList<>(List.of(
                 type.getComponentType(),
                 type.asCollection().getGeneric(),
                 type.asMap().getGeneric(0),
                 type.asMap().getGeneric(1),
-                type.as(Optional.class).getGeneric());
-        Stream<ResolvableType> components = Stream.ofNullable(type.toClass().getRecordComponents())
-                .flatMap(Arrays::stream)
-                .map(component -> DeclaredProperties.returnType(type, component.getAccessor()));
-        return Stream.concat(
-                Stream.of(type), Stream.concat(elements, components).flatMap(held -> withContents(held, depth + 1)));
+                type.as(Optional.class).getGeneric()));
+        if (declared.isRecord()) {
+            for (RecordComponent component : declared.getRecordComponents()) {
+                contents.add(DeclaredProperties.returnType(type, component.getAccessor()));
+            }
+        }
+        String objection = Keys.objection(declared);
+        for (int i = 0; objection == null && i < contents.size(); i++) {
+            objection = objection(contents.get(i), depth + 1);
+        }
+        return objection;
     }
 
     /** The shape of {@code Keys.ofAll(parts)}. */

@@ -1,18 +1,19 @@
 package dev.stampede.spring.expression;
 
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ParameterNameDiscoverer;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.util.ClassUtils;
 
 /** The arguments of a method as its expressions see them: their names and declared types. */
@@ -57,7 +58,12 @@ final class Parameters {
                 int index = Integer.parseInt(variable.substring(1));
                 return index < types.size() ? index : -1;
             }
-            addInheritedNames();
+            // The annotation may be on an overridden method, which has other names.
+            for (MergedAnnotation<?> annotation : MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY)) {
+                if (annotation.getSource() instanceof Method overridden) {
+                    addNames(overridden);
+                }
+            }
         }
         return names.getOrDefault(variable, -1);
     }
@@ -76,9 +82,14 @@ final class Parameters {
                 .orElse("p" + index);
     }
 
-    /** False if the class was compiled without parameter names. */
-    boolean hasNames() {
-        return !names.isEmpty();
+    /** Tells a user who has named an unknown variable which ones there are. */
+    String advice() {
+        if (names.isEmpty() && !types.isEmpty()) {
+            return "Compile with -parameters (Kotlin: -java-parameters), or write #p0 for the first argument.";
+        }
+        return names.isEmpty()
+                ? "Use a constant or a @bean."
+                : "The variables are #" + String.join(", #", names.keySet()) + ".";
     }
 
     /** The call's arguments without a Kotlin continuation. */
@@ -104,26 +115,5 @@ final class Parameters {
                 names.putIfAbsent(found[i], i);
             }
         }
-    }
-
-    private void addInheritedNames() {
-        List<Method> inherited = new ArrayList<>();
-        for (Class<?> type = targetClass; type != null; type = type.getSuperclass()) {
-            inherited.addAll(List.of(type.getDeclaredMethods()));
-        }
-        ClassUtils.getAllInterfacesForClassAsSet(targetClass)
-                .forEach(type -> inherited.addAll(List.of(type.getMethods())));
-        inherited.stream().filter(this::overrides).forEach(this::addNames);
-    }
-
-    private boolean overrides(Method other) {
-        return other.getName().equals(method.getName())
-                && other.getParameterCount() == method.getParameterCount()
-                && !Modifier.isPrivate(other.getModifiers())
-                && IntStream.range(0, other.getParameterCount()).allMatch(i -> erased(other, i) == erased(method, i));
-    }
-
-    private Class<?> erased(Method source, int index) {
-        return ResolvableType.forMethodParameter(source, index, targetClass).toClass();
     }
 }

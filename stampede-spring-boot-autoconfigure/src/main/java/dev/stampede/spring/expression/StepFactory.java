@@ -1,5 +1,6 @@
 package dev.stampede.spring.expression;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.ast.SpelNodeImpl;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
@@ -46,7 +48,19 @@ record StepFactory(
         if (start != null && Checker.children(node).stream().allMatch(link -> link.getChildCount() == 0)) {
             return path(start, node);
         }
-        return Joins.isSum(node) ? text(steps(Joins.operands(node)), interpreted(node)) : interpreted(node);
+        return isSum(node) ? text(steps(operands(node)), interpreted(node)) : interpreted(node);
+    }
+
+    static boolean isSum(SpelNode node) {
+        return node instanceof OpPlus && node.getChildCount() == 2;
+    }
+
+    /** Returns the operands of {@code a + b + c}. */
+    static List<SpelNode> operands(SpelNode sum) {
+        SpelNode left = sum.getChild(0);
+        List<SpelNode> operands = isSum(left) ? operands(left) : new ArrayList<>(List.of(left));
+        operands.add(sum.getChild(1));
+        return operands;
     }
 
     private @Nullable Evaluator variable(SpelNode node) {
@@ -95,7 +109,7 @@ record StepFactory(
         return nodes.stream().map(this::step).toArray(Evaluator[]::new);
     }
 
-    static Evaluator list(Evaluator[] elements) {
+    private static Evaluator list(Evaluator[] elements) {
         return (target, args, result) -> {
             @Nullable Object[] values = new Object[elements.length];
             for (int i = 0; i < values.length; i++) {

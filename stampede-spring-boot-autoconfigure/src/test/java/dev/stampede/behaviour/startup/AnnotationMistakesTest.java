@@ -23,12 +23,12 @@ class AnnotationMistakesTest {
 
     private static final List<String> MISTAKES = """
             @Coalesced(key = "#form") String find(String from) => key = "#form" | The variables are #from.
-            @Coalesced(key = "id") String find(long id) => key = "id" | Write #id.
+            @Coalesced(key = "id") String find(long id) => key = "id" | arguments after #
             @Coalesced(key = "#id +") String find(long id) => not valid SpEL | Correct the syntax
             @Coalesced(key = "#{id}") String find(long id) => key = "#{id}" | Correct the syntax
             @Coalesced(key = "#a, #b") String find(long a, long b) => key = "#a, #b" | Correct the syntax
             @Coalesced(key = "#result") String find(long id) => before the method runs | The variables are #id.
-            @Coalesced(key = "#book.titel") String find(Book book) => 'titel' | [id, title]
+            @Coalesced(key = "#book.titel") String find(Book book) => 'titel' | getters
             @Coalesced(key = "'b:' + #book") String find(Book book) => may have the same text | List the parts
             @Coalesced(key = "@tenant.id()") String find() => no bean has that name | Declare that bean
             @Coalesced String find(java.io.InputStream in) => #in | a stream | Set key
@@ -59,7 +59,7 @@ class AnnotationMistakesTest {
             @Coalesced(key = "#lang") Map<Long, String> find(@Each List<Long> ids, String lang) => leaves out #ids | Put #ids in
             @Coalesced(key = "args[1]") Map<Long, String> find(@Each List<Long> ids, String lang) => leaves out #ids
             @Coalesced List<Book> find(@Each(resultKey = "title") List<Long> ids) => resultKey = "title" gives String | holds the id
-            @Coalesced(key = "user.name") Book find() => 'user' | quote it
+            @Coalesced(key = "user.name") Book find() => 'user' | in single quotes
             @Coalesced(key = "{session?.id, 1}") Book find() => 'session'
             @Coalesced(key = "currentUser()") Book find() => target.currentUser()
             @Coalesced(key = "inbox:principal.username") Book find() => not valid SpEL

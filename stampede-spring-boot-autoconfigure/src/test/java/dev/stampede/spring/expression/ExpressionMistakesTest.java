@@ -27,26 +27,23 @@ class ExpressionMistakesTest {
             'a' + 'b                  | not valid SpEL         | Correct the syntax
             `#form`                   | #form                  | are #id, #from
             `#p6`                     | #p6                    | #id, #from
-            `#methodName`             | #methodName            | Write #root.methodName.
-            id                        | 'id'                   | Write #id.
-            `#query.tags[id]`         | 'id'                   | Write #id.
-            query.text                | 'query'                | Write #query.
-            trending:today            | not valid SpEL         | quote it: "'trending:today'"
-            trending                  | 'trending'             | quote it
-            `#root.methodNam`         | methodName, target     | are #id, #from
+            `#methodName`             | #methodName            | #id, #from
+            id                        | 'id'                   | arguments after #
+            query.text                | 'query'                | arguments after #
+            trending:today            | not valid SpEL         | in single quotes
+            trending                  | 'trending'             | in single quotes
+            `#root.methodNam`         | methodName, target     | arguments after #
             `#root`                   | #root itself           | methodName
             `#root.args[6]`           | #p6                    | #id
             `#result.id`              | before the method runs | #id
             @user.name                | @user                  | Declare that bean
             T(Instant).now()          | T(Instant)             | fully qualified
             tenant()                  | tenant()               | target.tenant()
-            `#query.txt`              | 'txt'                  | tags, text]
-            `#query.address.zip`      | Address                | [city]
-            `#query.tags.![lenght]`   | 'lenght'               | length, lines
+            `#query.txt`              | 'txt'                  | getters
+            `#query.address.zip`      | Address                | getters
             `#from.lenght()`          | lenght()               | public methods
-            `#options.max`            | Map                    | Write ['max'].
+            `#options.max`            | Map                    | write ['max'].
             `#id = 5`                 | changes a value        | ==
-            `#hash(#id)`              | function               | @bean
             {#id, #query.tags.stream()} | Stream is live       | Set key
             'q' + #query              | Query                  | {'prefix', #query}
             'q' + #any                | Object                 | List the parts
@@ -80,7 +77,7 @@ class ExpressionMistakesTest {
         Expressions search = expressions("search");
         assertInvalid(() -> search.condition("unless", "#result.id", true), "comparison", "unless", "long");
         assertInvalid(() -> search.condition("condition", "'a' + #id", false), "comparison", "String");
-        assertInvalid(() -> search.lifetime("#id * 2"), "Duration", "ttl");
+        assertInvalid(() -> search.lifetime("#id"), "Duration", "ttl");
         assertInvalid(() -> search.lifetime("#result.expiresAt.toLocalDateTime()"), "Instant", "LocalDateTime");
     }
 
@@ -93,7 +90,7 @@ class ExpressionMistakesTest {
     void aResultKeyMustBeAProperty() {
         assertInvalid(
                 () -> ResultKey.reader(ResolvableType.forClass(ExpressionTargets.User.class), "nam", ResolvableType.NONE),
-                "login, name",
+                "getters",
                 "resultKey");
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import com.sun.management.ThreadMXBean;
+import dev.stampede.Coalesced;
 import dev.stampede.StampedeException;
 import dev.stampede.spring.expression.ExpressionTargets.Address;
 import dev.stampede.spring.expression.ExpressionTargets.Admin;
@@ -42,6 +43,7 @@ class ExpressionsTest {
     public record CacheRoot(Method method, String methodName, Object[] args, Object target, Class<?> targetClass) {}
 
     interface Named<T> {
+        @Coalesced(key = "#isbn")
         String find(T isbn);
     }
 
