@@ -1,8 +1,8 @@
 package dev.stampede.core;
 
 import dev.stampede.core.execution.Permits;
+import dev.stampede.core.invalidation.DependencyIds;
 import dev.stampede.core.invalidation.OpenTransactions;
-import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.monitoring.MissReason;
@@ -11,7 +11,6 @@ import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteRegion.Accepts;
 import dev.stampede.core.remote.RemoteRegion.AcquireResult;
 import dev.stampede.core.remote.RemoteRegion.Ask;
-import dev.stampede.core.store.CacheKey;
 import dev.stampede.core.time.Scheduler;
 import java.util.List;
 import java.util.Objects;
@@ -44,6 +43,7 @@ public final class Turn {
     private final @Nullable LoadContext parent = LoadContext.current();
 
     private final LoadContext context;
+    private final CompletableFuture<Boolean> released = new CompletableFuture<>();
 
     private CallOutcome outcome = CallOutcome.HIT_LOCAL;
     private MissReason reason = MissReason.ABSENT;
@@ -52,7 +52,13 @@ public final class Turn {
     private long waited;
     private boolean admitted;
     private boolean ran;
-    private @Nullable Flight flight;
+
+    /** The key under which other calls find this one, while it leads. */
+    private volatile Gate.@Nullable Key led;
+
+    /** The caller's thread once the turn has outlived its call. That thread must not wait for it. */
+    private volatile @Nullable Thread lingersOn;
+
     private RemoteRegion.@Nullable Lease lease;
 
     /** Begins the turn of a call, given what {@link Gate#loads} was before the call looked in the cache. */
@@ -61,46 +67,37 @@ public final class Turn {
         this.loadsBeforeLook = loadsBeforeLook;
         this.transaction = transaction;
         scheduler = gate.cache.services.scheduler();
-        counts = gate.counts();
+        counts = gate.cache.counts();
         context = LoadContext.passingOn(transaction, scheduler.nanoTime());
         if (parent != null) {
             parent.node.startWaitingFor(context.node);
         }
-    }
-
-    /** Lets the call run its method without a flight or a wait. */
-    public void admit(MissReason why) {
-        admitted = true;
-        reason = why;
-    }
-
-    /** Waits as needed after a miss. Returns true if the call is to run its method, and false if it is to look again. */
-    public boolean mayLoad(Gate.Key missed) {
-        if (!admitted && transaction != null && !transaction.sharesReads()) {
-            // A writer must see its own writes, and may hold locks that the leader needs.
-            admit(MissReason.TRANSACTION);
+        if (!gate.enabled) {
+            admit(MissReason.DISABLED);
         }
+    }
+
+    /**
+     * Waits as needed after a miss. Returns true if the call is to run its method, and false if it is to look again.
+     *
+     * @param missed null if nothing can be gained by waiting
+     */
+    public boolean mayLoad(Gate.@Nullable Key missed) {
         if (admitted) {
             return true;
+        } else if (missed == null) {
+            return admit(MissReason.NO_KEY);
+        } else if (transaction != null && !transaction.sharesReads()) {
+            // A writer must see its own writes, and may hold locks that the leader needs.
+            return admit(MissReason.TRANSACTION);
         }
-        CacheKey key = gate.cacheKey(missed);
-        while (!admitted) {
-            Flight running = gate.flights.find(key);
-            if (running == null || isOfNoUse(running)) {
-                if (lead(key, running)) {
-                    return !(missed.shared() && takeLease(key)) && gate.loads() == loadsBeforeLook;
-                }
-            } else if (join(running)) {
-                loadsBeforeLook = gate.loads();
-                return false;
-            }
-        }
-        return true;
+        Turn leader = gate.leaders.merge(missed, this, (running, own) -> running.hangs() ? own : running);
+        return equals(leader) ? lead(missed) : follow(leader);
     }
 
     /** Returns whether other calls may be waiting for this one. */
     public boolean leads() {
-        return flight != null;
+        return led != null;
     }
 
     /** Runs the method, within the name's limit on concurrent loads. */
@@ -137,14 +134,12 @@ public final class Turn {
     }
 
     /** Keeps the waiters until {@link #release}, but only briefly, since this thread may go on to wait for them. */
-    public synchronized void linger() {
-        if (flight != null) {
-            gate.lingering.put(flight, Thread.currentThread());
-            scheduler.schedule(LONGEST_LINGER, () -> scheduler.execute(this::release));
-        }
+    public void linger() {
+        lingersOn = Thread.currentThread();
+        scheduler.schedule(LONGEST_LINGER, () -> scheduler.execute(this::release));
     }
 
-    /** Ends the lease and the flight, so that the waiters look again. Only the first call has an effect. */
+    /** Ends the lease and the lead, so that the waiters look again. Only the first call has an effect. */
     public synchronized void release() {
         if (ran) {
             gate.countLoad();
@@ -153,60 +148,67 @@ public final class Turn {
             Objects.requireNonNull(gate.remote).release(List.of(lease), RemoteRegion.Release.ABANDONED);
             lease = null;
         }
-        if (flight != null) {
-            gate.flights.end(flight, FlightResult.None.RETRY);
-            gate.lingering.remove(flight);
-            flight = null;
+        if (led != null) {
+            gate.leaders.remove(led, this);
+            led = null;
+            counts.countFlights(-1);
+            released.complete(true);
         }
     }
 
-    private boolean isOfNoUse(Flight running) {
-        Stamp began = Objects.requireNonNull(running.stamp);
-        return gate.flights.hangs(running)
-                || gate.invalidator.log.evictedAfter(began.local(), running.key.dependencies());
-    }
-
-    private boolean lead(CacheKey key, @Nullable Flight replaced) {
-        Flight own = new Flight(
-                key,
-                context,
-                transaction == null ? gate.invalidator.log.stamp() : transaction.stampIn(gate.invalidator.log));
-        admitted = gate.flights.start(own, replaced);
-        flight = admitted ? own : null;
-        return admitted;
-    }
-
-    /** Waits for a flight. Returns false, and admits the call, if it must not wait. */
-    private boolean join(Flight running) {
-        // Waiters that hold connections could starve a leader that still needs one.
-        boolean starves = transaction != null && transaction.holdsConnection() && !running.leader.holdsConnection;
-        if (starves || Thread.currentThread().equals(gate.lingering.get(running))) {
-            admit(MissReason.TRANSACTION);
-            return false;
-        }
-        if (!context.node.startWaitingFor(running.leader.node)) {
-            admit(MissReason.CYCLE);
-            return false;
-        }
-        outcome = CallOutcome.JOINED_LOCAL;
-        admitted = !await(running.result, Long.MAX_VALUE) || ++waits == MOST_WAITS;
-        context.node.stopWaitingFor(running.leader.node);
+    /** Lets the call run its method without leading or waiting. */
+    private boolean admit(MissReason why) {
+        admitted = true;
+        reason = why;
         return true;
     }
 
+    /** A leader that has run for longer than the timeout is taken to hang, and the next caller takes its place. */
+    private boolean hangs() {
+        return scheduler.nanoTime() - context.startedAt >= gate.timeout;
+    }
+
+    /** Returns false if a load may have ended since the call looked, here or on another instance. */
+    private boolean lead(Gate.Key key) {
+        admitted = true;
+        led = key;
+        counts.countFlights(1);
+        boolean storedElsewhere = key.local() == null && takeLease(key);
+        return !storedElsewhere && gate.loads() == loadsBeforeLook;
+    }
+
+    /** Waits for a leader and returns false, unless the call must not wait. */
+    private boolean follow(Turn leader) {
+        // Waiters that hold connections could starve a leader that still needs one.
+        boolean starves = context.holdsConnection && !leader.context.holdsConnection;
+        if (starves || Thread.currentThread().equals(leader.lingersOn)) {
+            return admit(MissReason.TRANSACTION);
+        } else if (!context.node.startWaitingFor(leader.context.node)) {
+            return admit(MissReason.CYCLE);
+        }
+        outcome = CallOutcome.JOINED_LOCAL;
+        admitted = !await(leader.released, Long.MAX_VALUE) || ++waits == MOST_WAITS;
+        context.node.stopWaitingFor(leader.context.node);
+        loadsBeforeLook = gate.loads();
+        return false;
+    }
+
     /** Waits for other instances until it has the lease or gives up. Returns whether one may have stored the key. */
-    private boolean takeLease(CacheKey key) {
+    private boolean takeLease(Gate.Key key) {
         RemoteRegion remote = gate.remote;
         if (remote == null) {
             return false;
         }
-        LeaseAlarms alarms = Objects.requireNonNull(gate.invalidator.remote).alarms();
-        List<Ask> ask = List.of(new Ask(key.digest(), key.variant(), Accepts.NOTHING, true));
+        LogInvalidator invalidator = gate.cache.services.invalidator();
+        LeaseAlarms alarms = Objects.requireNonNull(invalidator.remote).alarms();
+        String digest = invalidator.digest(key.text());
+        long id = DependencyIds.of(gate.cache.name(), digest);
+        List<Ask> ask = List.of(new Ask(digest, "", Accepts.NOTHING, true));
         String holder = null;
         try {
             while (true) {
                 // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
-                CompletableFuture<?> alarm = alarms.set(key.id());
+                CompletableFuture<?> alarm = alarms.set(id);
                 AcquireResult answer = remote.acquire(ask).join().get(0);
                 if (!(answer instanceof AcquireResult.Busy busy)) {
                     lease = answer instanceof AcquireResult.Leased leased ? leased.lease() : null;
@@ -223,7 +225,7 @@ public final class Turn {
                 }
             }
         } finally {
-            alarms.wake(key.id());
+            alarms.wake(id);
         }
     }
 

@@ -19,9 +19,8 @@ record CacheEntry(Cache cache, Object key) {
             optional("org.springframework.cache.transaction.TransactionAwareCacheDecorator");
     private static final long LONGEST_NAP_MILLIS = 128;
 
-    /** Returns whether a cache plainly keeps its entries in this JVM. */
-    static boolean isLocal(Cache cache) {
-        Object store = store(cache);
+    /** Returns whether a store plainly keeps its entries in this JVM. */
+    private static boolean isLocal(Object store) {
         return store instanceof ConcurrentHashMap
                 || store instanceof com.github.benmanes.caffeine.cache.Cache
                 || store instanceof NoOpCache;
@@ -29,7 +28,8 @@ record CacheEntry(Cache cache, Object key) {
 
     /** Returns whether a cache is known to load a key once by itself, under {@code sync = true}. */
     static boolean synchronizes(Cache cache) {
-        return isLocal(cache) || (JCACHE != null && JCACHE.isInstance(store(cache)));
+        Object store = store(cache);
+        return isLocal(store) || (JCACHE != null && JCACHE.isInstance(store));
     }
 
     /** Returns whether a put in a transaction waits for its commit. */
@@ -42,15 +42,14 @@ record CacheEntry(Cache cache, Object key) {
      * {@code equals}. Other instances can only be told a key's text, which is also what Spring's Redis cache uses.
      */
     Gate.@Nullable Key gateKey() {
+        Object store = store(cache);
         try {
-            if (store(cache) instanceof NoOpCache) {
+            if (store instanceof NoOpCache) {
                 return null;
-            } else if (isLocal(cache)) {
-                LocalKey local = new LocalKey(System.identityHashCode(store(cache)), key, key.hashCode());
-                return new Gate.Key(local, local.store + "\n" + local.hash, false);
+            } else if (isLocal(store)) {
+                return new Gate.Key(System.identityHashCode(store) + "\n" + key.hashCode(), key);
             }
-            String text = cache.getName() + "\n" + ObjectUtils.nullSafeToString(key);
-            return new Gate.Key(text, text, true);
+            return new Gate.Key(cache.getName() + "\n" + ObjectUtils.nullSafeToString(key), null);
         } catch (RuntimeException | StackOverflowError e) {
             return null; // The key's own methods have failed, which the cache may not even call.
         }
@@ -82,14 +81,5 @@ record CacheEntry(Cache cache, Object key) {
 
     private static @Nullable Class<?> optional(String name) {
         return Classpath.has(name) ? ClassUtils.resolveClassName(name, CacheEntry.class.getClassLoader()) : null;
-    }
-
-    /** The hash code is fixed, so that a flight is still found at its end if the method has changed the key. */
-    private record LocalKey(int store, Object key, int hash) {
-
-        @Override
-        public int hashCode() {
-            return hash;
-        }
     }
 }

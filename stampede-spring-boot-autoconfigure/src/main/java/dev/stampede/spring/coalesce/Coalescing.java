@@ -1,6 +1,7 @@
 package dev.stampede.spring.coalesce;
 
 import dev.stampede.core.Gate;
+import dev.stampede.core.store.Policy;
 import dev.stampede.spring.intercept.ReturnShape;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.Annotated;
@@ -10,8 +11,6 @@ import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.aop.Advice;
@@ -27,6 +26,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
 import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.core.MethodClassKey;
 
 /**
  * Gives beans the advice for {@code stampede.spring-cache.coalesce}. It takes the place of Spring's cache interceptor in
@@ -41,7 +41,7 @@ public final class Coalescing {
 
     private final NameRegistry names;
     private final ListableBeanFactory beans;
-    private final Map<Advice, Optional<Interpreter>> interpreters = new ConcurrentHashMap<>();
+    private final Map<Advice, Advice> standIns = new ConcurrentHashMap<>();
     private final Map<String, Gate> gates = new ConcurrentHashMap<>();
     private final Set<Method> leftToSpring = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
@@ -57,11 +57,9 @@ public final class Coalescing {
                 || advisor.getClass().getName().equals(JCACHE_ADVISOR);
     }
 
-    /** Returns the advice that stands in for Spring's in the proxy of one bean. */
+    /** Returns the advice that stands in for Spring's. */
     public Advice around(Advice springs) {
-        return interpreter(springs)
-                .<Advice>map(copy -> new BeanAdvice((MethodInterceptor) springs, copy))
-                .orElse(springs);
+        return standIns.computeIfAbsent(springs, this::standIn);
     }
 
     /**
@@ -71,66 +69,52 @@ public final class Coalescing {
     public void start(Set<Class<?>> types) {
         for (Advisor advisor : beans.getBeansOfType(AbstractBeanFactoryPointcutAdvisor.class, false, false)
                 .values()) {
-            if (isSprings(advisor)) {
-                interpreter(advisor.getAdvice());
+            if (isSprings(advisor) && around(advisor.getAdvice()) instanceof StandIn standIn) {
+                types.forEach(type -> Annotated.select(type, method -> open(standIn.springs, method, type)));
             }
         }
-        interpreters.values().stream().flatMap(Optional::stream).forEach(interpreter -> {
-            interpreter.start();
-            types.forEach(type -> Annotated.select(type, method -> open(interpreter, method, type)));
-        });
         started = true;
         LOG.info("Stampede coalesces the misses of " + gates.size() + " of the application's own caches");
     }
 
-    private @Nullable Gate open(Interpreter interpreter, Method method, Class<?> type) {
-        Interpreter.Usage usage;
+    private Advice standIn(Advice springs) {
+        if (springs.getClass() == CacheInterceptor.class
+                || (springs.getClass().getName().equals(JCACHE_INTERCEPTOR) && CacheResultAdvice.canCopy(springs))) {
+            return new StandIn((MethodInterceptor) springs);
+        }
+        LOG.warn("stampede.spring-cache.coalesce does not apply to the methods that "
+                + springs.getClass().getName() + " intercepts, because it is not set up as Spring's own is.");
+        return springs;
+    }
+
+    /** Opens the name that a method reads. Returns null if Spring's own interceptor is to run the method. */
+    private @Nullable CacheRead open(Advice springs, Method method, Class<?> type) {
+        CacheRead read;
         try {
-            usage = interpreter.usage(method, type);
+            read = springs instanceof CacheInterceptor original
+                    ? CacheableAdvice.read(original, method, type, beans)
+                    : CacheResultAdvice.read(springs, method, type, beans);
         } catch (IllegalStateException | IllegalArgumentException mistake) {
             return null; // Spring reports a mistaken annotation itself, if it ever comes to use the method.
         }
-        return reads(usage, method, type);
-    }
-
-    private Optional<Interpreter> interpreter(Advice springs) {
-        return interpreters.computeIfAbsent(springs, first -> {
-            Interpreter copy = copyOf(springs);
-            if (copy == null) {
-                LOG.warn("stampede.spring-cache.coalesce does not apply to the methods that "
-                        + springs.getClass().getName() + " intercepts, because it is not set up as Spring's own is.");
-            } else if (started) {
-                copy.start();
-            }
-            return Optional.ofNullable(copy);
-        });
-    }
-
-    private @Nullable Interpreter copyOf(Advice springs) {
-        if (springs.getClass() == CacheInterceptor.class) {
-            return new SpringInterpreter((CacheInterceptor) springs, beans);
-        }
-        return springs.getClass().getName().equals(JCACHE_INTERCEPTOR)
-                ? JCacheInterpreter.copyOf(springs, beans)
-                : null;
-    }
-
-    /** Returns the gate of a method's reads, and names a method that cannot use it. */
-    private @Nullable Gate reads(Interpreter.Usage usage, Method method, Class<?> type) {
-        if (usage.reads() == null) {
+        if (read == null) {
             return null;
         }
-        if (!blocks(method) && !usage.sync() && leftToSpring.add(AopUtils.getMostSpecificMethod(method, type))) {
+        site(read.name());
+        if (!blocks(method) && !read.sync() && leftToSpring.add(AopUtils.getMostSpecificMethod(method, type))) {
             LOG.warn(Annotated.bare(method, type).label() + " is not coalesced, because it returns a future or a"
                     + " publisher, and could only look in its cache again on another thread. Use sync = true, or"
                     + " @Coalesced.");
         }
-        return gate(usage.reads());
+        return blocks(method) ? read : null;
     }
 
-    private Gate gate(String name) {
-        Declared nothing = Declared.of(Map.of(), List.of());
-        return gates.computeIfAbsent(name, absent -> new Gate(names.cache(name), names.settings.policy(name, nothing)));
+    private CachedCall.Site site(String name) {
+        Gate gate = gates.computeIfAbsent(name, absent -> {
+            Policy policy = names.settings.policy(name, Declared.of(Map.of(), List.of()));
+            return new Gate(names.cache(name), policy, names.settings.isEnabled(name));
+        });
+        return new CachedCall.Site(gate, names.services);
     }
 
     private static boolean blocks(Method method) {
@@ -141,43 +125,31 @@ public final class Coalescing {
         }
     }
 
-    /** The advice of one bean. */
-    private final class BeanAdvice implements MethodInterceptor {
+    /** Passes each call to its method's copy of an interceptor, which spares Spring the look-up of the annotations. */
+    private final class StandIn implements MethodInterceptor {
 
         private final MethodInterceptor springs;
-        private final Interpreter interpreter;
+        private final Map<MethodClassKey, MethodInterceptor> byMethod = new ConcurrentHashMap<>();
 
-        /** The site is empty for a method that is left to Spring. */
-        private final Map<Method, Optional<CachedCall.Site>> sites = new ConcurrentHashMap<>();
-
-        BeanAdvice(MethodInterceptor springs, Interpreter interpreter) {
+        StandIn(MethodInterceptor springs) {
             this.springs = springs;
-            this.interpreter = interpreter;
         }
 
         @Override
         public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-            Optional<CachedCall.Site> site = sites.get(invocation.getMethod());
-            if (site == null && started) {
-                Class<?> targetClass = AopProxyUtils.ultimateTargetClass(Objects.requireNonNull(invocation.getThis()));
-                site = sites.computeIfAbsent(invocation.getMethod(), method -> site(method, targetClass));
+            Object target = invocation.getThis();
+            if (!started || target == null) {
+                return springs.invoke(invocation);
             }
-            return site == null || site.isEmpty()
-                    ? springs.invoke(invocation)
-                    : new CachedCall(site.get()).run(interpreter, invocation);
-        }
-
-        private Optional<CachedCall.Site> site(Method method, Class<?> targetClass) {
-            Interpreter.Usage usage = interpreter.usage(method, targetClass);
-            Gate reads = reads(usage, method, targetClass);
-            boolean enabled = usage.reads() != null && names.settings.isEnabled(usage.reads());
-            List<Gate> writes = usage.writes().stream()
-                    .distinct()
-                    .map(Coalescing.this::gate)
-                    .toList();
-            return blocks(method)
-                    ? Optional.of(new CachedCall.Site(reads, enabled, writes, names.services))
-                    : Optional.empty();
+            Class<?> type = AopProxyUtils.ultimateTargetClass(target);
+            MethodClassKey key = new MethodClassKey(invocation.getMethod(), type);
+            MethodInterceptor advice = byMethod.get(key);
+            if (advice == null) {
+                CacheRead read = open(springs, invocation.getMethod(), type);
+                advice = read == null ? springs : read.advice().apply(site(read.name()));
+                byMethod.put(key, advice);
+            }
+            return advice.invoke(invocation);
         }
     }
 }

@@ -33,7 +33,6 @@ import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.transaction.TransactionAwareCacheManagerProxy;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** {@code stampede.spring-cache.coalesce} makes duplicate callers wait, and does nothing else. */
@@ -281,24 +280,39 @@ class CoalesceTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aCallAfterAnEvictionDoesNotWaitForAnOlderLoad(boolean inTransaction) {
+    @Test
+    void aLeaderThatHangsCostsOnlyOneWait() {
+        try (App app =
+                builder(caffeine).properties("stampede.caches.pages.timeout=50ms").start()) {
+            Pages pages = app.bean(Pages.class);
+
+            pages.page(1, () -> {
+                elsewhere(() -> pages.page(1, () -> "private, after a wait"));
+                long timeouts = app.meters("pages").timeouts();
+                elsewhere(() -> pages.page(1, () -> "private, at once"));
+                assertThat(app.meters("pages").timeouts()).isEqualTo(timeouts);
+                return "late";
+            });
+
+            assertThat(app.meters("pages").flights()).isZero();
+        }
+    }
+
+    @Test
+    void aCallAfterAnEvictionGetsWhatALaterCallerGets() {
         try (App app = builder(caffeine).start()) {
             CacheablePrices prices = app.bean(CacheablePrices.class);
-            CompletableFuture<List<Integer>> afterWrite = new CompletableFuture<>();
+            CompletableFuture<CompletableFuture<List<Integer>>> afterWrite = new CompletableFuture<>();
             database.afterRead = () -> {
                 database.afterRead = () -> {};
-                afterWrite.complete(elsewhere(() -> {
-                    (inTransaction ? new TransactionTemplate(transactions) : TransactionOperations.withoutTransaction())
-                            .executeWithoutResult(status -> prices.change(1, 5));
-                    return prices.price(1);
-                }));
+                prices.change(1, 5);
+                afterWrite.complete(Calls.async(() -> prices.price(1)));
+                app.awaitWaiters("prices", 1);
             };
 
             prices.price(1);
 
-            assertThat(afterWrite.join()).containsExactly(5);
+            assertThat(afterWrite.join().join()).isSameAs(prices.price(1));
         }
     }
 

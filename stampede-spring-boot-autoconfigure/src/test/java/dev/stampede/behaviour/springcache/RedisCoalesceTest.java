@@ -16,7 +16,6 @@ import javax.cache.annotation.CacheResult;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -163,8 +162,8 @@ class RedisCoalesceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"caffeine, false", "redis, true"})
-    void otherInstancesHearOnlyOfWritesToACacheThatTheyShare(String type, boolean heard) {
+    @ValueSource(strings = {"caffeine", "redis"})
+    void writesCostNothingInTheEvictionLog(String type) {
         try (RedisServer redis = RedisServer.start();
                 App app = instance(redis, type)) {
             JdbcDataSource connections = new JdbcDataSource();
@@ -175,7 +174,7 @@ class RedisCoalesceTest {
             new TransactionTemplate(new DataSourceTransactionManager(connections))
                     .executeWithoutResult(status -> app.bean(CacheablePrices.class).change(1, 6));
 
-            assertThat(logLength(redis) > before).isEqualTo(heard);
+            assertThat(logLength(redis)).isEqualTo(before);
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.stampede.spring.coalesce;
 
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import javax.cache.annotation.CacheResult;
@@ -15,12 +14,16 @@ import org.springframework.cache.jcache.interceptor.DefaultJCacheOperationSource
 import org.springframework.cache.jcache.interceptor.JCacheInterceptor;
 import org.springframework.cache.jcache.interceptor.JCacheOperation;
 
-/** Runs {@code @CacheResult} and its relatives. Spring has no hooks for their reads, so the caches report them. */
+/** A copy of Spring's interceptor for one method with {@code @CacheResult}. It has no hooks, so its caches report. */
 @SuppressWarnings("serial") // Like its superclass, it holds beans that cannot be serialised.
-final class JCacheInterpreter extends JCacheInterceptor implements Interpreter {
+final class CacheResultAdvice extends JCacheInterceptor {
 
-    private JCacheInterpreter(JCacheInterceptor original, DefaultJCacheOperationSource source, BeanFactory beans) {
+    private final CachedCall.Site site;
+
+    private CacheResultAdvice(CachedCall.Site site, JCacheInterceptor original, BeanFactory beans) {
         super(original::getErrorHandler);
+        this.site = site;
+        DefaultJCacheOperationSource source = (DefaultJCacheOperationSource) original.getCacheOperationSource();
         CacheResolver reporting =
                 context -> Objects.requireNonNull(source.getCacheResolver()).resolveCaches(context).stream()
                         .map(Reporting::new)
@@ -28,41 +31,32 @@ final class JCacheInterpreter extends JCacheInterceptor implements Interpreter {
         DefaultJCacheOperationSource copy = new DefaultJCacheOperationSource(
                 source::getCacheManager, () -> reporting, source::getExceptionCacheResolver, source::getKeyGenerator);
         copy.setBeanFactory(beans);
+        copy.afterSingletonsInstantiated();
         setCacheOperationSource(copy);
+        afterPropertiesSet();
     }
 
-    /** Returns null if the application has replaced a part of Spring's, which a copy would lack. */
-    static @Nullable Interpreter copyOf(Advice advice, BeanFactory beans) {
-        return advice instanceof JCacheInterceptor original
-                        && original.getCacheOperationSource() instanceof DefaultJCacheOperationSource source
-                        && source.getClass() == DefaultJCacheOperationSource.class
-                ? new JCacheInterpreter(original, source, beans)
+    /** Returns false if the application has replaced a part of Spring's, which a copy would lack. */
+    static boolean canCopy(Advice springs) {
+        return ((JCacheInterceptor) springs).getCacheOperationSource().getClass() == DefaultJCacheOperationSource.class;
+    }
+
+    /** Returns null if the method reads no cache. */
+    static @Nullable CacheRead read(Advice springs, Method method, Class<?> type, BeanFactory beans) {
+        JCacheInterceptor original = (JCacheInterceptor) springs;
+        JCacheOperation<?> operation = original.getCacheOperationSource().getCacheOperation(method, type);
+        return operation != null && operation.getCacheAnnotation() instanceof CacheResult read && !read.skipGet()
+                ? new CacheRead(operation.getCacheName(), false, site -> new CacheResultAdvice(site, original, beans))
                 : null;
     }
 
     @Override
-    public Usage usage(Method method, Class<?> targetClass) {
-        JCacheOperation<?> operation = getCacheOperationSource().getCacheOperation(method, targetClass);
-        if (operation == null) {
-            return new Usage(null, List.of(), false);
-        }
-        return operation.getCacheAnnotation() instanceof CacheResult read && !read.skipGet()
-                ? new Usage(operation.getCacheName(), List.of(), false)
-                : new Usage(null, List.of(operation.getCacheName()), false);
+    protected @Nullable Object execute(
+            CacheOperationInvoker body, Object target, Method method, @Nullable Object[] args) {
+        return new CachedCall(site, body).run(call -> super.execute(call, target, method, args));
     }
 
-    @Override
-    public void start() {
-        ((DefaultJCacheOperationSource) getCacheOperationSource()).afterSingletonsInstantiated();
-        afterPropertiesSet();
-    }
-
-    @Override
-    protected @Nullable Object invokeOperation(CacheOperationInvoker method) {
-        return CachedCall.invoke(method);
-    }
-
-    /** The application's cache, as only this interceptor sees it. */
+    /** The application's cache, as only this interceptor and the error handler see it. */
     private record Reporting(Cache cache) implements Cache {
 
         @Override
@@ -79,7 +73,7 @@ final class JCacheInterpreter extends JCacheInterceptor implements Interpreter {
         public @Nullable ValueWrapper get(Object key) {
             ValueWrapper found = cache.get(key);
             if (found == null) {
-                CachedCall.current().missed(cache, key);
+                CachedCall.missed(cache, key);
             }
             return found;
         }
@@ -97,30 +91,26 @@ final class JCacheInterpreter extends JCacheInterceptor implements Interpreter {
         @Override
         public void put(Object key, @Nullable Object value) {
             cache.put(key, value);
-            CachedCall.wrote(cache, key, true);
+            CachedCall.stored(cache, key);
         }
 
         @Override
         public void evict(Object key) {
-            CachedCall.wrote(cache, key, false);
             cache.evict(key);
         }
 
         @Override
         public boolean evictIfPresent(Object key) {
-            CachedCall.wrote(cache, key, false);
             return cache.evictIfPresent(key);
         }
 
         @Override
         public void clear() {
-            CachedCall.wrote(cache, null, false);
             cache.clear();
         }
 
         @Override
         public boolean invalidate() {
-            CachedCall.wrote(cache, null, false);
             return cache.invalidate();
         }
     }
