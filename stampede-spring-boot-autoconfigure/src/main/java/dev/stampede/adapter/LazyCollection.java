@@ -9,13 +9,13 @@ import dev.stampede.value.plan.ViewPlan;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
-import org.hibernate.collection.spi.AbstractPersistentCollection;
 import org.hibernate.collection.spi.CollectionSemantics;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -30,19 +30,9 @@ final class LazyCollection {
         }
     }
 
-    /**
-     * @param rows what the database held when the collection was read. A merge writes only what differs from it.
-     * @param awaitsFlush whether a session may yet write the changes, after which the rows would be wrong
-     */
-    record LoadedSurrogate(
-            String role,
-            Object id,
-            Object content,
-            @Nullable Object rows,
-            boolean isChanged,
-            boolean awaitsFlush) implements Entities.Association {}
-
-    private static final String UNFLUSHED = "has changes that were not flushed. Flush them, or return a DTO";
+    /** The rows are what the database held when the collection was read. A merge writes only what differs from them. */
+    record LoadedSurrogate(String role, Object id, Object content, @Nullable Object rows)
+            implements Entities.Association {}
 
     private LazyCollection() {}
 
@@ -55,8 +45,8 @@ final class LazyCollection {
         PersistentCollection<?> collection = (PersistentCollection<?>) value;
         String role = collection.getRole();
         Object id = collection.getKey();
-        if (collection.hasQueuedOperations()) {
-            throw new Refusal(UNFLUSHED);
+        if (collection.hasQueuedOperations() || (role != null && collection.isDirty())) {
+            throw new Refusal("has changes that were not flushed. Flush them, or return a DTO");
         } else if (!collection.wasInitialized()) {
             Revisions.requireCurrent(collection);
             return new CollectionSurrogate(requireNonNull(role), requireNonNull(id));
@@ -65,11 +55,7 @@ final class LazyCollection {
         if (role == null || id == null) {
             return elements; // It has no rows, since its owner is new or deleted.
         }
-        boolean isManaged = collection instanceof AbstractPersistentCollection<?> own
-                && own.getSession() instanceof SessionImplementor;
-        boolean isChanged = collection.isDirty();
-        return new LoadedSurrogate(
-                role, id, elements, collection.getStoredSnapshot(), isChanged, isChanged && isManaged);
+        return new LoadedSurrogate(role, id, elements, collection.getStoredSnapshot());
     }
 
     private static Object fromSurrogate(Object surrogate) {
@@ -80,16 +66,13 @@ final class LazyCollection {
     }
 
     private static Object loaded(LoadedSurrogate loaded) {
-        if (loaded.awaitsFlush) {
-            throw new Refusal(loaded.role, UNFLUSHED);
-        }
         CallersSession callers = CallersSession.of(loaded.role, true);
         CollectionPersister persister = callers.collection();
         if (isMap(persister)) {
             throw new Refusal(loaded.role, "is a loaded Map, whose rows a merge of a copy would rewrite. Return a DTO");
         }
         PersistentCollection<?> collection = wrap(loaded, persister, callers.forCollection());
-        restore(collection, loaded.role, loaded.id, (Serializable) loaded.rows, loaded.isChanged);
+        collection.setSnapshot(loaded.id, loaded.role, (Serializable) loaded.rows);
         return collection;
     }
 
@@ -112,12 +95,8 @@ final class LazyCollection {
     private static Object unloaded(String role, Object ownerId) {
         CallersSession callers = CallersSession.of(role, false);
         CollectionPersister persister = callers.collection();
-        if (persister.isExtraLazy()
-                || !persister
-                        .getAttributeMapping()
-                        .getKeyDescriptor()
-                        .getTargetPart()
-                        .isEntityIdentifierMapping()) {
+        ForeignKeyDescriptor join = persister.getAttributeMapping().getKeyDescriptor();
+        if (persister.isExtraLazy() || !join.getTargetPart().isEntityIdentifierMapping()) {
             throw new Refusal(
                     role, "is unloaded, and extra lazy or not joined by its owner's id. Fetch it, or return a DTO");
         }
@@ -146,7 +125,10 @@ final class LazyCollection {
         } else {
             ((Collection<Object>) copy).addAll((Collection<?>) source);
         }
-        restore(copy, role, ownerId, source.getStoredSnapshot(), source.isDirty());
+        copy.setSnapshot(ownerId, role, source.getStoredSnapshot());
+        if (!source.isDirty()) {
+            copy.clearDirty();
+        }
     }
 
     private static PersistentCollection<?> read(CollectionPersister persister, Object id, SessionImplementor session) {
@@ -169,15 +151,5 @@ final class LazyCollection {
                 persister.getCollectionSemantics().instantiateWrapper(id, persister, session);
         collection.setSnapshot(id, persister.getRole(), null);
         return collection;
-    }
-
-    private static void restore(
-            PersistentCollection<?> collection, String role, Object id, @Nullable Serializable rows, boolean isDirty) {
-        collection.setSnapshot(id, role, rows);
-        if (isDirty) {
-            collection.dirty();
-        } else {
-            collection.clearDirty();
-        }
     }
 }

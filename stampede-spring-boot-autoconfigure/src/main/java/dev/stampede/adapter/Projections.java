@@ -7,10 +7,8 @@ import java.beans.PropertyDescriptor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,33 +24,23 @@ final class Projections {
 
     record ProjectionSurrogate(Class<?> type, Object target) {}
 
-    /** What is the same for all projections with one interface. */
-    private record Projection(
-            ProjectionFactory factory,
-            List<String> properties,
-            boolean isWritable,
-            boolean isOpen,
-            boolean usesBeans) {}
-
-    private static final ClassValue<Projection> BY_INTERFACE = new ClassValue<>() {
+    /** The factory of each interface. One with an expression has none, since that may need a bean or the query. */
+    private static final ClassValue<ProjectionFactory> FACTORIES = new ClassValue<>() {
         @Override
-        protected Projection computeValue(Class<?> type) {
+        protected ProjectionFactory computeValue(Class<?> type) {
+            if (hasExpression(type, new HashSet<>())) {
+                throw new Refusal("is a projection with @Value. Use a default method, or return a DTO");
+            }
             SpelAwareProxyProjectionFactory factory = new SpelAwareProxyProjectionFactory();
             factory.setBeanClassLoader(type.getClassLoader());
-            List<PropertyDescriptor> properties = List.of(BeanUtils.getPropertyDescriptors(type));
-            return new Projection(
-                    factory,
-                    properties.stream().map(PropertyDescriptor::getName).toList(),
-                    properties.stream().anyMatch(property -> property.getWriteMethod() != null),
-                    Arrays.stream(type.getMethods()).anyMatch(method -> method.isAnnotationPresent(Value.class)),
-                    usesBeans(type, new HashSet<>()));
+            return factory;
         }
     };
 
     private Projections() {}
 
     static ValueAdapter<?, ?> adapter() {
-        return new SimpleAdapter<>(TargetAware.class, true, Projections::toSurrogate, Projections::fromSurrogate);
+        return new SimpleAdapter<>(TargetAware.class, false, Projections::toSurrogate, Projections::fromSurrogate);
     }
 
     private static ProjectionSurrogate toSurrogate(Object proxy) {
@@ -60,43 +48,32 @@ final class Projections {
                 .filter(each -> each != TargetAware.class)
                 .findFirst()
                 .orElseThrow();
-        Projection projection = BY_INTERFACE.get(type);
-        if (projection.usesBeans) {
-            throw new Refusal("is a projection whose @Value calls a bean. Use a default method, or return a DTO");
-        }
         Object target = ((TargetAware) proxy).getTarget();
-        // A query's row answers to more names than it lists, and only the expression knows which it will ask for.
-        if (projection.isOpen && target instanceof Map && !Types.isJdk(target.getClass())) {
-            throw new Refusal("is a projection with @Value over a query's row. Use a default method, or return a DTO");
-        }
-        return new ProjectionSurrogate(type, target instanceof Map<?, ?> row ? plainRow(row, projection) : target);
+        return new ProjectionSurrogate(type, target instanceof Map<?, ?> row ? plainRow(row, type) : target);
     }
 
     private static Object fromSurrogate(ProjectionSurrogate surrogate) {
-        return BY_INTERFACE.get(surrogate.type).factory.createProjection(surrogate.type, surrogate.target);
+        return FACTORIES.get(surrogate.type).createProjection(surrogate.type, surrogate.target);
     }
 
     /** A query's row also answers to names in another case, so it is asked for each property by that name. */
-    private static Map<?, ?> plainRow(Map<?, ?> row, Projection projection) {
+    private static Map<?, ?> plainRow(Map<?, ?> row, Class<?> type) {
         Map<Object, @Nullable Object> plain = new LinkedHashMap<>(row);
-        for (String property : projection.properties) {
-            plain.computeIfAbsent(property, row::get);
+        for (PropertyDescriptor property : BeanUtils.getPropertyDescriptors(type)) {
+            plain.computeIfAbsent(property.getName(), row::get);
         }
-        return projection.isWritable ? plain : Collections.unmodifiableMap(plain);
+        return plain;
     }
 
-    /** Returns whether an expression in this projection, or in one that it returns, may refer to a bean. */
-    private static boolean usesBeans(Type type, Set<Type> seen) {
+    /** Returns whether this projection, or one that it returns, has a method with {@code @Value}. */
+    private static boolean hasExpression(Type type, Set<Type> seen) {
         if (type instanceof ParameterizedType generic) {
-            return Arrays.stream(generic.getActualTypeArguments()).anyMatch(argument -> usesBeans(argument, seen));
+            return Arrays.stream(generic.getActualTypeArguments()).anyMatch(argument -> hasExpression(argument, seen));
         } else if (!(type instanceof Class<?> named) || !named.isInterface() || Types.isJdk(named) || !seen.add(type)) {
             return false;
         }
-        return Arrays.stream(((Class<?>) type).getMethods()).anyMatch(method -> {
-            Value expression = method.getAnnotation(Value.class);
-            return (expression != null
-                            && expression.value().replaceAll("'[^']*'", "").contains("@"))
-                    || usesBeans(method.getGenericReturnType(), seen);
-        });
+        return Arrays.stream(((Class<?>) type).getMethods())
+                .anyMatch(method ->
+                        method.isAnnotationPresent(Value.class) || hasExpression(method.getGenericReturnType(), seen));
     }
 }

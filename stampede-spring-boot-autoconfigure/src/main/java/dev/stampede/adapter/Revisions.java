@@ -1,25 +1,17 @@
 package dev.stampede.adapter;
 
 import dev.stampede.value.plan.Refusal;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
-import org.hibernate.collection.spi.AbstractPersistentCollection;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.proxy.AbstractLazyInitializer;
 import org.hibernate.proxy.LazyInitializer;
-import org.jspecify.annotations.Nullable;
-import org.springframework.util.ReflectionUtils;
+import org.springframework.beans.PropertyAccessor;
+import org.springframework.beans.PropertyAccessorFactory;
 
 /** Refuses an unloaded association that stands for the rows of an earlier time, since its copy would load today's. */
 final class Revisions {
 
-    /** Since Hibernate 7.4, what an {@code asOf} session reads keeps that time. A proxy has no getter for it. */
-    private static final @Nullable Field PROXYS_TIME =
-            ReflectionUtils.findField(AbstractLazyInitializer.class, "temporalIdentifier");
-
-    private static final @Nullable Method COLLECTIONS_TIME =
-            ReflectionUtils.findMethod(AbstractPersistentCollection.class, "getTemporalIdentifier");
+    /** Since Hibernate 7.4, what an {@code asOf} session reads keeps that time. Only a collection has a getter. */
+    private static final String TIME = "temporalIdentifier";
 
     private static final String EARLIER = "is a lazy association of an earlier revision. Load it, or return a DTO";
 
@@ -30,24 +22,18 @@ final class Revisions {
         SharedSessionContractImplementor session = proxy.getSession();
         boolean isWrapped =
                 session != null && session.getPersistenceContextInternal().getSession() != session;
-        if (isWrapped || hasTime(proxy)) {
+        if (isWrapped || hasTime(PropertyAccessorFactory.forDirectFieldAccess(proxy))) {
             throw new Refusal(EARLIER);
         }
     }
 
     static void requireCurrent(PersistentCollection<?> collection) {
-        if (COLLECTIONS_TIME != null
-                && collection instanceof AbstractPersistentCollection
-                && ReflectionUtils.invokeMethod(COLLECTIONS_TIME, collection) != null) {
+        if (hasTime(PropertyAccessorFactory.forBeanPropertyAccess(collection))) {
             throw new Refusal(EARLIER);
         }
     }
 
-    private static boolean hasTime(LazyInitializer proxy) {
-        if (PROXYS_TIME == null || !(proxy instanceof AbstractLazyInitializer)) {
-            return false;
-        }
-        ReflectionUtils.makeAccessible(PROXYS_TIME);
-        return ReflectionUtils.getField(PROXYS_TIME, proxy) != null;
+    private static boolean hasTime(PropertyAccessor association) {
+        return association.isReadableProperty(TIME) && association.getPropertyValue(TIME) != null;
     }
 }

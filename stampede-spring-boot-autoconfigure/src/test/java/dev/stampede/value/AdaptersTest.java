@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.data.projection.SpelAwareProxyProjectionFactory;
 
 /** An application's own adapters, which the test resources list as services, and the built-in ones. */
@@ -85,6 +86,10 @@ public class AdaptersTest {
         String getPrice();
     }
 
+    interface WithPrices {
+        List<Priced> getPrices();
+    }
+
     @ParameterizedTest
     @EnumSource
     void eachCallerGetsItsOwnAdaptedValueWithItsAliases(Trips trip) throws Exception {
@@ -130,11 +135,11 @@ public class AdaptersTest {
         assertThat(List.of(row.getName(), copy.getName())).containsExactly("a", "b");
     }
 
-    @Test
-    void aProjectionThatNeedsABeanIsRefused() {
-        assertThatThrownBy(
-                        () -> Snapshot.take(new SpelAwareProxyProjectionFactory().createProjection(Priced.class, "a")))
-                .hasMessageContaining("calls a bean");
+    @ParameterizedTest
+    @ValueSource(classes = {Priced.class, WithPrices.class})
+    void aProjectionWithAnExpressionAnywhereIsRefused(Class<?> type) {
+        assertThatThrownBy(() -> Snapshot.take(new SpelAwareProxyProjectionFactory().createProjection(type, "a")))
+                .hasMessageContaining("is a projection with @Value");
     }
 
     @Test
@@ -144,7 +149,7 @@ public class AdaptersTest {
         ListValue message = list.build();
 
         assertThat(Snapshot.take(message).get()).isSameAs(message);
-        assertThat(Snapshot.take(message).weight()).isBetween(32_000L, 80_000L); // A Value takes 32 bytes.
+        assertThat(Snapshot.take(message).weight()).isBetween(18_000L, 72_000L); // A Value takes 36 bytes in a list.
     }
 
     private static Counter counter(long sum) {

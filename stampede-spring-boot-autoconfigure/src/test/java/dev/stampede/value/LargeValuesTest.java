@@ -49,12 +49,12 @@ class LargeValuesTest {
     }
 
     @Test
-    void aMultisetTakesMemoryForItsDistinctElements() throws Exception {
+    void aMultisetIsRefusedWithoutListingItsElements() {
         Object multiset = ImmutableMultiset.builder().addCopies("a", 20_000_000).build();
-        Trips.THROUGH_REDIS.of(ImmutableMultiset.of("a"));
+        assertThatThrownBy(() -> Snapshot.take(ImmutableMultiset.of("a"))).hasMessageContaining("Guava");
         long before = THREADS.getCurrentThreadAllocatedBytes();
 
-        assertThat(Trips.THROUGH_REDIS.of(multiset).equals(multiset)).isTrue();
+        assertThatThrownBy(() -> Snapshot.take(multiset)).hasMessageContaining("Return a List, a Set or a Map");
         assertThatThrownBy(() -> Keys.of(multiset)).hasMessageContaining("64 MB");
 
         assertThat(THREADS.getCurrentThreadAllocatedBytes() - before).isLessThan(20_000_000);

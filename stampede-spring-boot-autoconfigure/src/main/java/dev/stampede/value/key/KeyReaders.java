@@ -75,10 +75,15 @@ final class KeyReaders implements KeyReader {
             };
         }
         AdaptedPlan adapted = AdaptedPlan.of(type);
+        String builtIn = adapted != null && adapted.isBuiltIn() ? adapted.type.getName() : "";
+        if (builtIn.startsWith("com.google.protobuf.")) {
+            // Unlike a Refusing reader, this does not stop start-up.
+            return (value, depth) -> {
+                throw KeyReader.refusal(value, "a protobuf message, whose bytes may differ for the same content");
+            };
+        }
         // The adapters of Guava and Joda-Time serve only copies, since elements or fields make a stable key.
-        if (adapted != null
-                && !(adapted.isBuiltIn()
-                        && adapted.type.getName().matches("(com\\.google\\.common|org\\.joda)\\..*"))) {
+        if (adapted != null && !builtIn.matches("(com\\.google\\.common|org\\.joda)\\..*")) {
             return ofSurrogate(adapted);
         }
         String reason = LiveTypes.asKey(type);

@@ -103,6 +103,12 @@ final class Arguments {
                 new Sample("ByteBuffer", n -> ByteBuffer.wrap(new byte[] {(byte) n})),
                 new Sample("BitSet", n -> BitSet.valueOf(new long[] {n})),
                 new Sample("Calendar", n -> new GregorianCalendar(2030, Calendar.MAY, n)),
+                new Sample("protobuf", n -> StringValue.of("a" + n)),
+                new Sample(
+                        "protobuf with a map",
+                        n -> Struct.newBuilder()
+                                .putFields("a" + n, Value.getDefaultInstance())
+                                .build()),
                 new Sample("QName", n -> new QName("a" + n)),
                 new Sample(
                         "XMLGregorianCalendar",
@@ -156,12 +162,6 @@ final class Arguments {
                         "Authentication",
                         n -> UsernamePasswordAuthenticationToken.authenticated("u" + n, null, List.of())),
                 new Sample("JsonNode", n -> JsonMapper.shared().readTree("{\"a\":" + n + "}")),
-                new Sample("protobuf", n -> StringValue.of("a" + n)),
-                new Sample(
-                        "protobuf with a map",
-                        n -> Struct.newBuilder()
-                                .putFields("a" + n, Value.getDefaultInstance())
-                                .build()),
                 new Sample("ImmutableSet", n -> ImmutableSet.of(n, 8)),
                 new Sample("Range", n -> Range.closed(n, 9)),
                 new Sample("Joda DateTime", n -> new DateTime(n, DateTimeZone.UTC)),

@@ -340,12 +340,15 @@ class CachedEntitiesTest {
                 .containsOnly("Emma!");
         assertThat(loadedOnce(titles -> titles.nativeNames(id).get(0).getName()))
                 .containsOnly("Emma");
-        assertThat(loaded(titles -> titles.findOpenById(id).getLabel(), QUERIES_FOR_TITLE))
-                .containsOnly("Emma v0");
         assertThat(loaded(titles -> titles.findPageById(id, PageRequest.of(0, 5)), QUERIES_FOR_TITLE))
                 .allSatisfy(page -> assertThat(page.map(
                                 row -> row.getName() + ", " + row.getPublisher().getName()))
                         .containsExactly("Emma, Murray"));
+    }
+
+    @Test
+    void aProjectionWithAnExpressionTakesAQueryForEachCall() {
+        assertThat(loaded(titles -> titles.findOpenById(id).getLabel(), 1)).containsOnly("Emma v0");
     }
 
     @Test

@@ -136,6 +136,8 @@ class MappingsTest {
 
     public record Name(Long id, String name) {}
 
+    public record Scrolled(List<Player> content, ScrollPosition last) {}
+
     public interface Greeting {
         @Value("#{target.first_name}")
         String getText();
@@ -382,16 +384,20 @@ class MappingsTest {
     }
 
     @Test
-    void aKeysetWindowIsAHitThatLeadsToTheNextOne() {
+    void aKeysetWindowRunsUncachedWithAdviceThatWorks() {
         LongStream.range(id, id + 3).forEach(MappingsTest::storePlayer);
         app.database.update("update player set first_name = ? where id between ? and ?", key, id, id + 2);
 
-        Window<Player> hit = hit(() -> players.findFirst2ByFirstNameOrderById(key, ScrollPosition.keyset()));
+        Supplier<Window<Player>> first = () -> players.findFirst2ByFirstNameOrderById(key, ScrollPosition.keyset());
 
-        assertThat(hit.getContent()).extracting(player -> player.id).containsExactly(id, id + 1);
-        assertThat(hit.hasNext()).isTrue();
-        assertThat(players.findFirst2ByFirstNameOrderById(key, hit.positionAt(1))
-                        .getContent())
+        assertThat(noticeOf(first, Window::size, 2)).contains("Return a record of its content and its last position");
+        Scrolled hit = hit(() -> {
+            Window<Player> window = first.get();
+            return new Scrolled(window.getContent(), window.positionAt(1));
+        });
+
+        assertThat(hit.content).extracting(player -> player.id).containsExactly(id, id + 1);
+        assertThat(players.findFirst2ByFirstNameOrderById(key, hit.last).getContent())
                 .extracting(player -> player.id)
                 .containsExactly(id + 2);
     }
@@ -407,6 +413,19 @@ class MappingsTest {
                         entities.createQuery(query, Name.class).getSingleResult(),
                         entities.createQuery(query, Object[].class).getSingleResult())))
                 .containsExactly(new Name(id, "Ann"), new Object[] {id, "Ann"});
+    }
+
+    @Test
+    void aCollectionThatWasChangedAfterItsSessionClosedIsNotStored() {
+        storePlayer(id);
+        Team team = app.inTransaction(true, () -> {
+            Team found = entities.find(Team.class, id);
+            Hibernate.initialize(found.colours);
+            return found;
+        });
+        team.colours.add("blue");
+
+        assertThat(noticeOf(() -> team, result -> result.colours.size(), 2)).contains("were not flushed");
     }
 
     @Test
