@@ -64,6 +64,10 @@ final class Episode {
     private final int evictAlls;
 
     private volatile long end = Long.MAX_VALUE;
+
+    /** Callers that are short of their operations go on after the end, and the pings have to see their troubles too. */
+    private volatile long lastCallEnded = Long.MAX_VALUE;
+
     private volatile App visitor;
     private volatile long killedAt = Long.MAX_VALUE;
 
@@ -91,8 +95,9 @@ final class Episode {
         DORMANT_READERS.forEach(reader -> read(0, reader, List.of(orphanId), false));
 
         long[] seeds = random.longs((long) Fleet.SIZE * CALLERS_PER_INSTANCE).toArray();
-        List<CompletableFuture<Void>> threads = new ArrayList<>(Calls.herd(Fleet.SIZE, this::ping));
-        threads.addAll(Calls.herd(seeds.length, caller -> call(caller, new Random(seeds[caller]))));
+        List<CompletableFuture<Void>> pings = Calls.herd(Fleet.SIZE, this::ping);
+        List<CompletableFuture<Void>> threads =
+                new ArrayList<>(Calls.herd(seeds.length, caller -> call(caller, new Random(seeds[caller]))));
         threads.add(Calls.async(this::evictDormant));
         Random visitorsChoices = new Random(random.nextLong());
         CompletableFuture<Void> struck = new CompletableFuture<>();
@@ -105,7 +110,10 @@ final class Episode {
         } finally {
             struck.complete(null);
             end = history.now() + AFTERMATH;
-            threads.forEach(CompletableFuture::join);
+            CompletableFuture.allOf(threads.toArray(CompletableFuture<?>[]::new))
+                    .whenComplete((done, failure) -> lastCallEnded = history.now())
+                    .join();
+            pings.forEach(CompletableFuture::join);
         }
         history.loads.values().removeIf(load -> load.instance() == Fleet.VISITOR && load.start() > killedAt);
         fleet.servers.proxies.forEach(FaultProxy::heal);
@@ -186,7 +194,7 @@ final class Episode {
         Source source = app(instance).bean(Source.class);
         long logAtStart = instance == Fleet.VISITOR ? app(0).bean(Source.class).heard() : 0;
         long errors = tier.errors();
-        for (long last = history.now(); last < end && isAlive(instance); ) {
+        for (long last = history.now(); last < lastCallEnded && isAlive(instance); ) {
             boolean wasReady = tier.isUp() && source.heard() >= logAtStart;
             LockSupport.parkNanos(PING_INTERVAL);
             boolean answered = Fleet.ping(app(instance));
