@@ -137,7 +137,7 @@ final class Acquisition {
     /** Ends a key's flight with a value of the remote tier. */
     private void take(Claim claim, Entry entry) {
         Lookup lookup = claim.lookup;
-        boolean found = claim.awaitedLoads == 0;
+        boolean found = claim.awaitedHolder.isEmpty();
         lookup.countAs(found ? CallOutcome.HIT_REDIS : CallOutcome.JOINED_REDIS);
         FlightResult result = FlightResult.None.RETRY;
         if (!entry.isFresh(region.now())) {

@@ -34,9 +34,10 @@ final class Claim {
     /** The version of a value that this instance already has or cannot use, or 0. */
     long knownVersion;
 
-    /** The other instance's load that the key last waited for, and how many such loads there have been. */
+    /** The other instance's load that the key last waited for. */
     String awaitedHolder = "";
 
+    /** How many loads it has waited for: those of other instances, and an evicted one here that held it back. */
     int awaitedLoads;
 
     /** How often the remote tier has offered a value that was evicted or unreadable. Past a few, the key loads. */

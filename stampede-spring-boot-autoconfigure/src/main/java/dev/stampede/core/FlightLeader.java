@@ -105,7 +105,7 @@ final class FlightLeader implements Job {
         }
     }
 
-    /** Adds a key that nobody else waits for. Its result is still stored, once its transaction has committed. */
+    /** Adds a key that nobody else waits for. Its result is still stored, once it is sure to be committed. */
     void addWithoutFlight(Lookup lookup, @Nullable Entry seen, long now, MissReason why) {
         add(lookup, null, seen, now, why);
     }
@@ -184,6 +184,7 @@ final class FlightLeader implements Job {
                 if (!ahead.isEmpty() && budget.left() > 0 && startWaitingFor(ahead)) {
                     CompletableFuture<?> anyEnd = CompletableFuture.anyOf(
                             ahead.stream().map(flight -> flight.result).toArray(CompletableFuture<?>[]::new));
+                    claims.forEach(held -> held.awaitedLoads = 1);
                     long nanos = Math.min(budget.left(), region.flights.untilItHangs(ahead.get(0)));
                     return Suspension.forOthers(anyEnd, nanos);
                 }
