@@ -20,6 +20,9 @@ final class Flight {
     /** The leader sets this when its load begins, or at once if it is in a transaction. */
     volatile @Nullable Stamp stamp;
 
+    /** The request that takes its result to the remote tier, if there is one. It may outlast the flight. */
+    volatile @Nullable CompletableFuture<?> published;
+
     /** The most outdated results that any of its callers has already waited for. */
     private volatile int refusals;
 

@@ -60,6 +60,9 @@ final class ReadJob implements Job {
     /** The leaders that the load around this call is on record as waiting for. */
     private final List<WaitNode> awaited = new ArrayList<>(0);
 
+    /** For a refresh, the requests that take the results of the flights that it has joined to the remote tier. */
+    private @Nullable CompletableFuture<?> published;
+
     ReadJob(Region region, Caller caller, List<@Nullable Object> keys) {
         this.region = region;
         this.caller = caller;
@@ -338,7 +341,12 @@ final class ReadJob implements Job {
                 .filter(this::hasJoinedLeasedLoad)
                 .map(lookup -> new Eviction(Eviction.Kind.REFRESH, region.counts.name(), lookup.key.digest()))
                 .toList();
-        return refreshed.isEmpty() ? null : Suspension.forRequest(remote.evict(refreshed));
+        if (refreshed.isEmpty()) {
+            return null;
+        }
+        // On a Cluster the announcement could overtake the result, and have the old value fetched again.
+        return Suspension.forRequest(
+                published == null ? remote.evict(refreshed) : published.thenCompose(stored -> remote.evict(refreshed)));
     }
 
     /** An entry without a version was loaded without a lease, as in an outage, and is the only copy of its value. */
@@ -350,6 +358,10 @@ final class ReadJob implements Job {
 
     private void settle(Lookup lookup, State.Waiting waiting) {
         FlightResult result = waiting.flight().result.getNow(null);
+        CompletableFuture<?> sent = waiting.flight().published;
+        if (sent != null && caller.reloads()) {
+            published = published == null ? sent : CompletableFuture.allOf(published, sent);
+        }
         if (result instanceof FlightResult.Loaded loaded && isOutdated(loaded)) {
             lookup.refuse(loaded.dependencies());
         } else if (result instanceof FlightResult.Loaded loaded && isRefusedByTransaction(loaded)) {

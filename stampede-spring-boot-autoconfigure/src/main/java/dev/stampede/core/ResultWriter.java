@@ -76,12 +76,12 @@ record ResultWriter(
             Dependencies dependencies = dependencies(claim.lookup.key, result);
             Object value = result.value();
             if (!claim.isAlone()) {
-                boolean uncommitted = transaction != null && claim.flight == null;
+                boolean uncommitted = transaction != null && claim.flight == null && !transaction.sharesReads();
                 Prepared prepared = prepare(claim, result, dependencies, loadStart, loadEnd);
                 (uncommitted ? afterTransaction : atOnce).add(prepared);
                 // Without copies everyone gets one object, which may be a compact stand-in for the method's own.
                 value = prepared.snapshot == null || region.policy().copy() ? value : prepared.snapshot.get();
-                if (uncommitted) {
+                if (claim.flight == null) {
                     remember(prepared);
                 }
             } else if (claim.lookup.isRemembered()) {
@@ -167,6 +167,9 @@ record ResultWriter(
         Claim.release(region, outdated, Release.ABANDONED);
         CompletableFuture<?> published = region.remote == null ? DONE : publish(region.remote, valid);
         for (Prepared result : valid) {
+            if (result.claim.flight != null) {
+                result.claim.flight.published = published;
+            }
             Object key = result.claim.lookup.key.local();
             if (result.entry == null) {
                 region.store.displace(key, result.claim.order);

@@ -279,7 +279,6 @@ final class History {
         Promises.Call call = promises.begin(shop, method, id, unit);
         return shop.call(method, id, unit, reloads).handle((result, failure) -> {
             promises.end(call, result, failure);
-            loads.called(call);
             if (reloads) {
                 loads.refreshed(method, id, call.start());
             }

@@ -8,6 +8,7 @@ import dev.stampede.core.store.Policy;
 import dev.stampede.simulation.Shop.Method;
 import dev.stampede.simulation.Shop.Result;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -35,6 +36,28 @@ class JoinedRefreshTest {
         assertThat(running).isCompletedWithValue(refreshed);
         assertThat(refreshed.versions()).containsEntry(0, 1);
         assertThat(await(call(reader, false))).isEqualTo(refreshed);
+    }
+
+    @Test
+    void theyAreToldOnlyOnceTheResultIsThereToFetch() {
+        Shop reader = new Shop(0, history);
+        Shop loader = new Shop(1, history);
+        history.time.runFor(SECOND);
+        await(call(reader, false));
+        history.server.dropKeys();
+        CompletableFuture<Boolean> store = new CompletableFuture<>();
+        loader.tier.storesLeave = store;
+        CompletableFuture<Result> running = call(loader, false);
+        history.time.runFor(10 * MILLISECOND);
+        CompletableFuture<Result> refresh = call(loader, true);
+
+        Result loaded = await(running);
+
+        assertThat(refresh).isNotDone();
+        assertThat(await(call(reader, false))).isNotEqualTo(loaded);
+        store.complete(true);
+        assertThat(await(refresh)).isEqualTo(loaded);
+        assertThat(await(call(reader, false))).isEqualTo(loaded);
     }
 
     private static CompletableFuture<Result> call(Shop shop, boolean reloads) {

@@ -25,11 +25,7 @@ final class Loads {
     /** Evictions or a refresh, which were made between two times. */
     private record Cause(BiPredicate<Method, Integer> reaches, long start, long end) {}
 
-    /** A call outside a transaction that took time, so that its key had a flight on its instance. */
-    private record Wait(Shop shop, Method method, int id, long start, long end) {}
-
     private final History history;
-    private final List<Wait> waits = new ArrayList<>();
     private final List<Load> loads = new ArrayList<>();
     private final List<Cause> causes = new ArrayList<>();
 
@@ -53,13 +49,6 @@ final class Loads {
             causes.add(new Cause((other, key) -> other == method && key == id, start, now()));
         } else if (unit == null || unit.readOnly()) {
             loads.add(new Load(shop, method, id, unit == null ? start : unit.start(), start, now()));
-        }
-    }
-
-    /** Notes a call that has just ended. */
-    void called(Promises.Call call) {
-        if (call.unit() == null && call.start() < now()) {
-            waits.add(new Wait(call.instance(), call.method(), call.id(), call.start(), now()));
         }
     }
 
@@ -128,24 +117,7 @@ final class Loads {
                 && (earlier.method.distributed || earlier.shop == load.shop)
                 && stored < load.start
                 && stored < earlier.shop.endedAt
-                && load.start < fresh
-                && !mayHaveRunAlone(earlier);
-    }
-
-    /** A caller that holds a connection waits for no leader without one. It loads beside the flight, for itself. */
-    private boolean mayHaveRunAlone(Load load) {
-        return load.since < load.start
-                && loads.stream()
-                        .filter(other -> other.method == load.method && other.id == load.id)
-                        .filter(other -> other.start < load.start && other.end > load.start)
-                        .anyMatch(other -> other.shop == load.shop || beganBesideAWait(load));
-    }
-
-    /** The flight's leader may be waiting for another instance's load, rather than running its own. */
-    private boolean beganBesideAWait(Load load) {
-        return waits.stream()
-                .filter(wait -> wait.shop == load.shop && wait.method == load.method && wait.id == load.id)
-                .anyMatch(wait -> wait.start < load.start && wait.end > load.start);
+                && load.start < fresh;
     }
 
     /** A load that begins while an eviction is on its way is given up too, since it may not have seen the write. */

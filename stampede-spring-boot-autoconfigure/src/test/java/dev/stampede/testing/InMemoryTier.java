@@ -71,6 +71,9 @@ public final class InMemoryTier implements RemoteTier {
     /** While this is set, every deletion fails. */
     public volatile boolean refusesDeletions;
 
+    /** Results stay here until this completes, as when a key's master is further away than the log's. */
+    public volatile CompletableFuture<?> storesLeave = CompletableFuture.completedFuture(true);
+
     public InMemoryTier(InMemoryServer server, Network network, TimeSource time, Duration leaseTime) {
         this.server = server;
         this.network = network;
@@ -276,6 +279,10 @@ public final class InMemoryTier implements RemoteTier {
 
         @Override
         public CompletableFuture<List<StoreResult>> complete(List<Loaded> loads) {
+            return storesLeave.thenCompose(released -> store(loads));
+        }
+
+        private CompletableFuture<List<StoreResult>> store(List<Loaded> loads) {
             List<Long> toServer =
                     loads.stream().map(load -> leases.remove(load.lease())).toList();
             return network.request(
