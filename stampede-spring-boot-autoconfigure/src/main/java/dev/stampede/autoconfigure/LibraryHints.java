@@ -5,7 +5,6 @@ import dev.stampede.core.store.Policy;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.AopContext;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -42,7 +41,6 @@ final class LibraryHints implements RuntimeHintsRegistrar {
         data.register(StampedeProperties.class);
         // The endpoint lists the components of a policy.
         data.register(Policy.class);
-        hints.reflection().registerType(AopContext.class, type -> type.withField("currentProxy"));
         hints.reflection().registerType(SimpleKey.class, type -> type.withField("params"));
         hints.reflection()
                 .registerTypeIfPresent(

@@ -17,9 +17,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the calls of one {@link ReadOperation}. A plain hit ends here, and any other call becomes an {@link MethodCaller}.
+ * Runs the calls of one {@link ReadOperation}. A plain hit ends here, and any other call becomes a {@link MethodCaller}.
  *
  * @param immutableArguments whether the declared types show that no argument can change
+ * @param inOwnTransaction whether its advice is inside the method's own transaction
  */
 public record CachedMethod(
         ReadOperation operation,
@@ -27,13 +28,12 @@ public record CachedMethod(
         @Nullable Batch batch,
         boolean immutableArguments,
         CallServices services,
-        ContextGuard guard) {
+        ContextGuard guard,
+        boolean inOwnTransaction) {
 
     public CachedMethod {
         ReadOperation.Rules rules = operation.rules();
-        if (shape.isReactive()
-                && rules.user() != null
-                && rules.key().inputs().and(rules.condition()).context()) {
+        if (shape.isReactive() && rules.user() != null && rules.keyInputs().context()) {
             throw new SetupException(
                     "It uses the current user, so its key and condition are evaluated on a subscriber's thread, where a"
                             + " bean, the target, a static member or a constructor may see another caller's context.",
@@ -53,12 +53,24 @@ public record CachedMethod(
                 batch,
                 immutableArguments,
                 services,
-                new ContextGuard(operation.region().warnings()));
+                new ContextGuard(operation.region().warnings()),
+                false);
     }
 
     /** Returns the same for a method whose own transaction begins inside this interceptor. */
     public CachedMethod around(@Nullable OwnTransaction own) {
-        return new CachedMethod(operation, shape, batch, immutableArguments, services.around(own), guard);
+        return new CachedMethod(
+                operation, shape, batch, immutableArguments, services.around(own), guard, inOwnTransaction);
+    }
+
+    /** Returns the same for a method whose own transaction begins outside this interceptor. */
+    public CachedMethod insideOwnTransaction() {
+        return new CachedMethod(operation, shape, batch, immutableArguments, services, guard, true);
+    }
+
+    /** Notes that the method may ask {@code AopContext} for its proxy, which is there only during its call. */
+    public void proxyIsExposed() {
+        guard.proxyIsExposed();
     }
 
     public Region region() {
@@ -123,6 +135,12 @@ public record CachedMethod(
                 : invocation.keys.isKeyed()
                         || (takesSubscribersUser() && operation.enabled() && invocation.keys.hasScopeIfNeeded());
         invocation.of(method);
+        if (inOwnTransaction
+                && shape.startsOnSubscription()
+                && !services.transactions().onThread().isEmpty()) {
+            // The transaction is bound to this thread, and would be over before a subscription started the method.
+            return bypass(invocation, MissReason.TRANSACTION, method, args);
+        }
         if (shares && (blocks() || guard.admit(invocation))) {
             return shape.call(invocation);
         }

@@ -55,17 +55,6 @@ record CallKeys(
         return scope == null && !hasKeys ? null : Arrays.asList(Keys.of(scope), hasKeys ? list : null);
     }
 
-    /** Returns whether the key or the condition reads more than the arguments and the user. */
-    boolean readBeansOrStatics() {
-        ReadOperation.Rules rules = operation.rules();
-        return rules.key().inputs().and(rules.condition()).context();
-    }
-
-    /** Returns whether this thread has the call's context. Keys that read only the arguments say nothing about that. */
-    boolean matchContext(IntFunction<@Nullable Object[]> argumentsAt) {
-        return matchThread(operation.keysReadThread() ? positions() : new int[0], argumentsAt);
-    }
-
     /** Returns whether this thread gives the scope that the call had, and its keys at these positions. */
     boolean matchThread(int[] positions, IntFunction<@Nullable Object[]> argumentsAt) {
         try {

@@ -4,6 +4,7 @@ import dev.stampede.StampedeException;
 import dev.stampede.core.LostContextException;
 import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.spring.context.CallServices;
+import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.settings.Classpath;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -20,6 +21,8 @@ import reactor.core.scheduler.Schedulers;
 final class ContextGuard {
 
     private static final String FIX = "Carry the context with a TaskDecorator bean or a ThreadLocalAccessor.";
+    private static final String EXPOSED = "only the call itself has the proxy in AopContext. Turn exposeProxy off, and"
+            + " let a bean that calls itself inject itself.";
     private static final boolean REACTOR = Classpath.has("reactor.core.scheduler.Schedulers");
 
     private final Warnings warnings;
@@ -28,6 +31,7 @@ final class ContextGuard {
     private volatile @Nullable Object lastCarried;
 
     private volatile boolean background = true;
+    private volatile boolean exposesProxy;
 
     ContextGuard(Warnings warnings) {
         this.warnings = warnings;
@@ -39,7 +43,14 @@ final class ContextGuard {
                 || Thread.currentThread().getClass().getName().startsWith("io.netty.");
     }
 
+    void proxyIsExposed() {
+        exposesProxy = true;
+    }
+
     boolean allowsBackground() {
+        if (exposesProxy && background) {
+            refuseBackground(EXPOSED);
+        }
         return background;
     }
 
@@ -54,7 +65,10 @@ final class ContextGuard {
      * not get its context, so that it has to bypass Stampede.
      */
     boolean admit(MethodCaller invocation) {
-        if (!invocation.reader.operation().needsContext()) {
+        if (exposesProxy) {
+            warnings.warn(Warnings.Kind.NO_CONTEXT, "calls bypass Stampede, because " + EXPOSED);
+            return false;
+        } else if (!invocation.reader.operation().needsContext()) {
             return true;
         }
         // A hit will most likely need no worker. If it does after all, the worker checks then.
@@ -79,14 +93,30 @@ final class ContextGuard {
                 + " was not run: the thread that was to start it gives another key than its caller did.");
     }
 
+    /** Returns whether a failure of an asynchronous call is Stampede's own, and calls for {@link #runAlone}. */
+    static boolean mustRunAlone(Throwable failure) {
+        return failure instanceof LostContextException || failure instanceof UncacheableException;
+    }
+
     /** Gives what the method returns for a call that the engine has failed, from a thread that has its context. */
-    CompletableFuture<?> runAlone(MethodCaller invocation) {
+    CompletableFuture<?> runAlone(MethodCaller invocation, Throwable failure) {
+        if (failure instanceof UncacheableException uncacheable) {
+            warnOfSecondRun(uncacheable);
+        }
         Supplier<CompletableFuture<?>> onWorker = invocation.onWorker;
         return onWorker == null || matchesThread(invocation) ? invocation.invoke() : onWorker.get();
     }
 
+    void warnOfSecondRun(UncacheableException reason) {
+        warnings.warn(
+                Warnings.Kind.UNCACHEABLE, "a call runs the method again for itself, because " + reason.getMessage());
+    }
+
+    /** Returns whether this thread has the call's context. Keys that read only the arguments say nothing about that. */
     private static boolean matchesThread(MethodCaller invocation) {
-        return invocation.keys.matchContext(invocation::argumentsAt);
+        CallKeys keys = invocation.keys;
+        int[] positions = keys.operation().keysReadThread() ? keys.positions() : new int[0];
+        return keys.matchThread(positions, invocation::argumentsAt);
     }
 
     /** Returns the failure of a call for which no thread with its context is left. */

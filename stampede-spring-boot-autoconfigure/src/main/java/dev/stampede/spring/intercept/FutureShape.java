@@ -34,10 +34,10 @@ public enum FutureShape implements ReturnShape {
         if (shared.isDone() && !shared.isCompletedExceptionally()) {
             return shared;
         }
+        ContextGuard guard = invocation.reader.guard();
         CompletableFuture<?> result = outcome(outcome(shared)
-                .exceptionallyCompose(failure -> MethodCaller.mustRunAlone(cause(failure))
-                        ? invocation
-                                .runAlone(cause(failure))
+                .exceptionallyCompose(failure -> ContextGuard.mustRunAlone(cause(failure))
+                        ? guard.runAlone(invocation, cause(failure))
                                 .thenCompose(returned -> outcome(asPart(returned, invocation)))
                         : CompletableFuture.failedFuture(failure)));
         result.whenComplete((value, failure) -> shared.cancel(false));

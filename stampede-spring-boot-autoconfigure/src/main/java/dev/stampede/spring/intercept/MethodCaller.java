@@ -2,12 +2,10 @@ package dev.stampede.spring.intercept;
 
 import dev.stampede.core.Caller;
 import dev.stampede.core.LoadContext;
-import dev.stampede.core.LostContextException;
 import dev.stampede.core.Reads;
 import dev.stampede.core.Trait;
 import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.MissReason;
-import dev.stampede.core.monitoring.Warnings;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.spring.context.CallServices;
@@ -43,7 +41,6 @@ public final class MethodCaller implements Caller {
     private @Nullable Object subscriberContext;
 
     private boolean detached;
-    private boolean inOwnTransaction;
 
     /** For each key of the running load, the tags that were computed before its method began; null if they are unknown. */
     private List<@Nullable List<Object>> earlyTags = List.of();
@@ -70,7 +67,6 @@ public final class MethodCaller implements Caller {
         subscriberContext = from.subscriberContext;
         onWorker = from.onWorker;
         reloads = from.reloads;
-        inOwnTransaction = from.inOwnTransaction;
     }
 
     /** Sets the code that a load runs. */
@@ -87,11 +83,6 @@ public final class MethodCaller implements Caller {
         List<@Nullable Object> own = reader.keys(scope, target, invocation.arguments.get());
         invocation.keys = new CallKeys(reader.operation(), scope, target, own, authentication != null);
         return invocation;
-    }
-
-    /** Notes that Stampede is called inside the method's own transaction. */
-    void inOwnTransaction() {
-        inOwnTransaction = true;
     }
 
     /** Takes the transaction and the enclosing load from this thread. */
@@ -131,22 +122,9 @@ public final class MethodCaller implements Caller {
         try {
             return assemble(Reads.call(reader.region(), keys.list(), this));
         } catch (UncacheableException e) {
-            warn(e);
+            reader.guard().warnOfSecondRun(e);
             return proceed(keys.positions());
         }
-    }
-
-    /** Returns whether a failure of {@link #callAsync} is Stampede's own, and calls for {@link #runAlone}. */
-    static boolean mustRunAlone(Throwable failure) {
-        return failure instanceof LostContextException || failure instanceof UncacheableException;
-    }
-
-    /** Gives what the method returns for this call alone, from a thread that has the call's context. */
-    CompletableFuture<?> runAlone(Throwable failure) {
-        if (failure instanceof UncacheableException uncacheable) {
-            warn(uncacheable);
-        }
-        return reader.guard().runAlone(this);
     }
 
     /** Calls the method on this thread, for all the keys. The future holds what it returned or threw. */
@@ -162,14 +140,6 @@ public final class MethodCaller implements Caller {
 
     CompletableFuture<?> callAsync() {
         return Reads.callAsync(reader.region(), keys.list(), this, this::assemble);
-    }
-
-    /**
-     * Returns whether a subscription will probably have to load, so that the arguments are worth keeping. A key that
-     * reads the thread always needs them: only with them can another thread tell whether it has the caller's context.
-     */
-    boolean mayNeedArguments() {
-        return keys.readBeansOrStatics() || (keys.isKeyed() && !isStored());
     }
 
     /** Keeps the arguments as they are, before the caller can change them, unless they are kept already. */
@@ -252,13 +222,13 @@ public final class MethodCaller implements Caller {
 
     @Override
     public boolean refreshesAlone() {
-        return inOwnTransaction;
+        return reader.inOwnTransaction();
     }
 
     /** A background refresh would run without the method's own transaction, and what the advice in it has set up. */
     @Override
     public boolean canDetach() {
-        return !inOwnTransaction
+        return !reader.inOwnTransaction()
                 && reader.guard().allowsBackground()
                 && reader.shape().canDetach(this);
     }
@@ -315,14 +285,6 @@ public final class MethodCaller implements Caller {
 
     private LoadResult result(int position, @Nullable List<Object> tags, @Nullable Object value) {
         return reader.operation().result(keys.scope(), keys.target(), argumentsAt(position), tags, value);
-    }
-
-    private void warn(UncacheableException reason) {
-        reader.region()
-                .warnings()
-                .warn(
-                        Warnings.Kind.UNCACHEABLE,
-                        "a call runs the method again for itself, because " + reason.getMessage());
     }
 
     /** Returns the arguments from which the key at a position comes. In a batch, they hold one id. */

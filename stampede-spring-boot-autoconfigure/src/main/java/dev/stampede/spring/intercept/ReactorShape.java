@@ -5,6 +5,7 @@ import dev.stampede.core.LoadContext;
 import dev.stampede.core.Region;
 import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.store.Entry;
+import dev.stampede.core.time.Scheduler;
 import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.context.Coroutines;
 import dev.stampede.spring.context.ReactiveUser;
@@ -17,9 +18,11 @@ import dev.stampede.value.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -34,6 +37,9 @@ enum ReactorShape implements ReturnShape {
     MONO,
     FLUX,
     SUSPEND;
+
+    /** A statement that the database has received before its subscription was cancelled may land for this long. */
+    private static final long LATE_WRITES = TimeUnit.SECONDS.toNanos(10);
 
     /** These return the interface, so that verifying a caller does not load Reactor. */
     static ReturnShape of(Class<?> returnType) {
@@ -98,14 +104,26 @@ enum ReactorShape implements ReturnShape {
     /** Each subscription is a call of its own, so that a publisher that is kept never gives an expired value. */
     @Override
     public Object call(MethodCaller invocation) {
-        // A suspended caller cannot change its arguments.
-        if (startsOnSubscription() && !invocation.reader.immutableArguments() && invocation.mayNeedArguments()) {
+        if (needsArguments(invocation)) {
             invocation.keepArguments();
         }
         if (!invocation.reader.operation().usesUser()) {
             return defer(context -> subscribe(invocation, context));
         }
         return withUser((user, context) -> subscribe(invocation.as(user), context));
+    }
+
+    /**
+     * Returns whether the arguments are worth keeping, because a subscription will probably have to load. A key that
+     * reads beans always needs them: only with them can another thread tell whether it has the caller's context.
+     */
+    private boolean needsArguments(MethodCaller invocation) {
+        // A suspended caller cannot change its arguments.
+        if (!startsOnSubscription() || invocation.reader.immutableArguments()) {
+            return false;
+        }
+        return invocation.reader.operation().rules().keyInputs().context()
+                || (invocation.keys.isKeyed() && !invocation.isStored());
     }
 
     private Publisher<?> subscribe(MethodCaller invocation, ContextView context) {
@@ -120,17 +138,13 @@ enum ReactorShape implements ReturnShape {
         }
         MethodCaller call =
                 invocation.forSubscriber(context, invocation.services().loadTransaction(context), parent);
-        Mono<Object> value = Mono.fromFuture(call.callAsync());
-        Function<Throwable, Mono<Publisher<?>>> alone =
-                failure -> Mono.fromFuture(invocation.runAlone(failure).thenApply(ReactorShape::publisher));
-        return this == FLUX
-                ? value.<Object>flatMapMany(this::wrap)
-                        .onErrorResume(
-                                MethodCaller::mustRunAlone,
-                                failure -> alone.apply(failure).flatMapMany(Flux::from))
-                : value.onErrorResume(
-                        MethodCaller::mustRunAlone,
-                        failure -> alone.apply(failure).flatMap(Mono::from));
+        Function<Throwable, Publisher<?>> alone =
+                failure -> Mono.fromFuture(invocation.reader.guard().runAlone(invocation, failure)
+                                .thenApply(ReactorShape::publisher))
+                        .flatMapMany(Flux::from);
+        return shaped(Mono.fromFuture(call.callAsync())
+                .<Object>flatMapMany(this::wrap)
+                .onErrorResume(ContextGuard::mustRunAlone, alone));
     }
 
     /** Only the subscriber's context may know the load, since the call may have been made on any thread. */
@@ -146,9 +160,7 @@ enum ReactorShape implements ReturnShape {
                 return publisher;
             }
             region.addPartWithoutKey(parent);
-            return this == FLUX
-                    ? Flux.from(publisher).doOnError(failure -> parent.partFailed())
-                    : Mono.from(publisher).doOnError(failure -> parent.partFailed());
+            return shaped(Flux.from(publisher).doOnError(failure -> parent.partFailed()));
         });
     }
 
@@ -188,19 +200,29 @@ enum ReactorShape implements ReturnShape {
                     return services.resume(ending.ended(transaction, hasResult, result.get()));
                 },
                 true);
-        return this == FLUX
-                ? Flux.usingWhen(
-                        Mono.just(false),
-                        no -> Flux.from(source).contextWrite(inside).doOnNext(collects ? elements::add : element -> {}),
-                        no -> end.apply(true),
-                        (no, failure) -> end.apply(no),
-                        end)
-                : Mono.usingWhen(
-                        Mono.just(false),
-                        no -> Mono.from(source).contextWrite(inside).doOnNext(result::set),
-                        no -> end.apply(true),
-                        (no, failure) -> end.apply(no),
-                        no -> end.apply(result.get() != null));
+        Runnable repeat = () -> {
+            var unused = ending.ended(transaction, false, null);
+        };
+        Function<Boolean, Mono<?>> cancel = no -> {
+            boolean hasResult = this != FLUX && result.get() != null;
+            if (!hasResult) {
+                Scheduler scheduler = services.engine().scheduler();
+                scheduler.schedule(LATE_WRITES, () -> scheduler.execute(repeat));
+            }
+            return end.apply(hasResult);
+        };
+        Consumer<Object> keep = this != FLUX ? result::set : collects ? elements::add : element -> {};
+        return shaped(Flux.usingWhen(
+                Mono.just(false),
+                no -> Flux.from(source).contextWrite(inside).doOnNext(keep),
+                no -> end.apply(true),
+                (no, failure) -> end.apply(false),
+                cancel));
+    }
+
+    /** Returns elements as the method would. A {@code Mono} holds its value back until they have ended. */
+    private Publisher<?> shaped(Flux<?> elements) {
+        return this == FLUX ? elements : elements.singleOrEmpty();
     }
 
     /** As {@link #defer}, with the subscriber's authentication or null. */

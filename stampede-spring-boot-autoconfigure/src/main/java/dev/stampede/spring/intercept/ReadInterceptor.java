@@ -1,7 +1,5 @@
 package dev.stampede.spring.intercept;
 
-import dev.stampede.core.LoadContext;
-import dev.stampede.core.monitoring.MissReason;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -13,10 +11,8 @@ import org.springframework.aop.framework.Advised;
  * The advice of one coalesced method in one proxy. A hit ends here.
  *
  * @param innermost whether it was placed with no other advice below it
- * @param inOwnTransaction whether it was placed inside the method's transaction
  */
-public record ReadInterceptor(CachedMethod reader, Advised proxy, boolean innermost, boolean inOwnTransaction)
-        implements MethodInterceptor {
+public record ReadInterceptor(CachedMethod reader, Advised proxy, boolean innermost) implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
@@ -26,19 +22,10 @@ public record ReadInterceptor(CachedMethod reader, Advised proxy, boolean innerm
         if (!(found instanceof MethodCaller request)) {
             return found;
         }
-        if (inOwnTransaction) {
-            if (reader.shape().startsOnSubscription()
-                    && !reader.services().transactions().onThread().isEmpty()) {
-                // The transaction is bound to this thread, and would be over before a subscription started the method.
-                reader.region().bypassed(request.keys.size(), MissReason.TRANSACTION, LoadContext.current());
-                return reader.shape().asPart(invocation.proceed(), request);
-            }
-            request.inOwnTransaction();
-        }
         // If even a miss does not keep the invocation, the JIT need not allocate it for a hit.
         boolean direct = innermost && reader.hitsAtOnce() && isLast();
         MethodBody method = direct ? MethodBody.of(target, invocation.getMethod()) : MethodBody.of(invocation);
-        return reader.proceed(request, args, CurrentProxy.carry(method));
+        return reader.proceed(request, args, method);
     }
 
     /** Anybody may add an advisor to a proxy, at any time. */

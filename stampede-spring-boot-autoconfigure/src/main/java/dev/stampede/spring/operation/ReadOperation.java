@@ -76,10 +76,9 @@ public record ReadOperation(
                             .user());
         }
 
-        /** Returns whether the key or the condition may give another value on another thread. */
-        public boolean readThread() {
-            Inputs inputs = key.inputs().and(condition);
-            return inputs.context() || inputs.user() != null;
+        /** Returns what the key and the condition read beside the arguments. */
+        public Inputs keyInputs() {
+            return key.inputs().and(condition);
         }
 
         private int keyArgument() {
@@ -153,7 +152,8 @@ public record ReadOperation(
 
     /** Returns whether another thread may give other keys, even in the same scope. */
     public boolean keysReadThread() {
-        return rules.readThread() || separation.isInForce();
+        Inputs inputs = rules.keyInputs();
+        return inputs.context() || inputs.user() != null || separation.isInForce();
     }
 
     /** Describes the failure of an expression without its data: only Stampede's own messages are known to hold none. */

@@ -47,14 +47,18 @@ record Placement(ProxyChain chain, Annotated annotated) {
         OwnTransaction own =
                 inside.isEmpty() ? OwnTransaction.inTargetOf(proxy, annotated.method()) : transaction(inside.get(0));
         boolean inOwnTransaction = outside.stream().anyMatch(this::isTransaction);
+        if (chain.proxies().stream().anyMatch(Advised::isExposeProxy)) {
+            readers.forEach(CachedMethod::proxyIsExposed);
+        }
         // Each piece goes in before those that have been added.
         for (int i = readers.size() - 1; i >= 0; i--) {
             CachedMethod reader = readers.get(i);
             boolean innermost = inside.isEmpty() && i == readers.size() - 1;
             if (inOwnTransaction) {
                 warnOfOwnTransaction(reader, outside);
+                reader = reader.insideOwnTransaction();
             }
-            add(proxy, index, new ReadInterceptor(reader.around(own), proxy, innermost, inOwnTransaction));
+            add(proxy, index, new ReadInterceptor(reader.around(own), proxy, innermost));
         }
         advice.evictors().forEach(evictor -> add(proxy, index, evictor.around(own)));
         // Spring puts validation last. It changes nothing, so a load can afford to pass it twice.

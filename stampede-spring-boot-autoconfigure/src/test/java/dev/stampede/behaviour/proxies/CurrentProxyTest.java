@@ -1,13 +1,13 @@
 package dev.stampede.behaviour.proxies;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FakeTime;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
+import dev.stampede.testing.Warnings;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,7 +16,7 @@ import org.springframework.aop.framework.AopContext;
 import org.springframework.context.annotation.EnableAspectJAutoProxy;
 import reactor.core.publisher.Mono;
 
-/** A method finds its proxy in {@code AopContext} wherever and whenever Stampede starts it. */
+/** A method finds its proxy in {@code AopContext} because Stampede then starts it only inside its call. */
 class CurrentProxyTest {
 
     @EnableAspectJAutoProxy(exposeProxy = true)
@@ -50,7 +50,7 @@ class CurrentProxyTest {
 
     @Test
     @UsesRedis
-    void inAFutureMethodThatStartsAfterRedisHasAnswered() {
+    void inAFutureMethodThatWouldStartAfterRedisHasAnswered() {
         try (RedisServer redis = RedisServer.start();
                 App app = App.with(Pages.class).redis(redis).start()) {
             assertThat(app.bean(Pages.class).future().join()).isEqualTo("header 1");
@@ -58,25 +58,24 @@ class CurrentProxyTest {
     }
 
     @Test
-    void inABackgroundRefresh() {
+    void inARefresh() {
         FakeTime time = new FakeTime();
         try (App app = App.with(Pages.class).bean("time", time).start()) {
             Pages pages = app.bean(Pages.class);
             pages.page();
             time.advance(Duration.ofSeconds(2));
 
-            assertThat(pages.page()).isEqualTo("header 1, body 2");
-            app.awaitIdle();
 
             assertThat(pages.page()).isEqualTo("header 1, body 3");
         }
     }
 
     @Test
-    void inAMonoMethodThatStartsOnSubscriptionAndNotAfterIt() {
-        try (App app = App.with(Pages.class).start()) {
+    void inAMonoMethodThatWouldStartOnSubscription() {
+        try (Warnings warnings = new Warnings();
+                App app = App.with(Pages.class).start()) {
             assertThat(app.bean(Pages.class).mono().block()).isEqualTo("header 1");
-            assertThatThrownBy(AopContext::currentProxy).isInstanceOf(IllegalStateException.class);
+            assertThat(warnings.about("exposeProxy")).singleElement().asString().contains("Pages.mono", "bypass");
         }
     }
 }
