@@ -8,7 +8,6 @@ import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.monitoring.MissReason;
-import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.core.store.Policy;
 import dev.stampede.redis.RedisTier;
 import dev.stampede.redis.transport.RedisStatus;
@@ -24,41 +23,21 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.util.ReflectionUtils;
 
 /** What the endpoint shows of an engine. It holds no key and no value. */
-public record Report(Redis redis, Memory memory, Map<String, Name> names) implements OperationResponseBody {
+public record Report(RedisStatus redis, Memory memory, Map<String, Name> names) implements OperationResponseBody {
+
+    private static final RedisStatus DISABLED = new RedisStatus("disabled", 0, 0, 0, 0, 0, 0);
 
     static Report of(Engine engine) {
         Map<String, Name> names = new LinkedHashMap<>();
         engine.caches().forEach(cache -> names.put(cache.name(), Name.of(cache)));
         return new Report(
-                Redis.of(engine.tier()),
+                engine.tier() instanceof RedisTier redis ? redis.status() : DISABLED,
                 new Memory(engine.memory().used(), engine.memory().limit()),
                 names);
     }
 
     /** The estimated bytes of the entries of all names, and the most that they may take. */
     public record Memory(long used, long limit) {}
-
-    /**
-     * The shared tier.
-     *
-     * @param state that of {@link RedisStatus#state}, or {@code disabled}
-     */
-    public record Redis(String state, int masters, int mastersUp, long outages, long errors, long droppedKeys) {
-
-        static Redis of(@Nullable RemoteTier tier) {
-            if (!(tier instanceof RedisTier redis)) {
-                return new Redis("disabled", 0, 0, 0, 0, 0);
-            }
-            RedisStatus status = redis.status();
-            return new Redis(
-                    status.state(),
-                    status.masters(),
-                    status.mastersUp(),
-                    status.outages(),
-                    status.errors(),
-                    status.droppedKeys());
-        }
-    }
 
     /** A hit that was not what its method returns. Its age and time are in ISO 8601. */
     public record Mismatch(String method, String path, String age, String time) {

@@ -26,13 +26,13 @@ final class Health {
     private long lastRefusal = System.nanoTime() - EPISODE_NANOS;
 
     RedisStatus status(List<MasterState> states) {
-        return new RedisStatus(
-                states.size(),
-                Collections.frequency(states, MasterState.UP),
-                Collections.frequency(states, MasterState.SLOW),
-                outages.sum(),
-                errors.sum(),
-                droppedKeys.sum());
+        int up = Collections.frequency(states, MasterState.UP);
+        int slow = Collections.frequency(states, MasterState.SLOW);
+        String state = slow > 0 ? "slow" : "down";
+        if (up > 0) {
+            state = up == states.size() ? "up" : "partial";
+        }
+        return new RedisStatus(state, states.size(), up, slow, outages.sum(), errors.sum(), droppedKeys.sum());
     }
 
     void countError() {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.function.ObjIntConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * answer shows that a connection still works. It is lost if it cannot be opened, is closed, or stays silent.
  */
 abstract class Link {
+
+    /** A command, and who gets its reply. A failure is a reply too. */
+    record Outgoing(Command command, Consumer<Reply> receiver) {}
 
     /** The time between two checks of a connection that works, and between two attempts to open one. */
     static final long BEAT = SECONDS.toNanos(1);
@@ -76,31 +79,34 @@ abstract class Link {
 
     final CompletableFuture<Reply> send(Command command) {
         CompletableFuture<Reply> future = new CompletableFuture<>();
-        send(List.of(command), (reply, index) -> future.complete(reply));
+        send(List.of(new Outgoing(command, future::complete)));
         return future;
     }
 
-    /**
-     * Writes the commands in one go. The receiver gets each reply with its command's index, as a task of its own and so
-     * never inside a send. A failure is a reply too.
-     */
-    final void send(List<Command> commands, ObjIntConsumer<Reply> receiver) {
-        ObjIntConsumer<Reply> later = (reply, index) -> io.execute(() -> receiver.accept(reply, index));
+    /** Writes the commands in one go. No receiver is called before this has returned. */
+    final void send(List<Outgoing> commands) {
         StatefulRedisConnection<byte[], byte[]> open = Objects.requireNonNull(connection);
         try {
             List<AsyncCommand<byte[], byte[], List<Object>>> encoded = new ArrayList<>(commands.size());
-            commands.forEach(command -> encoded.add(command.toLettuce()));
+            commands.forEach(each -> encoded.add(each.command().toLettuce()));
             open.dispatch(encoded);
             for (int i = 0; i < encoded.size(); i++) {
-                int index = i;
-                encoded.get(i).onComplete((items, failure) -> later.accept(Reply.of(items, failure), index));
+                Outgoing sent = commands.get(i);
+                encoded.get(i).onComplete((items, failure) -> deliver(sent, Reply.of(items, failure)));
             }
         } catch (RuntimeException | Error e) {
             // Some of them may have been written, so the connection can no longer be trusted.
             Connector.close(open);
-            for (int i = 0; i < commands.size(); i++) {
-                later.accept(Reply.of(List.of(), e), i);
-            }
+            commands.forEach(each -> deliver(each, Reply.of(List.of(), e)));
+        }
+    }
+
+    /** Redis's answers are read on the I/O thread. A failure may come from any thread, or from inside a send. */
+    private void deliver(Outgoing sent, Reply reply) {
+        if (reply.failed()) {
+            io.execute(() -> sent.receiver().accept(reply));
+        } else {
+            sent.receiver().accept(reply);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.stampede.redis.transport.Exchange.Kind;
 import dev.stampede.redis.transport.Exchange.Request;
+import dev.stampede.redis.transport.Link.Outgoing;
 import io.lettuce.core.RedisNoScriptException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -167,25 +168,22 @@ final class Pipeline {
 
     /** Under load many sends end with the same read. It is written once, at the end, and they all get its reply. */
     private void write(Link to, List<Request> requests) {
-        List<Command> commands = new ArrayList<>(requests.size());
-        List<List<Request>> receivers = new ArrayList<>(requests.size());
+        List<Outgoing> commands = new ArrayList<>(requests.size());
         Map<Command, List<Request>> reads = new HashMap<>();
         for (Request request : requests) {
-            if (request.command.mayRunLater() && !request.asking) {
-                reads.computeIfAbsent(request.command, read -> new ArrayList<>())
-                        .add(request);
-                continue;
-            }
             if (request.asking) {
-                commands.add(Command.ASKING);
-                receivers.add(List.of());
+                commands.add(new Outgoing(Command.ASKING, ignored -> {}));
             }
-            commands.add(request.command);
-            receivers.add(List.of(request));
+            if (request.command.mayRunLater() && !request.asking) {
+                reads.computeIfAbsent(request.command, read -> new ArrayList<>(1))
+                        .add(request);
+            } else {
+                commands.add(new Outgoing(request.command, reply -> receive(to, request, reply)));
+            }
         }
-        commands.addAll(reads.keySet());
-        receivers.addAll(reads.values());
-        to.send(commands, (reply, index) -> receivers.get(index).forEach(request -> receive(to, request, reply)));
+        reads.forEach((read, readers) ->
+                commands.add(new Outgoing(read, reply -> readers.forEach(each -> receive(to, each, reply)))));
+        to.send(commands);
     }
 
     private void receive(Link from, Request request, Reply reply) {

@@ -80,6 +80,10 @@ final class Router {
     }
 
     void send(Exchange exchange) {
+        if (owners().size() == 1) {
+            owners().get(0).submit(new ArrayDeque<>(exchange.requests()));
+            return;
+        }
         Map<Master, Deque<Request>> shares = new HashMap<>();
         for (Request request : exchange.requests()) {
             Master master = masterFor(request.command);
