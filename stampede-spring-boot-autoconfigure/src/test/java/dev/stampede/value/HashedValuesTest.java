@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import kotlin.collections.MapsKt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -142,6 +143,16 @@ class HashedValuesTest {
             assertThatThrownBy(() -> Snapshot.take(new Table(new Post(), new Post())))
                     .isInstanceOf(UnshareableException.class);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void whatKotlinsBuildMapMakesIsCopied(Trips trip) throws Exception {
+        Map<Object, Integer> builder = MapsKt.createMapBuilder();
+        builder.putAll(Map.of("a", 1, 2L, 2));
+        Map<Object, Integer> map = MapsKt.build(builder);
+
+        assertThat(trip.of(map)).isNotSameAs(map).isEqualTo(map);
     }
 
     @ParameterizedTest

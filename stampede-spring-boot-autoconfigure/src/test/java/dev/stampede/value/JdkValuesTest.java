@@ -35,12 +35,10 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -53,16 +51,6 @@ class JdkValuesTest {
     private static final List<String> WORDS = List.of("pear", "fig", "apple");
     private static final Map<String, Integer> COUNTS = Map.of("pear", 1, "fig", 2, "apple", 3);
 
-    static final class Doubling extends LinkedHashMap<String, Integer> {
-        int puts;
-
-        @Override
-        public Integer put(String key, Integer value) {
-            puts++;
-            return super.put(key, value * 2);
-        }
-    }
-
     static final class Paged extends ArrayList<String> {
         long total;
     }
@@ -73,7 +61,6 @@ class JdkValuesTest {
         Properties properties = new Properties();
         properties.setProperty("a", "b");
         for (Object value : List.of(
-                new Vector<>(WORDS),
                 new LinkedList<>(WORDS),
                 new LinkedHashSet<>(WORDS),
                 new TreeSet<>(WORDS),
@@ -83,7 +70,6 @@ class JdkValuesTest {
                 new ConcurrentHashMap<>(Map.of(1, 2)),
                 properties,
                 Arrays.asList("a", null),
-                Collections.synchronizedList(new ArrayList<>(WORDS)),
                 EnumSet.of(Month.MAY),
                 EnumSet.noneOf(Month.class),
                 new EnumMap<>(Map.of(Month.MAY, 1)),
@@ -94,7 +80,6 @@ class JdkValuesTest {
                 Timestamp.from(Instant.ofEpochSecond(-5, 123_456_789)),
                 new AtomicInteger(1),
                 new AtomicBoolean(true),
-                new AtomicReference<>("a"),
                 new StringBuffer("a"),
                 BitSet.valueOf(new long[] {5}),
                 new AbstractMap.SimpleEntry<>("a", 1))) {
@@ -232,31 +217,17 @@ class JdkValuesTest {
         assertThat(copy.keySet()).containsExactly("fig", "apple", "pear");
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void aSubclassKeepsItsFieldsAndItsOverridesDoNotRunTwice(Trips trip) throws Exception {
-        Doubling original = new Doubling();
-        original.put("a", 1);
-        original.put("b", 2);
-        Paged paged = new Paged();
-        paged.add("a");
-        paged.total = 9;
-
-        Doubling copy = trip.of(original);
-
-        assertThat(copy.puts).isEqualTo(2);
-        assertThat(copy.get("a")).isEqualTo(2);
-        copy.put("c", 3);
-        assertThat(copy.keySet()).containsExactly("a", "b", "c");
-        assertThat(original.keySet()).containsExactly("a", "b");
-        assertThat(trip.of(paged).total).isEqualTo(9);
-        assertThat(trip.of(paged)).containsExactly("a");
+    @Test
+    void aSubclassIsRefusedWithAdvice() {
+        assertThatThrownBy(() -> Snapshot.take(new Paged()))
+                .isInstanceOf(UnshareableException.class)
+                .hasMessageContainingAll("Paged", "return a DTO");
     }
 
     @ParameterizedTest
     @EnumSource
     @EnabledForJreRange(min = JRE.JAVA_21)
-    void sequencedViewsKeepTheirOrder(Trips trip) throws Exception {
+    void reversedViewsKeepTheirOrderAndUnmodifiableOnesAreRefused(Trips trip) throws Exception {
         Class<?> collection = Class.forName("java.util.SequencedCollection");
         Class<?> set = Class.forName("java.util.SequencedSet");
         Class<?> map = Class.forName("java.util.SequencedMap");
@@ -276,7 +247,7 @@ class JdkValuesTest {
                     .invoke(null, reversed);
 
             assertThat(trip.of(reversed, kind)).isInstanceOf(kind).hasToString(reversed.toString());
-            assertThat(trip.of(readOnly, kind)).hasSameClassAs(readOnly).hasToString(readOnly.toString());
+            assertThatThrownBy(() -> Snapshot.take(readOnly)).isInstanceOf(UnshareableException.class);
         }
     }
 

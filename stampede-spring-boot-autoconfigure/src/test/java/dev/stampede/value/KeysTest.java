@@ -225,10 +225,6 @@ class KeysTest {
                 new Bean(1),
                 new SubBean(1),
                 new Bean(null),
-                new Slice(1),
-                new Slice(2),
-                new Limited(1),
-                new Limited(2),
                 new Checksum(1),
                 new Checksum(2),
                 List.of(),
@@ -368,6 +364,8 @@ class KeysTest {
                 new Token(),
                 new AllTransient(),
                 new HandSerialized(),
+                new Slice(1),
+                new Limited(1),
                 lambda,
                 cycle,
                 self,
@@ -468,7 +466,7 @@ class KeysTest {
                 MediaType.TEXT_HTML);
 
         assertThat(Keys.digest(Keys.of(distinctValues())) + " " + Keys.digest(Keys.of(rarer)))
-                .isEqualTo("sYtvs6_JZF3pJYPzlu_wTg b6XJdG8D8JAAW2xaKph6tw");
+                .isEqualTo("lH4oHsa864QyV6nUITLzdw b6XJdG8D8JAAW2xaKph6tw");
     }
 
     @Test

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableSortedSet;
+import dev.stampede.value.codec.Codec;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
 import java.awt.image.BufferedImage;
@@ -36,6 +39,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.core.ResolvableType;
+import org.springframework.data.domain.ScrollPosition;
+import org.springframework.data.domain.Window;
 
 class SnapshotTest {
     static final class Book {
@@ -107,8 +112,14 @@ class SnapshotTest {
         }
     }
 
+    static final class Texts extends ArrayList<String> {
+        Texts(List<String> texts) {
+            super(texts);
+        }
+    }
+
     static final class Unit {
-        static final Unit METRE = new Unit(Collections.unmodifiableList(new ArrayList<>(List.of("m"))));
+        static final Unit METRE = new Unit(List.of("m"));
         static final Unit CUSTOM = new Unit(new ArrayList<>());
 
         final List<String> symbols;
@@ -145,11 +156,28 @@ class SnapshotTest {
     }
 
     @Test
-    void anUnmodifiableViewOfImmutablesIsCopiedOnlyOnce() throws Exception {
+    void anUnmodifiableViewIsCopiedForEachCaller() throws Exception {
         List<String> view = Collections.unmodifiableList(new ArrayList<>(List.of("a")));
         Snapshot snapshot = Snapshot.take(view);
 
-        assertThat(snapshot.get()).isEqualTo(view).isNotSameAs(view).isSameAs(snapshot.get());
+        assertThat(snapshot.get()).isEqualTo(view).isNotSameAs(view).isNotSameAs(snapshot.get());
+    }
+
+    @Test
+    void theJdksImmutableCollectionsAreSharedAlsoWhenTheyComeFromRedis() throws Exception {
+        Codec codec = Trips.codec(Object.class);
+        for (Object value : List.of(
+                List.of(1, 2, 3),
+                Stream.of("a", null).toList(),
+                Set.of(1),
+                Set.copyOf(List.of(1, 2, 3)),
+                Map.of("a", Set.of(1)),
+                Map.copyOf(Map.of("a", 1, "b", 2)))) {
+            Snapshot decoded = codec.decode(codec.encode(Snapshot.take(value)));
+
+            assertThat(Snapshot.take(value).get()).isSameAs(value);
+            assertThat(decoded.get()).isEqualTo(value).isSameAs(decoded.get());
+        }
     }
 
     @ParameterizedTest
@@ -267,6 +295,18 @@ class SnapshotTest {
         assertThat(((Book) snapshot.get()).extra).isEqualTo(book.extra).isExactlyInstanceOf(ArrayList.class);
         assertThat(Snapshot.sharing(List.of(all.subList(0, 10), new Random())).weight())
                 .isGreaterThan(Runtime.getRuntime().maxMemory());
+    }
+
+    @Test
+    void aCollectionThatCannotBeCopiedStillWeighsWhatItHolds() {
+        List<String> texts = List.of("x".repeat(100_000));
+        for (Object value : List.of(
+                new Texts(texts),
+                ImmutableSortedSet.copyOf(texts),
+                ImmutableListMultimap.of(1, texts),
+                Window.from(texts, ScrollPosition::offset))) {
+            assertThat(Snapshot.sharing(value).weight()).isBetween(100_000L, 200_000L);
+        }
     }
 
     @Test

@@ -48,7 +48,6 @@ final class DeclaredClasses {
 
     private static void follow(Slot slot, Map<String, Class<?>> names) {
         slot.arguments.forEach(argument -> follow(argument, names));
-        slot.otherBounds.forEach(bound -> follow(bound, names));
         Class<?> type = slot.raw;
         if (names.putIfAbsent(type.getName(), type) == null && type.getClassLoader() != null) {
             List<Type> named = new ArrayList<>();

@@ -94,8 +94,6 @@ final class Decoder {
         Object part = readParts(node.plan, node, slot, depth);
         repeated.set(number, new Repeated(node, unfolded - before));
         node.shared = part instanceof Node ? null : part;
-        // The reference is still to come, but a view has to know now that its collection can be reached without it.
-        node.repeated = true;
         return part;
     }
 

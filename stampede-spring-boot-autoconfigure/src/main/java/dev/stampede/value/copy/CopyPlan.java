@@ -1,13 +1,9 @@
 package dev.stampede.value.copy;
 
 import dev.stampede.value.plan.Node;
-import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Refusal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,18 +51,10 @@ final class CopyPlan {
     /** Returns a copy of the root, having made sure that it is exact. */
     Object runChecked() throws Throwable {
         Object[] made = run();
-        Object[] second = null;
         for (Step step : steps) {
             Node node = step.node;
             if (step.action != Action.FILL && node.plan.needsCheck) {
                 CopyCheck.check(node.plan, made[node.id], partsOf(node, made));
-                // That a copied hash table finds its keys can be luck, if each copy of them has another hash code.
-                if (node.plan instanceof ObjectPlan plan && plan.hasOwnTable()) {
-                    second = second == null ? run() : second;
-                    if (hashOfKeys(made[node.id]) != hashOfKeys(second[node.id])) {
-                        throw CopyCheck.comesOutDifferent(plan);
-                    }
-                }
             }
         }
         return made[0];
@@ -83,11 +71,6 @@ final class CopyPlan {
             }
         }
         return parts;
-    }
-
-    private static int hashOfKeys(Object container) {
-        Set<?> keys = container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container;
-        return keys.stream().mapToInt(Objects::hashCode).sum();
     }
 
     /** Returns the lowest number among the unplanned nodes that this one leads back to. Those are {@code open}. */

@@ -4,6 +4,7 @@ import dev.stampede.value.plan.LiveTypes;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.Slot;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +55,12 @@ public final class Snapshot {
 
     /**
      * Hands everyone one object, whatever it holds. Never throws, and loads nothing lazy. What a list retains beyond its
-     * elements cannot be weighed, so an {@code ArrayList} or a {@code subList} gives way to a list of the same elements.
-     * A value with a view deeper inside gives way to a copy, or else weighs too much to be stored.
+     * elements cannot be weighed, so an {@code ArrayList} gives way to one without spare capacity. A value with a view,
+     * such as a {@code subList}, gives way to a copy, or else weighs too much to be stored.
      */
     public static Snapshot sharing(@Nullable Object original) {
-        Object value = Weigher.compact(original);
+        boolean isArrayList = original != null && original.getClass() == ArrayList.class;
+        Object value = isArrayList ? ((ArrayList<?>) original).clone() : original;
         Weigher weigher = Weigher.ofAnything(value);
         try {
             value = weigher.sawView ? take(value).get() : value;

@@ -1,7 +1,5 @@
 package dev.stampede.value.copy;
 
-import dev.stampede.value.plan.CollectionPlan;
-import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Node;
 import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
@@ -32,16 +30,8 @@ public final class SnapshotBuilder {
 
     /** Returns whether all callers can share an object. It is {@code flat} if none of its parts is a node. */
     public boolean canShare(Plan plan, @Nullable Object[] parts, boolean flat) {
-        return plan.mutability(parts) != Mutability.MUTABLE
-                && (flat || (plan instanceof ViewPlan && parts[0] instanceof Node backing && canHide(backing)));
-    }
-
-    /** Returns whether a view of this node's collection can be shared, since nothing else can reach or change that. */
-    private static boolean canHide(Node backing) {
-        return backing.plan instanceof CollectionPlan plan
-                && backing.flat
-                && !backing.repeated
-                && !plan.changesWhenRead(backing.parts);
+        // The part of a Set.of or a Map.of is a collection that nothing else can reach, so only its elements count.
+        return plan.isImmutable && (flat || (plan instanceof ViewPlan && parts[0] instanceof Node own && own.flat));
     }
 
     /** Makes the object that all callers share, and checks it. */
@@ -75,7 +65,7 @@ public final class SnapshotBuilder {
         node.parts = parts;
         node.flat = flat;
         weigher.total += NODE_BYTES + (node.plan.repeating == 0 ? 12L : 4L) * parts.length;
-        needsCopyPlan |= depth > SHALLOW || (node.plan instanceof ObjectPlan plan && plan.hasOwnTable());
+        needsCopyPlan |= depth > SHALLOW;
         needsCheck |= node.plan.needsCheck;
         return node;
     }

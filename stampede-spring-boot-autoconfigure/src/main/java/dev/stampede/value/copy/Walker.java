@@ -1,20 +1,14 @@
 package dev.stampede.value.copy;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stampede.value.plan.LambdaPlan;
-import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Node;
-import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.PlanSelector;
 import dev.stampede.value.plan.Plans;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Scalars;
-import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one value apart into a snapshot, in a single pass. */
@@ -25,26 +19,11 @@ final class Walker {
     private final SnapshotBuilder builder = new SnapshotBuilder();
     private IdentityHashMap<Object, Node> seen = new IdentityHashMap<>(4);
 
-    /** The collections behind shared views. Null in a second walk, which shares no such view. */
-    private final @Nullable List<Node> hidden;
-
-    /** Counts the parts that a shared copy has replaced. Whatever holds such a part has to be made anew too. */
-    private int replacements;
-
-    private Walker(@Nullable List<Node> hidden) {
-        this.hidden = hidden;
-    }
+    private Walker() {}
 
     static Snapshot walk(@Nullable Object value) throws Throwable {
-        List<Node> hidden = new ArrayList<>();
-        Walker walker = new Walker(hidden);
-        Object root = walker.visit(value, null, 1);
-        // A collection turned up again after its view was shared. Each copy of that view has to follow its own copy.
-        if (!hidden.isEmpty() && hidden.stream().anyMatch(backing -> backing.repeated)) {
-            walker = new Walker(null);
-            root = walker.visit(value, null, 1);
-        }
-        Snapshot snapshot = walker.builder.build(root);
+        Walker walker = new Walker();
+        Snapshot snapshot = walker.builder.build(walker.visit(value, null, 1));
         snapshot.spare = null; // There may be no other caller for a long time.
         return snapshot;
     }
@@ -69,7 +48,6 @@ final class Walker {
         earlier = seen.put(value, node);
         if (earlier != null) {
             seen.put(value, earlier);
-            replacements += earlier.shared == null || earlier.shared == value ? 0 : 1;
             return builder.repeat(earlier);
         } else if (depth > Snapshot.MAX_DEPTH) {
             throw new Refusal("is nested more than " + Snapshot.MAX_DEPTH
@@ -89,7 +67,6 @@ final class Walker {
             seen = larger;
         }
         boolean flat = true;
-        int earlierReplacements = replacements;
         for (int i = 0; i < parts.length; i++) {
             if (plan.inline(i) == null) {
                 try {
@@ -100,22 +77,12 @@ final class Walker {
                 flat &= !(parts[i] instanceof Node);
             }
         }
-        boolean replaced = replacements > earlierReplacements;
-        if (plan instanceof LambdaPlan lambda && (replaced || !flat)) {
+        if (builder.canShare(plan, parts, flat)) {
+            node.shared = value;
+            return value;
+        } else if (plan instanceof LambdaPlan lambda) {
             lambda.requireCopyable(holder);
         }
-        boolean readOnly = plan.mutability(parts) == Mutability.READ_ONLY;
-        if (!builder.canShare(plan, parts, flat) || (readOnly && !flat && !hide(parts[0]))) {
-            return builder.keep(node, parts, flat, depth);
-        }
-        boolean isConstant = plan instanceof ObjectPlan object && replaced && object.orConstant(value) != plan;
-        node.shared = (readOnly || replaced) && !isConstant ? builder.makeShared(plan, parts, flat) : value;
-        replacements = earlierReplacements + (node.shared == value ? 0 : 1);
-        return node.shared;
-    }
-
-    /** Notes that a shared view is about to hide this collection. Returns false if this walk hides none. */
-    private boolean hide(@Nullable Object backing) {
-        return hidden != null && hidden.add((Node) requireNonNull(backing));
+        return builder.keep(node, parts, flat, depth);
     }
 }

@@ -1,9 +1,7 @@
 package dev.stampede.value.copy;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.JdkCollections;
-import dev.stampede.value.plan.Mutability;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.PlanSelector;
 import dev.stampede.value.plan.Plans;
@@ -13,11 +11,12 @@ import dev.stampede.value.plan.SerializedReferences;
 import dev.stampede.value.plan.Types;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
-import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -53,18 +52,6 @@ public final class Weigher {
         return weigher;
     }
 
-    /** Returns a list of the same elements for one that may retain much more than them, and any other value itself. */
-    static @Nullable Object compact(@Nullable Object value) {
-        try {
-            boolean retainsMore = value instanceof List<?> list
-                    && Types.isJdk(list.getClass())
-                    && Plans.of(list).type == ArrayList.class;
-            return retainsMore ? new ArrayList<>((List<?>) requireNonNull(value)) : value;
-        } catch (RuntimeException unreadable) {
-            return value;
-        }
-    }
-
     void addScalar(Object scalar, long bytes) {
         if (total + bytes < SMALL
                 || (bytes < SMALL ? !(scalar instanceof String text && isRecent(text)) : isNew(scalar))) {
@@ -94,9 +81,7 @@ public final class Weigher {
         } else if (isNew(value)) {
             @Nullable Object[] parts = plan instanceof PrimitiveArrayPlan ? new Object[] {value} : plan.parts(value);
             add(plan, parts);
-            sawView |= plan.type != value.getClass()
-                    && plan.mutability(parts) == Mutability.MUTABLE
-                    && JdkCollections.isView(value.getClass());
+            sawView |= plan.type != value.getClass() && !plan.isImmutable && JdkCollections.isView(value.getClass());
             for (int i = 0; i < parts.length; i++) {
                 if (parts[i] != null && plan.inline(i) == null) {
                     pending.add(parts[i]);
@@ -106,13 +91,20 @@ public final class Weigher {
     }
 
     private void addOpaque(Object value, Deque<Object> pending) {
+        isNew(value); // Each object gets here once, since it counts as seen from now on.
+        Class<?> type = value.getClass();
         total += UNKNOWN;
         if (value instanceof ByteBuffer buffer) {
             total += buffer.capacity();
-        } else if (Types.inherits(value.getClass(), Set.of("java.awt.image.BufferedImage"))) {
+        } else if (Types.inherits(type, Set.of("java.awt.image.BufferedImage"))) {
             total += Images.bytes(value);
-        } else if (Types.isJdk(value.getClass()) && isNew(value)) {
-            pending.addAll(SerializedReferences.of(value));
+        } else if (Types.isKnownLibrary(type)) {
+            Fields.of(type).list().stream()
+                    .map(field -> Fields.get(field, value))
+                    .filter(Objects::nonNull)
+                    .forEach(pending::add);
+        } else if (Types.isJdk(type) || value instanceof Collection || value instanceof Map) {
+            pending.addAll(SerializedReferences.of(value)); // Iterating could load a lazy collection.
         }
     }
 

@@ -4,19 +4,14 @@ import dev.stampede.value.plan.Fields;
 import dev.stampede.value.plan.Libraries;
 import dev.stampede.value.plan.Types;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
-import java.util.AbstractMap;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class KeyObjects {
 
     private static final KeyNode DERIVED = new KeyNode("/derived");
+
+    /** The fields of these libraries' lists, sets and maps hold nothing but their elements. */
+    private static final Pattern PLAIN_LIBRARIES =
+            Pattern.compile("(org\\.springframework\\.util|com\\.google\\.common|kotlin)\\..*");
 
     private KeyObjects() {}
 
@@ -45,25 +44,18 @@ final class KeyObjects {
         return byFields(type, fields.list(), parts);
     }
 
-    /** Returns the reader of a collection or map, which may have fields beside its elements. */
-    static KeyReader withOwnFields(Class<?> type, KeyReader elements, KeyReader parts) {
-        Fields fields = Fields.of(type);
-        List<Field> own =
-                fields.list().stream().filter(field -> !field.isSynthetic()).toList();
-        KeyReader detailed = Types.isKnownLibrary(type) ? elements : withVariant(elements, own.stream(), parts);
+    /** Returns the reader of a collection or map. One with plain fields beside its elements gives no key. */
+    static KeyReader ofContainer(Class<?> type, KeyReader elements, KeyReader parts) {
+        List<Field> own = Fields.of(type).list().stream()
+                .filter(field -> !field.isSynthetic())
+                .toList();
         if (own.stream().allMatch(Fields::isTransient)) {
-            return detailed;
+            return Types.isKnownLibrary(type) ? elements : withVariant(elements, own.stream(), parts);
         }
-        // A subclass of ArrayList or HashMap stores its elements there, so its own fields hold something else.
-        Class<?> base = fields.closedBase();
-        boolean extended = base != null && !Modifier.isAbstract(base.getModifiers());
-        KeyReader state = byFields(type, own, parts);
-        // The key of an application's own collection may hold its fields, which an inherited equals ignores.
-        KeyReader plain =
-                Types.isKnownLibrary(type) ? detailed : (value, depth) -> KeyNode.loose(detailed.key(value, depth));
-        return (value, depth) -> !extended && equalsPlainCopy(value)
-                ? plain.key(value, depth)
-                : KeyNode.loose(new KeyNode("/extended", elements.key(value, depth), state.key(value, depth)));
+        boolean isPlain = PLAIN_LIBRARIES.matcher(type.getName()).matches()
+                && Stream.of(List.class, Set.class, Map.class, Map.Entry.class)
+                        .anyMatch(kind -> kind.isAssignableFrom(type));
+        return isPlain ? elements : KeyReader.uncached("a collection with fields of its own");
     }
 
     private static KeyReader byFields(Class<?> type, List<Field> all, KeyReader parts) {
@@ -110,18 +102,6 @@ final class KeyObjects {
             KeyNode details = new KeyNode(value.getClass().getName(), parts.keys(reader.apply(value), depth));
             return KeyNode.of(key.tag, key.parts, new KeyNode("/detailed", key, details), KeyNode.isLoose(key));
         };
-    }
-
-    @SuppressWarnings("UndefinedEquals") // Whether the class defines equals by its elements is the question.
-    private static boolean equalsPlainCopy(Object container) {
-        if (container instanceof Set<?> set) {
-            return container.equals(new HashSet<>(set));
-        } else if (container instanceof Collection<?> collection) {
-            return container.equals(new ArrayList<>(collection));
-        } else if (container instanceof Map<?, ?> map) {
-            return container.equals(new HashMap<>(map));
-        }
-        return container.equals(new AbstractMap.SimpleEntry<>((Map.Entry<?, ?>) container));
     }
 
     /** A class that serializes itself by hand, as collection libraries do, may keep its content in transient fields. */

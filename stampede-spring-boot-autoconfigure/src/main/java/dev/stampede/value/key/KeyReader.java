@@ -18,6 +18,13 @@ interface KeyReader {
         }
     }
 
+    /** Returns a reader that refuses each value. Unlike a {@link Refusing} one, it does not stop start-up. */
+    static KeyReader uncached(String reason) {
+        return (value, depth) -> {
+            throw refusal(value, reason);
+        };
+    }
+
     static StampedeException refusal(Object value, String reason) {
         return new StampedeException(
                 value.getClass().getName() + " cannot be part of a key: it is " + reason + ". " + KeyNode.FIX);

@@ -77,10 +77,7 @@ final class KeyReaders implements KeyReader {
         AdaptedPlan adapted = AdaptedPlan.of(type);
         String builtIn = adapted != null && adapted.isBuiltIn() ? adapted.type.getName() : "";
         if (builtIn.startsWith("com.google.protobuf.")) {
-            // Unlike a Refusing reader, this does not stop start-up.
-            return (value, depth) -> {
-                throw KeyReader.refusal(value, "a protobuf message, whose bytes may differ for the same content");
-            };
+            return KeyReader.uncached("a protobuf message, whose bytes may differ for the same content");
         }
         // The adapters of Guava and Joda-Time serve only copies, since elements or fields make a stable key.
         if (adapted != null && !builtIn.matches("(com\\.google\\.common|org\\.joda)\\..*")) {
@@ -91,7 +88,7 @@ final class KeyReaders implements KeyReader {
             return new Refusing(reason);
         }
         KeyReader elements = type.isRecord() ? null : KeyContainers.reader(type, this);
-        return elements == null ? KeyObjects.reader(type, this) : KeyObjects.withOwnFields(type, elements, this);
+        return elements == null ? KeyObjects.reader(type, this) : KeyObjects.ofContainer(type, elements, this);
     }
 
     @SuppressWarnings("EnumOrdinal") // It only indexes this JVM's table; the key holds the name.

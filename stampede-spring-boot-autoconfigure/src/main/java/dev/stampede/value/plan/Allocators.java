@@ -4,12 +4,11 @@ import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 
 /**
- * Makes objects without running any of the application's constructors. The JDK exports both ways for serialization
- * libraries, in {@code jdk.unsupported}. They are found by name, since javac warns if the source names them.
+ * Makes objects without running any of the application's constructors. The JDK exports a way for serialization
+ * libraries, in {@code jdk.unsupported}. It is found by name, since javac warns if the source names it.
  */
 public final class Allocators {
 
@@ -37,12 +36,5 @@ public final class Allocators {
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    /** A constructor for a class that runs only one of a superclass. */
-    static Constructor<?> through(Class<?> type, Constructor<?> inherited) throws ReflectiveOperationException {
-        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-        return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, inherited);
     }
 }

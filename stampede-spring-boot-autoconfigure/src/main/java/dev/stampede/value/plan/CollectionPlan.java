@@ -7,21 +7,25 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plan of a mutable collection or map of the JDK. Its parts are a setting that its constructor needs, if there is
- * one, and then its elements, or its keys and values in turn.
+ * The plan of a mutable collection or map. Its parts are a setting that its constructor needs, if there is one, and
+ * then its elements, or its keys and values in turn.
  */
 public class CollectionPlan extends Plan {
 
     /** Something that is fixed at construction, such as a comparator. */
-    record Setting(Class<?> type, Function<Object, @Nullable Object> reader) {}
+    record Setting(Class<?> type, Getter getter) {}
+
+    interface Getter {
+        @Nullable
+        Object get(Object container) throws ReflectiveOperationException;
+    }
 
     interface Factory {
-        Object create(@Nullable Object setting, int size);
+        Object create(@Nullable Object setting, int size) throws ReflectiveOperationException;
     }
 
     private final @Nullable Setting setting;
@@ -40,11 +44,14 @@ public class CollectionPlan extends Plan {
                 .toList();
     }
 
-    static Risk risk(Class<?> type) {
+    private static Risk risk(Class<?> type) {
         return Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type) ? Risk.HASHES_PARTS : Risk.NONE;
     }
 
-    static long bytesPerPart(Class<?> type) {
+    private static long bytesPerPart(Class<?> type) {
+        if (!Types.isJdk(type)) {
+            return 64; // Spring's case-insensitive map has a second table, of its keys in lower case.
+        }
         return type == ArrayList.class ? 4 : Set.class.isAssignableFrom(type) ? 44 : 22;
     }
 
@@ -71,9 +78,9 @@ public class CollectionPlan extends Plan {
     }
 
     @Override
-    public @Nullable Object[] parts(Object value) {
+    public @Nullable Object[] parts(Object value) throws Throwable {
         Object source = value instanceof ViewPlan.Contents contents ? contents.collection() : value;
-        return setting == null ? contents(source) : concat(row(setting.reader.apply(source)), contents(source));
+        return setting == null ? contents(source) : concat(row(setting.getter.get(source)), contents(source));
     }
 
     @Override
@@ -98,11 +105,6 @@ public class CollectionPlan extends Plan {
     public boolean isIntact(Object made, @Nullable Object[] parts) {
         int size = made instanceof Map<?, ?> map ? map.size() : ((Set<?>) made).size();
         return size * repeating == parts.length - heads && findsItsKeys(made);
-    }
-
-    /** Returns whether reading the collection changes it, as with a map that is in access order. */
-    public boolean changesWhenRead(@Nullable Object[] parts) {
-        return heads > 0 && Boolean.TRUE.equals(parts[0]);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.stampede.value.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -27,21 +26,10 @@ final class Constants implements PlanSelector {
         return constants;
     }
 
-    /** An object without fields has only its identity, so it is also looked for in its interfaces and outer class. */
     static Constants ofClass(Class<?> type) throws IllegalAccessException {
         Constants constants = new Constants();
         for (Class<?> owner = type; !Types.isJdk(owner); owner = owner.getSuperclass()) {
             constants.addFrom(owner, type);
-        }
-        if (Fields.of(type).list().isEmpty()) {
-            try {
-                for (Class<?> owner : type.getInterfaces()) {
-                    constants.addFrom(owner, type);
-                }
-                constants.addFrom(requireNonNullElse(type.getEnclosingClass(), type), type);
-            } catch (LinkageError unusableOwner) {
-                // That class needs one that is absent, which is no reason to refuse this one.
-            }
         }
         return constants;
     }

@@ -2,11 +2,9 @@ package dev.stampede.value.plan;
 
 import static dev.stampede.value.plan.Mutability.IMMUTABLE;
 import static dev.stampede.value.plan.Mutability.MUTABLE;
-import static dev.stampede.value.plan.Mutability.READ_ONLY;
 import static java.util.Objects.requireNonNull;
 
 import dev.stampede.value.plan.CollectionPlan.Setting;
-import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +17,6 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Hashtable;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
@@ -31,10 +28,8 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -93,16 +88,13 @@ public final class JdkCollections {
         table.add(new CollectionPlan.OfArrayList(), ArrayList.class);
         add(LinkedList.class, LinkedList::new);
         add(ArrayDeque.class, ArrayDeque::new);
-        add(Vector.class, Vector::new);
         add(CopyOnWriteArrayList.class, CopyOnWriteArrayList::new);
     }
 
     private void setsAndMaps() {
-        add(Hashtable.class, Hashtable::new);
         add(Properties.class, Properties::new);
         add(ConcurrentHashMap.class, ConcurrentHashMap::new);
         add(ConcurrentHashMap.KeySetView.class, ConcurrentHashMap::newKeySet);
-        add(CopyOnWriteArraySet.class, CopyOnWriteArraySet::new);
         sorted(TreeSet.class, TreeSet::new);
         sorted(TreeMap.class, TreeMap::new);
         add(LinkedHashSet.class, null, (none, size) -> new LinkedHashSet<>(capacity(size)));
@@ -148,35 +140,25 @@ public final class JdkCollections {
     @SuppressWarnings("unchecked") // Class literals are raw.
     private void views() {
         table.choose(ViewPlan.Contents.class, value -> plain(((ViewPlan.Contents) value).collection()));
-        // Collections has a method for each of these, such as unmodifiableSortedSet. The sequenced ones need Java 21.
-        Pattern factories = Pattern.compile("unmodifiable\\w+|synchronized(Collection|List|Set|Map)");
-        for (Method factory : Collections.class.getMethods()) {
-            if (factories.matcher(factory.getName()).matches()) {
-                view(factory);
-            }
-        }
+        view("unmodifiableCollection", Collection.class, Collections::unmodifiableCollection);
+        view("unmodifiableList", List.class, Collections::unmodifiableList);
+        view("unmodifiableSet", Set.class, Collections::unmodifiableSet);
+        view("unmodifiableSortedSet", SortedSet.class, Collections::unmodifiableSortedSet);
+        view("unmodifiableMap", Map.class, Collections::unmodifiableMap);
+        view("unmodifiableSortedMap", SortedMap.class, Collections::unmodifiableSortedMap);
         // The order of Set.of and Map.of differs between JVMs, so they are rebuilt as views of linked collections.
-        Plan set = new ViewPlan("unmodifiableSet", Set.class, IMMUTABLE, Collections::unmodifiableSet);
-        Plan map = new ViewPlan("unmodifiableMap", Map.class, IMMUTABLE, Collections::unmodifiableMap);
+        Plan set = new ViewPlan("Set.of", Set.class, IMMUTABLE, Collections::unmodifiableSet);
+        Plan map = new ViewPlan("Map.of", Map.class, IMMUTABLE, Collections::unmodifiableMap);
         table.add(set, Set.of().getClass(), Set.of(0).getClass());
         table.add(map, Map.of().getClass(), Map.of(0, 0).getClass());
     }
 
-    private void view(Method factory) {
-        Class<?> type = factory.getReturnType();
-        Function<Object, Object> wrap = backing -> {
-            try {
-                return factory.invoke(null, backing);
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalArgumentException(e);
-            }
-        };
-        Mutability mutability = factory.getName().startsWith("unmodifiable") ? READ_ONLY : MUTABLE;
-        Plan plan = new ViewPlan(factory.getName(), type, mutability, wrap::apply);
+    private <T> void view(String name, Class<T> type, Function<T, Object> wrap) {
+        Plan plan = new ViewPlan(name, type, MUTABLE, wrap);
         // A list without random access gets a view of another class.
         Stream.of(new ArrayList<>(), new LinkedList<>(), new TreeSet<>(), new TreeMap<>())
                 .filter(type::isInstance)
-                .forEach(sample -> table.add(plan, wrap.apply(sample).getClass()));
+                .forEach(sample -> table.add(plan, wrap.apply(type.cast(sample)).getClass()));
     }
 
     private Plan fixed(String name, Mutability mutability, FactoryPlan.Maker factory) {

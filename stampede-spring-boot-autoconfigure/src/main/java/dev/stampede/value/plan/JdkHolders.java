@@ -21,7 +21,6 @@ import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +39,7 @@ final class JdkHolders {
     }
 
     void addAll() {
-        references();
+        optional();
         entry(IMMUTABLE, Map::entry);
         entry(IMMUTABLE, SimpleImmutableEntry::new);
         entry(MUTABLE, SimpleEntry::new);
@@ -57,19 +56,13 @@ final class JdkHolders {
         timeZone();
     }
 
-    private void references() {
+    private void optional() {
         add(
                 Optional.class,
                 IMMUTABLE,
                 List.of(Optional.class.getTypeParameters()),
                 box -> Plan.row(((Optional<?>) box).orElse(null)),
                 parts -> Optional.ofNullable(parts[0]));
-        add(
-                AtomicReference.class,
-                MUTABLE,
-                List.of(AtomicReference.class.getTypeParameters()),
-                box -> Plan.row(box.get()),
-                parts -> new AtomicReference<>(parts[0]));
     }
 
     private void timeZone() {

@@ -1,12 +1,10 @@
 package dev.stampede.value.plan;
 
-/** How much copying an object needs for its own sake, whatever it holds. */
-public enum Mutability {
-    /** Nobody can change the object, so it is shared as it is. */
+/** Whether an object needs copying for its own sake, whatever it holds. */
+enum Mutability {
+    /** Nobody can change the object, so it is shared if its parts are. */
     IMMUTABLE,
-    /** Only its maker can change the object, as with an unmodifiable view. It is copied once, and the copy is shared. */
-    READ_ONLY,
-    /** The object is copied for each caller. */
+    /** The object is copied for each caller. So is an unmodifiable view, since its maker can still change it. */
     MUTABLE;
 
     static Mutability of(boolean immutable) {

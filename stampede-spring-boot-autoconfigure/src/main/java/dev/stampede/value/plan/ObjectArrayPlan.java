@@ -27,9 +27,4 @@ final class ObjectArrayPlan extends Plan {
             array[i] = Node.value(parts[i]);
         }
     }
-
-    @Override
-    public Mutability mutability(@Nullable Object[] parts) {
-        return parts.length == 0 ? Mutability.IMMUTABLE : Mutability.MUTABLE;
-    }
 }

@@ -2,6 +2,7 @@ package dev.stampede.value.plan;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** The plan of an ordinary class or a record, whose parts are its fields. */
@@ -15,6 +16,9 @@ public final class ObjectPlan extends Plan {
     final Constants constants;
     private final OwnFields fields;
     private final boolean isSprings;
+
+    /** Whether an object may be a sentinel, which code compares with a constant that another class holds. */
+    private final boolean hasOnlyIdentity;
 
     /** Made on first use, which most immutable classes never come to. A race makes an equal one. */
     private @Nullable Handles handles;
@@ -31,6 +35,7 @@ public final class ObjectPlan extends Plan {
         this.constants = Constants.ofClass(type);
         this.isRecord = type.isRecord();
         this.isSprings = type.getName().startsWith("org.springframework.");
+        this.hasOnlyIdentity = fields.list.isEmpty() && !isRecord && !Comparator.class.isAssignableFrom(type);
     }
 
     /** Spring's constants are immutable even where, like a {@code MediaType}, they cache something in a field. */
@@ -77,6 +82,9 @@ public final class ObjectPlan extends Plan {
 
     @Override
     public void requirePortable(@Nullable Object[] parts) {
+        if (hasOnlyIdentity) {
+            throw new Refusal("has no fields, so only its identity tells what it is. Use an enum or a record");
+        }
         fields.requirePortable(parts);
     }
 

@@ -85,11 +85,9 @@ final class OwnFields {
         return list.stream().map(Field::getGenericType).toList();
     }
 
-    /** Returns the class's name and a fingerprint of its fields and of the JDK class that it extends. */
+    /** Returns the class's name and a fingerprint of its fields. */
     String planName() {
-        String layout = list.stream()
-                .map(Fields::describe)
-                .collect(Collectors.joining(",", Types.jdkBase(type).getName() + "{", "}"));
+        String layout = list.stream().map(Fields::describe).collect(Collectors.joining(","));
         long digest = UUID.nameUUIDFromBytes(layout.getBytes(UTF_8)).getMostSignificantBits();
         return type.getName() + "#" + Long.toString(digest >>> 28, Character.MAX_RADIX);
     }

@@ -51,6 +51,9 @@ public abstract class Plan implements PlanSelector {
     /** How many of the last slots recur. */
     public final int repeating;
 
+    /** Whether all callers can share an object, provided that they can share its parts. */
+    public final boolean isImmutable;
+
     /** Whether an object could be spoilt while it is made, so that a copy has to be made and checked once. */
     public final boolean needsCheck;
 
@@ -58,13 +61,12 @@ public abstract class Plan implements PlanSelector {
     public final boolean isKeyed;
 
     private final Entities.Mapping mapping;
-    private final Mutability mutability;
     private final @Nullable StoredForm<?>[] inline;
 
     Plan(@Nullable String name, Class<?> type, Mutability mutability, int heads, List<Type> slots, Risk risk) {
         this.name = name;
         this.type = type;
-        this.mutability = mutability;
+        this.isImmutable = mutability == Mutability.IMMUTABLE;
         this.heads = heads;
         this.slots = List.copyOf(slots);
         this.repeating = slots.containsAll(ENTRY) ? 2 : slots.containsAll(ELEMENT) ? 1 : 0;
@@ -115,10 +117,6 @@ public abstract class Plan implements PlanSelector {
         Object made = create(parts);
         fill(made, parts);
         return made;
-    }
-
-    public Mutability mutability(@Nullable Object[] parts) {
-        return mutability;
     }
 
     /** Returns whether a finished set or map finds what it was given. It is asked only if {@link #needsCheck}. */

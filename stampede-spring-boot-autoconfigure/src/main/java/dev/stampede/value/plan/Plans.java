@@ -72,14 +72,15 @@ public final class Plans {
             return new LambdaPlan(type);
         } else if (Types.isJdk(type)) {
             return hidden(type);
+        } else if (type.getName().equals(CaseInsensitiveMaps.NAME)) {
+            return CaseInsensitiveMaps.plan(type);
         }
         Class<?> base = Fields.of(type).closedBase();
         // These two hide only a modification count and cached views.
         if (base == null || base == AbstractList.class || base == AbstractMap.class) {
             return new ObjectPlan(type, new OwnFields(type));
         }
-        PlanSelector subclass = Types.isJdk(base) ? SubclassPlan.of(type, Types.jdkBase(type)) : null;
-        return subclass != null ? subclass : hidden(type);
+        return hidden(type);
     }
 
     private static PlanSelector hidden(Class<?> type) {

@@ -24,11 +24,6 @@ public final class PrimitiveArrayPlan extends Plan {
     }
 
     @Override
-    public Mutability mutability(@Nullable Object[] parts) {
-        return Array.getLength(parts[0]) == 0 ? Mutability.IMMUTABLE : Mutability.MUTABLE;
-    }
-
-    @Override
     public long bytes(@Nullable Object[] parts) {
         return 16 + (long) Types.width(type.getComponentType()) * Array.getLength(parts[0]);
     }

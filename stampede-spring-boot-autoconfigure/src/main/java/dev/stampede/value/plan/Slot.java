@@ -24,38 +24,33 @@ public final class Slot {
     @SuppressWarnings("ArrayRecordComponent") // Parts are never compared.
     private record Parts(Plan plan, Slot[] slots) {}
 
+    /** Stands for an unbound variable such as {@code T extends A & B}. No object fits it, so none goes unchecked. */
+    private interface SeveralBounds {}
+
     public final Class<?> raw;
 
     /** An array's argument is its component. */
     public final List<Slot> arguments;
 
-    /** What else an object has to be, as {@code B} is for {@code T extends A & B}. */
-    public final List<Slot> otherBounds;
-
-    private final boolean hasOtherBounds;
     private final Map<List<Object>, Slot> interned;
     private final Map<Plan, Parts> partsByPlan = new ConcurrentHashMap<>();
 
     /** Most slots only ever see one plan. A race replaces this with an equally valid one. */
     private @Nullable Parts latest;
 
-    private Slot(Class<?> raw, List<Slot> arguments, List<Slot> otherBounds, Map<List<Object>, Slot> interned) {
+    private Slot(Class<?> raw, List<Slot> arguments, Map<List<Object>, Slot> interned) {
         this.raw = raw;
         this.arguments = arguments;
-        this.otherBounds = otherBounds;
-        this.hasOtherBounds = !otherBounds.isEmpty();
         this.interned = interned;
     }
 
     public static Slot of(Type declared) {
-        return new Slot(Object.class, List.of(), List.of(), new ConcurrentHashMap<>()).resolve(declared, Map.of());
+        return new Slot(Object.class, List.of(), new ConcurrentHashMap<>()).resolve(declared, Map.of());
     }
 
     public Object check(Object value) {
         if (!raw.isInstance(value)) {
             throw misfit(value.getClass());
-        } else if (hasOtherBounds) {
-            otherBounds.forEach(bound -> bound.check(value));
         }
         return value;
     }
@@ -71,8 +66,7 @@ public final class Slot {
     }
 
     private Slot[] resolveParts(Plan plan) {
-        otherBounds.forEach(bound -> bound.partsOf(plan));
-        if (plan instanceof AdaptedPlan) {
+        if (plan instanceof AdaptedPlan && raw != SeveralBounds.class) {
             // Only the object that the adapter makes shows its class.
             return new Slot[] {intern(Object.class, List.of())};
         } else if (!raw.isAssignableFrom(plan.type) && raw != Serializable.class) {
@@ -127,9 +121,8 @@ public final class Slot {
             // A bound may mention its own variable, as in T extends Comparable<T>.
             Map<Type, Object> within = new HashMap<>(bindings);
             within.put(variable, Object.class);
-            List<Slot> bounds = resolveAll(variable.getBounds(), within);
-            Slot first = bounds.get(0);
-            return bounds.size() == 1 ? first : intern(first.raw, first.arguments, bounds.subList(1, bounds.size()));
+            Type[] bounds = variable.getBounds();
+            return resolve(bounds.length == 1 ? bounds[0] : SeveralBounds.class, within);
         }
         Class<?> boxed =
                 type instanceof Class<?> plain ? methodType(plain).wrap().returnType() : Object.class;
@@ -141,15 +134,13 @@ public final class Slot {
     }
 
     private Slot intern(Class<?> type, List<Slot> typeArguments) {
-        return intern(type, typeArguments, List.of());
-    }
-
-    private Slot intern(Class<?> type, List<Slot> typeArguments, List<Slot> bounds) {
-        return interned.computeIfAbsent(
-                List.of(type, typeArguments, bounds), key -> new Slot(type, typeArguments, bounds, interned));
+        return interned.computeIfAbsent(List.of(type, typeArguments), key -> new Slot(type, typeArguments, interned));
     }
 
     private Refusal misfit(Class<?> actual) {
+        if (raw == SeveralBounds.class) {
+            return new Refusal("is declared by a type variable with several bounds. Declare its class");
+        }
         return new Refusal("is a " + actual.getName() + ", which does not fit the declared " + raw.getName()
                 + ". Correct the declared type");
     }

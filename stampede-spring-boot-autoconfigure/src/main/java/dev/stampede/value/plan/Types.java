@@ -32,11 +32,6 @@ public final class Types {
         return loader == null || loader == ClassLoader.getPlatformClassLoader();
     }
 
-    /** Returns the nearest class of the JDK that a class is or extends. */
-    static Class<?> jdkBase(Class<?> type) {
-        return isJdk(type) ? type : jdkBase(type.getSuperclass());
-    }
-
     /** Goes by name, so that none of the supertypes has to be on the class path. */
     public static boolean inherits(@Nullable Class<?> type, Set<String> supertypes) {
         return type != null

@@ -5,8 +5,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plan of an unmodifiable or synchronized view, whose one part is the collection behind it. That collection decides
- * how keys are compared, and may be lazy, so it is looked for rather than read through the view.
+ * The plan of an unmodifiable view, whose one part is the collection behind it. That collection decides how keys are
+ * compared, and may be lazy, so it is looked for rather than read through the view.
  */
 public final class ViewPlan extends FactoryPlan {
 

@@ -29,6 +29,7 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import javax.xml.datatype.DatatypeFactory;
 import javax.xml.namespace.QName;
+import kotlin.collections.CollectionsKt;
 import org.javamoney.moneta.Money;
 import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
@@ -75,6 +76,14 @@ final class Arguments {
         }
     }
 
+    static class Limited extends ArrayList<String> {
+        final int limit;
+
+        Limited(int limit) {
+            this.limit = limit;
+        }
+    }
+
     static final class Topic {
         final int hashtagId;
         final DayOfWeek day = DayOfWeek.MONDAY;
@@ -100,6 +109,7 @@ final class Arguments {
     static List<Sample> withoutKey() {
         return List.of(
                 new Sample("bean that stores its hash code", Results.Hashed::new),
+                new Sample("collection with a field", Limited::new),
                 new Sample("ByteBuffer", n -> ByteBuffer.wrap(new byte[] {(byte) n})),
                 new Sample("BitSet", n -> BitSet.valueOf(new long[] {n})),
                 new Sample("Calendar", n -> new GregorianCalendar(2030, Calendar.MAY, n)),
@@ -162,6 +172,11 @@ final class Arguments {
                         "Authentication",
                         n -> UsernamePasswordAuthenticationToken.authenticated("u" + n, null, List.of())),
                 new Sample("JsonNode", n -> JsonMapper.shared().readTree("{\"a\":" + n + "}")),
+                new Sample("Kotlin's buildList", n -> {
+                    List<Integer> list = CollectionsKt.createListBuilder();
+                    list.add(n);
+                    return CollectionsKt.build(list);
+                }),
                 new Sample("ImmutableSet", n -> ImmutableSet.of(n, 8)),
                 new Sample("Range", n -> Range.closed(n, 9)),
                 new Sample("Joda DateTime", n -> new DateTime(n, DateTimeZone.UTC)),

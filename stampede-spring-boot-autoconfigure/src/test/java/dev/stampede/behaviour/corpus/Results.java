@@ -45,6 +45,7 @@ import java.util.EnumSet;
 import java.util.GregorianCalendar;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Hashtable;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,10 +60,13 @@ import java.util.Set;
 import java.util.Stack;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.Vector;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -73,6 +77,7 @@ import javax.xml.datatype.DatatypeFactory;
 import javax.xml.namespace.QName;
 import kotlin.Lazy;
 import kotlin.LazyKt;
+import kotlin.collections.MapsKt;
 import org.javamoney.moneta.FastMoney;
 import org.javamoney.moneta.Money;
 import org.joda.time.DateTime;
@@ -252,6 +257,8 @@ final class Results {
                 () -> Pattern.compile("a+", Pattern.DOTALL),
                 pattern -> pattern + " " + pattern.flags(),
                 pattern -> {});
+        results.fixed("sentinel of an interface", () -> Discount.NONE);
+        results.fixed("sentinel of an outer class", () -> UNKNOWN);
         FieldDescriptor extension = numberExtension();
         results.fixed(
                 "protobuf with an extension",
@@ -270,6 +277,18 @@ final class Results {
                 () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"));
         results.fixed("subclass of a sorted map", Ranking::new);
         results.fixed("map with a bound", Recent::new);
+        results.fixed("subclass of a map", Attributes::new);
+        results.fixed("synchronized view", () -> Collections.synchronizedList(new ArrayList<>()));
+        results.fixed("navigable view", () -> Collections.unmodifiableNavigableMap(new TreeMap<>()));
+        results.fixed("Kotlin's buildMap with objects as keys", () -> {
+            Map<Product, Integer> counts = MapsKt.createMapBuilder();
+            counts.put(TEA, 1);
+            return MapsKt.build(counts);
+        });
+        results.fixed("Vector", Vector::new);
+        results.fixed("Hashtable", Hashtable::new);
+        results.fixed("CopyOnWriteArraySet", CopyOnWriteArraySet::new);
+        results.fixed("AtomicReference", AtomicReference::new);
         results.fixed("Stack", Stack::new);
         results.fixed("PriorityQueue", PriorityQueue::new);
         results.fixed("ConcurrentLinkedQueue", ConcurrentLinkedQueue::new);
@@ -380,8 +399,6 @@ final class Results {
         fixed("record with a defensive copy", () -> new Checked(Set.of("a", "b", "c")));
         fixed("generic envelope", () -> new Reply<>(200, List.of(TEA)));
         fixed("sealed interface", () -> List.<Payment>of(new Card("1234")));
-        add("sentinel of an interface", () -> Discount.NONE, none -> none == Discount.NONE, none -> {});
-        add("sentinel of an outer class", () -> UNKNOWN, unknown -> unknown == UNKNOWN, unknown -> {});
         mutable(
                 "record with collections",
                 () -> new Basket(new ArrayList<>(List.of(TEA)), new HashMap<>(Map.of("a", 1))),
@@ -392,14 +409,6 @@ final class Results {
                 () -> new Category().withChild(),
                 root -> root.children.get(0).parent == root,
                 root -> root.children.clear());
-        mutable(
-                "subclass of a map",
-                () -> {
-                    Attributes attributes = new Attributes();
-                    attributes.put("a", 1);
-                    return attributes;
-                },
-                Map::clear);
         add(
                 "Kotlin lazy, read",
                 () -> {

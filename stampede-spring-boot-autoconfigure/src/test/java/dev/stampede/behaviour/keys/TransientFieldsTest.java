@@ -9,6 +9,7 @@ import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
+import dev.stampede.testing.Warnings;
 import dev.stampede.value.key.Keys;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -144,7 +145,6 @@ class TransientFieldsTest {
                 Name::new,
                 TenantIds::new,
                 Search::new,
-                PagedIds::new,
                 tenant -> Optional.of(new Query(tenant)),
                 tenant -> Set.of(new Query(tenant), new Query("z")),
                 tenant -> new Query(new Query(tenant)));
@@ -155,6 +155,17 @@ class TransientFieldsTest {
                         .isNotEqualTo(tickets.ticket(kind.apply("b")))
                         .isEqualTo(tickets.ticket(kind.apply("a")));
             }
+        }
+    }
+
+    @Test
+    void aCollectionWithAPlainFieldRunsUncached() {
+        try (App app = application.start();
+                Warnings warnings = new Warnings()) {
+            Tickets tickets = app.bean(Tickets.class);
+
+            assertThat(tickets.ticket(new PagedIds("a"))).isNotEqualTo(tickets.ticket(new PagedIds("a")));
+            assertThat(warnings.about("a collection with fields of its own")).hasSize(1);
         }
     }
 

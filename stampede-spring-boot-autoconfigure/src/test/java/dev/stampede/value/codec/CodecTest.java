@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableList;
 import dev.stampede.value.copy.Snapshot;
 import java.io.Serializable;
 import java.lang.reflect.Type;
@@ -29,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.core.ResolvableType;
 import org.springframework.data.domain.Page;
 import org.springframework.data.domain.PageImpl;
 import org.springframework.data.domain.PageRequest;
@@ -41,11 +43,11 @@ import tools.jackson.databind.json.JsonMapper;
 class CodecTest {
     private static final AtomicBoolean INITIALISED = new AtomicBoolean();
     private static final String GOLDEN = """
-            AwQQIzZyMWpyZGoOBAgjTUFZBwjcAQkKDAsCAwReZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRDYXJkI3Vsamd6\
-            NXMBBjTpIgIABBpMaW5rZWRIYXNoTWFwCQABDm51bWJlcnMEGkFycmF5cy5hc0xpc3QGBQIGBAQMRG91YmxlQAQAAAAAAAAEEkNo\
+            AwQQI2RxdHhiMWIOBAgjTUFZBwjcAQkKDAsCAwReZGV2LnN0YW1wZWRlLnZhbHVlLmNvZGVjLkNvZGVjVGVzdCRDYXJkIzdydndi\
+            YnUBBjTpIgIABBpMaW5rZWRIYXNoTWFwCQABDm51bWJlcnMEGkFycmF5cy5hc0xpc3QGBQIGBAQMRG91YmxlQAQAAAAAAAAEEkNo\
             YXJhY3RlcsYBBA5Cb29sZWFuAQABCnRpbWVzDAMEJGphdmEuc3FsLlRpbWVzdGFtcAkCgJTr3AMKjLUCBBpab25lZERhdGVUaW1l\
-            0Jbt8QwAoDgYRXVyb3BlL1BhcmlzAQhzZXRzDAMEGkxpbmtlZEhhc2hTZXQCAQJhAQJiBB51bm1vZGlmaWFibGVTZXQXAQUCBA5F\
-            bnVtU2V0AgQqY2xhc3MgamF2YS50aW1lLk1vbnRoDgEIYml0cwQMQml0U2V0BARbSgEAAAAAAAAABQ7MaGI=""";
+            0Jbt8QwAoDgYRXVyb3BlL1BhcmlzAQhzZXRzDAMEGkxpbmtlZEhhc2hTZXQCAQJhAQJiBAxTZXQub2YXAQUCBA5FbnVtU2V0AgQq\
+            Y2xhc3MgamF2YS50aW1lLk1vbnRoDgEIYml0cwQMQml0U2V0BARbSgEAAAAAAAAABWjn+Uw=""";
 
     /** The same invoice, as commit 605e58f stored it. */
     private static final String FORMAT_2 = """
@@ -69,7 +71,7 @@ class CodecTest {
 
     interface Redeemable {}
 
-    interface Bounded<T extends Serializable & Redeemable> {}
+    record Bounded<T extends Serializable & Redeemable>(T content) {}
 
     record Invoice(
             long id, Month month, BigDecimal total, Instant at, List<Payment> payments, Map<String, Object> extra) {}
@@ -236,14 +238,22 @@ class CodecTest {
     }
 
     @Test
-    void everyBoundOfATypeVariableIsTrustedAndChecked() throws Exception {
+    void nothingIsWrittenOrReadForAVariableWithSeveralBounds() throws Exception {
         Codec codec = codec(Bounded.class.getTypeParameters()[0]);
-        Voucher voucher = new Voucher("a");
 
-        assertThat(codec.decode(codec.encode(Snapshot.take(voucher))).get()).isEqualTo(voucher);
-        for (Object misfit : List.of("text", 5L, new ArrayList<>())) {
-            assertRejected(codec, codec(Object.class).encode(Snapshot.take(misfit)), "does not fit");
+        for (Object value : List.of("text", 5L, new ArrayList<>(), ImmutableList.of(1))) {
+            assertThatThrownBy(() -> codec.encode(Snapshot.take(value))).hasMessageContaining("several bounds");
+            assertRejected(codec, codec(Object.class).encode(Snapshot.take(value)), "several bounds");
         }
+    }
+
+    @Test
+    void aVariableWithSeveralBoundsIsStoredIfItsClassIsDeclared() throws Exception {
+        Codec codec = codec(ResolvableType.forClassWithGenerics(Bounded.class, Voucher.class)
+                .getType());
+        Bounded<Voucher> value = new Bounded<>(new Voucher("a"));
+
+        assertThat(codec.decode(codec.encode(Snapshot.take(value))).get()).isEqualTo(value);
     }
 
     @Test
