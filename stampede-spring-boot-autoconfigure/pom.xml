@@ -13,6 +13,18 @@
   <name>Stampede library</name>
   <description>Stampede's annotations, its cache engine and their Spring Boot auto-configuration</description>
 
+  <properties>
+    <excludedGroups>${test.left-out}</excludedGroups>
+    <!-- The profile "long" changes these -->
+    <test.left-out>long</test.left-out>
+    <test.short-searches>true</test.short-searches>
+    <!-- Many tests mostly wait, and a shuffled order runs them beside those that compute -->
+    <test.forks>4</test.forks>
+    <test.order>random</test.order>
+    <!-- A JVM that lives for a minute or two loses more to the optimizing compiler than it gains -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m</test.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -319,9 +331,14 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>${test.forks}</forkCount>
+          <runOrder>${test.order}</runOrder>
+          <runOrderRandomSeed>1</runOrderRandomSeed>
+          <argLine>${test.jvm} -Dtest.fork=${surefire.forkNumber}</argLine>
           <systemPropertyVariables>
             <!-- Only the tests with @UsesRedis may start Redis -->
             <test.redis.banned>true</test.redis.banned>
+            <test.short-searches>${test.short-searches}</test.short-searches>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -330,7 +347,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <reuseForks>false</reuseForks>
-          <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading</argLine>
+          <argLine>${test.jvm} -XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading</argLine>
         </configuration>
         <executions>
           <execution>
@@ -396,13 +413,30 @@
     <profile>
       <id>fast</id>
       <properties>
-        <excludedGroups>redis</excludedGroups>
+        <excludedGroups>redis,${test.left-out}</excludedGroups>
       </properties>
     </profile>
     <profile>
       <id>redis</id>
       <properties>
         <groups>redis</groups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Adds the tests with @LongRun, and runs the searches at full length. These strain the machine, so one JVM
+           runs at a time. A run with -Dtest has this profile. -->
+      <id>long</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <test.left-out/>
+        <test.short-searches>false</test.short-searches>
+        <test.forks>1</test.forks>
+        <test.order>filesystem</test.order>
+        <test.jvm/>
       </properties>
     </profile>
     <profile>

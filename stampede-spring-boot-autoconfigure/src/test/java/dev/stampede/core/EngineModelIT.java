@@ -7,6 +7,7 @@ import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.store.Entry;
 import dev.stampede.core.store.LoadResult;
 import dev.stampede.core.time.Scheduler;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.Policies;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
@@ -31,6 +32,7 @@ import org.springframework.util.ClassUtils;
  * Lincheck runs each scenario under many interleavings of the engine's reads and writes. A scenario is written as its
  * threads, each with its operations in order.
  */
+@LongRun
 class EngineModelIT {
 
     private static final int INTERLEAVINGS = Integer.getInteger("model.interleavings", 10);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.store.Policy;
+import dev.stampede.testing.Search;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.Level;
@@ -23,7 +24,7 @@ class SimulationTest {
     private static final Logger LOG = Logger.getLogger("dev.stampede.core.remote");
 
     private final long firstSeed = Long.getLong("simulation.seed", 1);
-    private final int histories = Integer.getInteger("simulation.histories", 200);
+    private final int histories = Integer.getInteger("simulation.histories", Search.rounds(200));
 
     /** Thousands of instances die here, and each is warned of. */
     @BeforeEach
@@ -80,7 +81,7 @@ class SimulationTest {
 
     @Test
     void aSeedGivesTheSameHistoryEachTime() {
-        for (long seed = 1; seed <= 30; seed++) {
+        for (long seed = 1; seed <= Search.rounds(30); seed++) {
             assertThat(run(seed, true).digest)
                     .isEqualTo(run(seed, true).digest)
                     .isNotEqualTo(run(seed + 1, true).digest);

@@ -223,10 +223,15 @@ public final class RedisServer implements RedisEndpoint {
         };
     }
 
-    /** Returns a free port below the ephemeral range, so that no outgoing connection takes it during a restart. */
+    /**
+     * Returns a free port that nobody takes while its server is down. It is below the range of outgoing connections, and
+     * each of the build's four JVMs draws from a block of its own.
+     */
     static int freePort() {
+        long jvm = Long.getLong("test.fork", ProcessHandle.current().pid());
+        int first = 12_000 + 2_500 * (int) (jvm % 4);
         while (true) {
-            int candidate = ThreadLocalRandom.current().nextInt(12_000, 22_000);
+            int candidate = ThreadLocalRandom.current().nextInt(first, first + 2_500);
             try (ServerSocket socket = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (BindException taken) {

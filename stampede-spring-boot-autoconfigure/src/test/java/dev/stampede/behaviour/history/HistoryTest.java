@@ -2,6 +2,7 @@ package dev.stampede.behaviour.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.UsesRedis;
 import java.time.Duration;
 import java.util.Random;
@@ -17,6 +18,7 @@ import org.springframework.boot.convert.DurationStyle;
  * cluster}, and {@code -Dhistory.faults} is a pattern for the names of the faults. A seed fixes the choices of each caller, not the order of the threads.
  */
 @UsesRedis
+@LongRun
 class HistoryTest {
 
     private final String topology = System.getProperty("history.topology", "standalone");

@@ -3,6 +3,7 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.testing.App;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
@@ -58,6 +59,7 @@ class AclTest {
     }
 
     @Test
+    @LongRun
     void throughTheMigrationOfASlotToANewNode() throws IOException {
         RedisCluster cluster = deployment.own(RedisCluster.start());
         RedisServer target = cluster.addNode();
@@ -87,6 +89,7 @@ class AclTest {
     }
 
     @Test
+    @LongRun
     void throughAClusterFailover() throws IOException {
         RedisCluster cluster = deployment.own(RedisCluster.start());
         RedisServer old = cluster.nodes().get(0);

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.UsesRedis;
 import io.lettuce.core.ClientOptions.ReauthenticateBehavior;
 import io.lettuce.core.RedisCredentials;
@@ -117,6 +118,7 @@ class BlockedClientTest {
     }
 
     @Test
+    @LongRun
     void aCredentialsProviderThatNeverAnswersIsAskedAgain() {
         AtomicInteger questions = new AtomicInteger();
         logInWith(() ->

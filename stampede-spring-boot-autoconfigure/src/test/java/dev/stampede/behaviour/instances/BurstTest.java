@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.Each;
 import dev.stampede.testing.App;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** An instance that asks for a great deal at once waits for Redis, with the default timeout, and does not load. */
 @UsesRedis
+@LongRun
 class BurstTest {
 
     static class Texts {

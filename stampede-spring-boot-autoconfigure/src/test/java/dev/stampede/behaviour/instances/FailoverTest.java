@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stampede.testing.App;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
@@ -56,6 +57,7 @@ class FailoverTest {
 
     @ParameterizedTest
     @EnumSource
+    @LongRun
     void evictionsArriveWhileTheMasterOfTheLogIsDown(OutageTest.Outage outage) {
         RedisCluster cluster = deployment.own(RedisCluster.start("--cluster-require-full-coverage", "no"));
         deployment.with("stampede.redis.timeout=1s");

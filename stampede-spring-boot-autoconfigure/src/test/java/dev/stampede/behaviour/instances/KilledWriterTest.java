@@ -7,6 +7,7 @@ import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
@@ -35,6 +36,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** A real process gets SIGKILL after a database in another process has committed its writes, and before it evicts. */
 @UsesRedis
+@LongRun
 class KilledWriterTest {
 
     private static final int WRITTEN = 8;

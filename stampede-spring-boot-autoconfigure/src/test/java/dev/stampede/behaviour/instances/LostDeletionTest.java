@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stampede.redis.RedisTier;
 import dev.stampede.testing.App;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Redis brings back a value that was deleted, and the log no longer holds the record of its eviction. */
 @UsesRedis
+@LongRun
 class LostDeletionTest {
 
     private static final String LOG = "stampede:test:#log";

@@ -6,6 +6,7 @@ import dev.stampede.behaviour.instances.Database.Gate;
 import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.UsesRedis;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfigurat
 
 /** A real process that holds a lease is killed or frozen, while another instance waits for its load. */
 @UsesRedis
+@LongRun
 class LostProcessTest {
 
     /** An instance that starts a load of the price 10, and finishes it once a byte arrives on its input. */

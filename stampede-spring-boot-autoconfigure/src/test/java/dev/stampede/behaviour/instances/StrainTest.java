@@ -7,6 +7,7 @@ import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.testing.App;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
+import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisCluster;
 import dev.stampede.testing.RedisSentinel;
 import dev.stampede.testing.RedisServer;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A Redis that is slow, partly gone, short of memory or changing its master, and what operators see of it. */
 @UsesRedis
+@LongRun
 class StrainTest {
 
     private static final String CHANNEL = "stampede:test";

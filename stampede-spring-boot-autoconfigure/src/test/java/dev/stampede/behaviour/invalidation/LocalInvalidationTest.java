@@ -10,6 +10,7 @@ import dev.stampede.behaviour.invalidation.Catalogue.Way;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.FakeTime;
+import dev.stampede.testing.LongRun;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -37,6 +38,7 @@ class LocalInvalidationTest extends InvalidationScenarios {
     }
 
     @Test
+    @LongRun
     void aMillionEvictionsLeaveOtherEntriesValidAndEvictedOnesGone() {
         Products products = instance().bean(Products.class);
         products.product(1);

@@ -2,6 +2,7 @@ package dev.stampede.behaviour.mappings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.testing.Search;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.TestInstance;
 class JpaDifferentialTest {
 
     private static final long FIRST_SEED = Long.getLong("jpa.seed", 1);
-    private static final int PROGRAMS = Integer.getInteger("jpa.programs", 100);
+    private static final int PROGRAMS = Integer.getInteger("jpa.programs", Search.rounds(100));
 
     /** The instance that fills the cache, and the one that runs the programs. */
     JpaApp filler;

@@ -7,6 +7,7 @@ import dev.stampede.behaviour.springcache.Catalogue.Runs;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.Search;
 import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ class DifferentialTest {
     void withinOneJvm(boolean classProxies) {
         try (App app = stampede.properties("spring.aop.proxy-target-class=" + classProxies)
                 .start()) {
-            compare(app, 300);
+            compare(app, Search.rounds(300));
         }
     }
 
@@ -70,7 +71,7 @@ class DifferentialTest {
                         .properties("stampede.redis.timeout=30s")
                         .start()) {
             app.awaitEvictionLog();
-            compare(app, 60);
+            compare(app, Search.rounds(60));
         }
     }
 
@@ -91,7 +92,8 @@ class DifferentialTest {
                 LockSupport.parkNanos(100_000);
                 waitersSeen.addAndGet(app.meters("items").waiters());
             };
-            for (int round = 0; round < 40; round++) {
+            // A short search goes on until the tenants have met.
+            for (int round = 0; round < (waitersSeen.get() == 0 ? 40 : Search.rounds(40)); round++) {
                 int first = 2 * round;
                 Calls.results(Calls.herd(4, tenant -> {
                     Runs.TENANT.set("tenant " + tenant);

@@ -8,6 +8,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.Search;
 import dev.stampede.testing.UsesRedis;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -83,11 +84,12 @@ class RedisCoalesceTest {
 
             // Quick loads leave the callers racing with the put, which Spring's writer makes in the background.
             database.afterRead = () -> {};
-            for (long id = 2; id <= 100; id++) {
+            int keys = Search.rounds(100);
+            for (long id = 2; id <= keys; id++) {
                 long key = id;
                 Calls.results(Calls.herd(12, caller -> call(apps.get(caller % 4), method, key)));
             }
-            assertThat(database.loads).hasValue(100);
+            assertThat(database.loads).hasValue(keys);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.CacheHandle;
 import dev.stampede.testing.App;
+import dev.stampede.testing.LongRun;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -34,6 +35,7 @@ class MemoryLimitTest {
     }
 
     @Test
+    @LongRun
     void twoHundredNamesFitASmallHeapByDefault(@TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");
         Process process = new ProcessBuilder(
