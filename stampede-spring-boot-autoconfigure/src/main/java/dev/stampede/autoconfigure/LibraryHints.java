@@ -53,10 +53,6 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         type -> type.withField("temporalIdentifier"))
                 .registerTypeIfPresent(
                         loader,
-                        "org.springframework.r2dbc.connection.R2dbcTransactionManager$ConnectionFactoryTransactionObject",
-                        type -> type.withField("connectionHolder"))
-                .registerTypeIfPresent(
-                        loader,
                         "org.springframework.transaction.interceptor.TransactionAspectSupport",
                         type -> type.withMembers(MemberCategory.INVOKE_DECLARED_METHODS));
         // BootDetails calls these interfaces by name.

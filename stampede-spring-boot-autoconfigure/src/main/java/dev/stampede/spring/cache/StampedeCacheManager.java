@@ -93,8 +93,7 @@ public final class StampedeCacheManager implements CacheManager {
         return known != null && known.hasReaderBeside(cache == null ? null : cache.region()) ? known : null;
     }
 
-    @Nullable
-    StampedeCache existing(String name) {
+    private @Nullable StampedeCache existing(String name) {
         return parent == null ? caches.get(name) : parent.existing(name);
     }
 

@@ -52,12 +52,7 @@ final class Translator {
         this.services = services;
         shape = Objects.requireNonNullElse(method.shape(), ValueShape.INSTANCE);
         expressions = new SpringExpressions(
-                method.annotated().method(),
-                method.targetClass(),
-                method.outcomeType(),
-                beans,
-                defaultGenerator,
-                manager::existing);
+                method.annotated().method(), method.targetClass(), method.outcomeType(), beans, defaultGenerator);
     }
 
     /** Returns advice that takes the place of Spring's. It keeps Spring's order: early evictions, reads, puts, evictions. */
@@ -74,6 +69,15 @@ final class Translator {
                 .<WriteOperation>flatMap(List::stream)
                 .toList();
         return new Translation(new MethodAdvice(readers(puts), advice(all)), advice(late));
+    }
+
+    /**
+     * Returns why Spring should run the method rather than the {@link #replacement}, or null. An asynchronous method is
+     * never left to Spring, which would put its result from another thread, and so perhaps in another scope.
+     */
+    @Nullable
+    String refusal() {
+        return shape instanceof ValueShape ? expressions.refusal() : null;
     }
 
     /**
@@ -107,11 +111,11 @@ final class Translator {
                 shape.declaredParameters(method.annotated().method().getParameterCount()));
         List<CachedMethod> readers = new ArrayList<>();
         for (CacheableOperation read : method.operations(CacheableOperation.class)) {
-            Evaluator condition = expressions.condition(read, "condition", read.getCondition(), false);
+            Evaluator condition = expressions.condition("condition", read.getCondition(), false);
             ReadOperation.Rules rules = StampedeCache.rules(
                     expressions.key(read, false),
                     puts.isEmpty() ? condition : new UnlessPutting(condition, puts),
-                    expressions.condition(read, "unless", read.getUnless(), true));
+                    expressions.condition("unless", read.getUnless(), true));
             for (String name : read.getCacheNames()) {
                 ReadOperation operation = manager.declared(name).readBy(rules);
                 readers.add(new CachedMethod(operation, shape, null, immutableArguments, services));
@@ -128,8 +132,8 @@ final class Translator {
                         "@CachePut on " + method.annotated().label(),
                         manager.declared(name),
                         expressions.key(put, true),
-                        expressions.condition(put, "condition", put.getCondition(), true),
-                        expressions.condition(put, "unless", put.getUnless(), true),
+                        expressions.condition("condition", put.getCondition(), true),
+                        expressions.condition("unless", put.getUnless(), true),
                         shape instanceof ValueShape));
             }
         }
@@ -144,7 +148,7 @@ final class Translator {
                 method.place(),
                 SingletonSupplier.of(name),
                 allEntries ? null : expressions.key(operation, !early),
-                expressions.condition(operation, "condition", operation.getCondition(), !early),
+                expressions.condition("condition", operation.getCondition(), !early),
                 -1);
         return (target, args, inCall) -> {
             AfterCall pending = eviction.prepare(target, args, inCall);
