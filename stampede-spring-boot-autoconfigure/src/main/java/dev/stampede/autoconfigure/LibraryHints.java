@@ -18,15 +18,12 @@ final class LibraryHints implements RuntimeHintsRegistrar {
 
     /** The surrogates of the built-in adapters, which no method declares. */
     private static final List<String> SURROGATES = List.of(
-            "Guava$EntriesSurrogate",
-            "Guava$SortedSurrogate",
             "LazyCollection$CollectionSurrogate",
             "LazyCollection$LoadedSurrogate",
             "LazyProxies$LoadedSurrogate",
             "LazyProxies$ProxySurrogate",
             "Projections$ProjectionSurrogate",
-            "ProtobufAdapter$MessageSurrogate",
-            "Windows$WindowSurrogate");
+            "ProtobufAdapter$MessageSurrogate");
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
