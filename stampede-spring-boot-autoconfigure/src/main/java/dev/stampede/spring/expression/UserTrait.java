@@ -5,6 +5,7 @@ import dev.stampede.value.key.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +20,11 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /**
  * One thing that an expression reads of the current user, such as {@code principal.tenantId}. Two users may have one
- * name, so results are kept apart by what their parts read. Where that cannot be told, the user's name stands for it.
+ * name, so results are kept apart by what their parts read. Where that cannot be told, it is the name and the principal.
  */
 public final class UserTrait implements Trait {
 
     private static final Pattern USER = Pattern.compile("(?i)(?:get)?(authentication|principal)(?:\\(\\))?");
-    private static final String NAME = ".name";
 
     /** The user whom the expression sees. */
     public final CurrentUser user;
@@ -45,10 +45,8 @@ public final class UserTrait implements Trait {
     /** Returns the traits of an expression that mentions the user. */
     static List<UserTrait> in(@Nullable SpelNode expression, CurrentUser user) {
         List<UserTrait> found = new ArrayList<>();
-        if (expression != null) {
-            search(expression, true, user, found);
-        }
-        return found.isEmpty() ? List.of(new UserTrait(user, NAME, false)) : found;
+        search(Objects.requireNonNull(expression), true, user, found);
+        return found;
     }
 
     private static void search(SpelNode node, boolean verbatim, CurrentUser user, List<UserTrait> found) {
@@ -72,8 +70,11 @@ public final class UserTrait implements Trait {
             path.append(step instanceof Indexer ? "" : ".").append(step.toStringAST());
         }
         boolean whole = verbatim && steps.isEmpty();
-        boolean unknown = path.isEmpty() || (!whole && path.toString().equals(".principal"));
-        found.add(new UserTrait(user, unknown ? NAME : path.toString(), whole));
+        if (path.isEmpty()) {
+            found.add(new UserTrait(user, ".name", whole));
+            path.append(".principal");
+        }
+        found.add(new UserTrait(user, path.toString(), whole));
         steps.forEach(step -> search(step, false, user, found));
     }
 
@@ -82,17 +83,19 @@ public final class UserTrait implements Trait {
         return name;
     }
 
-    /** Returns the key of this trait of the user whom expressions see with a target. */
+    /** Returns the key of this trait of the user whom expressions see with a target. It throws if that gives none. */
     public Object keyOf(Object target) {
         Object authentication = user.authentication(target);
         if (authentication == null) {
             return Keys.of(null);
         }
+        Object value;
         try {
-            return Keys.ofAll(true, path.getValue(authentication));
+            value = path.getValue(authentication);
         } catch (RuntimeException e) {
             // The anonymous principal is text, for instance, which lacks the properties of the others.
             return Keys.ofAll(false, CurrentUser.nameOf(authentication));
         }
+        return Keys.ofAll(true, value);
     }
 }

@@ -200,6 +200,17 @@ class NestedCallersTest {
     }
 
     @Test
+    void aPartThatHandsTheUserToOtherCodeKeepsUsersOfOneNameApart() {
+        for (String company : List.of("acme", "globex", "acme", "globex")) {
+            Supplier<String> part = () -> parts.ofWholeUser(() -> company);
+            assertThat(as(new Member(company, "admin"), () -> pages.blocking(1, part)))
+                    .isEqualTo(company);
+        }
+
+        assertThat(loads.of("page")).isEqualTo(3);
+    }
+
+    @Test
     void aConditionThatReadsTheUserCountsToo() {
         for (String user : List.of("reader", "editor", "reader", "editor")) {
             assertThat(as(user, () -> pages.blocking(1, () -> parts.unlessEditor(() -> user))))

@@ -71,6 +71,11 @@ final class PagesAndParts {
             return body;
         }
 
+        @Coalesced(name = "plans", key = "T(java.util.List).of(principal)", ttl = "1h", scoped = false)
+        public String ofWholeUser(Supplier<String> body) {
+            return body.get();
+        }
+
         @Coalesced(name = "discounts", key = "'d:' + #id + ':' + principal.company", ttl = "1h", scoped = false)
         public String ofCompany(long id, Supplier<String> body) {
             return body.get();
