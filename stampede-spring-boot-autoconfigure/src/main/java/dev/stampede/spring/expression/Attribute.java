@@ -2,14 +2,12 @@ package dev.stampede.spring.expression;
 
 import dev.stampede.StampedeException;
 import dev.stampede.spring.settings.SetupException;
-import java.lang.reflect.InvocationTargetException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import org.springframework.expression.AccessException;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.Expression;
-import org.springframework.expression.ExpressionInvocationTargetException;
 import org.springframework.expression.spel.SpelEvaluationException;
 
 /** An expression as the user wrote it on {@code owner}, and the wording of its errors. */
@@ -34,35 +32,15 @@ record Attribute(String owner, String name, String source) {
         try {
             return expression.getValue(context, root);
         } catch (EvaluationException e) {
-            throw failure(e);
+            // SpEL's messages quote values, so only the kind of failure and the class of its cause are passed on.
+            String kind = e instanceof SpelEvaluationException spel
+                    ? spel.getMessageCode().name()
+                    : "FAILURE";
+            Throwable cause = NestedExceptionUtils.getRootCause(e);
+            throw failure(kind.toLowerCase(Locale.ROOT).replace('_', ' ')
+                    + (e.getPosition() > 0 ? " at position " + e.getPosition() : "")
+                    + (cause == null ? "" : ", caused by " + cause.getClass().getName()));
         }
-    }
-
-    /** Returns the failure for one of SpEL's, or rethrows an unchecked exception of code that the expression called. */
-    private StampedeException failure(EvaluationException e) {
-        Throwable cause = e.getCause();
-        if (e instanceof ExpressionInvocationTargetException && cause != null) {
-            return thrownByUser(cause);
-        }
-        if (cause instanceof AccessException && cause.getCause() instanceof InvocationTargetException thrown) {
-            return thrownByUser(thrown.getTargetException());
-        }
-        // SpEL's messages quote values, so only the kind of failure is passed on.
-        String kind = e instanceof SpelEvaluationException spel
-                ? spel.getMessageCode().name()
-                : "FAILURE";
-        return failure(kind.toLowerCase(Locale.ROOT).replace('_', ' ')
-                + (e.getPosition() > 0 ? " at position " + e.getPosition() : ""));
-    }
-
-    private StampedeException thrownByUser(Throwable thrown) {
-        if (thrown instanceof RuntimeException unchecked) {
-            throw unchecked;
-        }
-        if (thrown instanceof Error error) {
-            throw error;
-        }
-        return failure("it called code that threw " + thrown.getClass().getName());
     }
 
     @Override

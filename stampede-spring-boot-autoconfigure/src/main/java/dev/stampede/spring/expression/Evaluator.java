@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public interface Evaluator {
 
     /**
-     * Evaluates the expression for one call. An unchecked exception from code that it calls propagates as it is.
+     * Evaluates the expression for one call. An unchecked exception from code that it calls may propagate.
      *
      * @throws dev.stampede.StampedeException on any other failure; it holds no argument value
      */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.spel.SpelNode;
@@ -54,7 +55,7 @@ record KeyChecker(Attribute attribute, Parameters parameters, Function<SpelNode,
 
     private List<KeyType> argumentShapes() {
         return IntStream.range(0, parameters.types.size())
-                .mapToObj(i -> part("#" + parameters.nameOf(i), parameters.types.get(i)))
+                .mapToObj(i -> part(() -> "#" + parameters.nameOf(i), parameters.types.get(i)))
                 .toList();
     }
 
@@ -67,14 +68,14 @@ record KeyChecker(Attribute attribute, Parameters parameters, Function<SpelNode,
         if (type.toClass() == Root.class) {
             throw attribute.invalid("uses #root itself", "Use one of its properties: " + Root.PROPERTIES + ".");
         }
-        return parameters.isArguments(type) ? KeyType.ofParts(argumentShapes()) : part(node.toStringAST(), type);
+        return parameters.isArguments(type) ? KeyType.ofParts(argumentShapes()) : part(node::toStringAST, type);
     }
 
-    private KeyType part(String label, ResolvableType type) {
+    private KeyType part(Supplier<String> label, ResolvableType type) {
         String objection = KeyType.objection(type);
         if (objection != null) {
             throw attribute.invalid(
-                    "includes " + label + ", which cannot be part of a key: " + objection,
+                    "includes " + label.get() + ", which cannot be part of a key: " + objection,
                     "Set key to the values that identify the call, such as \"#id\" or \"{#id, #filter.name}\".");
         }
         return KeyType.ofType(type);

@@ -3,7 +3,6 @@ package dev.stampede.spring.proxy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,7 +17,6 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
-import org.springframework.core.BridgeMethodResolver;
 import org.springframework.util.ClassUtils;
 
 /** Finds the calls that a class makes to its own annotated methods. They skip the proxy, and so the annotation. */
@@ -28,26 +26,15 @@ final class SelfInvocations {
 
     /** Returns a sentence for each method that calls one of {@code annotated} on {@code this}. */
     static List<String> find(Class<?> targetClass, Collection<Method> annotated) {
-        Map<String, Method> callees = new HashMap<>();
-        annotated.forEach(method -> callees.put(signature(method), method));
-        // A generic supertype calls the method by its erased signature, which reaches it through a bridge.
-        for (Method method : targetClass.getMethods()) {
-            if (method.isBridge() && annotated.contains(BridgeMethodResolver.findBridgedMethod(method))) {
-                callees.put(signature(method), BridgeMethodResolver.findBridgedMethod(method));
-            }
-        }
-        List<Class<?>> types = new ArrayList<>();
-        for (Class<?> type = targetClass; type != null; type = type.getSuperclass()) {
-            types.add(type);
-        }
-        for (Method method : targetClass.getMethods()) {
-            if (method.isDefault() && !types.contains(method.getDeclaringClass())) {
-                types.add(method.getDeclaringClass());
-            }
-        }
         Set<String> findings = new LinkedHashSet<>();
-        for (Class<?> type : types) {
-            if (type.getClassLoader() != null) {
+        for (Class<?> type = targetClass; type != null; type = type.getSuperclass()) {
+            Map<String, Method> callees = new HashMap<>();
+            for (Method method : annotated) {
+                if (method.getDeclaringClass().isAssignableFrom(type)) {
+                    callees.put(method.getName() + Type.getMethodDescriptor(method), method);
+                }
+            }
+            if (!callees.isEmpty()) {
                 findings.addAll(scan(type, callees));
             }
         }
@@ -55,13 +42,7 @@ final class SelfInvocations {
     }
 
     private static List<String> scan(Class<?> type, Map<String, Method> callees) {
-        Map<String, Method> visible = new HashMap<>(callees);
-        for (Method method : type.getDeclaredMethods()) {
-            if (Modifier.isPrivate(method.getModifiers())) {
-                visible.remove(signature(method));
-            }
-        }
-        Scanner scanner = new Scanner(type, visible);
+        Scanner scanner = new Scanner(type, callees);
         try (InputStream bytes = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
             if (bytes != null) {
                 new ClassReader(bytes).accept(scanner, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
@@ -70,10 +51,6 @@ final class SelfInvocations {
         } catch (IOException | RuntimeException e) {
             return List.of(); // The findings are only advice, and ASM refuses class files newer than itself.
         }
-    }
-
-    private static String signature(Method method) {
-        return method.getName() + Type.getMethodDescriptor(method);
     }
 
     private static final class Scanner extends ClassVisitor {

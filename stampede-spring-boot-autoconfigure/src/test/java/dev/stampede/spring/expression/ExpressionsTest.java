@@ -3,7 +3,7 @@ package dev.stampede.spring.expression;
 import static dev.stampede.spring.expression.ExpressionTargets.expressions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.catchRuntimeException;
 
 import com.sun.management.ThreadMXBean;
 import dev.stampede.Coalesced;
@@ -13,6 +13,7 @@ import dev.stampede.spring.expression.ExpressionTargets.Admin;
 import dev.stampede.spring.expression.ExpressionTargets.Offer;
 import dev.stampede.spring.expression.ExpressionTargets.Query;
 import dev.stampede.spring.expression.ExpressionTargets.User;
+import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.value.key.Keys;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
@@ -323,11 +324,12 @@ class ExpressionsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"#query.broken", "#query.broken()", "#query.broken ?: 1", "#query.broken() ?: 1"})
-    void anUncheckedExceptionFromCalledCodeIsNotWrapped(String source) {
+    void aFailureOfCalledCodeIsDescribedByItsClassAlone(String source) {
         KeyExpression key = expressions("search").key(source, false);
-        assertThatIllegalStateException()
-                .isThrownBy(() -> keyOf(key, TARGET, ARGS))
-                .withMessage("from the getter");
+
+        assertThat(ReadOperation.describe(catchRuntimeException(() -> keyOf(key, TARGET, ARGS))))
+                .contains("java.lang.IllegalStateException")
+                .doesNotContain("from the getter");
     }
 
     @ParameterizedTest

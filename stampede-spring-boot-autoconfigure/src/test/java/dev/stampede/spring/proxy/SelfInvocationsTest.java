@@ -15,10 +15,6 @@ class SelfInvocationsTest {
 
     interface Defaults {
         String load(long id, Object hint);
-
-        default String viaDefault() {
-            return load(1, null);
-        }
     }
 
     abstract static class Base<T> {
@@ -171,9 +167,15 @@ class SelfInvocationsTest {
                         "Guilty.inHandler() calls Guilty.load()",
                         "A lambda in Guilty.lambda() calls Guilty.find()",
                         "Guilty.reference() calls Guilty.find()",
-                        "Guilty.suspending() calls Guilty.find()",
-                        "Base.viaGeneric() calls Guilty.find()",
-                        "Defaults.viaDefault() calls Guilty.load()");
+                        "Guilty.suspending() calls Guilty.find()");
+    }
+
+    @Test
+    void looksIntoTheSuperclassThatDeclaresTheMethod() throws Exception {
+        assertThat(SelfInvocations.find(Guilty.class, List.of(Base.class.getMethod("find", Object.class))))
+                .singleElement()
+                .asString()
+                .startsWith("Base.viaGeneric() calls Base.find()");
     }
 
     @Test
