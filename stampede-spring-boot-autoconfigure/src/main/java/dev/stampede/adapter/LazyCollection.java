@@ -31,8 +31,11 @@ final class LazyCollection {
     }
 
     /** The rows are what the database held when the collection was read. A merge writes only what differs from them. */
-    record LoadedSurrogate(String role, Object id, Object content, @Nullable Object rows)
-            implements Entities.Association {}
+    record LoadedSurrogate(
+            String role,
+            Object id,
+            Object content,
+            @Nullable Object rows) implements Entities.Association {}
 
     private LazyCollection() {}
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableMultiset;
+import com.google.protobuf.DescriptorProtos;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.sun.management.ThreadMXBean;
 import dev.stampede.value.codec.CodecException;
 import dev.stampede.value.copy.Snapshot;
@@ -75,6 +77,22 @@ class LargeValuesTest {
 
         long withThem = heapInUse();
         decimals.clear();
+
+        assertThat(withThem - heapInUse()).isBetween(weight / 2, weight * 2);
+    }
+
+    /** A schema is a message like most: nested rows of a few numbers, enums and short texts. */
+    @Test
+    void theWeightOfAnOrdinaryProtobufMessageIsWithinAFactorOfTwo() throws Exception {
+        byte[] schema = DescriptorProtos.getDescriptor().toProto().toByteArray();
+        List<FileDescriptorProto> messages = new ArrayList<>();
+        for (int i = 0; i < 500; i++) {
+            messages.add(FileDescriptorProto.parseFrom(schema));
+        }
+        long weight = Snapshot.sharing(messages).weight();
+
+        long withThem = heapInUse();
+        messages.clear();
 
         assertThat(withThem - heapInUse()).isBetween(weight / 2, weight * 2);
     }
