@@ -12,6 +12,7 @@ import org.springframework.aot.hint.TypeReference;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 
 /** Tells AOT processing of the resources and the reflection that Stampede needs in any application. */
 final class LibraryHints implements RuntimeHintsRegistrar {
@@ -34,6 +35,8 @@ final class LibraryHints implements RuntimeHintsRegistrar {
             data.register(ResolvableType.forClass(ValueAdapter.class, adapter.getClass())
                     .getGeneric(1));
         }
+        // JDBC rows and HTTP headers are copied through this map's constructor.
+        data.register(LinkedCaseInsensitiveMap.class);
         // SettingsReader takes the known keys from the components of the records in it.
         data.register(StampedeProperties.class);
         // The endpoint lists the components of a policy.

@@ -28,6 +28,7 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.javapoet.ClassName;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 
 /** The hints that Spring's own AOT processing gathers for an application. */
 class HintsTest {
@@ -114,6 +115,7 @@ class HintsTest {
                 Line.class,
                 Net.class,
                 Tag.class,
+                LinkedCaseInsensitiveMap.class,
                 StampedeProperties.class,
                 StampedeProperties.Redis.class,
                 CacheSettings.class
