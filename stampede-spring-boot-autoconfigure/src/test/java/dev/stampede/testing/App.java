@@ -82,10 +82,21 @@ public final class App implements AutoCloseable {
         return registry;
     }
 
+    public boolean isRedisUp() {
+        return registry().get("stampede.redis.up").gauge().value() == 1;
+    }
+
+    public long mastersUp() {
+        return (long) registry().get("stampede.redis.masters").tag("state", "up").gauge().value();
+    }
+
+    /** Returns the number of Redis steps that have failed or timed out. */
+    public long redisErrors() {
+        return (long) registry().get("stampede.redis.errors").functionCounter().count();
+    }
+
     public void awaitRedis() {
-        eventually(() -> assertThat(registry().get("stampede.redis.up").gauge().value())
-                .as("Redis is up")
-                .isOne());
+        eventually(() -> assertThat(isRedisUp()).as("Redis is up").isTrue());
     }
 
     /** Waits until this instance has read the eviction log in Redis. */

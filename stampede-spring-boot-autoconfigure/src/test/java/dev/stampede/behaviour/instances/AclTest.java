@@ -38,7 +38,7 @@ class AclTest {
 
         deployment.assertCooperation(a, b, "a");
 
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
         assertNothingDenied(List.of(deployment.redis));
     }
 
@@ -84,7 +84,7 @@ class AclTest {
         a.store("a");
 
         assertThat(deployment.database.loads("a")).isEqualTo(2);
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
         assertNothingDenied(List.of(source, target));
     }
 
@@ -107,7 +107,7 @@ class AclTest {
             IntStream.range(0, 20).forEach(turn -> deployment.awaitSharing(a, b));
             assertThat(old.command("INFO", "errorstats").toString()).doesNotContain("MOVED");
         });
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
         assertNothingDenied(List.of(old, successor));
     }
 

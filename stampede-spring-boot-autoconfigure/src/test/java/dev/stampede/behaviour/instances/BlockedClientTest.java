@@ -127,7 +127,7 @@ class BlockedClientTest {
         Instance a = deployment.with("stampede.redis.timeout=2s").startWithoutWaiting(deployment.redis);
 
         assertThat(a.price("a")).isEqualTo(10);
-        await().atMost(Duration.ofMinutes(1)).until(a.tier()::isUp);
+        await().atMost(Duration.ofMinutes(1)).until(a.app()::isRedisUp);
     }
 
     @Test
@@ -186,7 +186,7 @@ class BlockedClientTest {
         assertThat(Calls.async(() -> a.price("a"))).succeedsWithin(EVENTUALLY).isEqualTo(10);
         assertThat(eviction).succeedsWithin(EVENTUALLY);
         assertThat(Calls.async(() -> a.price("b"))).succeedsWithin(EVENTUALLY).isEqualTo(10);
-        assertThat(a.tier().isUp()).isFalse();
+        assertThat(a.app().isRedisUp()).isFalse();
         App.eventually(() -> assertThat(output.toString())
                 .containsOnlyOnce("thread for Redis is stuck")
                 .contains("BlockedClientTest.block"));

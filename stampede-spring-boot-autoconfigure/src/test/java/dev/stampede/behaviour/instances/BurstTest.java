@@ -75,7 +75,7 @@ class BurstTest {
             ask(cold, 0, count, size, asOneBatch);
 
             assertThat(loads).hasValue(0);
-            assertThat(new Instance(cold).tier().errors()).isZero();
+            assertThat(cold.redisErrors()).isZero();
         }
     }
 

@@ -111,7 +111,7 @@ class FailingStepTest {
     }
 
     private void begin(Failure failure, Instance instance) {
-        errors = instance.tier().errors();
+        errors = instance.app().redisErrors();
         switch (failure) {
             case REFUSED -> deployment.redis.command("ACL", "SETUSER", "default", "-@scripting", "-del", "-hmget");
             case DISCONNECTED -> proxy.cut();
@@ -120,7 +120,7 @@ class FailingStepTest {
     }
 
     private void awaitError(Instance instance) {
-        App.eventually(() -> assertThat(instance.tier().errors()).isGreaterThan(errors));
+        App.eventually(() -> assertThat(instance.app().redisErrors()).isGreaterThan(errors));
     }
 
     private void assertLoadedOnceAndKept(Instance instance) {

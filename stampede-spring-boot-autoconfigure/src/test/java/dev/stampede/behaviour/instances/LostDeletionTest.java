@@ -3,7 +3,6 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.stampede.redis.RedisTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.LongRun;
 import dev.stampede.testing.RedisCluster;
@@ -118,7 +117,7 @@ class LostDeletionTest {
                 .kill();
         Instance late = deployment.startWithoutWaiting(cluster);
         App.eventually(
-                () -> assertThat(((RedisTier) late.tier()).status().mastersUp()).isEqualTo(2));
+                () -> assertThat(late.app().mastersUp()).isEqualTo(2));
 
         assertThat(IDS).map(late::price).containsOnly(11);
     }

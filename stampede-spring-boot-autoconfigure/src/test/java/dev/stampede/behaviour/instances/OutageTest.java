@@ -97,8 +97,8 @@ class OutageTest {
         try (Traffic traffic = new Traffic(deployment.database, a)) {
             deployment.redis.kill();
             a.awaitRedis(false);
-            long errors = a.tier().errors();
-            App.eventually(() -> assertThat(a.tier().errors()).as("attempts").isGreaterThan(errors + 1));
+            long errors = a.app().redisErrors();
+            App.eventually(() -> assertThat(a.app().redisErrors()).as("attempts").isGreaterThan(errors + 1));
             deployment.redis.restart();
             traffic.allowForLostLog();
             a.awaitRedis(true);

@@ -180,7 +180,7 @@ class PendingEvictionTest {
         proxy.hold(Direction.REQUESTS);
 
         editor(a).change(List.of("a"), () -> {
-            assertThat(a.tier().errors()).as("steps that have timed out").isZero();
+            assertThat(a.app().redisErrors()).as("steps that have timed out").isZero();
             assertThat(deployment.redis.command("EXISTS", RECORDS)).isEqualTo(0L);
             proxy.heal();
             awaitRecord();

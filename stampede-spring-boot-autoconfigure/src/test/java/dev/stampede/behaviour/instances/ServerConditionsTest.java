@@ -30,7 +30,7 @@ class ServerConditionsTest {
 
         deployment.assertCooperation(a, b, "a");
 
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
     }
 
     @Test
@@ -45,7 +45,7 @@ class ServerConditionsTest {
 
         assertThat(List.of(leader.finish(), waiter.join())).containsOnly(10);
         assertThat(deployment.database.loads("a")).isOne();
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
     }
 
     @Test
@@ -123,7 +123,7 @@ class ServerConditionsTest {
         deployment.assertCooperation(a, b, "a");
 
         assertThat(redis.strings("PUBSUB", "CHANNELS")).isEmpty();
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
     }
 
     private void assertOneLoadEach(Instance a, Instance b) {

@@ -55,7 +55,7 @@ class StrainTest {
         for (int millis : List.of(200, 300, 200, 200, 300)) {
             proxy.delay(Direction.REPLIES, Duration.ofMillis(millis));
             Thread.sleep(800);
-            assertThat(a.tier().isUp()).as("calls use Redis").isFalse();
+            assertThat(a.app().isRedisUp()).as("calls use Redis").isFalse();
         }
 
         a.price("only in Redis");

@@ -45,7 +45,7 @@ class TopologyTest {
 
         assertThat(a.price("a")).isEqualTo(10);
 
-        assertThat(a.tier().isUp()).isFalse();
+        assertThat(a.app().isRedisUp()).isFalse();
     }
 
     @Test
@@ -61,7 +61,7 @@ class TopologyTest {
 
         assertThat(cluster.nodes())
                 .allSatisfy(node -> assertThat((Long) node.command("DBSIZE")).isGreaterThan(10));
-        assertThat(a.tier().errors() + b.tier().errors()).isZero();
+        assertThat(a.app().redisErrors() + b.app().redisErrors()).isZero();
     }
 
     @Test

@@ -31,9 +31,9 @@ class WrongTopologyTest {
             IntStream.range(0, 30).forEach(id -> assertThat(a.price("" + id)).isEqualTo(10));
 
             a.awaitRedis(false);
-            long errors = a.tier().errors();
-            App.eventually(() -> assertThat(a.tier().errors()).isGreaterThan(errors + 1));
-            assertThat(a.tier().isUp()).isFalse();
+            long errors = a.app().redisErrors();
+            App.eventually(() -> assertThat(a.app().redisErrors()).isGreaterThan(errors + 1));
+            assertThat(a.app().isRedisUp()).isFalse();
             assertThat(output.toString().substring(before))
                     .containsOnlyOnce("WARN")
                     .containsOnlyOnce("Set spring.data.redis.cluster.nodes");
