@@ -34,18 +34,9 @@ final class EqualsReader extends MethodVisitor {
     private static final Pattern KNOWN_EXACT = Pattern.compile("org\\.joda\\.time\\..*|org\\.springframework\\."
             + "(cache\\.interceptor\\.SimpleKey|data\\.domain\\..*|security\\.acls\\.domain\\.ObjectIdentityImpl)");
 
-    /** The instructions without an operand that compute nothing. */
-    private static final Set<Integer> PLAIN = Set.of(
-            Opcodes.ICONST_0,
-            Opcodes.ICONST_1,
-            Opcodes.LCMP,
-            Opcodes.DUP,
-            Opcodes.POP,
-            Opcodes.IRETURN,
-            Opcodes.LRETURN,
-            Opcodes.FRETURN,
-            Opcodes.DRETURN,
-            Opcodes.ARETURN);
+    /** The instructions without an operand that compute nothing, apart from those that return a value. */
+    private static final Set<Integer> PLAIN =
+            Set.of(Opcodes.ICONST_0, Opcodes.ICONST_1, Opcodes.LCMP, Opcodes.DUP, Opcodes.POP);
 
     private final ClassReader code;
     private final List<String> fields;
@@ -125,7 +116,8 @@ final class EqualsReader extends MethodVisitor {
 
     @Override
     public void visitInsn(int opcode) {
-        require(PLAIN.contains(opcode) && (!hasSkippedAField || opcode == Opcodes.ICONST_0));
+        boolean returns = opcode >= Opcodes.IRETURN && opcode <= Opcodes.ARETURN;
+        require((returns || PLAIN.contains(opcode)) && (!hasSkippedAField || opcode == Opcodes.ICONST_0));
         hasSkippedAField = false;
         mayHaveReturnedTrue |=
                 opcode == Opcodes.IRETURN && previous != Opcodes.ICONST_0 && !inGetter && !read.isEmpty();

@@ -18,6 +18,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.PropertyAccessorFactory;
 
 /** Adapts Hibernate's collections. A copy is a detached collection that Hibernate has made for the same mapping. */
 final class LazyCollection {
@@ -51,7 +52,7 @@ final class LazyCollection {
         if (collection.hasQueuedOperations() || (role != null && collection.isDirty())) {
             throw new Refusal("has changes that were not flushed. Flush them, or return a DTO");
         } else if (!collection.wasInitialized()) {
-            Revisions.requireCurrent(collection);
+            LazyProxies.requireCurrent(PropertyAccessorFactory.forBeanPropertyAccess(collection), false);
             return new CollectionSurrogate(requireNonNull(role), requireNonNull(id));
         }
         Object elements = new ViewPlan.Contents(collection);

@@ -6,10 +6,13 @@ import dev.stampede.value.plan.Refusal;
 import java.lang.reflect.Method;
 import org.hibernate.bytecode.enhance.spi.interceptor.BytecodeLazyAttributeInterceptor;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.MappingMetamodel;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 import org.hibernate.proxy.ProxyConfiguration;
+import org.springframework.beans.PropertyAccessor;
+import org.springframework.beans.PropertyAccessorFactory;
 
 /**
  * Adapts Hibernate's proxies. A copy is a detached proxy that Hibernate has made. An unloaded one joins the session of
@@ -21,6 +24,8 @@ final class LazyProxies {
     record ProxySurrogate(String entityName, Object id) implements Entities.Association {}
 
     record LoadedSurrogate(String entityName, Object id, Object content) implements Entities.Association {}
+
+    private static final String TIME = "temporalIdentifier";
 
     private LazyProxies() {}
 
@@ -47,8 +52,22 @@ final class LazyProxies {
         if (!state.isUninitialized()) {
             return new LoadedSurrogate(state.getEntityName(), state.getInternalIdentifier(), state.getImplementation());
         }
-        Revisions.requireCurrent(state);
+        // Envers wraps the session of a revision's proxy.
+        SharedSessionContractImplementor session = state.getSession();
+        boolean isRevision =
+                session != null && session.getPersistenceContextInternal().getSession() != session;
+        requireCurrent(PropertyAccessorFactory.forDirectFieldAccess(state), isRevision);
         return new ProxySurrogate(state.getEntityName(), state.getInternalIdentifier());
+    }
+
+    /**
+     * Refuses an unloaded association that stands for the rows of an earlier time, since its copy would load today's.
+     * Since Hibernate 7.4, what an {@code asOf} session reads keeps that time in a field, for which a proxy has no getter.
+     */
+    static void requireCurrent(PropertyAccessor association, boolean isRevision) {
+        if (isRevision || (association.isReadableProperty(TIME) && association.getPropertyValue(TIME) != null)) {
+            throw new Refusal("is a lazy association of an earlier revision. Load it, or return a DTO");
+        }
     }
 
     private static Object fromSurrogate(Object surrogate) {

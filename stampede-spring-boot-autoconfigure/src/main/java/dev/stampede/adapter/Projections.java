@@ -7,11 +7,10 @@ import java.beans.PropertyDescriptor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.annotation.Value;
@@ -19,7 +18,7 @@ import org.springframework.data.projection.ProjectionFactory;
 import org.springframework.data.projection.SpelAwareProxyProjectionFactory;
 import org.springframework.data.projection.TargetAware;
 
-/** Adapts Spring Data's interface projections. A copy is a new projection of a copy of the row or entity behind it. */
+/** Adapts Spring Data's interface projections. A copy is a new projection of a copy of what is behind it. */
 final class Projections {
 
     record ProjectionSurrogate(Class<?> type, Object target) {}
@@ -40,7 +39,7 @@ final class Projections {
     private Projections() {}
 
     static ValueAdapter<?, ?> adapter() {
-        return new SimpleAdapter<>(TargetAware.class, false, Projections::toSurrogate, Projections::fromSurrogate);
+        return new SimpleAdapter<>(TargetAware.class, true, Projections::toSurrogate, Projections::fromSurrogate);
     }
 
     private static ProjectionSurrogate toSurrogate(Object proxy) {
@@ -48,21 +47,24 @@ final class Projections {
                 .filter(each -> each != TargetAware.class)
                 .findFirst()
                 .orElseThrow();
+        var unused = FACTORIES.get(type); // This refuses a projection that has no factory.
         Object target = ((TargetAware) proxy).getTarget();
-        return new ProjectionSurrogate(type, target instanceof Map<?, ?> row ? plainRow(row, type) : target);
+        boolean isRow = target instanceof Map && target.getClass().getName().startsWith("org.springframework.data.");
+        return new ProjectionSurrogate(type, isRow ? plainRow((Map<?, ?>) target, type) : target);
     }
 
     private static Object fromSurrogate(ProjectionSurrogate surrogate) {
         return FACTORIES.get(surrogate.type).createProjection(surrogate.type, surrogate.target);
     }
 
-    /** A query's row also answers to names in another case, so it is asked for each property by that name. */
+    /** A query's row is read-only. It also answers to names in another case, so it is asked for each property. */
     private static Map<?, ?> plainRow(Map<?, ?> row, Class<?> type) {
-        Map<Object, @Nullable Object> plain = new LinkedHashMap<>(row);
+        Map<Object, Object> plain = new HashMap<>(row);
+        plain.values().removeIf(value -> value == null);
         for (PropertyDescriptor property : BeanUtils.getPropertyDescriptors(type)) {
             plain.computeIfAbsent(property.getName(), row::get);
         }
-        return plain;
+        return Map.copyOf(plain);
     }
 
     /** Returns whether this projection, or one that it returns, has a method with {@code @Value}. */

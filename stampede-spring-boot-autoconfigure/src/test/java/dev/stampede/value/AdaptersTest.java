@@ -149,7 +149,7 @@ public class AdaptersTest {
         ListValue message = list.build();
 
         assertThat(Snapshot.take(message).get()).isSameAs(message);
-        assertThat(Snapshot.take(message).weight()).isBetween(18_000L, 72_000L); // A Value takes 36 bytes in a list.
+        assertThat(Snapshot.take(message).weight()).isBetween(32_000L, 80_000L); // A Value takes 32 bytes.
     }
 
     private static Counter counter(long sum) {

@@ -76,9 +76,6 @@ final class KeyReaders implements KeyReader {
         }
         AdaptedPlan adapted = AdaptedPlan.of(type);
         String builtIn = adapted != null && adapted.isBuiltIn() ? adapted.type.getName() : "";
-        if (builtIn.startsWith("com.google.protobuf.")) {
-            return KeyReader.uncached("a protobuf message, whose bytes may differ for the same content");
-        }
         // The adapters of Guava and Joda-Time serve only copies, since elements or fields make a stable key.
         if (adapted != null && !builtIn.matches("(com\\.google\\.common|org\\.joda)\\..*")) {
             return ofSurrogate(adapted);

@@ -113,12 +113,6 @@ final class Arguments {
                 new Sample("ByteBuffer", n -> ByteBuffer.wrap(new byte[] {(byte) n})),
                 new Sample("BitSet", n -> BitSet.valueOf(new long[] {n})),
                 new Sample("Calendar", n -> new GregorianCalendar(2030, Calendar.MAY, n)),
-                new Sample("protobuf", n -> StringValue.of("a" + n)),
-                new Sample(
-                        "protobuf with a map",
-                        n -> Struct.newBuilder()
-                                .putFields("a" + n, Value.getDefaultInstance())
-                                .build()),
                 new Sample("QName", n -> new QName("a" + n)),
                 new Sample(
                         "XMLGregorianCalendar",
@@ -172,6 +166,12 @@ final class Arguments {
                         "Authentication",
                         n -> UsernamePasswordAuthenticationToken.authenticated("u" + n, null, List.of())),
                 new Sample("JsonNode", n -> JsonMapper.shared().readTree("{\"a\":" + n + "}")),
+                new Sample("protobuf", n -> StringValue.of("a" + n)),
+                new Sample(
+                        "protobuf with a map",
+                        n -> Struct.newBuilder()
+                                .putFields("a" + n, Value.getDefaultInstance())
+                                .build()),
                 new Sample("Kotlin's buildList", n -> {
                     List<Integer> list = CollectionsKt.createListBuilder();
                     list.add(n);

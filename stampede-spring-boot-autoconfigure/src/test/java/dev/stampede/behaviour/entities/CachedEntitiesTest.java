@@ -347,6 +347,16 @@ class CachedEntitiesTest {
     }
 
     @Test
+    void allCallersShareTheReadOnlyProjectionOfARow() {
+        for (App instance : List.of(a, b)) {
+            Titles titles = instance.bean(Titles.class);
+
+            assertThat(titles.findNamedById(id).get(0)).isSameAs(titles.findNamedById(id).get(0));
+            assertThat(titles.nativeNames(id).get(0)).isSameAs(titles.nativeNames(id).get(0));
+        }
+    }
+
+    @Test
     void aProjectionWithAnExpressionTakesAQueryForEachCall() {
         assertThat(loaded(titles -> titles.findOpenById(id).getLabel(), 1)).containsOnly("Emma v0");
     }

@@ -115,11 +115,6 @@ class ExactEvictionsTest {
         public UUID hashed(Hashed key) {
             return UUID.randomUUID();
         }
-
-        @Coalesced(name = "message", ttl = "1h")
-        public UUID message(StringValue key) {
-            return UUID.randomUUID();
-        }
     }
 
     private record Way(Function<Object, UUID> read, Consumer<Object> evict) {}
@@ -141,11 +136,8 @@ class ExactEvictionsTest {
                 new LineId(),
                 new Holder(Set.of(new LineId())),
                 URI.create("https://example.org/A%2Fb"),
+                StringValue.of("a"),
                 new org.joda.time.DateTime(5, org.joda.time.DateTimeZone.UTC));
-    }
-
-    static Stream<Object> valuesWithoutAKey() {
-        return Stream.of(new Hashed(), StringValue.of("a"));
     }
 
     static Stream<Arguments> equalKeysWithOtherContent() {
@@ -194,22 +186,13 @@ class ExactEvictionsTest {
         }
     }
 
-    @Test
-    void aProtobufMessageRunsUncached() {
-        try (Warnings warnings = new Warnings()) {
-            assertThat(tickets.message(StringValue.of("a"))).isNotEqualTo(tickets.message(StringValue.of("a")));
-            assertThat(warnings.about("a protobuf message")).hasSize(1);
-        }
-    }
-
     /** An instance of the previous release may have an entry for it. */
-    @ParameterizedTest
-    @MethodSource("valuesWithoutAKey")
-    void theEvictionOfAValueWithoutAKeyEvictsTheName(Object value) {
+    @Test
+    void theEvictionOfAValueWithoutAKeyEvictsTheName() {
         for (Way way : ways) {
             UUID other = way.read.apply(1L);
 
-            way.evict.accept(value);
+            way.evict.accept(new Hashed());
 
             assertThat(way.read.apply(1L)).isNotEqualTo(other);
         }
