@@ -1,7 +1,7 @@
 package dev.stampede.core;
 
 import dev.stampede.core.execution.Permits;
-import dev.stampede.core.invalidation.DependencyIds;
+import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.monitoring.Counts;
@@ -53,6 +53,9 @@ public final class Turn {
     private boolean admitted;
     private boolean ran;
 
+    /** The position of the eviction log when the call, or its transaction, began to lead. */
+    private volatile long leadsSince;
+
     /** The key under which other calls find this one, while it leads. */
     private volatile Gate.@Nullable Key led;
 
@@ -77,6 +80,12 @@ public final class Turn {
         }
     }
 
+    /** Lets the call run its method without leading or waiting. */
+    public void admit(MissReason why) {
+        admitted = true;
+        reason = why;
+    }
+
     /**
      * Waits as needed after a miss. Returns true if the call is to run its method, and false if it is to look again.
      *
@@ -86,12 +95,16 @@ public final class Turn {
         if (admitted) {
             return true;
         } else if (missed == null) {
-            return admit(MissReason.NO_KEY);
+            admit(MissReason.NO_KEY);
+            return true;
         } else if (transaction != null && !transaction.sharesReads()) {
             // A writer must see its own writes, and may hold locks that the leader needs.
-            return admit(MissReason.TRANSACTION);
+            admit(MissReason.TRANSACTION);
+            return true;
         }
-        Turn leader = gate.leaders.merge(missed, this, (running, own) -> running.hangs() ? own : running);
+        EvictionLog log = gate.invalidator.log;
+        leadsSince = (transaction == null ? log.stamp() : transaction.stampIn(log)).local();
+        Turn leader = gate.leaders.merge(missed, this, (running, own) -> running.isOfNoUse(missed) ? own : running);
         return equals(leader) ? lead(missed) : follow(leader);
     }
 
@@ -156,16 +169,9 @@ public final class Turn {
         }
     }
 
-    /** Lets the call run its method without leading or waiting. */
-    private boolean admit(MissReason why) {
-        admitted = true;
-        reason = why;
-        return true;
-    }
-
-    /** A leader that has run for longer than the timeout is taken to hang, and the next caller takes its place. */
-    private boolean hangs() {
-        return scheduler.nanoTime() - context.startedAt >= gate.timeout;
+    /** The next caller takes the place of a leader that has run for longer than the timeout, or began before a write. */
+    private boolean isOfNoUse(Gate.Key key) {
+        return scheduler.nanoTime() - context.startedAt >= gate.timeout || gate.isOutdated(key, leadsSince);
     }
 
     /** Returns false if a load may have ended since the call looked, here or on another instance. */
@@ -182,9 +188,11 @@ public final class Turn {
         // Waiters that hold connections could starve a leader that still needs one.
         boolean starves = context.holdsConnection && !leader.context.holdsConnection;
         if (starves || Thread.currentThread().equals(leader.lingersOn)) {
-            return admit(MissReason.TRANSACTION);
+            admit(MissReason.TRANSACTION);
+            return true;
         } else if (!context.node.startWaitingFor(leader.context.node)) {
-            return admit(MissReason.CYCLE);
+            admit(MissReason.CYCLE);
+            return true;
         }
         outcome = CallOutcome.JOINED_LOCAL;
         admitted = !await(leader.released, Long.MAX_VALUE) || ++waits == MOST_WAITS;
@@ -199,11 +207,9 @@ public final class Turn {
         if (remote == null) {
             return false;
         }
-        LogInvalidator invalidator = gate.cache.services.invalidator();
-        LeaseAlarms alarms = Objects.requireNonNull(invalidator.remote).alarms();
-        String digest = invalidator.digest(key.text());
-        long id = DependencyIds.of(gate.cache.name(), digest);
-        List<Ask> ask = List.of(new Ask(digest, "", Accepts.NOTHING, true));
+        LeaseAlarms alarms = Objects.requireNonNull(gate.invalidator.remote).alarms();
+        long id = gate.id(key);
+        List<Ask> ask = List.of(new Ask(gate.invalidator.digest(key.text()), "", Accepts.NOTHING, true));
         String holder = null;
         try {
             while (true) {

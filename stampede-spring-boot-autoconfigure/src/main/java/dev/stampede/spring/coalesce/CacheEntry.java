@@ -26,6 +26,11 @@ record CacheEntry(Cache cache, Object key) {
                 || store instanceof NoOpCache;
     }
 
+    /** Returns whether other instances may see what this one stores in a cache. */
+    static boolean mayBeShared(Cache cache) {
+        return !isLocal(store(cache));
+    }
+
     /** Returns whether a cache is known to load a key once by itself, under {@code sync = true}. */
     static boolean synchronizes(Cache cache) {
         Object store = store(cache);

@@ -1,10 +1,13 @@
 package dev.stampede.spring.coalesce;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import javax.cache.annotation.CacheResult;
 import org.aopalliance.aop.Advice;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.cache.Cache;
@@ -14,19 +17,19 @@ import org.springframework.cache.jcache.interceptor.DefaultJCacheOperationSource
 import org.springframework.cache.jcache.interceptor.JCacheInterceptor;
 import org.springframework.cache.jcache.interceptor.JCacheOperation;
 
-/** A copy of Spring's interceptor for one method with {@code @CacheResult}. It has no hooks, so its caches report. */
+/** A copy of Spring's interceptor for one method with JCache's annotations. It has no hooks, so its caches report. */
 @SuppressWarnings("serial") // Like its superclass, it holds beans that cannot be serialised.
 final class CacheResultAdvice extends JCacheInterceptor {
 
-    private final CachedCall.Site site;
+    private final Site site;
 
-    private CacheResultAdvice(CachedCall.Site site, JCacheInterceptor original, BeanFactory beans) {
+    private CacheResultAdvice(Site site, JCacheInterceptor original, BeanFactory beans) {
         super(original::getErrorHandler);
         this.site = site;
         DefaultJCacheOperationSource source = (DefaultJCacheOperationSource) original.getCacheOperationSource();
         CacheResolver reporting =
                 context -> Objects.requireNonNull(source.getCacheResolver()).resolveCaches(context).stream()
-                        .map(Reporting::new)
+                        .map(cache -> new Reporting(cache, site))
                         .toList();
         DefaultJCacheOperationSource copy = new DefaultJCacheOperationSource(
                 source::getCacheManager, () -> reporting, source::getExceptionCacheResolver, source::getKeyGenerator);
@@ -41,23 +44,26 @@ final class CacheResultAdvice extends JCacheInterceptor {
         return ((JCacheInterceptor) springs).getCacheOperationSource().getClass() == DefaultJCacheOperationSource.class;
     }
 
-    /** Returns null if the method reads no cache. */
-    static @Nullable CacheRead read(Advice springs, Method method, Class<?> type, BeanFactory beans) {
+    static Usage usage(Advice springs, Method method, Class<?> type, BeanFactory beans) {
         JCacheInterceptor original = (JCacheInterceptor) springs;
         JCacheOperation<?> operation = original.getCacheOperationSource().getCacheOperation(method, type);
-        return operation != null && operation.getCacheAnnotation() instanceof CacheResult read && !read.skipGet()
-                ? new CacheRead(operation.getCacheName(), false, site -> new CacheResultAdvice(site, original, beans))
-                : null;
+        Function<Site, MethodInterceptor> advice = site -> new CacheResultAdvice(site, original, beans);
+        if (operation == null) {
+            return new Usage(null, List.of(), false, advice);
+        }
+        return operation.getCacheAnnotation() instanceof CacheResult read && !read.skipGet()
+                ? new Usage(operation.getCacheName(), List.of(), false, advice)
+                : new Usage(null, List.of(operation.getCacheName()), false, advice);
     }
 
     @Override
     protected @Nullable Object execute(
             CacheOperationInvoker body, Object target, Method method, @Nullable Object[] args) {
-        return new CachedCall(site, body).run(call -> super.execute(call, target, method, args));
+        return site.run(body, call -> super.execute(call, target, method, args));
     }
 
     /** The application's cache, as only this interceptor and the error handler see it. */
-    private record Reporting(Cache cache) implements Cache {
+    private record Reporting(Cache cache, Site site) implements Cache {
 
         @Override
         public String getName() {
@@ -72,7 +78,7 @@ final class CacheResultAdvice extends JCacheInterceptor {
         @Override
         public @Nullable ValueWrapper get(Object key) {
             ValueWrapper found = cache.get(key);
-            if (found == null) {
+            if (found == null && site.reads() != null) {
                 CachedCall.missed(cache, key);
             }
             return found;
@@ -91,26 +97,30 @@ final class CacheResultAdvice extends JCacheInterceptor {
         @Override
         public void put(Object key, @Nullable Object value) {
             cache.put(key, value);
-            CachedCall.stored(cache, key);
+            site.put(cache, key);
         }
 
         @Override
         public void evict(Object key) {
+            site.evicting(cache, key, false);
             cache.evict(key);
         }
 
         @Override
         public boolean evictIfPresent(Object key) {
+            site.evicting(cache, key, false);
             return cache.evictIfPresent(key);
         }
 
         @Override
         public void clear() {
+            site.evicting(cache, null, false);
             cache.clear();
         }
 
         @Override
         public boolean invalidate() {
+            site.evicting(cache, null, false);
             return cache.invalidate();
         }
     }

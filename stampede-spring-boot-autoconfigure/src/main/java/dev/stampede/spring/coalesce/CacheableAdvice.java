@@ -1,6 +1,7 @@
 package dev.stampede.spring.coalesce;
 
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -15,17 +16,17 @@ import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheableOperation;
 
 /**
- * A copy of Spring's interceptor for one method with {@code @Cacheable}. Spring looks up the method's operations and
- * their metadata at each call. The copy does so once, which pays for what it adds to a hit.
+ * A copy of Spring's interceptor for one method with {@code @Cacheable} or its relatives. Spring looks up the method's
+ * operations and their metadata at each call. The copy does so once, which pays for what it adds to a hit.
  */
 @SuppressWarnings("serial") // Like its superclass, it holds beans that cannot be serialised.
 final class CacheableAdvice extends CacheInterceptor {
 
-    private final CachedCall.Site site;
+    private final Site site;
     private final IdentityHashMap<CacheOperation, CacheOperationMetadata> metadata = new IdentityHashMap<>();
 
     private CacheableAdvice(
-            CachedCall.Site site, CacheInterceptor original, Method method, Class<?> type, BeanFactory beans) {
+            Site site, CacheInterceptor original, Method method, Class<?> type, BeanFactory beans) {
         this.site = site;
         List<CacheOperation> operations = operations(original, method, type);
         configure(original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
@@ -35,15 +36,19 @@ final class CacheableAdvice extends CacheInterceptor {
         operations.forEach(each -> metadata.put(each, super.getCacheOperationMetadata(each, method, type)));
     }
 
-    /** Returns null if the method reads no cache. */
-    static @Nullable CacheRead read(CacheInterceptor original, Method method, Class<?> type, BeanFactory beans) {
+    static Usage usage(CacheInterceptor original, Method method, Class<?> type, BeanFactory beans) {
+        String reads = null;
+        List<String> writes = new ArrayList<>();
+        boolean sync = false;
         for (CacheOperation operation : operations(original, method, type)) {
-            if (operation instanceof CacheableOperation read) {
-                return new CacheRead(
-                        name(read), read.isSync(), site -> new CacheableAdvice(site, original, method, type, beans));
+            if (!(operation instanceof CacheableOperation read)) {
+                writes.addAll(names(operation));
+            } else if (reads == null) {
+                reads = names(operation).get(0);
+                sync = read.isSync();
             }
         }
-        return null;
+        return new Usage(reads, writes, sync, site -> new CacheableAdvice(site, original, method, type, beans));
     }
 
     private static List<CacheOperation> operations(CacheInterceptor original, Method method, Class<?> type) {
@@ -53,9 +58,9 @@ final class CacheableAdvice extends CacheInterceptor {
     }
 
     /** The names that a resolver makes up could be countless, so an operation without any goes by its resolver. */
-    private static String name(CacheOperation operation) {
+    private static List<String> names(CacheOperation operation) {
         String resolver = operation.getCacheResolver().isEmpty() ? "cacheResolver" : operation.getCacheResolver();
-        return operation.getCacheNames().stream().findFirst().orElse(resolver);
+        return operation.getCacheNames().isEmpty() ? List.of(resolver) : List.copyOf(operation.getCacheNames());
     }
 
     @Override
@@ -66,7 +71,7 @@ final class CacheableAdvice extends CacheInterceptor {
     @Override
     protected @Nullable Object execute(
             CacheOperationInvoker body, Object target, Method method, @Nullable Object[] args) {
-        return new CachedCall(site, body).run(call -> super.execute(call, target, method, args));
+        return site.run(body, call -> super.execute(call, target, method, args));
     }
 
     @Override
@@ -91,9 +96,22 @@ final class CacheableAdvice extends CacheInterceptor {
     protected void doPut(Cache cache, Object key, @Nullable Object value) {
         try {
             cache.put(key, value);
-            CachedCall.stored(cache, key);
         } catch (RuntimeException e) {
             getErrorHandler().handleCachePutError(e, cache, key, value);
+            return;
         }
+        site.put(cache, key);
+    }
+
+    @Override
+    protected void doEvict(Cache cache, Object key, boolean beforeInvocation) {
+        site.evicting(cache, key, beforeInvocation);
+        super.doEvict(cache, key, beforeInvocation);
+    }
+
+    @Override
+    protected void doClear(Cache cache, boolean beforeInvocation) {
+        site.evicting(cache, null, beforeInvocation);
+        super.doClear(cache, beforeInvocation);
     }
 }

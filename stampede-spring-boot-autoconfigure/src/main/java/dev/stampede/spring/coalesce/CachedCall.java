@@ -2,6 +2,7 @@ package dev.stampede.spring.coalesce;
 
 import dev.stampede.core.Gate;
 import dev.stampede.core.Turn;
+import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.spring.context.CallServices;
 import java.util.Objects;
 import java.util.function.Function;
@@ -18,13 +19,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class CachedCall implements CacheOperationInvoker {
 
-    /** What the calls of one method have in common. */
-    record Site(Gate gate, CallServices services) {}
-
     /** The innermost call of each thread. Spring reads its caches on the caller's thread. */
     private static final ThreadLocal<@Nullable CachedCall> CURRENT = new ThreadLocal<>();
 
-    private final Site site;
+    private final Gate gate;
+    private final CallServices services;
     private final CacheOperationInvoker method;
     private final long loadsBeforeLook;
 
@@ -40,10 +39,11 @@ final class CachedCall implements CacheOperationInvoker {
     private @Nullable Turn turn;
     private boolean stored;
 
-    CachedCall(Site site, CacheOperationInvoker method) {
-        this.site = site;
+    CachedCall(Gate gate, CallServices services, CacheOperationInvoker method) {
+        this.gate = gate;
+        this.services = services;
         this.method = method;
-        loadsBeforeLook = site.gate.loads();
+        loadsBeforeLook = gate.loads();
     }
 
     /** Runs the interceptor, which is given this call in place of the method. */
@@ -69,19 +69,26 @@ final class CachedCall implements CacheOperationInvoker {
         Objects.requireNonNull(CURRENT.get()).missed = new CacheEntry(cache, key);
     }
 
-    /** Notes a put. That of a future which a method returns as an {@code Object} may come from any thread. */
-    static void stored(Cache cache, Object key) {
+    /** Returns whether a put follows a miss. That of a future which is returned as an Object may come from any thread. */
+    static boolean notePut(Cache cache, Object key) {
         CachedCall call = CURRENT.get();
-        if (call != null && call.missed != null) {
-            call.stored |= call.missed.cache() == cache && call.missed.key() == key;
+        if (call == null || call.missed == null) {
+            return false;
         }
+        call.stored |= call.missed.cache() == cache && call.missed.key() == key;
+        return true;
+    }
+
+    /** A second pass would repeat the eviction, and the caller asks for more than a running load can give. */
+    static void noteEarlyEviction() {
+        Objects.requireNonNull(CURRENT.get()).turn().admit(MissReason.EVICTED_KEY);
     }
 
     /** Returns the value for a read under {@code sync = true}, or null once the call may give the cache its loader. */
     static Cache.@Nullable ValueWrapper lookBeforeSync(Cache cache, Object key) {
         CachedCall call = Objects.requireNonNull(CURRENT.get());
         call.sync = true;
-        if (!call.site.gate.enabled || CacheEntry.synchronizes(cache)) {
+        if (!call.gate.enabled || CacheEntry.synchronizes(cache)) {
             return null;
         }
         try {
@@ -100,11 +107,12 @@ final class CachedCall implements CacheOperationInvoker {
     @Override
     public @Nullable Object invoke() {
         if (!sync) {
-            if (missed == null) {
+            if (missed != null) {
+                awaitTurn(missed);
+            } else if (turn == null) {
                 bypassed = true;
                 return method.invoke();
             }
-            awaitTurn(missed);
         }
         Object result = turn().load(method::invoke);
         stored = sync;
@@ -119,7 +127,7 @@ final class CachedCall implements CacheOperationInvoker {
 
     private Turn turn() {
         if (turn == null) {
-            turn = new Turn(site.gate, loadsBeforeLook, site.services.loadTransaction(null));
+            turn = new Turn(gate, loadsBeforeLook, services.loadTransaction(null));
         }
         return turn;
     }
@@ -129,9 +137,9 @@ final class CachedCall implements CacheOperationInvoker {
             turn.finish();
             release(turn);
         } else if (bypassed) {
-            site.gate.countBypass();
+            gate.countBypass();
         } else {
-            site.gate.countHit();
+            gate.countHit();
         }
     }
 

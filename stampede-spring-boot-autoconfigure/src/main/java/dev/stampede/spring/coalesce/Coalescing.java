@@ -88,33 +88,38 @@ public final class Coalescing {
     }
 
     /** Opens the name that a method reads. Returns null if Spring's own interceptor is to run the method. */
-    private @Nullable CacheRead open(Advice springs, Method method, Class<?> type) {
-        CacheRead read;
+    private @Nullable Usage open(Advice springs, Method method, Class<?> type) {
+        Usage usage;
         try {
-            read = springs instanceof CacheInterceptor original
-                    ? CacheableAdvice.read(original, method, type, beans)
-                    : CacheResultAdvice.read(springs, method, type, beans);
+            usage = springs instanceof CacheInterceptor original
+                    ? CacheableAdvice.usage(original, method, type, beans)
+                    : CacheResultAdvice.usage(springs, method, type, beans);
         } catch (IllegalStateException | IllegalArgumentException mistake) {
             return null; // Spring reports a mistaken annotation itself, if it ever comes to use the method.
         }
-        if (read == null) {
-            return null;
+        if (usage.reads() == null) {
+            return !usage.writes().isEmpty() && blocks(method) ? usage : null;
         }
-        site(read.name());
-        if (!blocks(method) && !read.sync() && leftToSpring.add(AopUtils.getMostSpecificMethod(method, type))) {
+        gate(usage.reads());
+        if (!blocks(method) && !usage.sync() && leftToSpring.add(AopUtils.getMostSpecificMethod(method, type))) {
             LOG.warn(Annotated.bare(method, type).label() + " is not coalesced, because it returns a future or a"
                     + " publisher, and could only look in its cache again on another thread. Use sync = true, or"
                     + " @Coalesced.");
         }
-        return blocks(method) ? read : null;
+        return blocks(method) ? usage : null;
     }
 
-    private CachedCall.Site site(String name) {
-        Gate gate = gates.computeIfAbsent(name, absent -> {
+    private MethodInterceptor copy(Usage usage) {
+        Gate reads = usage.reads() == null ? null : gate(usage.reads());
+        List<Gate> writes = usage.writes().stream().distinct().map(this::gate).toList();
+        return usage.advice().apply(new Site(reads, writes, names.services));
+    }
+
+    private Gate gate(String name) {
+        return gates.computeIfAbsent(name, absent -> {
             Policy policy = names.settings.policy(name, Declared.of(Map.of(), List.of()));
             return new Gate(names.cache(name), policy, names.settings.isEnabled(name));
         });
-        return new CachedCall.Site(gate, names.services);
     }
 
     private static boolean blocks(Method method) {
@@ -145,8 +150,8 @@ public final class Coalescing {
             MethodClassKey key = new MethodClassKey(invocation.getMethod(), type);
             MethodInterceptor advice = byMethod.get(key);
             if (advice == null) {
-                CacheRead read = open(springs, invocation.getMethod(), type);
-                advice = read == null ? springs : read.advice().apply(site(read.name()));
+                Usage usage = open(springs, invocation.getMethod(), type);
+                advice = usage == null ? springs : copy(usage);
                 byMethod.put(key, advice);
             }
             return advice.invoke(invocation);

@@ -33,6 +33,7 @@ import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.transaction.TransactionAwareCacheManagerProxy;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** {@code stampede.spring-cache.coalesce} makes duplicate callers wait, and does nothing else. */
@@ -298,21 +299,38 @@ class CoalesceTest {
         }
     }
 
-    @Test
-    void aCallAfterAnEvictionGetsWhatALaterCallerGets() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallAfterAnEvictionDoesNotWaitForAnOlderLoad(boolean inTransaction) {
         try (App app = builder(caffeine).start()) {
             CacheablePrices prices = app.bean(CacheablePrices.class);
-            CompletableFuture<CompletableFuture<List<Integer>>> afterWrite = new CompletableFuture<>();
+            CompletableFuture<List<Integer>> afterWrite = new CompletableFuture<>();
             database.afterRead = () -> {
                 database.afterRead = () -> {};
-                prices.change(1, 5);
-                afterWrite.complete(Calls.async(() -> prices.price(1)));
-                app.awaitWaiters("prices", 1);
+                afterWrite.complete(elsewhere(() -> {
+                    (inTransaction ? new TransactionTemplate(transactions) : TransactionOperations.withoutTransaction())
+                            .executeWithoutResult(status -> prices.change(1, 5));
+                    return prices.price(1);
+                }));
             };
 
             prices.price(1);
 
-            assertThat(afterWrite.join().join()).isSameAs(prices.price(1));
+            assertThat(afterWrite.join()).containsExactly(5);
+        }
+    }
+
+    @Test
+    void aCallAfterJCachesRemovalDoesNotWaitForAnOlderLoad() {
+        try (App app = builder(caffeine).start()) {
+            Pages pages = app.bean(Pages.class);
+
+            String page = pages.standard(1, () -> {
+                pages.remove(1);
+                return elsewhere(() -> pages.standard(1, () -> "new"));
+            });
+
+            assertThat(page).isEqualTo("new");
         }
     }
 

@@ -17,6 +17,7 @@ import javax.cache.annotation.CacheResult;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -164,8 +165,8 @@ class RedisCoalesceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"caffeine", "redis"})
-    void writesCostNothingInTheEvictionLog(String type) {
+    @CsvSource({"caffeine, false", "redis, true"})
+    void otherInstancesHearOnlyOfWritesToACacheThatTheyShare(String type, boolean heard) {
         try (RedisServer redis = RedisServer.start();
                 App app = instance(redis, type)) {
             JdbcDataSource connections = new JdbcDataSource();
@@ -176,7 +177,7 @@ class RedisCoalesceTest {
             new TransactionTemplate(new DataSourceTransactionManager(connections))
                     .executeWithoutResult(status -> app.bean(CacheablePrices.class).change(1, 6));
 
-            assertThat(logLength(redis)).isEqualTo(before);
+            assertThat(logLength(redis) > before).isEqualTo(heard);
         }
     }
 
