@@ -66,9 +66,32 @@ class EvictionDeliveryTest {
         long heard = b.log.position();
 
         a.replies.complete(true);
+        time.runFor(5 * MILLISECOND);
 
         assertThat(b.log.position()).isEqualTo(heard + 1);
         assertThat(b.log.evictedAfter(heard, EVICTION.dependency())).isTrue();
+    }
+
+    @Test
+    void aReplyThatNeverComesHoldsUpLaterEvictionsOnlyBriefly() {
+        a.replies = new CompletableFuture<>();
+        a.evictions.evictInBackground(List.of(EARLIER));
+        a.evictions.evictInBackground(List.of(EVICTION));
+
+        time.runFor(100 * MILLISECOND);
+
+        assertThat(b.knows(EVICTION)).isTrue();
+    }
+
+    @Test
+    void aStopSendsTheEvictionsThatAreQueued() {
+        a.replies = new CompletableFuture<>();
+        a.evictions.evictInBackground(List.of(EARLIER));
+        a.evictions.evictInBackground(List.of(EVICTION));
+
+        a.evictions.stop();
+
+        assertThat(b.knows(EVICTION)).isTrue();
     }
 
     /** An instance whose requests are answered at once, for as long as the test allows. */

@@ -25,6 +25,10 @@ public record OpenTransactions(
         boolean holdsConnection,
         List<Transaction> maybeEnclosing) {
 
+    /** The scope of a caller that evicts at once, and cannot wait for the remote tier. */
+    public static final OpenTransactions NONE_AND_UNAWAITED =
+            new OpenTransactions(List.of(), List.of(), false, List.of(Transaction.ENDED));
+
     /** Creates the scope of a call whose transactions are all known. */
     public OpenTransactions(
             List<Transaction> transactions, List<Transaction> runningEvictors, boolean holdsConnection) {
@@ -165,7 +169,7 @@ public record OpenTransactions(
         }
     }
 
-    /** Keeps a transaction from waiting for evictions that are most likely another's. */
+    /** Lets nobody wait. A transaction should not, for repeats of evictions that are most likely another's. */
     private record Unawaited(Invalidator invalidator) implements Invalidator {
 
         @Override

@@ -4,21 +4,23 @@ import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
- * The evictions that the remote tier has yet to confirm. Each is under way, queued, or waiting for a retry. Its
- * monitor guards the writes.
+ * The evictions that the remote tier has yet to confirm. Each is queued for its first attempt, under way, or waiting
+ * for a retry. The monitor guards the writes.
  */
 final class EvictionBacklog {
 
     /** The attempt of a debt that is waiting for one. */
     private static final long WAITING = 0;
 
-    /** The attempt of an eviction that was made again while it was under way, and is sent when that attempt ends. */
     private static final long QUEUED = -1;
 
     /**
@@ -35,6 +37,7 @@ final class EvictionBacklog {
     }
 
     private final Map<Long, Debt> byDependency = new ConcurrentHashMap<>();
+    private final Set<Long> queued = new LinkedHashSet<>();
     private long attempts;
 
     /** How many waiting debts the samples have passed so far. */
@@ -55,22 +58,26 @@ final class EvictionBacklog {
         debts.forEach(debt -> put(debt, WAITING));
     }
 
-    /**
-     * Adds debts, and returns those to send now, with any steps that were owed already. The others are under way and
-     * get queued, so that an eviction is sent once in a round trip however often it is repeated.
-     */
-    synchronized List<Debt> begin(List<Debt> debts) {
-        long attempt = ++attempts;
-        List<Debt> begun = new ArrayList<>(debts.size());
-        for (Debt debt : debts) {
-            Debt known = byDependency.get(debt.eviction.dependency());
-            if (known == null || known.attempt == WAITING) {
-                begun.add(put(debt, attempt));
-            } else {
-                put(debt, QUEUED);
-            }
-        }
-        return begun;
+    /** Adds debts for the next {@link #beginQueued}. Repeats of an eviction become one. */
+    synchronized void queue(List<Debt> debts) {
+        debts.forEach(debt -> queued.add(put(debt, QUEUED).eviction.dependency()));
+    }
+
+    /** Returns the queued debts, with any steps that were owed already. They are under way from now on. */
+    synchronized List<Debt> beginQueued() {
+        List<Debt> debts =
+                queued.stream().map(byDependency::get).filter(Objects::nonNull).toList();
+        queued.clear();
+        return begin(debts);
+    }
+
+    /** Returns all debts, even those that another thread is about to send. They are under way from now on. */
+    synchronized List<Debt> beginAll() {
+        return begin(List.copyOf(byDependency.values()));
+    }
+
+    synchronized boolean hasQueued() {
+        return !queued.isEmpty();
     }
 
     /**
@@ -79,25 +86,21 @@ final class EvictionBacklog {
      */
     synchronized List<Debt> beginWaiting(long most) {
         List<Debt> debts = byDependency.values().stream()
-                .filter(debt -> debt.attempt == WAITING || debt.attempt == QUEUED)
+                .filter(debt -> debt.attempt == WAITING)
                 .skip(most < size() ? sampled : 0)
                 .limit(most)
                 .toList();
         sampled = debts.size() < most ? 0 : sampled + most;
-        return beginAll(debts);
+        return begin(debts);
     }
 
-    /** Ends an attempt. What is left of its debts waits for a retry. Returns those that were queued, to send now. */
-    synchronized List<Debt> end(List<Debt> sent, List<Debt> left) {
+    /** Ends an attempt, given what is left of its debts. Those wait for a retry, and the others go. */
+    synchronized void end(List<Debt> sent, List<Debt> left) {
         for (Debt debt : left) {
             byDependency.computeIfPresent(
                     debt.eviction.dependency(), (id, owed) -> owed.attempt == sent.get(0).attempt ? debt : owed);
         }
         sent.forEach(debt -> byDependency.remove(debt.eviction.dependency(), debt));
-        return beginAll(sent.stream()
-                .map(debt -> byDependency.getOrDefault(debt.eviction.dependency(), debt))
-                .filter(debt -> debt.attempt == QUEUED)
-                .toList());
     }
 
     /** Replaces the keys of the largest names with those names until the limit holds, and returns the names. */
@@ -128,7 +131,7 @@ final class EvictionBacklog {
         return names;
     }
 
-    private List<Debt> beginAll(List<Debt> debts) {
+    private List<Debt> begin(List<Debt> debts) {
         long attempt = ++attempts;
         return debts.stream().map(debt -> put(debt, attempt)).toList();
     }

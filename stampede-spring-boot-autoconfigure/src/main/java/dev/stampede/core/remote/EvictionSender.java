@@ -30,6 +30,9 @@ final class EvictionSender {
     private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(5);
 
+    /** How long queued evictions wait for the reply to earlier ones, which a master that hangs may never give. */
+    private static final long LONGEST_QUEUE = TimeUnit.MILLISECONDS.toNanos(50);
+
     private static final String LOST = " Redis and the other instances may keep the old values until they expire.";
 
     /** After a retry that achieved nothing, the next one sends only this many evictions. */
@@ -41,6 +44,9 @@ final class EvictionSender {
     private final EvictionBacklog backlog;
     private final Scheduler scheduler;
     private final long pause;
+
+    /** Whether queued evictions have to wait for a reply. */
+    private final AtomicBoolean sending = new AtomicBoolean();
 
     /** Whether a retry is scheduled or under way. */
     private final AtomicBoolean retrying = new AtomicBoolean();
@@ -70,11 +76,11 @@ final class EvictionSender {
         retryAfter(0, Long.MAX_VALUE);
     }
 
-    /** Tries once more the evictions that have failed, stops the tier, and warns of those that are left. */
+    /** Sends every unconfirmed eviction once more, stops the tier, and warns of those that are left. */
     void stop() {
         boolean wasStarted = started;
         started = false;
-        var unused = pay(backlog.beginWaiting(Long.MAX_VALUE));
+        var unused = pay(backlog.beginAll());
         tier.stop();
         firstSinceStop.set(true);
         if (wasStarted && backlog.size() > 0) {
@@ -129,20 +135,27 @@ final class EvictionSender {
         if (!debts.isEmpty() && firstSinceStop.getAndSet(false)) {
             LOG.log(Level.WARNING, "Stampede has stopped, so evictions no longer reach Redis." + LOST);
         }
-        List<Debt> begun = backlog.begin(debts);
+        backlog.queue(debts);
         select(debts, Debt::append).forEach(eviction -> log.record(eviction.dependency()));
-        payOrAnnounce(begun);
+        sendQueued();
     }
 
-    private void payOrAnnounce(List<Debt> sent) {
-        if (sent.isEmpty()) {
+    /** Evictions that come while a request is under way go together in the next, so a flood takes few requests. */
+    private void sendQueued() {
+        if (!backlog.hasQueued() || !sending.compareAndSet(false, true)) {
             return;
         }
-        var unused = pay(sent).thenAccept(left -> {
+        CompletableFuture<?> answered = pay(backlog.beginQueued()).thenAccept(left -> {
             if (!left.isEmpty()) {
                 // If the log alone is out of reach, a plain message still gets to the other instances.
                 tier.announce(select(left, Debt::append));
                 retryAfter(pause, Long.MAX_VALUE);
+            }
+        });
+        var unused = scheduler.within(LONGEST_QUEUE, answered).thenRun(() -> {
+            sending.set(false);
+            if (backlog.hasQueued()) {
+                scheduler.execute(this::sendQueued);
             }
         });
     }
@@ -155,7 +168,7 @@ final class EvictionSender {
                     // An eviction leaves the backlog only after it has entered the local log.
                     boolean inOrder = follow(evicted);
                     List<Debt> left = unpaid(sent, evicted);
-                    payOrAnnounce(backlog.end(sent, left));
+                    backlog.end(sent, left);
                     if (!inOrder) {
                         var unused = follower.catchUp();
                     }
