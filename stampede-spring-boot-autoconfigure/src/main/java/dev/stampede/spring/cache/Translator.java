@@ -1,7 +1,6 @@
 package dev.stampede.spring.cache;
 
 import dev.stampede.core.invalidation.OpenTransactions;
-import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.spring.context.CallServices;
 import dev.stampede.spring.expression.Evaluator;
 import dev.stampede.spring.expression.Inputs;
@@ -162,13 +161,8 @@ final class Translator {
 
     /** Returns what repeats the eviction at the end of a transaction, until which a load would read the old data. */
     private AfterCall evictNow(AfterCall pending) {
-        Transaction now = new Transaction(false, false, Transaction.UNKNOWN_START);
-        pending.noteEvictions(OpenTransactions.of(now));
-        if (shape instanceof ValueShape) {
-            now.complete(true).join();
-        } else {
-            now.completeWithoutWaiting(true);
-        }
+        pending.ended(shape instanceof ValueShape ? null : OpenTransactions.NONE_AND_UNAWAITED, false, null)
+                .join();
         return (SpringEnding) (transaction, succeeded, result) -> succeeded && transaction != null
                 ? pending.ended(transaction, true, null)
                 : CompletableFuture.completedFuture(null);
