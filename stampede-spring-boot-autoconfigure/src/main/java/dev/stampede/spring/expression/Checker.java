@@ -137,12 +137,17 @@ final class Checker {
             return variable("p" + node.getChild(0).toStringAST());
         }
         usesContext |= node instanceof ConstructorReference;
+        ResolvableType inner = scope;
+        if (node instanceof Selection || node instanceof Projection) {
+            inner = KeyType.element(owner);
+        } else if (node instanceof Indexer && scope.toClass() != Root.class) {
+            inner = NONE; // SpEL does not evaluate an index against the element.
+        }
         boolean hasText = false;
         for (int i = 0; i < node.getChildCount(); i++) {
             // In #map[name] and {name: #id}, the bare name is the key itself.
             boolean isKey = node instanceof Indexer || (node instanceof InlineMap && i % 2 == 0);
             if (!isKey || !(node.getChild(i) instanceof PropertyOrFieldReference)) {
-                ResolvableType inner = node instanceof Selection || node instanceof Projection ? NONE : scope;
                 hasText |= check(node.getChild(i), inner).toClass() == String.class;
             }
         }
@@ -175,7 +180,8 @@ final class Checker {
                     "Declare that bean, or use the name of one that exists.");
         }
         usesContext = true;
-        return forClass(beans.getType(name, false));
+        Class<?> type = beans.getType(name, false);
+        return type == null ? NONE : forClass(type);
     }
 
     private Class<?> namedClass(SpelNode reference) {

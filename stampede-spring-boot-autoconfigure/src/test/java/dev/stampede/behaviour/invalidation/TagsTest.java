@@ -323,9 +323,9 @@ class TagsTest {
 
     static Stream<Arguments> mistakes() {
         return Stream.of(
-                Arguments.of(UnknownVariable.class, "The variables are #id, #result."),
-                Arguments.of(UnknownProperty.class, "colour"),
-                Arguments.of(ForgottenHash.class, "Write #category."),
+                Arguments.of(UnknownVariable.class, "The variables are #id."),
+                Arguments.of(UnknownProperty.class, "'color', which is no public property of Item"),
+                Arguments.of(ForgottenHash.class, "arguments after #"),
                 Arguments.of(NoText.class, "which is not text"),
                 Arguments.of(Blank.class, "tags is blank"),
                 Arguments.of(KeyWithoutName.class, "It has no name"),

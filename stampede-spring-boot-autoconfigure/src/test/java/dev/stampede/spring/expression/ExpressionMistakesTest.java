@@ -41,6 +41,7 @@ class ExpressionMistakesTest {
             tenant()                  | tenant()               | target.tenant()
             `#query.txt`              | 'txt'                  | getters
             `#query.address.zip`      | Address                | getters
+            `#query.tags.![lenght]`   | 'lenght'               | getters
             `#from.lenght()`          | lenght()               | public methods
             `#options.max`            | Map                    | write ['max'].
             `#id = 5`                 | changes a value        | ==
