@@ -9,8 +9,8 @@ import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.monitoring.Mismatches;
 import dev.stampede.core.remote.RemoteTier.Urgency;
 import dev.stampede.core.store.Policy;
-import dev.stampede.simulation.Shop.Method;
-import dev.stampede.simulation.Shop.Unit;
+import dev.stampede.simulation.Node.Method;
+import dev.stampede.simulation.Node.Unit;
 import dev.stampede.testing.InMemoryServer;
 import dev.stampede.testing.InMemoryTier;
 import java.time.Duration;
@@ -61,13 +61,13 @@ final class History {
     final Loads loads = new Loads(this);
 
     /** The committed version of each product. */
-    final int[] versions = new int[Shop.PRODUCTS + 2];
+    final int[] versions = new int[Node.PRODUCTS + 2];
 
     /** The instances that take calls. */
-    private final List<Shop> shops = new ArrayList<>();
+    private final List<Node> nodes = new ArrayList<>();
 
     /** Every instance that there has been. */
-    private final List<Shop> allShops = new ArrayList<>();
+    private final List<Node> allNodes = new ArrayList<>();
 
     private final boolean evictsWholeNames;
     private final boolean steadyQueries;
@@ -92,7 +92,7 @@ final class History {
         latency = (weather.hasSlowLinks() ? random.nextInt(40, 100) : 3) * MILLISECOND;
         server = new InMemoryServer(time, logCapacity);
         server.isCluster = weather == Weather.LOST_DELETIONS && random.nextBoolean();
-        slowestQuery = random.nextBoolean() ? Shop.LONGEST_QUERY : 20 * MILLISECOND;
+        slowestQuery = random.nextBoolean() ? Node.LONGEST_QUERY : 20 * MILLISECOND;
         evictsWholeNames = random.nextInt(3) == 0;
         steadyQueries = weather == Weather.CALM && random.nextBoolean();
         promises = new Promises(this);
@@ -103,23 +103,23 @@ final class History {
         if (weather.hasSlowLinks()) {
             fillTheLog();
         }
-        startShop();
-        startShop();
-        atRandom(1, this::startShop);
+        startNode();
+        startNode();
+        atRandom(1, this::startNode);
         if (weather == Weather.BUSY_LOG) {
             time.schedule(random.nextLong(LENGTH - BURST), () -> {
                 evictSteadily(time.nanoTime() + BURST);
-                time.schedule(random.nextLong(BURST / 4), this::replaceShop);
+                time.schedule(random.nextLong(BURST / 4), this::replaceNode);
             });
         }
-        atRandom(random.nextInt(50, 200), () -> read(anyShop(), null, random.nextInt(20) == 0));
-        atRandom(random.nextInt(2, 40), () -> write(anyShop(), random.nextInt(Shop.PRODUCTS)));
+        atRandom(random.nextInt(50, 200), () -> read(anyNode(), null, random.nextInt(20) == 0));
+        atRandom(random.nextInt(2, 40), () -> write(anyNode(), random.nextInt(Node.PRODUCTS)));
         if (puts) {
             atRandom(random.nextInt(1, 12), this::racePuts);
             atRandom(random.nextInt(4), this::putInTransaction);
         }
         atRandom(random.nextInt(20), () -> transaction(random.nextBoolean()));
-        atRandom(10, () -> call(anyShop(), Method.PRODUCT, Shop.QUIET, null, false));
+        atRandom(10, () -> call(anyNode(), Method.PRODUCT, Node.QUIET, null, false));
         atRandom(10, this::readQuietlyInTransaction);
         atRandom(2, this::readAnUnevictedWriteAndRollBack);
         atRandom(2, this::readInsideAnEvictor);
@@ -127,23 +127,23 @@ final class History {
         time.runFor(LENGTH + 3 * SECOND);
 
         stormy = false;
-        shops.forEach(shop -> shop.network.requestLoss = 0);
+        nodes.forEach(node -> node.network.requestLoss = 0);
         time.runFor(RECOVERY);
         promises.holdEverywhereFromNow();
         // A new instance reads first, while Redis still has whatever nobody has replaced. It may not reach the log.
-        startShop();
-        Shop latest = shops.get(shops.size() - 1);
+        startNode();
+        Node latest = nodes.get(nodes.size() - 1);
         latest.tier.logInReach = random.nextBoolean();
         readEverything(latest);
         time.runFor(SECOND);
-        shops.forEach(this::readEverything);
-        if (instances > shops.size()) {
+        nodes.forEach(this::readEverything);
+        if (instances > nodes.size()) {
             time.runFor(TAKEOVER);
-            readEverything(shops.get(0));
+            readEverything(nodes.get(0));
         }
         time.runFor(30 * SECOND);
         if (!verifies()) {
-            promises.checkEnd(shops, !evictsWholeNames);
+            promises.checkEnd(nodes, !evictsWholeNames);
         }
     }
 
@@ -157,19 +157,19 @@ final class History {
 
     /** Changes a product that every instance has, drops the eviction, and has one instance read it. */
     void dropAnEviction() {
-        shops.forEach(shop -> shop.tier.logInReach = true);
+        nodes.forEach(node -> node.tier.logInReach = true);
         time.runFor(30 * SECOND);
-        shops.forEach(shop -> call(shop, Method.PRODUCT, 0, null, false));
+        nodes.forEach(node -> call(node, Method.PRODUCT, 0, null, false));
         time.runFor(30 * SECOND);
         versions[0]++;
-        call(shops.get(0), Method.PRODUCT, 0, null, false);
+        call(nodes.get(0), Method.PRODUCT, 0, null, false);
         time.runFor(30 * SECOND);
     }
 
     /** Adds up what the instances have found by verifying. */
     long verifications(ToLongFunction<Mismatches> count) {
-        return allShops.stream()
-                .flatMap(shop -> shop.engine.caches().stream())
+        return allNodes.stream()
+                .flatMap(node -> node.engine.caches().stream())
                 .map(cache -> cache.counts().verifications())
                 .mapToLong(count)
                 .sum();
@@ -195,35 +195,35 @@ final class History {
         return weather.losesMessages() ? LOST_MESSAGE : slack();
     }
 
-    private void startShop() {
-        Shop shop = new Shop(instances++, this);
-        shop.network.requestLoss = stormy && weather == Weather.OUTAGES ? 0.03 : 0;
-        shops.add(shop);
-        allShops.add(shop);
+    private void startNode() {
+        Node node = new Node(instances++, this);
+        node.network.requestLoss = stormy && weather == Weather.OUTAGES ? 0.03 : 0;
+        nodes.add(node);
+        allNodes.add(node);
     }
 
     /** An instance stops or dies, and one that joins is called at once. The first stays, since it may be the writer. */
-    private void replaceShop() {
-        Shop leaving = shops.remove(random.nextInt(1, shops.size()));
+    private void replaceNode() {
+        Node leaving = nodes.remove(random.nextInt(1, nodes.size()));
         if (random.nextBoolean()) {
             commitAndDie(leaving);
         } else {
             leaving.stop();
         }
-        startShop();
-        Shop joining = shops.get(shops.size() - 1);
-        call(joining, Method.PRODUCT, Shop.QUIET, null, false);
+        startNode();
+        Node joining = nodes.get(nodes.size() - 1);
+        call(joining, Method.PRODUCT, Node.QUIET, null, false);
         read(joining, null, false);
     }
 
     /** The instance dies between a commit and its eviction. The commit takes as long as a request does. */
-    private void commitAndDie(Shop shop) {
-        int id = random.nextInt(Shop.PRODUCTS);
-        OpenTransactions.of(begin(false).transaction()).evict(shop.engine.invalidator(), shop.evictions(id, false));
+    private void commitAndDie(Node node) {
+        int id = random.nextInt(Node.PRODUCTS);
+        OpenTransactions.of(begin(false).transaction()).evict(node.engine.invalidator(), node.evictions(id, false));
         time.schedule(latency, () -> {
-            promises.abandoned(shop, id, ++versions[id]);
+            promises.abandoned(node, id, ++versions[id]);
             promises.noteDeath();
-            shop.die();
+            node.die();
         });
     }
 
@@ -235,14 +235,14 @@ final class History {
     /** Evicts ten keys that nobody reads in each round trip of average length. */
     private void evictSteadily(long until) {
         if (time.nanoTime() < until) {
-            evictUnusedKeys(shops.get(0), 5);
+            evictUnusedKeys(nodes.get(0), 5);
             time.schedule(latency / 2, () -> evictSteadily(until));
         }
     }
 
-    private void evictUnusedKeys(Shop shop, int count) {
+    private void evictUnusedKeys(Node node, int count) {
         loads.addRecords(count);
-        shop.engine.invalidator().evict(unusedKeys(count));
+        node.engine.invalidator().evict(unusedKeys(count));
     }
 
     private static List<Eviction> unusedKeys(int count) {
@@ -251,9 +251,9 @@ final class History {
                 .toList();
     }
 
-    private void readEverything(Shop shop) {
+    private void readEverything(Node node) {
         for (Method method : Method.values()) {
-            IntStream.range(0, Shop.PRODUCTS).forEach(id -> call(shop, method, id, null, false));
+            IntStream.range(0, Node.PRODUCTS).forEach(id -> call(node, method, id, null, false));
         }
     }
 
@@ -263,21 +263,21 @@ final class History {
         }
     }
 
-    private Shop anyShop() {
-        return shops.get(random.nextInt(shops.size()));
+    private Node anyNode() {
+        return nodes.get(random.nextInt(nodes.size()));
     }
 
-    private CompletableFuture<?> read(Shop shop, Unit unit, boolean reloads) {
+    private CompletableFuture<?> read(Node node, Unit unit, boolean reloads) {
         Method method = List.of(Method.values()).get(random.nextInt(Method.values().length));
-        return call(shop, method, random.nextInt(Shop.PRODUCTS), unit, reloads);
+        return call(node, method, random.nextInt(Node.PRODUCTS), unit, reloads);
     }
 
-    private CompletableFuture<?> call(Shop shop, Method method, int id, Unit unit, boolean reloads) {
+    private CompletableFuture<?> call(Node node, Method method, int id, Unit unit, boolean reloads) {
         if (verifies()) {
-            return shop.call(method, id, unit, reloads).handle((result, failure) -> true);
+            return node.call(method, id, unit, reloads).handle((result, failure) -> true);
         }
-        Promises.Call call = promises.begin(shop, method, id, unit);
-        return shop.call(method, id, unit, reloads).handle((result, failure) -> {
+        Promises.Call call = promises.begin(node, method, id, unit);
+        return node.call(method, id, unit, reloads).handle((result, failure) -> {
             promises.end(call, result, failure);
             if (reloads) {
                 loads.refreshed(method, id, call.start());
@@ -290,13 +290,13 @@ final class History {
     }
 
     /** A write is followed at once by a call on its instance, which chance alone would seldom make. */
-    private void write(Shop shop, int id) {
+    private void write(Node node, int id) {
         boolean wholeName = evictsWholeNames && random.nextInt(4) == 0;
         noteWrite(id, wholeName);
         int version = ++versions[id];
-        shop.engine.invalidator().evict(shop.evictions(id, wholeName)).thenRun(() -> {
-            promises.evicted(shop, id, version);
-            time.execute(() -> read(shop, null, false));
+        node.engine.invalidator().evict(node.evictions(id, wholeName)).thenRun(() -> {
+            promises.evicted(node, id, version);
+            time.execute(() -> read(node, null, false));
         });
     }
 
@@ -308,40 +308,40 @@ final class History {
 
     /** One to three puts of a product begin close together, on any instances. */
     private void racePuts() {
-        int id = random.nextInt(Shop.PRODUCTS);
+        int id = random.nextInt(Node.PRODUCTS);
         for (int left = random.nextInt(1, 4); left > 0; left--) {
-            time.schedule(random.nextLong(30 * MILLISECOND), () -> put(anyShop(), id));
+            time.schedule(random.nextLong(30 * MILLISECOND), () -> put(anyNode(), id));
         }
     }
 
     /** A put writes first and then takes its time, so that later ones overtake it. */
-    private void put(Shop shop, int id) {
-        var put = shop.beginPut(id);
+    private void put(Node node, int id) {
+        var put = node.beginPut(id);
         int version = ++versions[id];
         time.schedule(random.nextLong(30 * MILLISECOND), () -> {
             noteWrite(id, false);
             put.apply(product(id, version, 0), null).thenRun(() -> {
-                promises.evicted(shop, id, version);
-                time.execute(() -> call(shop, Method.PRODUCT, id, null, false));
+                promises.evicted(node, id, version);
+                time.execute(() -> call(node, Method.PRODUCT, id, null, false));
             });
         });
     }
 
     private void putInTransaction() {
-        Shop shop = anyShop();
-        int id = random.nextInt(Shop.PRODUCTS);
+        Node node = anyNode();
+        int id = random.nextInt(Node.PRODUCTS);
         Unit unit = begin(false);
-        var put = shop.beginPut(id);
+        var put = node.beginPut(id);
         boolean commit = random.nextBoolean();
         time.schedule(random.nextLong(SECOND), () -> {
             unit.written().add(id);
             var unused = put.apply(product(id, versions[id] + 1, commit ? 0 : unit.number()), unit);
-            end(shop, unit, commit);
+            end(node, unit, commit);
         });
     }
 
-    private Shop.Result product(int id, int version, int uncommittedIn) {
-        return new Shop.Result(Method.PRODUCT, id, new TreeMap<>(Map.of(id, version)), timeOfLoad(), uncommittedIn);
+    private Node.Result product(int id, int version, int uncommittedIn) {
+        return new Node.Result(Method.PRODUCT, id, new TreeMap<>(Map.of(id, version)), timeOfLoad(), uncommittedIn);
     }
 
     private Unit begin(boolean readOnly) {
@@ -351,64 +351,64 @@ final class History {
 
     /** A transaction idles, reads, perhaps writes, reads again and ends. */
     private void transaction(boolean readOnly) {
-        Shop shop = anyShop();
+        Node node = anyNode();
         Unit unit = begin(readOnly);
         time.schedule(
                 random.nextLong(SECOND),
-                () -> read(shop, unit, false)
+                () -> read(node, unit, false)
                         .thenCompose(first -> {
                             if (!readOnly) {
-                                int id = random.nextInt(Shop.PRODUCTS);
+                                int id = random.nextInt(Node.PRODUCTS);
                                 unit.written().add(id);
                                 OpenTransactions.of(unit.transaction())
-                                        .evict(shop.engine.invalidator(), shop.evictions(id, false));
+                                        .evict(node.engine.invalidator(), node.evictions(id, false));
                             }
-                            return read(shop, unit, false);
+                            return read(node, unit, false);
                         })
-                        .thenRun(() -> end(shop, unit, random.nextInt(4) > 0)));
+                        .thenRun(() -> end(node, unit, random.nextInt(4) > 0)));
     }
 
     /** Nothing but the missing commit keeps this result from others. */
     private void readAnUnevictedWriteAndRollBack() {
-        Shop shop = anyShop();
+        Node node = anyNode();
         Unit unit = begin(false);
-        int id = random.nextInt(Shop.PRODUCTS);
+        int id = random.nextInt(Node.PRODUCTS);
         unit.written().add(id);
-        shop.call(Method.LOCAL, id, unit, false)
+        node.call(Method.LOCAL, id, unit, false)
                 .whenComplete((result, failure) -> unit.transaction().complete(false));
     }
 
     /** An evictor writes while a listing is loading, and reads that listing before its evictions are made. */
     private void readInsideAnEvictor() {
-        Shop shop = anyShop();
-        int id = random.nextInt(Shop.PRODUCTS);
-        call(shop, Method.LISTING, id, null, false);
+        Node node = anyNode();
+        int id = random.nextInt(Node.PRODUCTS);
+        call(node, Method.LISTING, id, null, false);
         time.schedule(10 * MILLISECOND, () -> {
             int version = ++versions[id];
             Transaction pending = new Transaction(false, false, Transaction.UNKNOWN_START);
-            OpenTransactions.of(pending).evict(shop.engine.invalidator(), shop.evictions(id, false));
+            OpenTransactions.of(pending).evict(node.engine.invalidator(), node.evictions(id, false));
             Unit evictor = new Unit(++units, pending, false, time.nanoTime(), versions, Set.of(), true);
-            shop.call(Method.LISTING, id, evictor, false).whenComplete((listing, failure) -> {
+            node.call(Method.LISTING, id, evictor, false).whenComplete((listing, failure) -> {
                 promises.readInsideEvictor(listing, id, version);
                 noteWrite(id, false);
-                pending.complete(true).thenRun(() -> promises.evicted(shop, id, version));
+                pending.complete(true).thenRun(() -> promises.evicted(node, id, version));
             });
         });
     }
 
     private void readQuietlyInTransaction() {
-        Shop shop = anyShop();
-        if (time.nanoTime() - shop.startedAt < 2 * slack()) {
+        Node node = anyNode();
+        if (time.nanoTime() - node.startedAt < 2 * slack()) {
             return; // A transaction that is older than its instance's first read of the log cannot share anything.
         }
         Unit unit = begin(true);
         time.schedule(
                 random.nextLong(SECOND),
-                () -> call(shop, Method.PRODUCT, Shop.QUIET_IN_TRANSACTIONS, unit, false)
-                        .thenRun(() -> end(shop, unit, true)));
+                () -> call(node, Method.PRODUCT, Node.QUIET_IN_TRANSACTIONS, unit, false)
+                        .thenRun(() -> end(node, unit, true)));
     }
 
-    private void end(Shop shop, Unit unit, boolean commit) {
+    private void end(Node node, Unit unit, boolean commit) {
         unit.written().forEach(id -> noteWrite(id, false));
         Map<Integer, Integer> written = new TreeMap<>();
         if (commit) {
@@ -416,33 +416,33 @@ final class History {
         }
         unit.transaction()
                 .complete(commit)
-                .thenRun(() -> written.forEach((id, version) -> promises.evicted(shop, id, version)));
+                .thenRun(() -> written.forEach((id, version) -> promises.evicted(node, id, version)));
     }
 
     private void callJustAfterALoadIsEvicted() {
-        Shop shop = anyShop();
-        write(shop, 1);
-        time.schedule(20 * MILLISECOND, () -> call(shop, Method.LOCAL, 1, null, false));
-        time.schedule(30 * MILLISECOND, () -> write(anyShop(), 1));
-        time.schedule(100 * MILLISECOND, () -> call(shop, Method.LOCAL, 1, null, false));
+        Node node = anyNode();
+        write(node, 1);
+        time.schedule(20 * MILLISECOND, () -> call(node, Method.LOCAL, 1, null, false));
+        time.schedule(30 * MILLISECOND, () -> write(anyNode(), 1));
+        time.schedule(100 * MILLISECOND, () -> call(node, Method.LOCAL, 1, null, false));
     }
 
     /** Every load is evicted before it ends, while every instance keeps asking for the key. */
     private void evictAHotKeyAgainAndAgain() {
         for (int round = 0; round < 5; round++) {
             time.schedule(round * (slowestQuery - slowestQuery / 20), () -> {
-                write(anyShop(), 0);
-                shops.forEach(shop -> call(shop, Method.PRODUCT, 0, null, false));
+                write(anyNode(), 0);
+                nodes.forEach(node -> call(node, Method.PRODUCT, 0, null, false));
             });
         }
     }
 
     /** A transaction reads a product that is being evicted elsewhere, and then other evictions flood the log. */
     private void storeFromOldSnapshotAndOverrunTheLog() {
-        Shop reader = anyShop();
+        Node reader = anyNode();
         Unit unit = begin(true);
-        int id = random.nextInt(Shop.PRODUCTS);
-        write(anyShop(), id);
+        int id = random.nextInt(Node.PRODUCTS);
+        write(anyNode(), id);
         time.schedule(
                 20 * MILLISECOND,
                 () -> call(reader, Method.PRODUCT, id, unit, false).thenRun(() -> {
@@ -453,15 +453,15 @@ final class History {
 
     /** Once the log has forgotten this eviction, only the retry of its deletion keeps the old value away. */
     private void failADeletionAndOverrunTheLog() {
-        Shop writer = anyShop();
+        Node writer = anyNode();
         writer.tier.refusesDeletions = true;
-        write(writer, random.nextInt(Shop.PRODUCTS));
+        write(writer, random.nextInt(Node.PRODUCTS));
         writer.tier.refusesDeletions = false;
         time.schedule(SECOND, this::overrunTheLog);
     }
 
     private void overrunTheLog() {
-        Shop flooder = anyShop();
+        Node flooder = anyNode();
         for (int key = 0; key < 10; key++) {
             evictUnusedKeys(flooder, 1);
         }
@@ -486,7 +486,7 @@ final class History {
                 }
             }
             case OUTAGES -> {
-                Shop victim = anyShop();
+                Node victim = anyNode();
                 victim.network.cut();
                 time.schedule(length, victim.tier::reconnect);
             }
@@ -503,7 +503,7 @@ final class History {
                 InMemoryServer.Backup backup = server.backUp();
                 time.schedule(length, withoutLog ? () -> server.restore(backup) : () -> server.restoreValues(backup));
             }
-            case TURNOVER, SLOW_LINKS, BUSY_LOG -> replaceShop();
+            case TURNOVER, SLOW_LINKS, BUSY_LOG -> replaceNode();
             default -> {}
         }
     }

@@ -5,8 +5,8 @@ import static dev.stampede.simulation.VirtualTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.core.store.Policy;
-import dev.stampede.simulation.Shop.Method;
-import dev.stampede.simulation.Shop.Result;
+import dev.stampede.simulation.Node.Method;
+import dev.stampede.simulation.Node.Result;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,9 +21,9 @@ class JoinedRefreshTest {
     @ParameterizedTest(name = "on the instance that loads: {0}")
     @ValueSource(booleans = {false, true})
     void otherInstancesFetchTheResult(boolean sameInstance) {
-        Shop reader = new Shop(0, history);
-        Shop loader = new Shop(1, history);
-        Shop refresher = sameInstance ? loader : new Shop(2, history);
+        Node reader = new Node(0, history);
+        Node loader = new Node(1, history);
+        Node refresher = sameInstance ? loader : new Node(2, history);
         history.time.runFor(SECOND);
         assertThat(await(call(reader, false)).versions()).containsEntry(0, 0);
         history.server.dropKeys();
@@ -40,8 +40,8 @@ class JoinedRefreshTest {
 
     @Test
     void theyAreToldOnlyOnceTheResultIsThereToFetch() {
-        Shop reader = new Shop(0, history);
-        Shop loader = new Shop(1, history);
+        Node reader = new Node(0, history);
+        Node loader = new Node(1, history);
         history.time.runFor(SECOND);
         await(call(reader, false));
         history.server.dropKeys();
@@ -60,12 +60,12 @@ class JoinedRefreshTest {
         assertThat(await(call(reader, false))).isEqualTo(loaded);
     }
 
-    private static CompletableFuture<Result> call(Shop shop, boolean reloads) {
-        return shop.call(Method.PRODUCT, 0, null, reloads);
+    private static CompletableFuture<Result> call(Node node, boolean reloads) {
+        return node.call(Method.PRODUCT, 0, null, reloads);
     }
 
     private Result await(CompletableFuture<Result> call) {
-        history.time.runFor(2 * Shop.LONGEST_QUERY);
+        history.time.runFor(2 * Node.LONGEST_QUERY);
         assertThat(call).isDone();
         return call.join();
     }

@@ -2,8 +2,8 @@ package dev.stampede.simulation;
 
 import static dev.stampede.simulation.VirtualTime.SECOND;
 
-import dev.stampede.simulation.Shop.Method;
-import dev.stampede.simulation.Shop.Unit;
+import dev.stampede.simulation.Node.Method;
+import dev.stampede.simulation.Node.Unit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -20,7 +20,7 @@ import java.util.function.BiPredicate;
 final class Loads {
 
     /** One run of a method. Its data is as old as {@code since}, which in a transaction is before its start. */
-    record Load(Shop shop, Method method, int id, long since, long start, long end) {}
+    record Load(Node node, Method method, int id, long since, long start, long end) {}
 
     /** Evictions or a refresh, which were made between two times. */
     private record Cause(BiPredicate<Method, Integer> reaches, long start, long end) {}
@@ -40,33 +40,33 @@ final class Loads {
     }
 
     /** Notes a load that has just succeeded. One in a read-write transaction runs alone, and is left out. */
-    void ended(Shop shop, Method method, int id, Unit unit, long start) {
+    void ended(Node node, Method method, int id, Unit unit, long start) {
         if (unit != null) {
             loadedInTransactions.add(Map.entry(method, id));
         }
-        if (!shop.tier.logInReach) {
+        if (!node.tier.logInReach) {
             // This instance can judge no value in Redis, and replaces it with one that the others cannot judge.
             causes.add(new Cause((other, key) -> other == method && key == id, start, now()));
         } else if (unit == null || unit.readOnly()) {
-            loads.add(new Load(shop, method, id, unit == null ? start : unit.start(), start, now()));
+            loads.add(new Load(node, method, id, unit == null ? start : unit.start(), start, now()));
         }
     }
 
     /** Returns when a call's own load could begin, given that an instance runs two loads of a key at most. */
     long firstTurnOf(Promises.Call call) {
         List<Long> ends = loads.stream()
-                .filter(load -> load.shop == call.instance() && load.method == call.method() && load.id == call.id())
+                .filter(load -> load.node == call.instance() && load.method == call.method() && load.id == call.id())
                 .filter(load -> load.start < call.start() && load.end > call.start())
                 .map(Load::end)
                 .toList();
         return ends.size() < 2 ? call.start() : Collections.min(ends);
     }
 
-    /** Notes the evictions that {@link Shop#evictions} returns, which are being made now. */
+    /** Notes the evictions that {@link Node#evictions} returns, which are being made now. */
     void evicting(int product, boolean wholeName) {
         BiPredicate<Method, Integer> reaches = (method, id) -> switch (method) {
             case PAGE -> true;
-            case LISTING -> id == product || (id + 1) % Shop.PRODUCTS == product;
+            case LISTING -> id == product || (id + 1) % Node.PRODUCTS == product;
             default -> wholeName || id == product;
         };
         causes.add(new Cause(reaches, now(), now()));
@@ -84,8 +84,8 @@ final class Loads {
 
     /** Notes that the evictions which an instance had pending, of products that are written, are made three leases on. */
     void instanceEnded() {
-        long due = now() + 3 * Shop.LEASE;
-        causes.add(new Cause((method, id) -> id < Shop.PRODUCTS, due - Shop.LEASE, due + Shop.LEASE));
+        long due = now() + 3 * Node.LEASE;
+        causes.add(new Cause((method, id) -> id < Node.PRODUCTS, due - Node.LEASE, due + Node.LEASE));
     }
 
     void addRecords(int count) {
@@ -114,9 +114,9 @@ final class Loads {
         long fresh = earlier.end + earlier.method.ttl * SECOND * 9 / 10 - history.slack();
         return earlier.method == load.method
                 && earlier.id == load.id
-                && (earlier.method.distributed || earlier.shop == load.shop)
+                && (earlier.method.distributed || earlier.node == load.node)
                 && stored < load.start
-                && stored < earlier.shop.endedAt
+                && stored < earlier.node.endedAt
                 && load.start < fresh;
     }
 
@@ -130,7 +130,7 @@ final class Loads {
 
     /** A plain value in Redis needs no log, because each of its evictions deletes it. Any other result does. */
     private boolean isBeyondTheLog(Load earlier, Load load) {
-        if (isStillReadingTheLog(earlier.shop, earlier.since) || logTurnedOver(earlier.since, earlier.end)) {
+        if (isStillReadingTheLog(earlier.node, earlier.since) || logTurnedOver(earlier.since, earlier.end)) {
             return true;
         }
         boolean plain = (load.method == Method.PRODUCT || load.method == Method.STOCK)
@@ -139,13 +139,13 @@ final class Loads {
             return false;
         }
         // An instance keeps its local entries unless it falls behind the log, which takes lost messages.
-        boolean keptLocally = earlier.shop == load.shop && !history.weather.losesMessages();
+        boolean keptLocally = earlier.node == load.node && !history.weather.losesMessages();
         return !keptLocally
-                && (logTurnedOver(earlier.since, load.start) || isStillReadingTheLog(load.shop, load.start));
+                && (logTurnedOver(earlier.since, load.start) || isStillReadingTheLog(load.node, load.start));
     }
 
-    private boolean isStillReadingTheLog(Shop shop, long time) {
-        return time - shop.startedAt < history.slack() * (1 + history.logCapacity / 1000);
+    private boolean isStillReadingTheLog(Node node, long time) {
+        return time - node.startedAt < history.slack() * (1 + history.logCapacity / 1000);
     }
 
     private boolean logTurnedOver(long start, long end) {

@@ -4,9 +4,9 @@ import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 import static dev.stampede.simulation.VirtualTime.SECOND;
 
 import dev.stampede.core.NamedCache;
-import dev.stampede.simulation.Shop.Method;
-import dev.stampede.simulation.Shop.Result;
-import dev.stampede.simulation.Shop.Unit;
+import dev.stampede.simulation.Node.Method;
+import dev.stampede.simulation.Node.Result;
+import dev.stampede.simulation.Node.Unit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -20,10 +20,10 @@ import org.springframework.core.NestedExceptionUtils;
 final class Promises {
 
     /** A call, with the products that its transaction had written when it began. */
-    record Call(Shop instance, Method method, int id, Unit unit, long start, Set<Integer> written) {}
+    record Call(Node instance, Method method, int id, Unit unit, long start, Set<Integer> written) {}
 
     /** A write whose eviction had returned at {@code end}. */
-    private record Write(Shop instance, int id, int version, long end) {}
+    private record Write(Node instance, int id, int version, long end) {}
 
     /** A refresh of a product that had returned at {@code end}, and has replaced whatever was loaded before it. */
     private record Refresh(int id, long replacesBefore, long end) {}
@@ -50,7 +50,7 @@ final class Promises {
         this.history = history;
     }
 
-    Call begin(Shop instance, Method method, int id, Unit unit) {
+    Call begin(Node instance, Method method, int id, Unit unit) {
         Call call = new Call(instance, method, id, unit, now(), unit == null ? Set.of() : Set.copyOf(unit.written()));
         unfinished.add(call);
         return call;
@@ -62,7 +62,7 @@ final class Promises {
     }
 
     /** Notes a write whose instance is dying before it has evicted. */
-    void abandoned(Shop instance, int id, int version) {
+    void abandoned(Node instance, int id, int version) {
         writes.add(new Write(instance, id, version, now() + History.TAKEOVER - history.delivery()));
     }
 
@@ -70,7 +70,7 @@ final class Promises {
         lastDeath = now();
     }
 
-    void evicted(Shop instance, int id, int version) {
+    void evicted(Node instance, int id, int version) {
         if (instance.isAlive()) {
             writes.add(new Write(instance, id, version, now()));
         }
@@ -88,7 +88,7 @@ final class Promises {
     }
 
     void loaded(Method method, int id) {
-        if (method == Method.PRODUCT && id >= Shop.QUIET) {
+        if (method == Method.PRODUCT && id >= Node.QUIET) {
             quietLoads.merge(id, 1, Integer::sum);
         }
     }
@@ -104,7 +104,7 @@ final class Promises {
         }
         require(now() - call.start <= deadline(call), "A call outlasted its deadline", call, now());
         if (failure != null) {
-            boolean methodsOwn = NestedExceptionUtils.getMostSpecificCause(failure) instanceof Shop.QueryFailed;
+            boolean methodsOwn = NestedExceptionUtils.getMostSpecificCause(failure) instanceof Node.QueryFailed;
             require(methodsOwn, "A call failed, and not as its method did", call, failure);
             return;
         }
@@ -127,16 +127,16 @@ final class Promises {
     }
 
     /** Checks what is left at the end, and throws if any promise was broken. */
-    void checkEnd(List<Shop> shops, boolean quietKeysWereLeftAlone) {
+    void checkEnd(List<Node> nodes, boolean quietKeysWereLeftAlone) {
         unfinished.forEach(call -> require(!call.instance.isAlive(), "A call never ended", call));
         if (history.weather.keepsValues()) {
             history.loads.findNeedless().ifPresent(loads -> require(false, "A load that nothing called for", loads));
         }
-        for (Shop shop : shops) {
-            require(shop.tier.leases() == 0, "A lease is left", shop.number);
-            require(!shop.engine.invalidator().hasDeferredEvictions(), "An eviction is still deferred", shop.number);
-            for (NamedCache cache : shop.engine.caches()) {
-                require(cache.counts().flights() + cache.counts().waiters() == 0, "A flight is left", shop.number);
+        for (Node node : nodes) {
+            require(node.tier.leases() == 0, "A lease is left", node.number);
+            require(!node.engine.invalidator().hasDeferredEvictions(), "An eviction is still deferred", node.number);
+            for (NamedCache cache : node.engine.caches()) {
+                require(cache.counts().flights() + cache.counts().waiters() == 0, "A flight is left", node.number);
             }
         }
         if (quietKeysWereLeftAlone && (history.weather == Weather.CALM || history.weather == Weather.BAD_MESSAGES)) {
@@ -157,7 +157,7 @@ final class Promises {
     private long deadline(Call call) {
         boolean inReach = history.weather.keepsServerInReach();
         long steps = 4 * (inReach ? 2 * history.latency : SimulatedNetwork.TIMEOUT);
-        long lapse = Shop.LEASE + history.slowestQuery;
+        long lapse = Node.LEASE + history.slowestQuery;
         boolean meetsLostLease = !inReach || lastDeath + lapse > call.start;
         long waits = 3 * steps + (history.weather.losesMessages() ? 3 : 1) * POLL + (meetsLostLease ? 3 * lapse : 0);
         long plain = waits + 3 * history.slowestQuery;

@@ -17,6 +17,16 @@ public final class Warnings extends Handler implements AutoCloseable {
         logger.addHandler(this);
     }
 
+    /**
+     * Also keeps the engine's warnings out of the captured output. Whether they would reach it depends on which tests
+     * have run before in this JVM.
+     */
+    public static Warnings diverted() {
+        Warnings warnings = new Warnings();
+        warnings.logger.setUseParentHandlers(false);
+        return warnings;
+    }
+
     /** Returns the warnings so far that contain a text. */
     public List<String> about(String text) {
         return messages.stream().filter(message -> message.contains(text)).toList();
@@ -35,5 +45,6 @@ public final class Warnings extends Handler implements AutoCloseable {
     @Override
     public void close() {
         logger.removeHandler(this);
+        logger.setUseParentHandlers(true);
     }
 }

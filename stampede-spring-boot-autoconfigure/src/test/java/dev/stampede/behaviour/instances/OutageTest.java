@@ -8,6 +8,7 @@ import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
+import dev.stampede.testing.Warnings;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -94,7 +95,9 @@ class OutageTest {
     void oneLineIsLoggedWhenRedisIsLostAndOneWhenItIsBack(CapturedOutput output) {
         Instance a = deployment.with("stampede.redis.timeout=30s").start();
         int startUp = output.length();
-        try (Traffic traffic = new Traffic(deployment.database, a)) {
+        // The restart also loses the eviction log, of which the engine warns separately.
+        try (Warnings ofTheEngine = Warnings.diverted();
+                Traffic traffic = new Traffic(deployment.database, a)) {
             deployment.redis.kill();
             a.awaitRedis(false);
             long errors = a.app().redisErrors();

@@ -36,7 +36,7 @@ import java.util.stream.Stream;
  * One instance of the simulated application, on the real engine. Its database is a version for each product, and every
  * result says which versions it was built from.
  */
-final class Shop {
+final class Node {
 
     static final int PRODUCTS = 3;
     static final long LONGEST_QUERY = 1200 * MILLISECOND;
@@ -126,7 +126,7 @@ final class Shop {
     private final VirtualTime time;
     private final Map<Method, Region> regions = new EnumMap<>(Method.class);
 
-    Shop(int number, History history) {
+    Node(int number, History history) {
         this.number = number;
         this.history = history;
         time = history.time;
@@ -136,7 +136,7 @@ final class Shop {
         engine = new Engine(time, history.weather == Weather.BAD_MESSAGES ? withLateTimers() : time, tier, 1 << 24);
         for (Method method : Method.values()) {
             Region.Owner owner = new Region.Owner(
-                    method.name(), method.name(), Result.class, Shop.class.getClassLoader(), method == Method.LISTING);
+                    method.name(), method.name(), Result.class, Node.class.getClassLoader(), method == Method.LISTING);
             Policy policy = Policies.of(
                     Duration.ofSeconds(method.ttl),
                     Duration.ofSeconds(method.staleWhileRevalidate),
@@ -297,7 +297,7 @@ final class Shop {
 
         @Override
         public CompletableFuture<?> load(int[] positions) {
-            return Shop.this.load(method, id, unit);
+            return Node.this.load(method, id, unit);
         }
 
         @Override
