@@ -16,8 +16,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.aop.Advice;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.Pointcut;
@@ -40,16 +38,11 @@ import org.springframework.util.ClassUtils;
  */
 public final class SpringCaching {
 
-    private static final Log LOG = LogFactory.getLog(SpringCaching.class);
-
     private final NameRegistry names;
     private final ConfigurableListableBeanFactory beans;
     private final boolean serving;
     private final StampedeCacheManager manager;
     private final ExistingSetUp existing;
-
-    /** The methods with an expression that Stampede cannot evaluate. */
-    private final Set<SpringMethod> refused = ConcurrentHashMap.newKeySet();
 
     /** Null unless the methods that stay with Spring are coalesced. */
     private final @Nullable Coalescing coalescing;
@@ -96,8 +89,10 @@ public final class SpringCaching {
             declare(method);
             try {
                 CacheInterceptor interceptor = (CacheInterceptor) springs.getAdvice();
-                Translation ofMethod = translate(
-                        method, new Translator(method, manager, names.services, beans, interceptor::getKeyGenerator));
+                Translator translator =
+                        new Translator(method, manager, names.services, beans, interceptor::getKeyGenerator);
+                Translation ofMethod =
+                        takes(method) ? translator.replacement() : translator.companion(this::isForStampede);
                 if (!ofMethod.advice().readers().isEmpty()
                         || !ofMethod.advice().evictors().isEmpty()) {
                     advice.put(method.annotated(), ofMethod);
@@ -107,19 +102,6 @@ public final class SpringCaching {
             }
         }
         return advice;
-    }
-
-    private Translation translate(SpringMethod method, Translator translator) {
-        if (takes(method)) {
-            Translation replacement = translator.replacement();
-            if (translator.refusal() == null) {
-                return replacement;
-            }
-            refused.add(method);
-            LOG.warn(method.annotated().label() + " stays with Spring, which uses Stampede's caches as plain ones."
-                    + " Stampede cannot evaluate its expressions: " + translator.refusal());
-        }
-        return translator.companion(this::isForStampede);
     }
 
     /** Replaces Spring's advisor in a proxy with one for the methods that Stampede does not take, if there are any. */
@@ -172,9 +154,7 @@ public final class SpringCaching {
 
     /** Returns whether Stampede runs all of a method's operations. If not, Spring runs them all, in its own order. */
     private boolean takes(SpringMethod method) {
-        return method.shape() != null
-                && !refused.contains(method)
-                && method.operations().stream().allMatch(this::fits);
+        return method.shape() != null && method.operations().stream().allMatch(this::fits);
     }
 
     /** Spring runs an operation that has no cache or no such key generator, and so reports the mistake in its own way. */

@@ -9,15 +9,24 @@ import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
+import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.KeyGenerator;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.ObjectUtils;
@@ -25,8 +34,8 @@ import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * The expressions and key generators of one method with Spring's annotations. Stampede's checks are stricter than
- * Spring's. An expression that they refuse fails at each call, so a read runs uncached and a write evicts the name.
+ * The expressions and key generators of one method with Spring's annotations. Stampede's compiler takes what it can.
+ * Its checks are stricter than Spring's, so whatever it refuses is left to Spring.
  */
 final class SpringExpressions {
 
@@ -34,20 +43,24 @@ final class SpringExpressions {
     private static final Inputs CONTEXT = new Inputs(false, true, null);
 
     private final Method method;
+    private final Class<?> targetClass;
     private final BeanFactory beans;
     private final Expressions compiler;
     private final Supplier<KeyGenerator> defaultGenerator;
-    private @Nullable String refusal;
+    private final Function<String, @Nullable Cache> caches;
 
     SpringExpressions(
             Method method,
             Class<?> targetClass,
             ResolvableType result,
             BeanFactory beans,
-            Supplier<KeyGenerator> defaultGenerator) {
+            Supplier<KeyGenerator> defaultGenerator,
+            Function<String, @Nullable Cache> caches) {
         this.method = method;
+        this.targetClass = targetClass;
         this.beans = beans;
         this.defaultGenerator = defaultGenerator;
+        this.caches = caches;
         Class<?> owner = Proxy.isProxyClass(targetClass) ? method.getDeclaringClass() : targetClass;
         compiler = new Expressions(method, owner, -1, DeclaredTypes.content(result), beans);
     }
@@ -55,7 +68,7 @@ final class SpringExpressions {
     SpringKey key(CacheOperation operation, boolean mayUseResult) {
         String source = operation.getKey();
         if (StringUtils.hasText(source)) {
-            return new SpringKey(compile(() -> compiler.value("key", source, mayUseResult), source));
+            return new SpringKey(compile(() -> compiler.value("key", source, mayUseResult), operation, "key", source));
         }
         String name = operation.getKeyGenerator();
         return new SpringKey(new Generated(SingletonSupplier.of(
@@ -66,35 +79,22 @@ final class SpringExpressions {
 
     /** Returns null if the attribute is not set. */
     @Nullable
-    Evaluator condition(String attribute, @Nullable String source, boolean mayUseResult) {
+    Evaluator condition(CacheOperation operation, String attribute, @Nullable String source, boolean mayUseResult) {
         return source == null || source.isBlank()
                 ? null
-                : compile(() -> compiler.condition(attribute, source, mayUseResult), source);
+                : compile(() -> compiler.condition(attribute, source, mayUseResult), operation, attribute, source);
     }
 
-    /** Returns why an expression has been refused, or null if none has. */
-    @Nullable
-    String refusal() {
-        return refusal;
-    }
-
-    private Evaluator compile(Supplier<Evaluator> compiled, String source) {
+    private Evaluator compile(Supplier<Evaluator> compiled, CacheOperation operation, String attribute, String source) {
         try {
             PARSER.parseExpression(source);
-            return method.isVarArgs() ? refuse("The method has an expression and variable arguments.") : compiled.get();
+            return method.isVarArgs() ? new Interpreted(new Springs(), operation, attribute, source) : compiled.get();
         } catch (SetupException refused) {
-            return refuse(refused.problem());
+            return new Interpreted(new Springs(), operation, attribute, source);
         } catch (ParseException e) {
             throw new SetupException(
                     "\"" + source + "\" is not valid SpEL: " + e.getSimpleMessage() + ".", "Correct the syntax.");
         }
-    }
-
-    private Evaluator refuse(String why) {
-        refusal = why;
-        return (target, args, result) -> {
-            throw new StampedeException(why);
-        };
     }
 
     /** Spring shows variable arguments as if each were a parameter. */
@@ -133,6 +133,60 @@ final class SpringExpressions {
 
         private boolean isSimple() {
             return generator.obtain().getClass() == SimpleKeyGenerator.class;
+        }
+    }
+
+    /** An expression that Spring evaluates, in the context that it would have on Spring's interceptor. */
+    private record Interpreted(Springs springs, CacheOperation operation, String attribute, String source)
+            implements Evaluator {
+
+        @Override
+        public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
+            try {
+                return springs.new Call(operation, args, target).evaluate(attribute, result);
+            } catch (EvaluationException e) {
+                // SpEL's messages quote values.
+                throw new StampedeException("Cannot evaluate \"" + source + "\".");
+            }
+        }
+
+        @Override
+        public Inputs inputs() {
+            return new Inputs(source.contains("#result"), true, null);
+        }
+    }
+
+    /** Spring offers its evaluation only to subclasses of its advice. This one never intercepts a call. */
+    private final class Springs extends CacheAspectSupport {
+
+        Springs() {
+            setBeanFactory(beans);
+            setCacheResolver(call -> List.of());
+        }
+
+        @Override
+        protected Collection<? extends Cache> getCaches(
+                CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
+            return call.getOperation().getCacheNames().stream()
+                    .map(caches)
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+
+        final class Call extends CacheOperationContext {
+
+            Call(CacheOperation operation, @Nullable Object[] args, Object target) {
+                super(getCacheOperationMetadata(operation, method, targetClass), args, target);
+            }
+
+            @Nullable
+            Object evaluate(String attribute, @Nullable Object result) {
+                return switch (attribute) {
+                    case "condition" -> isConditionPassing(result);
+                    case "unless" -> !canPutToCache(result);
+                    default -> generateKey(result);
+                };
+            }
         }
     }
 }

@@ -93,7 +93,8 @@ public final class StampedeCacheManager implements CacheManager {
         return known != null && known.hasReaderBeside(cache == null ? null : cache.region()) ? known : null;
     }
 
-    private @Nullable StampedeCache existing(String name) {
+    @Nullable
+    StampedeCache existing(String name) {
         return parent == null ? caches.get(name) : parent.existing(name);
     }
 

@@ -51,7 +51,12 @@ final class Translator {
         this.services = services;
         shape = Objects.requireNonNullElse(method.shape(), ValueShape.INSTANCE);
         expressions = new SpringExpressions(
-                method.annotated().method(), method.targetClass(), method.outcomeType(), beans, defaultGenerator);
+                method.annotated().method(),
+                method.targetClass(),
+                method.outcomeType(),
+                beans,
+                defaultGenerator,
+                manager::existing);
     }
 
     /** Returns advice that takes the place of Spring's. It keeps Spring's order: early evictions, reads, puts, evictions. */
@@ -68,15 +73,6 @@ final class Translator {
                 .<WriteOperation>flatMap(List::stream)
                 .toList();
         return new Translation(new MethodAdvice(readers(puts), advice(all)), advice(late));
-    }
-
-    /**
-     * Returns why Spring should run the method rather than the {@link #replacement}, or null. An asynchronous method is
-     * never left to Spring, which would put its result from another thread, and so perhaps in another scope.
-     */
-    @Nullable
-    String refusal() {
-        return shape instanceof ValueShape ? expressions.refusal() : null;
     }
 
     /**
@@ -110,11 +106,11 @@ final class Translator {
                 shape.declaredParameters(method.annotated().method().getParameterCount()));
         List<CachedMethod> readers = new ArrayList<>();
         for (CacheableOperation read : method.operations(CacheableOperation.class)) {
-            Evaluator condition = expressions.condition("condition", read.getCondition(), false);
+            Evaluator condition = expressions.condition(read, "condition", read.getCondition(), false);
             ReadOperation.Rules rules = StampedeCache.rules(
                     expressions.key(read, false),
                     puts.isEmpty() ? condition : new UnlessPutting(condition, puts),
-                    expressions.condition("unless", read.getUnless(), true));
+                    expressions.condition(read, "unless", read.getUnless(), true));
             for (String name : read.getCacheNames()) {
                 ReadOperation operation = manager.declared(name).readBy(rules);
                 readers.add(new CachedMethod(operation, shape, null, immutableArguments, services));
@@ -131,8 +127,8 @@ final class Translator {
                         "@CachePut on " + method.annotated().label(),
                         manager.declared(name),
                         expressions.key(put, true),
-                        expressions.condition("condition", put.getCondition(), true),
-                        expressions.condition("unless", put.getUnless(), true),
+                        expressions.condition(put, "condition", put.getCondition(), true),
+                        expressions.condition(put, "unless", put.getUnless(), true),
                         shape instanceof ValueShape));
             }
         }
@@ -147,7 +143,7 @@ final class Translator {
                 method.place(),
                 SingletonSupplier.of(name),
                 allEntries ? null : expressions.key(operation, !early),
-                expressions.condition("condition", operation.getCondition(), !early),
+                expressions.condition(operation, "condition", operation.getCondition(), !early),
                 -1);
         return (target, args, inCall) -> {
             AfterCall pending = eviction.prepare(target, args, inCall);
