@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -101,24 +100,18 @@ public record OpenTransactions(
 
     /** Evicts as each transaction completes, since any of them may hold the write. The future is of those that have. */
     public CompletableFuture<?> evict(Invalidator invalidator, Collection<Eviction> evictions) {
-        return evict(invalidator, evictions, (transaction, plain) -> plain);
+        return evictUnlessUndone(invalidator, evictions, null);
     }
 
-    /** As {@link #evict}, but not for a transaction that saves nothing. The notice runs whenever it does evict. */
+    /** As {@link #evict}. With a notice, a transaction that saves nothing does not evict, and any other runs the notice. */
     public CompletableFuture<?> evictUnlessUndone(
-            Invalidator invalidator, Collection<Eviction> evictions, Runnable notice) {
-        return evict(invalidator, evictions, (transaction, plain) -> new UnlessUndone(transaction, plain, notice));
-    }
-
-    private CompletableFuture<?> evict(
-            Invalidator invalidator,
-            Collection<Eviction> evictions,
-            BiFunction<Transaction, Invalidator, Invalidator> wrap) {
+            Invalidator invalidator, Collection<Eviction> evictions, @Nullable Runnable notice) {
         for (Transaction each : maybeEnclosing) {
-            var unused = each.evict(wrap.apply(each, new Unawaited(invalidator)), evictions);
+            // A transaction does not wait for repeats, which are most likely of another's evictions.
+            var unused = each.evict(new Delivery(invalidator, false, notice), evictions);
         }
         return CompletableFuture.allOf(transactions.stream()
-                .map(each -> each.evict(wrap.apply(each, invalidator), evictions))
+                .map(each -> each.evict(new Delivery(invalidator, true, notice), evictions))
                 .toArray(CompletableFuture<?>[]::new));
     }
 
@@ -166,56 +159,6 @@ public record OpenTransactions(
                     store.accept(allCommitted.get());
                 }
             });
-        }
-    }
-
-    /** Lets nobody wait. A transaction should not, for repeats of evictions that are most likely another's. */
-    private record Unawaited(Invalidator invalidator) implements Invalidator {
-
-        @Override
-        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
-            evictWithoutWaiting(evictions);
-            return CompletableFuture.completedFuture(true);
-        }
-
-        @Override
-        public void evictWithoutWaiting(Collection<Eviction> evictions) {
-            invalidator.evictWithoutWaiting(evictions);
-        }
-
-        @Override
-        public void countDeferred(Collection<Eviction> evictions, int change) {
-            invalidator.countDeferred(evictions, change);
-        }
-    }
-
-    /** Drops the evictions of a transaction that has saved nothing. */
-    private record UnlessUndone(Transaction transaction, Invalidator invalidator, Runnable notice)
-            implements Invalidator {
-
-        @Override
-        public CompletableFuture<?> evict(Collection<Eviction> evictions) {
-            return isDue() ? invalidator.evict(evictions) : CompletableFuture.completedFuture(true);
-        }
-
-        @Override
-        public void evictWithoutWaiting(Collection<Eviction> evictions) {
-            if (isDue()) {
-                invalidator.evictWithoutWaiting(evictions);
-            }
-        }
-
-        @Override
-        public void countDeferred(Collection<Eviction> evictions, int change) {
-            invalidator.countDeferred(evictions, change);
-        }
-
-        private boolean isDue() {
-            if (transaction.isUndone()) {
-                return false;
-            }
-            notice.run();
-            return true;
         }
     }
 }

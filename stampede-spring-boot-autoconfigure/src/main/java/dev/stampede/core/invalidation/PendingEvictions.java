@@ -12,7 +12,6 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 
 /** The evictions that wait for the end of one {@link Transaction}, whose monitor guards them. */
 final class PendingEvictions {
@@ -24,7 +23,7 @@ final class PendingEvictions {
     private static final Set<String> OVERFLOWN_NAMES = ConcurrentHashMap.newKeySet();
 
     /** A child context has an engine of its own, so a transaction may evict from several. */
-    private final Map<Invalidator, Map<String, Set<Eviction>>> byInvalidator = new HashMap<>();
+    private final Map<Delivery, Map<String, Set<Eviction>>> byDelivery = new HashMap<>();
 
     /** The number of the last eviction of each dependency. */
     private final Map<Long, Long> numbers = new HashMap<>();
@@ -36,8 +35,8 @@ final class PendingEvictions {
         return count;
     }
 
-    void add(Invalidator invalidator, Collection<Eviction> evictions) {
-        Map<String, Set<Eviction>> byName = byInvalidator.computeIfAbsent(invalidator, first -> new TreeMap<>());
+    void add(Delivery delivery, Collection<Eviction> evictions) {
+        Map<String, Set<Eviction>> byName = byDelivery.computeIfAbsent(delivery, first -> new TreeMap<>());
         List<Eviction> added = new ArrayList<>(evictions.size());
         List<Eviction> covered = new ArrayList<>(0);
         for (Eviction eviction : evictions) {
@@ -53,8 +52,8 @@ final class PendingEvictions {
             }
             numbers.put(kept.dependency(), ++count);
         }
-        invalidator.countDeferred(added, 1);
-        invalidator.countDeferred(covered, -1);
+        delivery.invalidator().countDeferred(added, 1);
+        delivery.invalidator().countDeferred(covered, -1);
     }
 
     /** Returns what stands for an eviction among those of its name: itself, or that of the whole name. */
@@ -90,27 +89,27 @@ final class PendingEvictions {
         return false;
     }
 
-    /** Hands each invalidator its evictions, in the given way. The future completes when all of them hold. */
-    CompletableFuture<?> apply(BiFunction<Invalidator, List<Eviction>, CompletableFuture<?>> evict) {
-        List<CompletableFuture<?>> applied = new ArrayList<>(byInvalidator.size());
-        forEach((invalidator, all) ->
-                applied.add(evict.apply(invalidator, all).thenRun(() -> invalidator.countDeferred(all, -1))));
+    /** Makes the evictions, as {@link Delivery#make} does. The future completes when all of them hold. */
+    CompletableFuture<?> apply(boolean undone, boolean canWait) {
+        List<CompletableFuture<?>> applied = new ArrayList<>(byDelivery.size());
+        forEach((delivery, all) -> applied.add(delivery.make(all, undone, canWait)
+                .thenRun(() -> delivery.invalidator().countDeferred(all, -1))));
         return CompletableFuture.allOf(applied.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Forgets the evictions, without applying them. */
     void discard() {
-        forEach((invalidator, all) -> invalidator.countDeferred(all, -1));
-        byInvalidator.clear();
+        forEach((delivery, all) -> delivery.invalidator().countDeferred(all, -1));
+        byDelivery.clear();
         numbers.clear();
         count = 0;
     }
 
-    private void forEach(BiConsumer<Invalidator, List<Eviction>> action) {
-        byInvalidator.forEach((invalidator, byName) -> {
+    private void forEach(BiConsumer<Delivery, List<Eviction>> action) {
+        byDelivery.forEach((delivery, byName) -> {
             List<Eviction> all = new ArrayList<>();
             byName.values().forEach(all::addAll);
-            action.accept(invalidator, all);
+            action.accept(delivery, all);
         });
     }
 }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -98,14 +97,14 @@ public final class Transaction {
     }
 
     /** Evicts when this completes, or now if it has. The future is that of an eviction made now. */
-    CompletableFuture<?> evict(Invalidator invalidator, Collection<Eviction> due) {
+    CompletableFuture<?> evict(Delivery delivery, Collection<Eviction> due) {
         synchronized (this) {
             if (state == State.OPEN) {
-                evictions.add(invalidator, due);
+                evictions.add(delivery, due);
                 return CompletableFuture.completedFuture(true);
             }
         }
-        return invalidator.evict(due);
+        return delivery.make(due, undone, true);
     }
 
     /** Forgets the evictions so far, without applying them. */
@@ -172,7 +171,7 @@ public final class Transaction {
 
     /** Applies the evictions, however it ended, and then the stores. Only the first call has an effect. */
     public CompletableFuture<?> complete(boolean committed) {
-        CompletableFuture<?> evicted = complete(committed, Invalidator::evict);
+        CompletableFuture<?> evicted = complete(committed, true);
         if (duePuts.isEmpty()) {
             return evicted;
         }
@@ -184,21 +183,17 @@ public final class Transaction {
 
     /** As {@link #complete(boolean)}, for a caller that cannot wait. The evictions hold in this JVM when it returns. */
     public void completeWithoutWaiting(boolean committed) {
-        var unused = complete(committed, (invalidator, all) -> {
-            invalidator.evictWithoutWaiting(all);
-            return CompletableFuture.completedFuture(true);
-        });
+        var unused = complete(committed, false);
     }
 
-    private CompletableFuture<?> complete(
-            boolean committed, BiFunction<Invalidator, List<Eviction>, CompletableFuture<?>> evict) {
+    private CompletableFuture<?> complete(boolean committed, boolean canWait) {
         synchronized (this) {
             if (state != State.OPEN) {
                 return CompletableFuture.completedFuture(true);
             }
             state = committed ? State.COMMITTED : State.FAILED;
         }
-        CompletableFuture<?> applied = evictions.apply(evict);
+        CompletableFuture<?> applied = evictions.apply(undone, canWait);
         settleResults(committed);
         return applied;
     }

@@ -95,9 +95,7 @@ final class EvictionSender {
         return tier.evict(evictions, evictions, follower.highestPosition(), Urgency.CALLER)
                 .thenCompose(evicted -> {
                     boolean inOrder = follow(evicted);
-                    if (!evicted.isComplete(evictions.size())) {
-                        sendInBackground(unpaid(bothSteps(evictions), evicted));
-                    }
+                    sendInBackground(unpaid(bothSteps(evictions), evicted));
                     return inOrder ? CompletableFuture.completedFuture(true) : catchUpWith(evictions);
                 });
     }
@@ -132,7 +130,10 @@ final class EvictionSender {
     }
 
     private void sendInBackground(List<Debt> debts) {
-        if (!debts.isEmpty() && firstSinceStop.getAndSet(false)) {
+        if (debts.isEmpty()) {
+            return;
+        }
+        if (firstSinceStop.getAndSet(false)) {
             LOG.log(Level.WARNING, "Stampede has stopped, so evictions no longer reach Redis." + LOST);
         }
         backlog.queue(debts);
@@ -208,11 +209,11 @@ final class EvictionSender {
 
     private void warnOfWholeName(String name) {
         if (warnedOf.add(name)) {
-            String what = name.equals(Eviction.TAGS) ? "every entry that has a tag" : "all of '" + name + "'";
             LOG.log(
                     Level.WARNING,
-                    "More than " + tier.logCapacity() + " evictions are waiting for Redis, so Stampede will evict "
-                            + what + " in their place. To keep more of them, raise stampede.redis.log-size.");
+                    "More than " + tier.logCapacity() + " evictions are waiting for Redis, so Stampede will evict all of "
+                            + Eviction.describe(name)
+                            + " in their place. To keep more of them, raise stampede.redis.log-size.");
         }
     }
 

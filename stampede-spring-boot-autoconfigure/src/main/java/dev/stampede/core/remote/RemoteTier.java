@@ -88,17 +88,7 @@ public interface RemoteTier {
      * @param undeleted those whose deletion failed
      * @param records the new records; an eviction that is in none of them has not been appended
      */
-    record Evicted(List<Eviction> undeleted, List<LogPage> records) {
-
-        /** Returns whether both steps have succeeded for so many evictions. */
-        boolean isComplete(int evictions) {
-            int appended = 0;
-            for (LogPage page : records) {
-                appended += page.items().size();
-            }
-            return undeleted.isEmpty() && appended == evictions;
-        }
-    }
+    record Evicted(List<Eviction> undeleted, List<LogPage> records) {}
 
     /**
      * A method whose results are shared.
