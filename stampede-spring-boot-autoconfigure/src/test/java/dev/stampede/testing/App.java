@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
@@ -150,6 +151,9 @@ public final class App implements AutoCloseable {
     /** Describes an application. It can start any number of instances. */
     public static final class Builder {
 
+        /** Sorting auto-configurations reads their class files, so each list is sorted once. */
+        private static final Map<List<Class<?>>, Class<?>[]> SORTED = new ConcurrentHashMap<>();
+
         private final List<Consumer<AnnotationConfigApplicationContext>> steps = new ArrayList<>();
         private final Map<String, String> properties = new HashMap<>(Map.of("spring.application.name", "test"));
         private final List<Class<?>> autoConfigurations =
@@ -199,10 +203,13 @@ public final class App implements AutoCloseable {
             TestPropertyValues.of(properties).applyTo(context);
             AutoConfigurationPackages.register(context, "dev.stampede");
             steps.forEach(step -> step.accept(context));
-            context.register(
-                    Configurations.getClasses(AutoConfigurations.of(autoConfigurations.toArray(Class<?>[]::new))));
+            context.register(SORTED.computeIfAbsent(List.copyOf(autoConfigurations), Builder::sort));
             context.refresh();
             return new App(context);
+        }
+
+        private static Class<?>[] sort(List<Class<?>> autoConfigurations) {
+            return Configurations.getClasses(AutoConfigurations.of(autoConfigurations.toArray(Class<?>[]::new)));
         }
     }
 }
