@@ -224,14 +224,14 @@ record ResultWriter(
         if (!onWorker || !region.refreshes.tryStart()) {
             return remote.complete(loads);
         }
-        return CompletableFuture.supplyAsync(() -> remote.complete(loads), region.scheduler::execute)
-                .whenComplete((sent, failure) -> {
+        return CompletableFuture.completedFuture(loads)
+                .thenComposeAsync(remote::complete, region.scheduler::execute)
+                .whenComplete((stored, failure) -> {
                     region.refreshes.end();
                     if (failure != null) {
                         remote.release(List.of(first.lease()), Release.ABANDONED);
                     }
-                })
-                .thenCompose(reply -> reply);
+                });
     }
 
     /** The lease covers evictions of the key since it was given, but a transaction may have begun before that. */

@@ -59,8 +59,9 @@ public final class Snapshot {
      * such as a {@code subList}, gives way to a copy, or else weighs too much to be stored.
      */
     public static Snapshot sharing(@Nullable Object original) {
-        boolean isArrayList = original != null && original.getClass() == ArrayList.class;
-        Object value = isArrayList ? ((ArrayList<?>) original).clone() : original;
+        Object value = original instanceof ArrayList<?> list && list.getClass() == ArrayList.class
+                ? list.clone()
+                : original;
         Weigher weigher = Weigher.ofAnything(value);
         try {
             value = weigher.sawView ? take(value).get() : value;
