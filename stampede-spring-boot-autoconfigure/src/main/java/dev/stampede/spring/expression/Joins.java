@@ -1,6 +1,7 @@
 package dev.stampede.spring.expression;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.spel.SpelNode;
@@ -13,7 +14,8 @@ import org.springframework.expression.spel.ast.Selection;
  * null where the texts already show them: each operand is of its declared type, and ends at the first occurrence of the
  * separator that follows it.
  */
-record Joins(List<Operand> operands) implements Evaluator {
+@SuppressWarnings("ArrayRecordComponent") // It is never compared, and each hit goes through it.
+record Joins(Operand[] operands) implements Evaluator {
 
     /**
      * An operand that is no literal.
@@ -45,7 +47,7 @@ record Joins(List<Operand> operands) implements Evaluator {
     static @Nullable Joins in(SpelNode key, Checker checker, StepFactory steps) {
         List<Operand> operands = new ArrayList<>();
         collect(key, checker, steps, operands);
-        return operands.isEmpty() ? null : new Joins(operands);
+        return operands.isEmpty() ? null : new Joins(operands.toArray(Operand[]::new));
     }
 
     private static void collect(SpelNode node, Checker checker, StepFactory steps, List<Operand> found) {
@@ -76,10 +78,11 @@ record Joins(List<Operand> operands) implements Evaluator {
 
     @Override
     public @Nullable Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-        for (int i = 0; i < operands.size(); i++) {
-            Operand operand = operands.get(i);
+        for (Operand operand : operands) {
             if (!operand.isPlain(operand.value(target, args))) {
-                return operands.stream().map(each -> each.value(target, args)).toList();
+                return Arrays.stream(operands)
+                        .map(each -> each.value(target, args))
+                        .toList();
             }
         }
         return null;
