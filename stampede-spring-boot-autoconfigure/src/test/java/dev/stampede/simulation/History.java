@@ -408,7 +408,9 @@ final class History {
                         .thenRun(() -> end(node, unit, true)));
     }
 
-    private void end(Node node, Unit unit, boolean commit) {
+    /** The database rolls back the transactions of an instance that has ended. */
+    private void end(Node node, Unit unit, boolean wantsToCommit) {
+        boolean commit = wantsToCommit && node.isAlive();
         unit.written().forEach(id -> noteWrite(id, false));
         Map<Integer, Integer> written = new TreeMap<>();
         if (commit) {
