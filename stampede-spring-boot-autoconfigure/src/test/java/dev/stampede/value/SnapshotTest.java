@@ -118,8 +118,27 @@ class SnapshotTest {
         }
     }
 
+    static final class Role {
+        static final Role GUEST = new Role(new String[0], new byte[0]);
+        static final Role ADMIN = new Role(view(view("read"), Optional.of(view(GUEST))), null);
+        static final Role DATED = new Role(view(new StringBuilder("2030")), null);
+        static final Role SIGNED = new Role(view(), new byte[] {1});
+
+        final Object rights;
+        final byte[] signature;
+
+        Role(Object rights, byte[] signature) {
+            this.rights = rights;
+            this.signature = signature;
+        }
+
+        static List<Object> view(Object... elements) {
+            return Collections.unmodifiableList(new ArrayList<>(List.of(elements)));
+        }
+    }
+
     static final class Unit {
-        static final Unit METRE = new Unit(List.of("m"));
+        static final Unit METRE = new Unit(Collections.unmodifiableList(new ArrayList<>(List.of("m"))));
         static final Unit CUSTOM = new Unit(new ArrayList<>());
 
         final List<String> symbols;
@@ -236,6 +255,17 @@ class SnapshotTest {
     void onlyAnImmutableConstantKeepsItsIdentity(Trips trip) throws Exception {
         assertThat(trip.of(Unit.METRE)).isSameAs(Unit.METRE);
         assertThat(trip.of(Unit.CUSTOM).symbols).isNotSameAs(Unit.CUSTOM.symbols);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aConstantThatNoCallerCanChangeKeepsItsIdentity(Trips trip) throws Exception {
+        List<Object> hit = trip.of(new ArrayList<>(List.of(Role.ADMIN, Role.ADMIN.rights, Role.ADMIN)));
+
+        assertThat(hit).containsExactly(Role.ADMIN, Role.ADMIN.rights, Role.ADMIN);
+        assertThat(trip.of(Role.GUEST)).isSameAs(Role.GUEST);
+        assertThat(trip.of(Role.DATED)).isNotSameAs(Role.DATED);
+        assertThat(trip.of(Role.SIGNED).signature).isNotSameAs(Role.SIGNED.signature);
     }
 
     @Test

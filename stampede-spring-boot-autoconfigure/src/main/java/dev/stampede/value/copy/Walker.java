@@ -2,13 +2,20 @@ package dev.stampede.value.copy;
 
 import dev.stampede.value.plan.LambdaPlan;
 import dev.stampede.value.plan.Node;
+import dev.stampede.value.plan.ObjectPlan;
 import dev.stampede.value.plan.Plan;
 import dev.stampede.value.plan.PlanSelector;
 import dev.stampede.value.plan.Plans;
+import dev.stampede.value.plan.PrimitiveArrayPlan;
 import dev.stampede.value.plan.Refusal;
 import dev.stampede.value.plan.Scalar;
 import dev.stampede.value.plan.Scalars;
+import dev.stampede.value.plan.ViewPlan;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one value apart into a snapshot, in a single pass. */
@@ -77,12 +84,36 @@ final class Walker {
                 flat &= !(parts[i] instanceof Node);
             }
         }
-        if (builder.canShare(plan, parts, flat)) {
+        if (builder.canShare(plan, parts, flat) || isReadOnlyConstant(value, plan, parts)) {
             node.shared = value;
             return value;
         } else if (plan instanceof LambdaPlan lambda) {
             lambda.requireCopyable(holder);
         }
         return builder.keep(node, parts, flat, depth);
+    }
+
+    /** Code compares constants by identity, so one is copied only if a caller could change it. */
+    private static boolean isReadOnlyConstant(Object value, Plan plan, @Nullable Object[] parts) {
+        return plan.isImmutable
+                && plan instanceof ObjectPlan object
+                && !object.orConstant(value).equals(plan)
+                && areReadOnly(parts, new HashSet<>());
+    }
+
+    private static boolean areReadOnly(@Nullable Object[] parts, Set<Node> asked) {
+        return Arrays.stream(parts)
+                .allMatch(part -> !(part instanceof Node node) || !asked.add(node) || isReadOnly(node, asked));
+    }
+
+    private static boolean isReadOnly(Node node, Set<Node> asked) {
+        if (node.parts.length == 0) {
+            return node.flat && node.plan.type.isArray(); // A node that is still being walked is not flat.
+        } else if (node.plan instanceof PrimitiveArrayPlan) {
+            return Array.getLength(node.parts[0]) == 0;
+        } else if (node.plan instanceof ViewPlan) {
+            return areReadOnly(node.parts[0] instanceof Node backing ? backing.parts : node.parts, asked);
+        }
+        return node.plan.isImmutable && areReadOnly(node.parts, asked);
     }
 }
