@@ -327,9 +327,8 @@ final class FlightLeader implements Job {
     }
 
     private @Nullable Suspension awaitOtherInstances() {
-        Suspension wait = acquisition != null && acquisition.isOpen() && !hasFailed()
-                ? acquisition.awaitOtherInstances()
-                : null;
+        Suspension wait =
+                acquisition != null && acquisition.isOpen() && !hasFailed() ? acquisition.awaitOtherInstances() : null;
         loading.clear();
         if (wait == null) {
             finish();

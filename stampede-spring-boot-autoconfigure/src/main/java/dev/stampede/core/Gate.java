@@ -7,7 +7,6 @@ import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.invalidation.Invalidator;
 import dev.stampede.core.invalidation.OpenTransactions;
 import dev.stampede.core.monitoring.CallOutcome;
-import dev.stampede.core.monitoring.Counts;
 import dev.stampede.core.monitoring.MissReason;
 import dev.stampede.core.remote.RemoteRegion;
 import dev.stampede.core.remote.RemoteTier;

@@ -67,7 +67,8 @@ class ActuatorTest {
         assertThat(counts.get("calls")).hasToString("{\"hit\":2,\"joined\":0,\"stale\":0,\"miss\":1,\"bypass\":1}");
         assertThat(counts.get("entries").asLong()).isOne();
         assertThat(measured("stampede.calls?tag=name:measured.run")).isEqualTo(4);
-        assertThat(measured("stampede.calls?tag=name:measured.run&tag=result:hit")).isEqualTo(2);
+        assertThat(measured("stampede.calls?tag=name:measured.run&tag=result:hit"))
+                .isEqualTo(2);
         assertThat(measured("stampede.memory?tag=name:measured.run"))
                 .isPositive()
                 .isEqualTo(counts.get("memory").asLong());

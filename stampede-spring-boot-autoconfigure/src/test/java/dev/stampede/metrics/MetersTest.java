@@ -78,7 +78,8 @@ class MetersTest {
             assertThat(Stream.of("miss", "joined", "hit", "stale", "bypass").map(this::calls))
                     .containsExactly(1.0, 19.0, 1.0, 0.0, 0.0);
             assertThat(loads("measured.run", "success").count()).isOne();
-            Timer waits = registry.get("stampede.waits").tag("name", "measured.run").timer();
+            Timer waits =
+                    registry.get("stampede.waits").tag("name", "measured.run").timer();
             assertThat(waits.count()).isEqualTo(19);
             assertThat(waits.totalTime(TimeUnit.NANOSECONDS)).isPositive();
             assertThat(gauge("stampede.waiters") + gauge("stampede.flights")).isZero();

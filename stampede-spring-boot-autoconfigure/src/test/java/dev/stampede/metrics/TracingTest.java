@@ -60,7 +60,8 @@ class TracingTest {
         MutableSpan load = spans.get(1);
         assertThat(spans.get(0).parentId()).isEqualTo(load.id());
         assertThat(load.parentId()).isEqualTo(spans.get(2).id());
-        assertThat(load.tags()).containsExactlyInAnyOrderEntriesOf(Map.of("name", "measured.run", "outcome", "success"));
+        assertThat(load.tags())
+                .containsExactlyInAnyOrderEntriesOf(Map.of("name", "measured.run", "outcome", "success"));
     }
 
     @Test
@@ -96,7 +97,8 @@ class TracingTest {
 
         String error = "The load failed with java.lang.IllegalStateException";
         assertThat(spans.get(0).tags())
-                .containsExactlyInAnyOrderEntriesOf(Map.of("name", "measured.run", "outcome", "failure", "error", error));
+                .containsExactlyInAnyOrderEntriesOf(
+                        Map.of("name", "measured.run", "outcome", "failure", "error", error));
         assertThat(spans.get(0).error()).hasMessage(error).hasNoCause();
     }
 

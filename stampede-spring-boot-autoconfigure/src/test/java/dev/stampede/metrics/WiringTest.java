@@ -116,7 +116,8 @@ class WiringTest {
                     .map(meter -> meter.getId().getName())
                     .contains("stampede.loads")
                     .noneMatch(name -> name.endsWith(".histogram"));
-            assertThat(prometheus.scrape()).contains("stampede_waits_seconds_bucket{name=\"measured.run\",le=\"10.0\"}");
+            assertThat(prometheus.scrape())
+                    .contains("stampede_waits_seconds_bucket{name=\"measured.run\",le=\"10.0\"}");
         }
     }
 

@@ -88,7 +88,11 @@ public final class App implements AutoCloseable {
     }
 
     public long mastersUp() {
-        return (long) registry().get("stampede.redis.masters").tag("state", "up").gauge().value();
+        return (long) registry()
+                .get("stampede.redis.masters")
+                .tag("state", "up")
+                .gauge()
+                .value();
     }
 
     /** Returns the number of Redis steps that have failed or timed out. */

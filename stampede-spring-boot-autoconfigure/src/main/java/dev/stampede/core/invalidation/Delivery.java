@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param awaited false if nobody is to wait for the remote tier
  * @param unlessUndone if there is one, a transaction that has saved nothing drops the evictions, and any other runs it
  */
-record Delivery(Invalidator invalidator, boolean awaited, @Nullable Runnable unlessUndone) {
+record Delivery(
+        Invalidator invalidator, boolean awaited, @Nullable Runnable unlessUndone) {
 
     /** Makes the evictions. Unless the future is awaited and the caller can wait, it is complete already. */
     CompletableFuture<?> make(Collection<Eviction> evictions, boolean undone, boolean canWait) {

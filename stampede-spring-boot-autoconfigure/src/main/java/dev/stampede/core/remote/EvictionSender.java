@@ -211,7 +211,8 @@ final class EvictionSender {
         if (warnedOf.add(name)) {
             LOG.log(
                     Level.WARNING,
-                    "More than " + tier.logCapacity() + " evictions are waiting for Redis, so Stampede will evict all of "
+                    "More than " + tier.logCapacity()
+                            + " evictions are waiting for Redis, so Stampede will evict all of "
                             + Eviction.describe(name)
                             + " in their place. To keep more of them, raise stampede.redis.log-size.");
         }

@@ -25,8 +25,7 @@ final class CacheableAdvice extends CacheInterceptor {
     private final Site site;
     private final IdentityHashMap<CacheOperation, CacheOperationMetadata> metadata = new IdentityHashMap<>();
 
-    private CacheableAdvice(
-            Site site, CacheInterceptor original, Method method, Class<?> type, BeanFactory beans) {
+    private CacheableAdvice(Site site, CacheInterceptor original, Method method, Class<?> type, BeanFactory beans) {
         this.site = site;
         List<CacheOperation> operations = operations(original, method, type);
         configure(original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);

@@ -138,10 +138,9 @@ enum ReactorShape implements ReturnShape {
         }
         MethodCaller call =
                 invocation.forSubscriber(context, invocation.services().loadTransaction(context), parent);
-        Function<Throwable, Publisher<?>> alone =
-                failure -> Mono.fromFuture(invocation.reader.guard().runAlone(invocation, failure)
-                                .thenApply(ReactorShape::publisher))
-                        .flatMapMany(Flux::from);
+        Function<Throwable, Publisher<?>> alone = failure -> Mono.fromFuture(
+                        invocation.reader.guard().runAlone(invocation, failure).thenApply(ReactorShape::publisher))
+                .flatMapMany(Flux::from);
         return shaped(Mono.fromFuture(call.callAsync())
                 .<Object>flatMapMany(this::wrap)
                 .onErrorResume(ContextGuard::mustRunAlone, alone));

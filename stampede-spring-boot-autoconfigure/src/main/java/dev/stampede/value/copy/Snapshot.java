@@ -59,9 +59,8 @@ public final class Snapshot {
      * such as a {@code subList}, gives way to a copy, or else weighs too much to be stored.
      */
     public static Snapshot sharing(@Nullable Object original) {
-        Object value = original instanceof ArrayList<?> list && list.getClass() == ArrayList.class
-                ? list.clone()
-                : original;
+        Object value =
+                original instanceof ArrayList<?> list && list.getClass() == ArrayList.class ? list.clone() : original;
         Weigher weigher = Weigher.ofAnything(value);
         try {
             value = weigher.sawView ? take(value).get() : value;

@@ -351,8 +351,10 @@ class CachedEntitiesTest {
         for (App instance : List.of(a, b)) {
             Titles titles = instance.bean(Titles.class);
 
-            assertThat(titles.findNamedById(id).get(0)).isSameAs(titles.findNamedById(id).get(0));
-            assertThat(titles.nativeNames(id).get(0)).isSameAs(titles.nativeNames(id).get(0));
+            assertThat(titles.findNamedById(id).get(0))
+                    .isSameAs(titles.findNamedById(id).get(0));
+            assertThat(titles.nativeNames(id).get(0))
+                    .isSameAs(titles.nativeNames(id).get(0));
         }
     }
 

@@ -39,7 +39,8 @@ class BacklogTest {
     }
 
     @AutoClose
-    private final Deployment deployment = new Deployment().with("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h");
+    private final Deployment deployment =
+            new Deployment().with("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h");
 
     @AutoClose
     private final Warnings warnings = new Warnings();

@@ -126,7 +126,8 @@ class ConnectionTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aProxiedFactory(boolean subclass) {
-        deployment.application()
+        deployment
+                .application()
                 .customize(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
                     @Override
                     public Object postProcessAfterInitialization(Object bean, String name) {

@@ -47,7 +47,8 @@ class EarlyReturnTest {
     @Test
     void aLeaderThatReplacesAStaleValueNeverGetsThatAgain() {
         FakeTime time = new FakeTime();
-        Instance a = deployment.with(time)
+        Instance a = deployment
+                .with(time)
                 .with("stampede.defaults.stale-while-revalidate=1h", "stampede.defaults.background-refresh=false")
                 .start(proxy);
         a.store("a");

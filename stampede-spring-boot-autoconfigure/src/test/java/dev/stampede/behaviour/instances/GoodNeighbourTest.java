@@ -41,7 +41,10 @@ class GoodNeighbourTest {
         ObservationRegistry registry = ObservationRegistry.create();
         registry.observationConfig().observationPredicate((name, context) -> observed.add(name));
         registry.observationConfig().observationHandler(context -> true);
-        deployment.application().bean("observations", registry).autoConfigure(LettuceObservationAutoConfiguration.class);
+        deployment
+                .application()
+                .bean("observations", registry)
+                .autoConfigure(LettuceObservationAutoConfiguration.class);
         Instance a = deployment.start();
 
         deployment.redis.command("CONFIG", "RESETSTAT");
@@ -74,7 +77,8 @@ class GoodNeighbourTest {
                 .replaceFirst("(?s).*?```yaml\n(.*?)```.*", "$1")
                 .replace("redis.internal", RedisEndpoint.HOST);
         var manual = new YamlPropertySourceLoader().load("manual", new ByteArrayResource(yaml.getBytes(UTF_8)));
-        deployment.with("management.endpoints.web.exposure.include=health")
+        deployment
+                .with("management.endpoints.web.exposure.include=health")
                 .application()
                 .customize(
                         context -> context.getEnvironment().getPropertySources().addLast(manual.get(0)))

@@ -44,19 +44,21 @@ class HotKeyTest {
 
     @Test
     void withStaleWhileRevalidateEachExpiryCostsOneLoadAndNoWait() {
-        List<Instance> instances =
-                deployment.with("stampede.caches.prices.stale-while-revalidate=10m").start(3);
+        List<Instance> instances = deployment
+                .with("stampede.caches.prices.stale-while-revalidate=10m")
+                .start(3);
 
         expireTwentyTimes(instances, TTL.plusMinutes(1), 0);
 
         assertThat(instances)
-                .allSatisfy(instance ->
-                        assertThat(instance.calls("stale", "local")).isEqualTo(20 * CALLERS / 3));
+                .allSatisfy(
+                        instance -> assertThat(instance.calls("stale", "local")).isEqualTo(20 * CALLERS / 3));
     }
 
     @Test
     void aDatabaseThatFailsForAMinuteSeesSpacedAttemptsAndNoCallerFails() {
-        List<Instance> instances = deployment.with("stampede.caches.prices.stale-if-error=2m", "stampede.redis.recheck=3s")
+        List<Instance> instances = deployment
+                .with("stampede.caches.prices.stale-if-error=2m", "stampede.redis.recheck=3s")
                 .start(3);
         instances.forEach(instance -> instance.price("a"));
         deployment.database.down = true;

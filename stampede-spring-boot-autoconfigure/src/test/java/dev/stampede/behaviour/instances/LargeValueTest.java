@@ -24,8 +24,8 @@ class LargeValueTest {
     private final AtomicInteger loads = new AtomicInteger();
 
     @AutoClose
-    private final TwoInstances instances = TwoInstances.onRedis(
-            App.with(Reports.class).bean("loads", loads).properties("stampede.redis.timeout=10s"));
+    private final TwoInstances instances =
+            TwoInstances.onRedis(App.with(Reports.class).bean("loads", loads).properties("stampede.redis.timeout=10s"));
 
     /** The first value of a class is read back after it has been encoded, which runs this constructor. */
     public record Report(int load, String text) {

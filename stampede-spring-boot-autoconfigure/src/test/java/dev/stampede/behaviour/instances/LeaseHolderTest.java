@@ -48,7 +48,8 @@ class LeaseHolderTest {
     void aHolderThatIsSlowerThanALeaseKeepsIt() {
         Duration lease = Duration.ofSeconds(2);
         Instance b = deployment.start();
-        Held onA = deployment.hold(deployment.with("stampede.redis.lease=" + lease).start(), "a");
+        Held onA =
+                deployment.hold(deployment.with("stampede.redis.lease=" + lease).start(), "a");
         CompletableFuture<Integer> onB = b.waitFor("a");
 
         assertThatThrownBy(() -> onB.get(lease.toMillis() * 3 / 2, TimeUnit.MILLISECONDS))

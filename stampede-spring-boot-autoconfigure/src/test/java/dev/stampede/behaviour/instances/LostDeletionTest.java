@@ -41,7 +41,8 @@ class LostDeletionTest {
 
         deployment.redis.awaitReply("1", "EXISTS", LOG);
         a.awaitRedis(true);
-        assertThat(List.of(deployment.start().price("evicted"), a.price("evicted"))).containsOnly(11);
+        assertThat(List.of(deployment.start().price("evicted"), a.price("evicted")))
+                .containsOnly(11);
     }
 
     @Test
@@ -116,8 +117,7 @@ class LostDeletionTest {
                 .orElseThrow()
                 .kill();
         Instance late = deployment.startWithoutWaiting(cluster);
-        App.eventually(
-                () -> assertThat(late.app().mastersUp()).isEqualTo(2));
+        App.eventually(() -> assertThat(late.app().mastersUp()).isEqualTo(2));
 
         assertThat(IDS).map(late::price).containsOnly(11);
     }

@@ -50,7 +50,9 @@ class Lua54Test {
         deployment.assertCooperation(b, a, "b");
 
         assertThat(deployment.redis.command("HLEN", "stampede:test:#log")).isEqualTo(1001L);
-        assertThat(deployment.scriptsRun()).as("scripts that Redis itself has run").isZero();
+        assertThat(deployment.scriptsRun())
+                .as("scripts that Redis itself has run")
+                .isZero();
     }
 
     @Test
@@ -70,9 +72,8 @@ class Lua54Test {
         String hash = deployment.redis.strings("KEYS", "stampede:test:prices:*").get(0);
         Object leased = deployment.redis.command("HVALS", hash);
 
-        App.eventually(() -> assertThat(deployment.redis.strings("HVALS", hash))
-                .isNotEmpty()
-                .isNotEqualTo(leased));
+        App.eventually(() ->
+                assertThat(deployment.redis.strings("HVALS", hash)).isNotEmpty().isNotEqualTo(leased));
         assertThat(leader.finish()).isEqualTo(10);
     }
 

@@ -43,7 +43,8 @@ class OutageTest {
     }
 
     @AutoClose
-    private final Deployment deployment = new Deployment().with("stampede.redis.timeout=250ms", "stampede.redis.lease=1s");
+    private final Deployment deployment =
+            new Deployment().with("stampede.redis.timeout=250ms", "stampede.redis.lease=1s");
 
     @ParameterizedTest
     @EnumSource
@@ -101,7 +102,8 @@ class OutageTest {
             deployment.redis.kill();
             a.awaitRedis(false);
             long errors = a.app().redisErrors();
-            App.eventually(() -> assertThat(a.app().redisErrors()).as("attempts").isGreaterThan(errors + 1));
+            App.eventually(
+                    () -> assertThat(a.app().redisErrors()).as("attempts").isGreaterThan(errors + 1));
             deployment.redis.restart();
             traffic.allowForLostLog();
             a.awaitRedis(true);

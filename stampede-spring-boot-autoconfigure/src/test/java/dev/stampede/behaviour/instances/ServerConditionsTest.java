@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 class ServerConditionsTest {
 
     @AutoClose
-    private final Deployment deployment = new Deployment("--rename-command", "KEYS", "", "--rename-command", "SCAN", "");
+    private final Deployment deployment =
+            new Deployment("--rename-command", "KEYS", "", "--rename-command", "SCAN", "");
 
     private final RedisServer redis = deployment.redis;
 

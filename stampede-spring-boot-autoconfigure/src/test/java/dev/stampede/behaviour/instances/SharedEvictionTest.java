@@ -100,7 +100,8 @@ class SharedEvictionTest {
         refresh.open();
         a.app().awaitIdle();
 
-        assertThat(List.of(a.price("a"), b.price("a"), deployment.start().price("a"))).containsOnly(12);
+        assertThat(List.of(a.price("a"), b.price("a"), deployment.start().price("a")))
+                .containsOnly(12);
     }
 
     @ParameterizedTest
@@ -113,7 +114,8 @@ class SharedEvictionTest {
         int keys = deployment.redis.strings("KEYS", prices).size();
 
         var change = Calls.async(() -> way.change(a, b));
-        App.eventually(() -> assertThat(deployment.redis.strings("KEYS", prices)).hasSizeLessThan(keys));
+        App.eventually(
+                () -> assertThat(deployment.redis.strings("KEYS", prices)).hasSizeLessThan(keys));
         proxy.heal();
 
         assertThat(change.join().price("a")).isEqualTo(12);
@@ -125,7 +127,8 @@ class SharedEvictionTest {
     @ParameterizedTest
     @CsvSource({"KEY_ON_A, true", "ALL_ON_A, true", "KEY_ON_A, false", "ALL_ON_A, false"})
     void anInstanceWhoseSubscriptionIsDroppedHasTheNewValueAfterOneRecheck(Way way, boolean distributed) {
-        deployment.with(time)
+        deployment
+                .with(time)
                 .with(
                         "stampede.redis.recheck=1h",
                         "stampede.caches.prices.ttl=2h",
@@ -162,7 +165,8 @@ class SharedEvictionTest {
     @Test
     void aCallOneRecheckAfterAnUnheardEvictionDoesNotTakeAnOlderReply() {
         deployment.redis.command("ACL", "SETUSER", "default", "resetchannels");
-        Instance a = deployment.with(time)
+        Instance a = deployment
+                .with(time)
                 .with("stampede.redis.recheck=1h", "stampede.caches.prices.ttl=2h")
                 .start(proxy);
         Instance b = deployment.start();

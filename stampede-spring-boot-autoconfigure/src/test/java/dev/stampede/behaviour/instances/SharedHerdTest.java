@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Database.Gate;
-import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.behaviour.instances.Deployment.Held;
+import dev.stampede.behaviour.instances.Instance.Prices;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.UsesRedis;
@@ -138,6 +138,8 @@ class SharedHerdTest {
     }
 
     private static long calls(List<Instance> instances, String result, String tier) {
-        return instances.stream().mapToLong(instance -> instance.calls(result, tier)).sum();
+        return instances.stream()
+                .mapToLong(instance -> instance.calls(result, tier))
+                .sum();
     }
 }

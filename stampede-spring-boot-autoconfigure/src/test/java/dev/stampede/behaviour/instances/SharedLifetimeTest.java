@@ -65,7 +65,8 @@ class SharedLifetimeTest {
         Duration ttl = Duration.ofSeconds(1);
         Duration off = Duration.ofMinutes(minutesOff);
         Instance a = deployment.with("stampede.caches.prices.ttl=" + ttl).start();
-        Instance b = deployment.with(new TimeSource() {
+        Instance b = deployment
+                .with(new TimeSource() {
                     @Override
                     public long nanoTime() {
                         return System.nanoTime() + off.toNanos();

@@ -89,10 +89,12 @@ class StoredValueTest {
 
     @Test
     void aComputedLifetimeThatHasChangedAppliesAtOnce() {
-        quote(deployment.with("quotes.ttl=T(java.time.Duration).ofHours(#id.length())")
+        quote(deployment
+                .with("quotes.ttl=T(java.time.Duration).ofHours(#id.length())")
                 .start());
 
-        quote(deployment.with("quotes.ttl=T(java.time.Duration).ofSeconds(#id.length())")
+        quote(deployment
+                .with("quotes.ttl=T(java.time.Duration).ofSeconds(#id.length())")
                 .start());
 
         assertThat(deployment.database.loads("a")).isEqualTo(2);
@@ -137,7 +139,8 @@ class StoredValueTest {
             Collections.shuffle(ids, random);
             quotes.basket(new LinkedHashSet<>(ids), Duration.ofSeconds(2));
         }
-        String hash = deployment.redis.strings("KEYS", "stampede:test:baskets:*").get(0);
+        String hash =
+                deployment.redis.strings("KEYS", "stampede:test:baskets:*").get(0);
         assertThat((Long) deployment.redis.command("HLEN", hash)).isGreaterThan(20);
 
         // The head remains, with two fields for each of the two living values.

@@ -36,7 +36,8 @@ class StrainTest {
 
     @BeforeEach
     void measure() {
-        deployment.with("management.endpoints.web.exposure.include=stampede")
+        deployment
+                .with("management.endpoints.web.exposure.include=stampede")
                 .application()
                 .customize(context -> context.registerBean(SimpleMeterRegistry.class));
     }

@@ -8,7 +8,6 @@ import dev.stampede.CacheHandle;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
-import dev.stampede.KeyScope;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Tenancy;
 import java.time.Duration;

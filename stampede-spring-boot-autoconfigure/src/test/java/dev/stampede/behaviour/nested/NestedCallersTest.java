@@ -149,7 +149,8 @@ class NestedCallersTest {
                 .start()) {
             Supplier<String> part = () -> lagging.bean(Parts.class).myPrice(1);
             for (String user : List.of("alice", "bob")) {
-                assertThat(as(user, () -> page(lagging, CallShape.BLOCKING, 1, part))).isEqualTo("price of " + user);
+                assertThat(as(user, () -> page(lagging, CallShape.BLOCKING, 1, part)))
+                        .isEqualTo("price of " + user);
             }
         }
     }

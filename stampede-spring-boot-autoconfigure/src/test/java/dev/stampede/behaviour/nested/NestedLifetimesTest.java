@@ -141,7 +141,9 @@ class NestedLifetimesTest {
         start();
         CompletableFuture<String> slow = new CompletableFuture<>();
         assertLivesFor(
-                ofSeconds(1), CallShape.BLOCKING, () -> parts.quoteLater(1, slow).getNow("unavailable"));
+                ofSeconds(1),
+                CallShape.BLOCKING,
+                () -> parts.quoteLater(1, slow).getNow("unavailable"));
         slow.complete("quote");
     }
 
@@ -154,7 +156,8 @@ class NestedLifetimesTest {
     @Test
     void followNestedTurnsAllThatOff() {
         start("stampede.caches.pages.follow-nested=false");
-        assertLivesFor(ofMinutes(10), CallShape.BLOCKING, () -> parts.quote(1, () -> "quote") + parts.stock(() -> "unknown"));
+        assertLivesFor(
+                ofMinutes(10), CallShape.BLOCKING, () -> parts.quote(1, () -> "quote") + parts.stock(() -> "unknown"));
     }
 
     private void assertLivesFor(Duration life, CallShape way, Supplier<String> body) {

@@ -27,8 +27,9 @@ class RedisNestedTest {
 
     private final Loads loads = new Loads();
     private final RedisServer redis = RedisServer.start();
-    private final App.Builder builder =
-            PagesAndParts.with(loads).redis(redis).properties("stampede.redis.timeout=30s", "stampede.caches.quotes.ttl=5m");
+    private final App.Builder builder = PagesAndParts.with(loads)
+            .redis(redis)
+            .properties("stampede.redis.timeout=30s", "stampede.caches.quotes.ttl=5m");
     private final App a = builder.start();
 
     /** The clock of the second instance. */

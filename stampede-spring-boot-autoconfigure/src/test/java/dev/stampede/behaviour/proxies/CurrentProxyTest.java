@@ -65,7 +65,6 @@ class CurrentProxyTest {
             pages.page();
             time.advance(Duration.ofSeconds(2));
 
-
             assertThat(pages.page()).isEqualTo("header 1, body 3");
         }
     }

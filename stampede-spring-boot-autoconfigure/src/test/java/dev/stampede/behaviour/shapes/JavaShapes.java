@@ -146,7 +146,9 @@ class JavaShapes {
 
     private static Way reactive(String name, BiFunction<JavaShapes, Long, Mono<String>> call) {
         return new Way(
-                name, false, (app, id) -> call.apply(app.bean(JavaShapes.class), id).toFuture());
+                name,
+                false,
+                (app, id) -> call.apply(app.bean(JavaShapes.class), id).toFuture());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")

@@ -26,7 +26,8 @@ import reactor.core.publisher.Mono;
 class AsOnSpringTest {
 
     private final Database database = new Database();
-    private final App.Builder builder = CacheablePrices.served(database, Pages.class).properties("stampede.redis.timeout=30s");
+    private final App.Builder builder =
+            CacheablePrices.served(database, Pages.class).properties("stampede.redis.timeout=30s");
 
     static class Pages {
 

@@ -283,8 +283,9 @@ class CoalesceTest {
 
     @Test
     void aLeaderThatHangsCostsOnlyOneWait() {
-        try (App app =
-                builder(caffeine).properties("stampede.caches.pages.timeout=50ms").start()) {
+        try (App app = builder(caffeine)
+                .properties("stampede.caches.pages.timeout=50ms")
+                .start()) {
             Pages pages = app.bean(Pages.class);
 
             pages.page(1, () -> {

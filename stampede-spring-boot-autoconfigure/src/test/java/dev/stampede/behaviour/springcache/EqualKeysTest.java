@@ -342,7 +342,8 @@ class EqualKeysTest {
     void anEvictionReachesAnEqualKeyInRedis() {
         Database database = new Database();
         try (RedisServer redis = RedisServer.start()) {
-            App.Builder application = CacheablePrices.served(database).redis(redis).properties("stampede.redis.timeout=30s");
+            App.Builder application =
+                    CacheablePrices.served(database).redis(redis).properties("stampede.redis.timeout=30s");
             try (App a = application.start();
                     App b = application.start()) {
                 a.bean(CacheablePrices.class).priceFor(new ScannedCode("a"));
@@ -351,7 +352,8 @@ class EqualKeysTest {
 
                 b.bean(CacheablePrices.class).forget(new Code("a"));
 
-                assertThat(b.bean(CacheablePrices.class).priceFor(new ScannedCode("a"))).containsExactly(5);
+                assertThat(b.bean(CacheablePrices.class).priceFor(new ScannedCode("a")))
+                        .containsExactly(5);
             }
         }
     }

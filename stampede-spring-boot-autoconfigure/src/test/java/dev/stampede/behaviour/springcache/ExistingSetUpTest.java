@@ -93,8 +93,8 @@ class ExistingSetUpTest {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void aLibraryKeepsItsOwnManager(CapturedOutput output) {
-        try (App app =
-                CacheablePrices.served(database, LoadBalancer.class, Library.class).start()) {
+        try (App app = CacheablePrices.served(database, LoadBalancer.class, Library.class)
+                .start()) {
             List.of(1L, 1L).forEach(app.bean(CacheablePrices.class)::price);
 
             assertThat(app.calls("prices", "hit")).isOne();
@@ -104,7 +104,8 @@ class ExistingSetUpTest {
 
     @Test
     void aBeanThatNeedsBootsJCacheManagerIsToldOfCoalesce() {
-        assertThatThrownBy(CacheablePrices.served(database, SecondLevel.class)::start).hasStackTraceContaining(COALESCE);
+        assertThatThrownBy(CacheablePrices.served(database, SecondLevel.class)::start)
+                .hasStackTraceContaining(COALESCE);
     }
 
     @ParameterizedTest
@@ -128,8 +129,10 @@ class ExistingSetUpTest {
 
     @Test
     void aCacheThatWasOnRedisDoesNotBecomeLocalInSilence() {
-        App.Builder detected = CacheablePrices.served(database).bean("connections", Mockito.mock(RedisConnectionFactory.class));
-        for (App.Builder builder : List.of(detected, CacheablePrices.served(database).properties("spring.cache.type=redis"))) {
+        App.Builder detected =
+                CacheablePrices.served(database).bean("connections", Mockito.mock(RedisConnectionFactory.class));
+        for (App.Builder builder :
+                List.of(detected, CacheablePrices.served(database).properties("spring.cache.type=redis"))) {
             assertThatThrownBy(builder::start).hasMessageContainingAll("stampede.redis.enabled=true", COALESCE);
         }
         detected.properties("spring.cache.type=simple").start().close();

@@ -131,7 +131,8 @@ class MixedStylesTest {
 
     @Test
     void nestedResultsFollowEitherKind() {
-        try (App app = CacheablePrices.served(database, Moved.class, Reports.class).start()) {
+        try (App app =
+                CacheablePrices.served(database, Moved.class, Reports.class).start()) {
             app.bean(Moved.class).page(1);
             app.bean(Reports.class).report(1);
 

@@ -90,7 +90,8 @@ class PromisesTest {
                     .isEqualTo(39));
 
             var herd = Calls.herd(
-                    40, caller -> apps.get(caller % 4).bean(CacheablePrices.class).price(1));
+                    40,
+                    caller -> apps.get(caller % 4).bean(CacheablePrices.class).price(1));
 
             assertThat(Calls.results(herd)).containsOnly(List.of(0));
             assertThat(database.loads).hasValue(1);
@@ -110,7 +111,8 @@ class PromisesTest {
             assertThat(database.loads).hasValue(0);
 
             redis.command("ACL", "SETUSER", "default", "resetchannels");
-            a.bean(CacheablePrices.class).set(3, 7, () -> b.bean(CacheablePrices.class).set(3, 8, () -> {}));
+            a.bean(CacheablePrices.class)
+                    .set(3, 7, () -> b.bean(CacheablePrices.class).set(3, 8, () -> {}));
 
             assertThat(a.bean(CacheablePrices.class).price(3)).containsExactly(8);
             assertThat(b.bean(CacheablePrices.class).price(3)).containsExactly(8);

@@ -175,7 +175,8 @@ class RedisCoalesceTest {
 
             app.bean(CacheablePrices.class).set(1, 5, () -> {});
             new TransactionTemplate(new DataSourceTransactionManager(connections))
-                    .executeWithoutResult(status -> app.bean(CacheablePrices.class).change(1, 6));
+                    .executeWithoutResult(
+                            status -> app.bean(CacheablePrices.class).change(1, 6));
 
             assertThat(logLength(redis) > before).isEqualTo(heard);
         }

@@ -95,7 +95,8 @@ class ShareOfHitsTest {
         }
         CompletableFuture<Void> resume = new CompletableFuture<>();
         table.afterRead = resume::join;
-        Calls.results(Calls.herd(60, number -> read(app, List.of(CallShape.values()).get(number % 6))));
+        Calls.results(Calls.herd(
+                60, number -> read(app, List.of(CallShape.values()).get(number % 6))));
         eventually(() -> assertThat(table.reads).hasValueGreaterThan(6));
         assertHitsAddNoLoad();
         assertThat(table.reads).hasValue(7);
@@ -130,7 +131,8 @@ class ShareOfHitsTest {
         read(app, CallShape.BLOCKING);
         CompletableFuture<Void> resume = new CompletableFuture<>();
         table.afterRead = resume::join;
-        var slow = Calls.herd(2 - limit, number -> app.bean(VerifiedPrices.class).blocking(2));
+        var slow =
+                Calls.herd(2 - limit, number -> app.bean(VerifiedPrices.class).blocking(2));
         eventually(() -> assertThat(table.reads).hasValue(2));
         app.awaitWaiters("prices", 1 - limit);
         assertHitsAddNoLoad();

@@ -90,7 +90,8 @@ class ExpressionMistakesTest {
     @Test
     void aResultKeyMustBeAProperty() {
         assertInvalid(
-                () -> ResultKey.reader(ResolvableType.forClass(ExpressionTargets.User.class), "nam", ResolvableType.NONE),
+                () -> ResultKey.reader(
+                        ResolvableType.forClass(ExpressionTargets.User.class), "nam", ResolvableType.NONE),
                 "getters",
                 "resultKey");
     }
