@@ -121,7 +121,7 @@ class SnapshotTest {
     static final class Role {
         static final Role GUEST = new Role(new String[0], new byte[0]);
         static final Role ADMIN = new Role(view(view("read"), Optional.of(view(GUEST))), null);
-        static final Role DATED = new Role(view(new StringBuilder("2030")), null);
+        static final Role OPEN = new Role(view(new ArrayList<String>()), null);
         static final Role SIGNED = new Role(view(), new byte[] {1});
 
         final Object rights;
@@ -264,7 +264,7 @@ class SnapshotTest {
 
         assertThat(hit).containsExactly(Role.ADMIN, Role.ADMIN.rights, Role.ADMIN);
         assertThat(trip.of(Role.GUEST)).isSameAs(Role.GUEST);
-        assertThat(trip.of(Role.DATED)).isNotSameAs(Role.DATED);
+        assertThat(trip.of(Role.OPEN)).isNotSameAs(Role.OPEN);
         assertThat(trip.of(Role.SIGNED).signature).isNotSameAs(Role.SIGNED.signature);
     }
 
