@@ -102,23 +102,7 @@ final class LoadChecker {
             if (earlier.reader() == Reader.LOCAL || touches(history.troubles)) {
                 return false;
             }
-            return later.start() > earlier.end() + steps
-                    || !(followsWastedLoads() || hasWaitedOutALease(earlier) || hasWaitedOutALease(later));
-        }
-
-        /** A call that another load is waiting for goes ahead after one lease, as it has to behind a dead instance. */
-        private boolean hasWaitedOutALease(Load load) {
-            boolean awaited = history.loads.values().stream()
-                    .filter(outer -> outer.instance() == load.instance()
-                            && outer.reader().part() == load.reader())
-                    .filter(outer -> outer.versions().containsKey(id))
-                    .anyMatch(outer -> outer.start() <= load.start() && outer.end() >= load.start());
-            return awaited
-                    && history.reads.stream()
-                            .filter(read -> read.instance() == load.instance()
-                                    && read.ids().contains(id))
-                            .anyMatch(read ->
-                                    read.start() <= load.start() - Fleet.LEASE.toNanos() && read.end() >= load.start());
+            return later.start() > earlier.end() + steps || !followsWastedLoads();
         }
 
         private boolean followsWastedLoads() {

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.history.History.Eviction;
 import dev.stampede.behaviour.history.History.Load;
-import dev.stampede.behaviour.history.History.Read;
 import dev.stampede.behaviour.history.History.Span;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -38,17 +36,6 @@ class LoadCheckerTest {
         load(A, 1000);
         load(B, 1005);
         assertRejected();
-    }
-
-    @Test
-    void acceptsThatOnlyOfANestedCallThatHasWaitedForALease() {
-        load(A, 2000);
-        load(B, 2005);
-        Span page = span(1000, 2020);
-        history.loads.put(-1, new Load(-1, B, Reader.NESTED, Map.of(ID, 1L), page.start(), page.end(), false, 0));
-        assertRejected();
-        history.reads.add(new Read(B, Reader.NESTED, List.of(ID), false, page.start(), page.end(), List.of(), null));
-        assertAccepted();
     }
 
     @Test
