@@ -36,7 +36,6 @@ public final class FaultProxy implements RedisEndpoint {
     private final ServerSocket listener;
     private final Set<Pipe> pipes = ConcurrentHashMap.newKeySet();
     private final AtomicInteger roundTrips = new AtomicInteger();
-    private final AtomicInteger chainedRoundTrips = new AtomicInteger();
 
     // Guarded by this.
     private final Map<Direction, Duration> delays = new EnumMap<>(Direction.class);
@@ -132,14 +131,6 @@ public final class FaultProxy implements RedisEndpoint {
         return roundTrips.get();
     }
 
-    /**
-     * Counts as {@link #roundTrips} does, but only those that can have waited for each other. Requests that are sent while
-     * an earlier one is still delayed count with it, however the replies to a pipeline mix with its requests.
-     */
-    public int chainedRoundTrips() {
-        return chainedRoundTrips.get();
-    }
-
     /** Waits until no request has been answered for a tenth of a second. */
     public void awaitLull() {
         AtomicInteger last = new AtomicInteger(-1);
@@ -224,8 +215,6 @@ public final class FaultProxy implements RedisEndpoint {
         final Set<Direction> silent = ConcurrentHashMap.newKeySet();
         volatile boolean subscribed;
         volatile boolean asked;
-        volatile int tripsDelivered;
-        volatile int tripsAnswered;
         volatile boolean greeted;
 
         Pipe(Socket client, Socket server) {
@@ -252,8 +241,7 @@ public final class FaultProxy implements RedisEndpoint {
                         line = Executors.newSingleThreadExecutor(FaultProxy::daemon);
                     }
                     Executor sender = line == null ? Runnable::run : line;
-                    int trip = tripsAnswered + 1;
-                    sender.execute(() -> deliver(direction, bytes, to, due, trip));
+                    sender.execute(() -> deliver(direction, bytes, to, due));
                 }
             } catch (IOException | InterruptedException ended) {
                 // One side has closed, and the other follows.
@@ -267,12 +255,9 @@ public final class FaultProxy implements RedisEndpoint {
             }
         }
 
-        private void deliver(Direction direction, byte[] bytes, Socket to, long due, int trip) {
+        private void deliver(Direction direction, byte[] bytes, Socket to, long due) {
             for (long left; (left = due - System.nanoTime()) > 0; ) {
                 LockSupport.parkNanos(left);
-            }
-            if (direction == Direction.REQUESTS) {
-                tripsDelivered = trip;
             }
             try {
                 if (!silent.contains(direction)) {
@@ -289,14 +274,9 @@ public final class FaultProxy implements RedisEndpoint {
                     subscribed = true;
                 }
                 asked = true;
-            } else if (!subscribed) {
-                if (asked) {
-                    asked = false;
-                    roundTrips.incrementAndGet();
-                }
-                int delivered = tripsDelivered;
-                chainedRoundTrips.addAndGet(delivered - tripsAnswered);
-                tripsAnswered = delivered;
+            } else if (asked && !subscribed) {
+                asked = false;
+                roundTrips.incrementAndGet();
             }
         }
 

@@ -175,8 +175,10 @@ class OverlappingBatchesTest {
             first.list(range(-2, 0));
             second.list(range(-2, 0));
             first.delete(range(-2, 0));
-            // A thousand ids take eight at most. The latency lets the proxy tell a pipeline from a chain.
-            proxy.delay(FaultProxy.Direction.REQUESTS, Duration.ofMillis(40));
+            // A thousand ids take eight at most. The proxy counts more where a pipeline's first replies overtake its
+            // last
+            // requests, which a little latency makes rare.
+            proxy.delay(FaultProxy.Direction.REQUESTS, Duration.ofMillis(10));
             for (int thousands : List.of(1, 10)) {
                 List<Long> ids = range(thousands * 1000L, thousands * 2000L);
                 loads.batches.clear();
@@ -202,9 +204,9 @@ class OverlappingBatchesTest {
     }
 
     private static int roundTrips(FaultProxy proxy, Runnable work) {
-        int before = proxy.chainedRoundTrips();
+        int before = proxy.roundTrips();
         work.run();
-        return proxy.chainedRoundTrips() - before;
+        return proxy.roundTrips() - before;
     }
 
     private static List<Long> range(long from, long to) {
