@@ -45,7 +45,6 @@ final class Pipeline {
     private final Deque<Request> inFlight = new ArrayDeque<>();
     private @Nullable Link link;
     private long bytesInFlight;
-    private int writtenInTurn;
     private boolean writeQueued;
     private long heardAt;
 
@@ -112,9 +111,7 @@ final class Pipeline {
                 send.requests().clear();
             }
         }
-        if (waiting.removeIf(send -> send.requests().isEmpty())) {
-            writtenInTurn = 0;
-        }
+        waiting.removeIf(send -> send.requests().isEmpty());
         failing.forEach(request -> request.complete(Reply.NONE));
         return !failing.isEmpty();
     }
@@ -135,29 +132,32 @@ final class Pipeline {
             return;
         }
         List<Request> requests = new ArrayList<>();
-        while (!waiting.isEmpty() && inFlight.size() < WINDOW_COMMANDS && bytesInFlight < WINDOW_BYTES) {
-            Request request = next();
-            if (!request.isDone()) {
-                occupyWindow(request);
-                requests.add(request);
-            }
+        while (!waiting.isEmpty() && hasRoomForTurn(waiting.element())) {
+            takeTurn(waiting.remove().requests(), requests);
         }
         if (!requests.isEmpty()) {
             write(link, requests);
         }
     }
 
-    private Request next() {
-        Deque<Request> requests = waiting.element().requests();
-        Request request = requests.remove();
-        if (requests.isEmpty() || ++writtenInTurn == TURN_COMMANDS) {
-            writtenInTurn = 0;
-            waiting.remove();
-            if (!requests.isEmpty()) {
-                waiting.add(new Waiting(requests, io.now()));
+    /** A turn waits until it fits as a whole. Otherwise each reply would set off a write of a few commands. */
+    private boolean hasRoomForTurn(Waiting send) {
+        int commands = Math.min(send.requests().size(), TURN_COMMANDS);
+        return inFlight.size() + commands <= WINDOW_COMMANDS && bytesInFlight < WINDOW_BYTES;
+    }
+
+    /** Moves a send's next requests into the window, and queues the rest of it behind the other sends. */
+    private void takeTurn(Deque<Request> send, List<Request> toWrite) {
+        for (int taken = 0; taken < TURN_COMMANDS && !send.isEmpty() && bytesInFlight < WINDOW_BYTES; taken++) {
+            Request request = send.remove();
+            if (!request.isDone()) {
+                occupyWindow(request);
+                toWrite.add(request);
             }
         }
-        return request;
+        if (!send.isEmpty()) {
+            waiting.add(new Waiting(send, io.now()));
+        }
     }
 
     private void occupyWindow(Request request) {
