@@ -2,6 +2,7 @@ package dev.stampede.core;
 
 import dev.stampede.core.execution.Suspension;
 import dev.stampede.core.execution.WaitBudget;
+import dev.stampede.core.execution.WaitNode;
 import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.monitoring.CallOutcome;
 import dev.stampede.core.remote.RemoteEvictions;
@@ -35,6 +36,7 @@ final class Acquisition {
     private final Region region;
     private final RemoteRegion remote;
     private final RemoteEvictions evictions;
+    private final WaitNode leader;
     private final WaitBudget budget;
 
     /** The claims that the remote tier has yet to settle. */
@@ -44,13 +46,18 @@ final class Acquisition {
     private CompletableFuture<List<AcquireResult>> reply = new CompletableFuture<>();
 
     private Stamp stamp = Stamp.UNKNOWN;
+
+    /** How long the call had waited when it sent the last request. */
+    private long askedAfter;
+
     private long poll = FIRST_POLL;
     private boolean hasWaited;
 
-    Acquisition(Region region, RemoteRegion remote, WaitBudget budget) {
+    Acquisition(Region region, RemoteRegion remote, WaitNode leader, WaitBudget budget) {
         this.region = region;
         this.remote = remote;
         this.evictions = Objects.requireNonNull(region.remoteEvictions);
+        this.leader = leader;
         this.budget = budget;
     }
 
@@ -63,13 +70,13 @@ final class Acquisition {
         return !asking.isEmpty();
     }
 
-    /** Sends a request. A leader that {@code blocksOthers} waits for other instances for one lease at most. */
-    Suspension ask(boolean blocksOthers) {
-        boolean waitedEnough = budget.spent() >= remote.leaseTime().toNanos() && blocksOthers;
+    /** Sends a request for the keys that have yet to be settled. */
+    Suspension ask() {
+        askedAfter = budget.spent();
         List<Ask> asks = new ArrayList<>(asking.size());
         for (Claim claim : asking) {
             CacheKey key = claim.lookup.key;
-            boolean exclusive = !waitedEnough && mayWaitForAnotherInstance(claim);
+            boolean exclusive = mayWaitForAnotherInstance(claim);
             asks.add(new Ask(
                     key.digest(), key.variant(), claim.knownVersion, lastEviction(key), claim.accepts, exclusive));
             // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
@@ -155,10 +162,17 @@ final class Acquisition {
                 && !(answer instanceof AcquireResult.Busy busy && busy.holder().equals(claim.awaitedHolder));
     }
 
+    /**
+     * No instance can see a cycle of waits between instances, so a leader that others need gives each holder one lease.
+     * A dead holder's lease has passed to a successor by then, whose load is worth waiting for.
+     */
     private void waitFor(Claim claim, AcquireResult.Busy busy) {
         if (!busy.holder().equals(claim.awaitedHolder)) {
             claim.awaitedHolder = busy.holder();
+            claim.awaitedSince = budget.spent();
             claim.awaitedLoads++;
+        } else if (askedAfter - claim.awaitedSince >= remote.leaseTime().toNanos() && leader.blocksOthers()) {
+            claim.awaitedLoads = MOST_LOADS;
         }
         claim.accepts = Accepts.FRESH;
         claim.lookup.countAs(CallOutcome.JOINED_REDIS);

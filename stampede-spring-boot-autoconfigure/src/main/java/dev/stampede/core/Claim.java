@@ -37,6 +37,9 @@ final class Claim {
     /** The other instance's load that the key last waited for. */
     String awaitedHolder = "";
 
+    /** How long the call had waited when it first found that load. */
+    long awaitedSince;
+
     /** How many loads it has waited for: those of other instances, and an evicted one here that held it back. */
     int awaitedLoads;
 

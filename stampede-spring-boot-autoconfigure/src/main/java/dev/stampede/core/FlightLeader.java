@@ -87,7 +87,7 @@ final class FlightLeader implements Job {
         this.transaction = transaction;
         this.budget = budget;
         context = new LoadContext(region.log, transaction, region.scheduler.nanoTime());
-        acquisition = region.remote == null ? null : new Acquisition(region, region.remote, budget);
+        acquisition = region.remote == null ? null : new Acquisition(region, region.remote, context.node, budget);
     }
 
     /** Starts a flight in place of the one that the call saw, unless another call has changed the key since. */
@@ -215,7 +215,7 @@ final class FlightLeader implements Job {
             return null;
         }
         phase = Phase.READ_REPLY;
-        return acquisition.ask(context.node.blocksOthers());
+        return acquisition.ask();
     }
 
     private void readReply() {

@@ -211,6 +211,7 @@ public final class Turn {
         long id = gate.id(key);
         List<Ask> ask = List.of(new Ask(gate.invalidator.digest(key.text()), "", Accepts.NOTHING, true));
         String holder = null;
+        long holderSince = 0;
         try {
             while (true) {
                 // The alarm is set first, or the lease could end between the answer "busy" and the start of the wait.
@@ -220,12 +221,15 @@ public final class Turn {
                     lease = answer instanceof AcquireResult.Leased leased ? leased.lease() : null;
                     return lease != null || holder != null;
                 }
-                waits += holder == null || holder.equals(busy.holder()) ? 0 : 1;
-                holder = busy.holder();
+                if (!busy.holder().equals(holder)) {
+                    waits += holder == null ? 0 : 1;
+                    holder = busy.holder();
+                    holderSince = waited;
+                }
                 outcome = CallOutcome.JOINED_REDIS;
-                // No instance can see a cycle of waits between instances, so a load that others need waits one lease.
+                // No instance can see a cycle of waits between instances, so a needed load gives a holder one lease.
                 boolean mayDeadlock = context.node.blocksOthers()
-                        && waited >= remote.leaseTime().toNanos();
+                        && waited - holderSince >= remote.leaseTime().toNanos();
                 if (waits >= MOST_WAITS || mayDeadlock || !await(alarm, POLL)) {
                     return true;
                 }

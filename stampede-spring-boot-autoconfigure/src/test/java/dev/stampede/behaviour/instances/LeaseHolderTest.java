@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.behaviour.instances.Deployment.Held;
 import dev.stampede.testing.App;
+import dev.stampede.testing.Calls;
 import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.FaultProxy.Direction;
 import dev.stampede.testing.UsesRedis;
@@ -41,6 +42,39 @@ class LeaseHolderTest {
         proxy.cut();
 
         assertThat(b.price("a")).isEqualTo(12);
+        assertThat(onA.finish()).isEqualTo(10);
+    }
+
+    @Test
+    void nestedCallsBehindAVanishedHolderShareOneLoad() {
+        List<Instance> others = deployment.with("stampede.redis.lease=2s").start(2);
+        Held onA = deployment.hold(deployment.start(proxy), "a");
+        proxy.cut();
+        database.set("a", 12);
+        Database.Gate successor = database.hold();
+
+        List<CompletableFuture<Integer>> totals = others.stream()
+                .map(instance -> Calls.async(() -> nestedPrice(instance, "total " + others.indexOf(instance))))
+                .toList();
+        successor.awaitLoad();
+        // The other call has now waited for a whole lease too, and asks again four times a second.
+        assertThatThrownBy(() -> CompletableFuture.anyOf(totals.get(0), totals.get(1))
+                        .get(600, TimeUnit.MILLISECONDS))
+                .isInstanceOf(TimeoutException.class);
+        successor.open();
+
+        assertThat(Calls.results(totals)).containsOnly(12);
+        assertThat(database.loads("a")).isEqualTo(2);
+        onA.finish();
+    }
+
+    @Test
+    void aNestedCallStopsWaitingForAHolderThatOutlastsALease() {
+        Instance b = deployment.with(SHORT_LEASE).start();
+        Held onA = deployment.hold(deployment.with(LONG_LEASE).start(), "a");
+        database.set("a", 12);
+
+        assertThat(nestedPrice(b, "total")).isEqualTo(12);
         assertThat(onA.finish()).isEqualTo(10);
     }
 
@@ -106,6 +140,10 @@ class LeaseHolderTest {
         assertThat(onB.join()).isEqualTo(12);
         App.eventually(() -> assertThat(threadsOfA).isNotEmpty().noneMatch(Thread::isAlive));
         assertThat(onA.finish()).isEqualTo(10);
+    }
+
+    private static int nestedPrice(Instance instance, String total) {
+        return instance.prices().total(total, () -> instance.price("a"));
     }
 
     /** Starts a load of 10 on an instance that Redis then hears nothing from, and changes the price to 12. */
