@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -18,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -103,7 +103,8 @@ final class SettingsReader {
     private static CacheSettings section(String section, Map<String, String> values) {
         Map<String, String> byComponent = new HashMap<>();
         values.forEach((key, text) -> byComponent.put(Conventions.attributeNameToPropertyName(key), text));
-        return CacheSettings.read(byComponent, component -> section + "." + keyOf(component));
+        return CacheSettings.read(
+                byComponent, component -> section + "." + DataObjectPropertyName.toDashedForm(component));
     }
 
     /** Refuses what Boot would pass over or garble before {@link #add} could see it. */
@@ -222,11 +223,7 @@ final class SettingsReader {
     private static List<String> keysOf(Class<?> type) {
         return Arrays.stream(type.getRecordComponents())
                 .map(RecordComponent::getName)
-                .map(SettingsReader::keyOf)
+                .map(DataObjectPropertyName::toDashedForm)
                 .toList();
-    }
-
-    private static String keyOf(String component) {
-        return component.replaceAll("(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
     }
 }

@@ -9,6 +9,7 @@ import dev.stampede.redis.transport.Endpoint;
 import dev.stampede.redis.transport.EndpointFinder;
 import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.spring.settings.Amounts;
+import dev.stampede.spring.settings.Classpath;
 import dev.stampede.spring.settings.SetupException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,6 @@ import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.SpringProperties;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** Shares values and leases through the application's Redis, under {@code stampede.redis.enabled=true}. */
@@ -59,14 +59,13 @@ public final class StampedeRedisAutoConfiguration {
         return tier;
     }
 
-    private void requireLibraries() {
-        ClassLoader loader = getClass().getClassLoader();
-        if (!ClassUtils.isPresent("org.springframework.data.redis.connection.RedisConnectionFactory", loader)) {
+    private static void requireLibraries() {
+        if (!Classpath.has("org.springframework.data.redis.connection.RedisConnectionFactory")) {
             throw new SetupException(
                     "stampede.redis.enabled is true, but Spring Data Redis is not on the classpath.",
                     "Add org.springframework.boot:spring-boot-starter-data-redis.");
         }
-        if (!ClassUtils.isPresent("io.lettuce.core.RedisClient", loader)) {
+        if (!Classpath.has("io.lettuce.core.RedisClient")) {
             throw new SetupException(
                     "stampede.redis.enabled is true, but Lettuce, which Stampede connects with, is not on the classpath.",
                     "Add io.lettuce:lettuce-core. The application keeps its own client: for Jedis, also set"

@@ -45,8 +45,8 @@ record PutOperation(
             Object content = DeclaredTypes.content(result);
             try {
                 if (!succeeded
-                        || (condition != null && !holds(condition, target, args, content))
-                        || (unless != null && holds(unless, target, args, content))) {
+                        || (condition != null && !condition.holds(target, args, content))
+                        || (unless != null && unless.holds(target, args, content))) {
                     return CompletableFuture.completedFuture(null);
                 }
                 Object springKey =
@@ -62,11 +62,7 @@ record PutOperation(
 
     /** Returns whether a call may turn out to put, in which case Spring runs the method whatever is cached. */
     boolean mayApply(Object target, @Nullable Object[] args) {
-        return condition == null || condition.inputs().result() || holds(condition, target, args, null);
-    }
-
-    static boolean holds(Evaluator condition, Object target, @Nullable Object[] args, @Nullable Object result) {
-        return Boolean.TRUE.equals(condition.evaluate(target, args, result));
+        return condition == null || condition.inputs().result() || condition.holds(target, args, null);
     }
 
     private static @Nullable Object orNull(Supplier<@Nullable Object> value) {

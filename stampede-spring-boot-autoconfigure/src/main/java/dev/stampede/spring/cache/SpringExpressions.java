@@ -7,7 +7,6 @@ import dev.stampede.spring.expression.Inputs;
 import dev.stampede.spring.operation.DeclaredTypes;
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -25,7 +24,6 @@ import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.KeyGenerator;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.core.KotlinDetector;
-import org.springframework.core.ResolvableType;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
@@ -50,19 +48,16 @@ final class SpringExpressions {
     private final Function<String, @Nullable Cache> caches;
 
     SpringExpressions(
-            Method method,
-            Class<?> targetClass,
-            ResolvableType result,
+            SpringMethod cached,
             BeanFactory beans,
             Supplier<KeyGenerator> defaultGenerator,
             Function<String, @Nullable Cache> caches) {
-        this.method = method;
-        this.targetClass = targetClass;
+        this.method = cached.annotated().method();
+        this.targetClass = cached.targetClass();
         this.beans = beans;
         this.defaultGenerator = defaultGenerator;
         this.caches = caches;
-        Class<?> owner = Proxy.isProxyClass(targetClass) ? method.getDeclaringClass() : targetClass;
-        compiler = new Expressions(method, owner, -1, DeclaredTypes.content(result), beans);
+        compiler = new Expressions(method, targetClass, -1, DeclaredTypes.content(cached.outcomeType()), beans);
     }
 
     SpringKey key(CacheOperation operation, boolean mayUseResult) {

@@ -19,7 +19,6 @@ import dev.stampede.spring.intercept.MethodCaller;
 import dev.stampede.spring.intercept.ValueShape;
 import dev.stampede.spring.operation.EvictionTarget;
 import dev.stampede.spring.operation.ReadOperation;
-import dev.stampede.spring.operation.UncacheableException;
 import dev.stampede.spring.transaction.OwnTransaction;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
@@ -60,8 +59,8 @@ final class StampedeCache implements Cache {
         this.name = name;
         this.operation = operation;
         this.services = services;
-        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, false, services);
-        async = new CachedMethod(operation, FutureShape.INSTANCE, null, false, services);
+        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, 1, services);
+        async = new CachedMethod(operation, FutureShape.INSTANCE, null, 1, services);
     }
 
     static ReadOperation.Rules rules(SpringKey key, @Nullable Evaluator condition, @Nullable Evaluator unless) {
@@ -253,15 +252,11 @@ final class StampedeCache implements Cache {
         }
     }
 
-    /** A key without content never has an entry. A loose one may be equal to that of any. */
+    /** Evicts the name in place of a key that may equal that of any entry, or that cannot be read. */
     private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable OpenTransactions transaction) {
-        if (reason instanceof UncacheableException) {
-            region().warnings()
-                    .warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
-            return name.evictAll(transaction);
-        }
-        region().warnings().warn(Warnings.Kind.NO_KEY, "nothing is stored for a key: " + reason.getMessage());
-        return CompletableFuture.completedFuture(null);
+        region().warnings()
+                .warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
+        return name.evictAll(transaction);
     }
 
     private @Nullable OpenTransactions transaction() {

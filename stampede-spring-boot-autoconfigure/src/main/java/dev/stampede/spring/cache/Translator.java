@@ -50,13 +50,7 @@ final class Translator {
         this.manager = manager;
         this.services = services;
         shape = Objects.requireNonNullElse(method.shape(), ValueShape.INSTANCE);
-        expressions = new SpringExpressions(
-                method.annotated().method(),
-                method.targetClass(),
-                method.outcomeType(),
-                beans,
-                defaultGenerator,
-                manager::existing);
+        expressions = new SpringExpressions(method, beans, defaultGenerator, manager::existing);
     }
 
     /** Returns advice that takes the place of Spring's. It keeps Spring's order: early evictions, reads, puts, evictions. */
@@ -101,9 +95,7 @@ final class Translator {
     }
 
     private List<CachedMethod> readers(List<PutOperation> puts) {
-        boolean immutableArguments = DeclaredTypes.hasImmutableArguments(
-                method.annotated().method(),
-                shape.declaredParameters(method.annotated().method().getParameterCount()));
+        int mutableArguments = DeclaredTypes.mutableArguments(method.annotated().method());
         List<CachedMethod> readers = new ArrayList<>();
         for (CacheableOperation read : method.operations(CacheableOperation.class)) {
             Evaluator condition = expressions.condition(read, "condition", read.getCondition(), false);
@@ -113,7 +105,7 @@ final class Translator {
                     expressions.condition(read, "unless", read.getUnless(), true));
             for (String name : read.getCacheNames()) {
                 ReadOperation operation = manager.declared(name).readBy(rules);
-                readers.add(new CachedMethod(operation, shape, null, immutableArguments, services));
+                readers.add(new CachedMethod(operation, shape, null, mutableArguments, services));
             }
         }
         return readers;
@@ -144,7 +136,8 @@ final class Translator {
                 SingletonSupplier.of(name),
                 allEntries ? null : expressions.key(operation, !early),
                 expressions.condition(operation, "condition", operation.getCondition(), !early),
-                -1);
+                -1,
+                true);
         return (target, args, inCall) -> {
             AfterCall pending = eviction.prepare(target, args, inCall);
             return early
@@ -169,7 +162,7 @@ final class Translator {
 
         @Override
         public Boolean evaluate(Object target, @Nullable Object[] args, @Nullable Object result) {
-            return (condition == null || PutOperation.holds(condition, target, args, null))
+            return (condition == null || condition.holds(target, args, null))
                     && puts.stream().noneMatch(put -> put.mayApply(target, args));
         }
 

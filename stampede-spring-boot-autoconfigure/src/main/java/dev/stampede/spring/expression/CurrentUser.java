@@ -1,6 +1,7 @@
 package dev.stampede.spring.expression;
 
 import dev.stampede.StampedeException;
+import dev.stampede.spring.settings.Classpath;
 import java.security.Principal;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,7 +11,6 @@ import org.springframework.expression.spel.SpelNode;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -20,8 +20,7 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class CurrentUser {
 
-    static final boolean AVAILABLE = ClassUtils.isPresent(
-            "org.springframework.security.core.context.SecurityContextHolder", CurrentUser.class.getClassLoader());
+    static final boolean AVAILABLE = Classpath.has("org.springframework.security.core.context.SecurityContextHolder");
 
     private record Bound(Object target, @Nullable Object authentication) {}
 

@@ -14,6 +14,11 @@ public interface Evaluator {
     @Nullable
     Object evaluate(Object target, @Nullable Object[] args, @Nullable Object result);
 
+    /** Evaluates a condition, for which anything but true is false. */
+    default boolean holds(Object target, @Nullable Object[] args, @Nullable Object result) {
+        return Boolean.TRUE.equals(evaluate(target, args, result));
+    }
+
     /** Returns what the expression reads beside the arguments. */
     default Inputs inputs() {
         return Inputs.NONE;

@@ -2,6 +2,7 @@ package dev.stampede.spring.expression;
 
 import dev.stampede.spring.settings.SetupException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -22,6 +23,7 @@ import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
+import org.springframework.util.ClassUtils;
 
 /**
  * Checks and compiles the expressions of one annotated method. Every mistake that the declared types reveal is a
@@ -53,7 +55,9 @@ public final class Expressions {
      * @param resultType the type of {@code #result}
      */
     public Expressions(Method method, Class<?> targetClass, int each, ResolvableType resultType, BeanFactory beans) {
-        this.parameters = new Parameters(method, targetClass, each, resultType, new CurrentUser(beans));
+        Class<?> owner =
+                Proxy.isProxyClass(targetClass) ? method.getDeclaringClass() : ClassUtils.getUserClass(targetClass);
+        this.parameters = new Parameters(method, owner, each, resultType, new CurrentUser(beans));
         this.beans = beans;
         shared.setBeanResolver(new BeanFactoryResolver(beans));
         shared.setTypeLocator(new StandardTypeLocator(parameters.classLoader()));

@@ -31,9 +31,10 @@ final class Handle<K, V> implements CacheHandle<K, V> {
     Handle(Stampede stampede, String name, ReadOperation operation, CallServices services, boolean immutableKeys) {
         this.stampede = stampede;
         this.name = name;
-        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, immutableKeys, services);
-        async = new CachedMethod(operation, FutureShape.INSTANCE, null, immutableKeys, services);
-        batch = new CachedMethod(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), false, services);
+        int mutableArguments = immutableKeys ? 0 : 1;
+        blocking = new CachedMethod(operation, ValueShape.INSTANCE, null, mutableArguments, services);
+        async = new CachedMethod(operation, FutureShape.INSTANCE, null, mutableArguments, services);
+        batch = new CachedMethod(operation, ValueShape.INSTANCE, new Batch(0, Set.class, null), 1, services);
     }
 
     @Override

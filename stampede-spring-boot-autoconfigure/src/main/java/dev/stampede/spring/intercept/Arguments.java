@@ -3,7 +3,6 @@ package dev.stampede.spring.intercept;
 import dev.stampede.value.copy.CopyFailedException;
 import dev.stampede.value.copy.Snapshot;
 import dev.stampede.value.copy.UnshareableException;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +32,13 @@ final class Arguments {
     /**
      * Returns the arguments as they are now, or these if they are kept already.
      *
-     * @param mutableOfAll gives the number of leading arguments that may change, from the number of all
+     * @param mutable the number of leading arguments that may change
      */
-    Arguments keep(IntUnaryOperator mutableOfAll) {
+    Arguments keep(int mutable) {
         if (snapshots != null) {
             return this;
         }
-        @Nullable Snapshot[] taken = new Snapshot[mutableOfAll.applyAsInt(given.length)];
+        @Nullable Snapshot[] taken = new Snapshot[mutable];
         for (int i = 0; i < taken.length; i++) {
             try {
                 taken[i] = Snapshot.take(given[i]);

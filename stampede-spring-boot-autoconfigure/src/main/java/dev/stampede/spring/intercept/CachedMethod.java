@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the calls of one {@link ReadOperation}. A plain hit ends here, and any other call becomes a {@link MethodCaller}.
  *
- * @param immutableArguments whether the declared types show that no argument can change
+ * @param mutableArguments how many of a call's arguments, from the first, its caller might change
  * @param inOwnTransaction whether its advice is inside the method's own transaction
  */
 public record CachedMethod(
         ReadOperation operation,
         ReturnShape shape,
         @Nullable Batch batch,
-        boolean immutableArguments,
+        int mutableArguments,
         CallServices services,
         ContextGuard guard,
         boolean inOwnTransaction) {
@@ -45,13 +45,13 @@ public record CachedMethod(
             ReadOperation operation,
             ReturnShape shape,
             @Nullable Batch batch,
-            boolean immutableArguments,
+            int mutableArguments,
             CallServices services) {
         this(
                 operation,
                 shape,
                 batch,
-                immutableArguments,
+                mutableArguments,
                 services,
                 new ContextGuard(operation.region().warnings()),
                 false);
@@ -60,12 +60,12 @@ public record CachedMethod(
     /** Returns the same for a method whose own transaction begins inside this interceptor. */
     public CachedMethod around(@Nullable OwnTransaction own) {
         return new CachedMethod(
-                operation, shape, batch, immutableArguments, services.around(own), guard, inOwnTransaction);
+                operation, shape, batch, mutableArguments, services.around(own), guard, inOwnTransaction);
     }
 
     /** Returns the same for a method whose own transaction begins outside this interceptor. */
     public CachedMethod insideOwnTransaction() {
-        return new CachedMethod(operation, shape, batch, immutableArguments, services, guard, true);
+        return new CachedMethod(operation, shape, batch, mutableArguments, services, guard, true);
     }
 
     /** Notes that the method may ask {@code AopContext} for its proxy, which is there only during its call. */
@@ -120,11 +120,6 @@ public record CachedMethod(
     /** Returns whether the method has its value when it returns. */
     boolean blocks() {
         return shape instanceof ValueShape;
-    }
-
-    /** Returns how many of a call's arguments, from the first, its caller might change. */
-    int mutableArguments(int all) {
-        return immutableArguments ? 0 : shape.declaredParameters(all);
     }
 
     /** Takes an invocation to the engine, or its arguments straight to the method if it bypasses Stampede. */

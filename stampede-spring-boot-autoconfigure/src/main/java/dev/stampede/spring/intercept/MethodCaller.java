@@ -144,7 +144,7 @@ public final class MethodCaller implements Caller {
 
     /** Keeps the arguments as they are, before the caller can change them, unless they are kept already. */
     void keepArguments() {
-        arguments = arguments.keep(reader::mutableArguments);
+        arguments = arguments.keep(reader.mutableArguments());
     }
 
     @Override

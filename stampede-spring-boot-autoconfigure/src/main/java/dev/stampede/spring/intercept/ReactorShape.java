@@ -61,11 +61,6 @@ enum ReactorShape implements ReturnShape {
     }
 
     @Override
-    public int declaredParameters(int all) {
-        return this == SUSPEND ? all - 1 : all;
-    }
-
-    @Override
     public boolean keepsResult() {
         return this != FLUX;
     }
@@ -119,7 +114,7 @@ enum ReactorShape implements ReturnShape {
      */
     private boolean needsArguments(MethodCaller invocation) {
         // A suspended caller cannot change its arguments.
-        if (!startsOnSubscription() || invocation.reader.immutableArguments()) {
+        if (!startsOnSubscription() || invocation.reader.mutableArguments() == 0) {
             return false;
         }
         return invocation.reader.operation().rules().keyInputs().context()

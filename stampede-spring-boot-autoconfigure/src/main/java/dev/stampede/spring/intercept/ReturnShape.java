@@ -49,11 +49,6 @@ public interface ReturnShape {
         return false;
     }
 
-    /** Returns how many of a method's parameters the user declared: all but a coroutine's continuation. */
-    default int declaredParameters(int all) {
-        return all;
-    }
-
     /** Returns whether an {@link AfterCall} is given the result. */
     default boolean keepsResult() {
         return true;

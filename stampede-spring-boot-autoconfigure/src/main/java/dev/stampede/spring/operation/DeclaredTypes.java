@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
@@ -35,9 +36,12 @@ public final class DeclaredTypes {
         return ClassUtils.isPrimitiveOrWrapper(type) || type == String.class || type == UUID.class || type.isEnum();
     }
 
-    /** Returns whether the first {@code count} parameters of a method are all {@link #isImmutable}. */
-    public static boolean hasImmutableArguments(Method method, int count) {
-        return Arrays.stream(method.getParameterTypes()).limit(count).allMatch(DeclaredTypes::isImmutable);
+    /** Returns how many of a method's arguments, from the first, its caller might change. A continuation is none. */
+    public static int mutableArguments(Method method) {
+        int declared = method.getParameterCount() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0);
+        boolean immutable =
+                Arrays.stream(method.getParameterTypes()).limit(declared).allMatch(DeclaredTypes::isImmutable);
+        return immutable ? 0 : declared;
     }
 
     private static ResolvableType concrete(ResolvableType type, int depth) {

@@ -35,16 +35,6 @@ public record EvictOperation(
         boolean scoped)
         implements WriteOperation {
 
-    /** Creates an eviction that stays within its caller's scope. */
-    public EvictOperation(
-            String label,
-            Supplier<EvictionTarget> name,
-            @Nullable Evaluator key,
-            @Nullable Evaluator condition,
-            int each) {
-        this(label, name, key, condition, each, true);
-    }
-
     /** One element's arguments, with whether the condition held and what its keys were before the method, where known. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Candidate(
@@ -211,9 +201,7 @@ public record EvictOperation(
         private boolean holds(@Nullable Object[] args, @Nullable Object result) {
             Evaluator condition = eviction.condition;
             try {
-                return condition == null
-                        || !canEvaluate(condition)
-                        || Boolean.TRUE.equals(condition.evaluate(target, args, result));
+                return condition == null || !canEvaluate(condition) || condition.holds(target, args, result);
             } catch (RuntimeException e) {
                 return true;
             }

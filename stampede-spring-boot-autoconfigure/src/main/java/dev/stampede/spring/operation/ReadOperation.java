@@ -117,8 +117,7 @@ public record ReadOperation(
 
     /** As {@link #key}, but throws what an expression throws. */
     public @Nullable Object evaluateKey(@Nullable Object scope, Object target, @Nullable Object[] args) {
-        if (!enabled
-                || (rules.condition != null && !Boolean.TRUE.equals(rules.condition.evaluate(target, args, null)))) {
+        if (!enabled || (rules.condition != null && !rules.condition.holds(target, args, null))) {
             return null;
         }
         if (scoped() && scope == null) {
@@ -225,7 +224,7 @@ public record ReadOperation(
     private LoadResult evaluateResult(
             Object target, @Nullable Object[] args, @Nullable Object value, @Nullable List<Object> tags) {
         Object content = DeclaredTypes.content(value);
-        boolean keep = rules.unless == null || !Boolean.TRUE.equals(rules.unless.evaluate(target, args, content));
+        boolean keep = rules.unless == null || !rules.unless.holds(target, args, content);
         if (!keep
                 || rules.lifetime == null
                 || (content == null && region.policy().emptyTtl() != null)) {

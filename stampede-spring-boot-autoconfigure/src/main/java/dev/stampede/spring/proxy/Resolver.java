@@ -19,7 +19,6 @@ import dev.stampede.spring.operation.NameRegistry;
 import dev.stampede.spring.operation.ReadOperation;
 import dev.stampede.spring.settings.Declared;
 import dev.stampede.spring.settings.SetupException;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,7 +30,6 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Checks the annotations of one bean's method, and turns them into advice. */
@@ -94,7 +92,8 @@ record Resolver(
         ClassLoader loader = Objects.requireNonNullElse(beans.getBeanClassLoader(), targetClass.getClassLoader());
         Region.Owner owner = new Region.Owner(id, annotated.label(), value.getType(), loader, rules.tags() != null);
         ReadOperation operation = names.add(name, owner, declared, rules, key.shape());
-        return new CachedMethod(operation, signature.shape, batch, signature.hasImmutableArguments(), names.services);
+        int mutableArguments = DeclaredTypes.mutableArguments(annotated.method());
+        return new CachedMethod(operation, signature.shape, batch, mutableArguments, names.services);
     }
 
     /** Returns an operation for the annotation's name, and one for its tags in each context that they may be in. */
@@ -136,10 +135,7 @@ record Resolver(
     }
 
     private Expressions expressions(int each, ResolvableType result) {
-        Class<?> owner = Proxy.isProxyClass(targetClass)
-                ? annotated.method().getDeclaringClass()
-                : ClassUtils.getUserClass(targetClass);
-        return new Expressions(annotated.method(), owner, each, DeclaredTypes.content(result), beans);
+        return new Expressions(annotated.method(), targetClass, each, DeclaredTypes.content(result), beans);
     }
 
     /** Fails if the bean has many instances, and the default key would let them share their results. */

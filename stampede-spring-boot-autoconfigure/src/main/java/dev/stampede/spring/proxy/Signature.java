@@ -90,10 +90,6 @@ final class Signature {
                 each, container(), resultKey.isEmpty() ? null : ResultKey.reader(listElement(), resultKey, id()));
     }
 
-    boolean hasImmutableArguments() {
-        return DeclaredTypes.hasImmutableArguments(method, shape.declaredParameters(method.getParameterCount()));
-    }
-
     private ResolvableType mapValue() {
         if (!returns(Map.class, LinkedHashMap.class)) {
             throw new SetupException(

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 
 /** A scope follows the rule for keys: one that may equal another with other content cannot narrow an eviction. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -69,6 +71,26 @@ class LooseScopesTest {
 
             assertThat(offerFor(new Holder("acme"))).isNotEqualTo(before);
             assertThat(offerFor(new Holder("other"))).isEqualTo(other);
+        }
+    }
+
+    @Test
+    void aCachesEvictionInAScopeThatGivesNoKeyEvictsTheName(CapturedOutput output) {
+        try (App serving = App.with(Offers.class)
+                .bean("scope", (KeyScope) tenant::get)
+                .properties("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h")
+                .start()) {
+            Cache prices = serving.bean(CacheManager.class).getCache("prices");
+            tenant.set("acme");
+            prices.put(1, "old");
+            assertThat(prices.get(1, String.class)).isEqualTo("old");
+
+            tenant.set(new Object());
+            prices.evict(1);
+
+            tenant.set("acme");
+            assertThat(prices.get(1)).isNull();
+            assertThat(output.getAll()).containsOnlyOnce("a write evicts the whole name");
         }
     }
 
