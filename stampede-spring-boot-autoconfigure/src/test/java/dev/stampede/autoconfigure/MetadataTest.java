@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.Each;
+import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
 import dev.stampede.testing.App;
 import java.io.IOException;
@@ -78,7 +79,10 @@ class MetadataTest {
     }
 
     private static List<Object> effective(App app) {
-        NamedCache cache = app.cache("plain");
+        NamedCache cache = app.bean(Engine.class).caches().stream()
+                .filter(each -> each.name().equals("plain"))
+                .findFirst()
+                .orElseThrow();
         return List.of(
                 cache.limits(),
                 cache.regions().get(0).policy(),

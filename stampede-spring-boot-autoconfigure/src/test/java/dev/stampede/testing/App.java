@@ -7,6 +7,8 @@ import dev.stampede.Stampede;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
 import dev.stampede.core.Engine;
 import dev.stampede.core.NamedCache;
+import dev.stampede.metrics.Report;
+import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.redis.RedisTier;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -41,6 +43,11 @@ public final class App implements AutoCloseable {
         this.context = context;
     }
 
+    /** Wraps an application that the test has started in another way. */
+    public static App of(ConfigurableApplicationContext context) {
+        return new App(context);
+    }
+
     /** Starts to describe an application with these beans or configurations, each named after its simple name. */
     public static Builder with(Class<?>... beans) {
         return new Builder(beans);
@@ -58,11 +65,20 @@ public final class App implements AutoCloseable {
         return bean(Stampede.class);
     }
 
-    public NamedCache cache(String name) {
-        return bean(Engine.class).caches().stream()
-                .filter(cache -> cache.name().equals(name))
-                .findFirst()
-                .orElseThrow();
+    /** Returns what the Actuator endpoint shows, whether or not the application exposes it. */
+    public Report report() {
+        return new StampedeEndpoint(bean(Engine.class), null).report();
+    }
+
+    public Report.Name report(String name) {
+        Map<String, Report.Name> names = report().names();
+        assertThat(names).containsKey(name);
+        return names.get(name);
+    }
+
+    /** Returns the settings that the endpoint shows for the first method or handle of a name. */
+    public Map<String, Object> settings(String name) {
+        return report(name).methods().get(0).settings();
     }
 
     public Meters meters(String name) {

@@ -93,7 +93,7 @@ class EarlyReturnTest {
                 .redis(deployment.redis)
                 .start()) {
             Instance a = new Instance(app);
-            a.awaitRedis(true);
+            App.eventually(() -> assertThat(app.bean(RemoteTier.class).isUp()).isTrue());
             assertThat(a.price("a")).isEqualTo(10);
 
             store.completeExceptionally(new OutOfMemoryError());

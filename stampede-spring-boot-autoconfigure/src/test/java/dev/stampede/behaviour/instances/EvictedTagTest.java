@@ -3,10 +3,10 @@ package dev.stampede.behaviour.instances;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
-import dev.stampede.redis.RedisTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -57,11 +57,14 @@ class EvictedTagTest {
             String oldTag = store(a);
             b.stampede().evict("shelves", 1);
             assertThat(store(b)).isEqualTo("product 2");
+            String hash = redis.strings("KEYS", "stampede:test:shelves:*").get(0);
+            List<String> withoutLease = redis.strings("HKEYS", hash);
             a.stampede().evictTags(oldTag);
 
             assertThat(store(a)).isEqualTo("product 2");
 
-            assertThat(a.bean(RedisTier.class).leases()).isZero();
+            App.eventually(
+                    () -> assertThat(redis.strings("HKEYS", hash)).containsExactlyInAnyOrderElementsOf(withoutLease));
         }
     }
 

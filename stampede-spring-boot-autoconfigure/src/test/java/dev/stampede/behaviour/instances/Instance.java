@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.core.remote.RemoteTier;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.util.concurrent.CompletableFuture;
@@ -50,10 +49,6 @@ record Instance(App app) {
         return app.bean(Prices.class);
     }
 
-    RemoteTier tier() {
-        return app.bean(RemoteTier.class);
-    }
-
     int price(String id) {
         return prices().price(id);
     }
@@ -80,6 +75,6 @@ record Instance(App app) {
     }
 
     void awaitRedis(boolean up) {
-        App.eventually(() -> assertThat(tier().isUp()).as("Redis is up").isEqualTo(up));
+        App.eventually(() -> assertThat(app.isRedisUp()).as("Redis is up").isEqualTo(up));
     }
 }

@@ -2,7 +2,6 @@ package dev.stampede.behaviour.instances;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.stampede.redis.transport.Script;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
 import java.io.BufferedInputStream;
@@ -23,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.core.script.DigestUtils;
 
 /** A proxy that runs scripts on {@code lua5.4}, and leaves their commands and all others to a real Redis. */
 final class Lua54Server implements RedisEndpoint {
@@ -71,7 +71,7 @@ final class Lua54Server implements RedisEndpoint {
         String[] lines = request.split("\r\n", 6);
         String eval = request;
         switch (lines[2]) {
-            case "EVAL" -> sources.put(Script.sha1(lines[4]), lines[3] + "\r\n" + lines[4]);
+            case "EVAL" -> sources.put(DigestUtils.sha1DigestAsHex(lines[4]), lines[3] + "\r\n" + lines[4]);
             case "EVALSHA" -> {
                 if (!sources.containsKey(lines[4])) {
                     return "-NOSCRIPT No matching script\r\n";

@@ -15,7 +15,6 @@ import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
-import dev.stampede.value.key.Keys;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -212,16 +211,19 @@ class RedisInvalidationTest extends InvalidationScenarios {
         LongStream.range(0, 2000).forEach(products::product);
         a.awaitIdle();
         // Redis tells the age of a key in whole seconds, so the values must be older than the log's last read.
-        String first = redis.strings("KEYS", "stampede:test:products:*").get(0);
-        App.eventually(() ->
-                assertThat((Long) redis.command("OBJECT", "IDLETIME", first)).isGreaterThan(2));
+        List<String> older = redis.strings("KEYS", "stampede:test:products:*");
+        App.eventually(() -> assertThat((Long) redis.command("OBJECT", "IDLETIME", older.get(0)))
+                .isGreaterThan(2));
         long used = Long.parseLong(
                 redis.command("INFO", "memory").toString().replaceAll("(?s).*used_memory:(\\d+).*", "$1"));
         redis.command("CONFIG", "SET", "maxmemory-policy", policy);
         redis.command("CONFIG", "SET", "maxmemory", String.valueOf(used - 300_000));
         App.eventually(() -> assertThat((Long) redis.command("DBSIZE")).isLessThan(1700));
         database.afterLoad.put(
-                "product 5000", () -> redis.command("DEL", "stampede:test:products:" + Keys.digest(5000L)));
+                "product 5000",
+                () -> redis.strings("KEYS", "stampede:test:products:*").stream()
+                        .filter(key -> !older.contains(key))
+                        .forEach(leased -> redis.command("DEL", leased)));
         products.product(5000);
         a.awaitIdle();
 

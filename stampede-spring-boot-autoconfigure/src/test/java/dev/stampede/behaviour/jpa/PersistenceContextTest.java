@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.behaviour.jpa.Store.Item;
 import dev.stampede.behaviour.jpa.Store.Items;
 import dev.stampede.behaviour.jpa.Store.Requests;
-import dev.stampede.core.Engine;
+import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -250,9 +250,9 @@ class PersistenceContextTest {
     }
 
     private static void awaitWaiters(long waiters) {
-        eventually(() -> assertThat(context.getBean(Engine.class).caches())
+        eventually(() -> assertThat(App.of(context).report().names().values())
                 .singleElement()
-                .matches(cache -> cache.counts().waiters() == waiters));
+                .matches(name -> name.counts().waiters() == waiters));
     }
 
     private static List<CompletableFuture<String>> herd(int size, Callable<?> handler) {

@@ -10,7 +10,6 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.UsesRedis;
 import dev.stampede.testing.Warnings;
-import dev.stampede.value.key.Keys;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -183,9 +182,26 @@ class TransientFieldsTest {
     }
 
     @Test
+    @UsesRedis
     void theyShareTheDigestThatEvictionsName() {
-        assertThat(Keys.digest(new Query("a"))).isEqualTo(Keys.digest(new Query(null)));
-        assertThat(Keys.digest(new TenantIds("a"))).isEqualTo(Keys.digest(List.of(1)));
+        try (RedisServer redis = RedisServer.start();
+                App app = application
+                        .redis(redis)
+                        .properties("stampede.redis.timeout=20s")
+                        .start()) {
+            app.awaitRedis();
+            for (List<?> alike :
+                    List.of(List.of(new Query("a"), new Query(null)), List.of(new TenantIds("a"), List.of(1)))) {
+                List<String> hashes = new ArrayList<>();
+                for (Object argument : alike) {
+                    app.bean(Tickets.class).ticket(argument);
+                    app.awaitIdle();
+                    hashes.addAll(redis.strings("KEYS", "stampede:test:tickets:*"));
+                    hashes.forEach(hash -> redis.command("DEL", hash));
+                }
+                assertThat(hashes).hasSize(2).containsOnly(hashes.get(0));
+            }
+        }
     }
 
     @Test

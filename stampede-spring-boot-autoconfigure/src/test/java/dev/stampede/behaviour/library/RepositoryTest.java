@@ -72,7 +72,7 @@ class RepositoryTest {
         try (RedisServer server = redis;
                 App first = a;
                 App second = b) {
-            assertThat(first.cache("shelves").regions()).hasSize(1);
+            assertThat(first.report("shelves").methods()).hasSize(1);
         }
     }
 

@@ -207,8 +207,8 @@ class LifetimeTest extends OneJvm {
                 .bean("row", row)
                 .properties("stampede.defaults.empty-ttl=1m")
                 .start()) {
-            assertThat(sharing.cache("items").regions().get(0).policy().stores())
-                    .isFalse();
+            assertThat(sharing.report("items").methods().get(0).notices())
+                    .contains("shares running calls only, because it has no ttl");
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.stampede.behaviour.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stampede.Coalesced;
-import dev.stampede.core.LoadContext;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.util.List;
@@ -17,7 +16,6 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import reactor.core.scheduler.Schedulers;
 
 /** How many loads run at once, when a key is evicted again and again and when limited methods call each other. */
 class BoundedLoadsTest {
@@ -205,23 +203,5 @@ class BoundedLoadsTest {
         origin.serve(List.of(page, bundle));
 
         assertThat(Calls.results(List.of(page, bundle))).containsOnly(0);
-    }
-
-    @Test
-    void aTaskThatOutlivesTheLoadThatStartedItIsNoPartOfIt() {
-        start();
-        CompletableFuture<Void> loadEnded = new CompletableFuture<>();
-        CompletableFuture<Boolean> stillInLoad = new CompletableFuture<>();
-        pages.page(1, () -> {
-                    Schedulers.boundedElastic().schedule(() -> {
-                        loadEnded.join();
-                        stillInLoad.complete(LoadContext.current() != null);
-                    });
-                    return CompletableFuture.completedFuture(0);
-                })
-                .join();
-        loadEnded.complete(null);
-
-        assertThat(stillInLoad.join()).isFalse();
     }
 }

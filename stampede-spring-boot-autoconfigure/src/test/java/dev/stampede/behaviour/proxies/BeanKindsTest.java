@@ -78,7 +78,7 @@ class BeanKindsTest {
             assertThat(List.of(titles.find(7L), titles.find(8L))).containsExactly("7/3", "8/2");
             assertThat(List.of(titles.headline(), titles.headline(), titles.other()))
                     .containsExactly("other/4", "other/4", "other/5");
-            assertThat(app.cache("found").regions()).hasSize(1);
+            assertThat(app.report("found").methods()).hasSize(1);
         }
     }
 
@@ -204,7 +204,7 @@ class BeanKindsTest {
             assertThat(List.of(counter.apply(1), counter.apply(1))).containsExactly(1, 1);
             app.bean(Resetter.class).reset(1);
             assertThat(counter.apply(1)).isEqualTo(2);
-            assertThat(app.cache("counts").regions()).hasSize(1);
+            assertThat(app.report("counts").methods()).hasSize(1);
         }
     }
 

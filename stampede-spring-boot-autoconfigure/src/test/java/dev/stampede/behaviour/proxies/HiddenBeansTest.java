@@ -1,11 +1,11 @@
 package dev.stampede.behaviour.proxies;
 
+import static dev.stampede.testing.SetupMistakes.SETUP_MISTAKE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.KeyScope;
-import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Sources;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ class HiddenBeansTest {
     @Test
     void aKeyScopeWhoseDeclarationHidesItStopsStartUp() {
         assertThatThrownBy(App.with(Orders.class, Tenancy.class)::start)
-                .isInstanceOf(SetupException.class)
+                .is(SETUP_MISTAKE)
                 .hasMessageContainingAll("'tenants'", "return type");
     }
 
@@ -77,7 +77,7 @@ class HiddenBeansTest {
     @Test
     void twoKeyScopesStopStartUpWithTheFix() {
         assertThatThrownBy(App.with(Orders.class, TwoScopes.class)::start)
-                .isInstanceOf(SetupException.class)
+                .is(SETUP_MISTAKE)
                 .hasMessageContainingAll("tenant", "region", "List.of(", "@Primary");
     }
 }

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import java.util.stream.Stream;
 import org.aspectj.lang.annotation.Aspect;
 import org.aspectj.lang.annotation.Before;
@@ -158,17 +161,23 @@ class PlacementTest {
     }
 
     private final Library library = new Library();
-    private final Logger log = Logger.getLogger(dev.stampede.core.monitoring.Warnings.class.getName());
+    private final Logger log = Logger.getLogger("dev.stampede.core");
     private final List<String> logged = new CopyOnWriteArrayList<>();
+    private final Handler listener = new StreamHandler() {
+        @Override
+        public synchronized void publish(LogRecord record) {
+            logged.add(record.getLevel().getName() + " " + record.getMessage());
+        }
+    };
 
     @BeforeEach
     void listen() {
-        log.setFilter(record -> logged.add(record.getLevel().getName() + " " + record.getMessage()));
+        log.addHandler(listener);
     }
 
     @AfterEach
     void stopListening() {
-        log.setFilter(null);
+        log.removeHandler(listener);
     }
 
     @Test

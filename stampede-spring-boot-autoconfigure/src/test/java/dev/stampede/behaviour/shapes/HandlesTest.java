@@ -9,7 +9,6 @@ import dev.stampede.CoalescedEvict;
 import dev.stampede.KeyScope;
 import dev.stampede.Stampede;
 import dev.stampede.behaviour.shapes.Site.Tier;
-import dev.stampede.core.store.Policy;
 import dev.stampede.testing.App;
 import dev.stampede.testing.UsesRedis;
 import java.io.IOException;
@@ -119,7 +118,7 @@ class HandlesTest {
                     .distributed(false)
                     .build();
 
-            assertThat(policy(app, "built")).isEqualTo(policy(app, "annotated"));
+            assertThat(app.settings("built")).isEqualTo(app.settings("annotated"));
         }
     }
 
@@ -129,9 +128,9 @@ class HandlesTest {
                 .properties(
                         "stampede.defaults.ttl=1h", "stampede.defaults.timeout=1h", "stampede.caches.numbers.ttl=5s")
                 .start()) {
-            assertThat(policy(app, "numbers").ttl()).hasSeconds(5);
-            assertThat(policy(app, "numbers").timeout()).hasMinutes(1);
-            assertThat(policy(app, "plain").ttl()).hasHours(1);
+            assertThat(app.settings("numbers")).containsEntry("ttl", "PT5S");
+            assertThat(app.settings("numbers")).containsEntry("timeout", "PT1M");
+            assertThat(app.settings("plain")).containsEntry("ttl", "PT1H");
         }
     }
 
@@ -255,9 +254,5 @@ class HandlesTest {
                     .allSatisfy(
                             builder -> assertThatThrownBy(builder::build).hasMessageStartingWith("The handle 'bad'"));
         }
-    }
-
-    private static Policy policy(App app, String name) {
-        return app.cache(name).regions().get(0).policy();
     }
 }

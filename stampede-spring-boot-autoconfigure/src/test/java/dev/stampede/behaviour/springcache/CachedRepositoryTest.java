@@ -2,8 +2,6 @@ package dev.stampede.behaviour.springcache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stampede.core.Engine;
-import dev.stampede.metrics.StampedeEndpoint;
 import dev.stampede.testing.App;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManagerFactory;
@@ -137,10 +135,7 @@ class CachedRepositoryTest {
             assertThat(notes.findById(1L)).isEmpty();
             assertThat(List.of(app.calls("notes", "hit"), app.calls("notes", "miss")))
                     .containsExactly(1L, 1L);
-            assertThat(new StampedeEndpoint(app.bean(Engine.class), null)
-                            .report()
-                            .names())
-                    .containsKey("notes");
+            assertThat(app.report().names()).containsKey("notes");
         }
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
 import dev.stampede.behaviour.springcache.CacheablePrices.Database;
-import dev.stampede.core.Engine;
 import dev.stampede.testing.App;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -107,7 +106,7 @@ class MixedStylesTest {
             prices.change(1, 5);
 
             assertThat(prices.price(1)).isSameAs(prices.price(1));
-            assertThat(app.bean(Engine.class).caches()).isEmpty();
+            assertThat(app.report().names()).isEmpty();
         }
     }
 

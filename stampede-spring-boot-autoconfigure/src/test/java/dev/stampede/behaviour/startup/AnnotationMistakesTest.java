@@ -1,9 +1,9 @@
 package dev.stampede.behaviour.startup;
 
+import static dev.stampede.testing.SetupMistakes.SETUP_MISTAKE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Sources;
 import java.net.URLClassLoader;
@@ -129,7 +129,7 @@ class AnnotationMistakesTest {
         Throwable failure = catchThrowable(() -> app.start().close());
         assertThat(failure).as("start-up's failure").isNotNull();
         Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        assertThat(cause).isInstanceOf(SetupException.class);
+        assertThat(cause).is(SETUP_MISTAKE);
         return cause.getMessage();
     }
 }

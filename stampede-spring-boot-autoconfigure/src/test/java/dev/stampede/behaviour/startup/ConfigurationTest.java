@@ -1,20 +1,18 @@
 package dev.stampede.behaviour.startup;
 
+import static dev.stampede.testing.SetupMistakes.SETUP_MISTAKE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import dev.stampede.Coalesced;
 import dev.stampede.CoalescedEvict;
-import dev.stampede.core.NamedCache;
-import dev.stampede.core.store.Policy;
-import dev.stampede.core.store.Policy.Jitter;
-import dev.stampede.core.store.Policy.Verification;
-import dev.stampede.spring.settings.SetupException;
+import dev.stampede.metrics.Report;
 import dev.stampede.testing.App;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -79,34 +77,25 @@ class ConfigurationTest {
     @Test
     void whatIsSetNowhereHasItsBuiltInDefault() throws IOException {
         try (App app = yaml("{}").start()) {
-            Duration zero = Duration.ZERO;
-            assertThat(policy(app, "shop.topTen"))
-                    .isEqualTo(new Policy(
-                            zero,
-                            Jitter.NONE,
-                            null,
-                            zero,
-                            zero,
-                            List.of(Exception.class),
-                            ofSeconds(30),
-                            true,
-                            true,
-                            true,
-                            true,
-                            true,
-                            Duration.ZERO,
-                            Verification.NONE));
-            assertThat(app.cache("shop.topTen").limits()).isEqualTo(new NamedCache.Limits(64 << 20, 0));
+            assertThat(app.settings("shop.topTen")).isEqualTo(settings(0, 30, true));
+            assertLimits(app.report("shop.topTen"), 64 << 20, 0);
+        }
+    }
+
+    @Test
+    void anEmptyTtlThatIsSetNowhereIsTheTtl() throws IOException {
+        try (App app = yaml("stampede.defaults.ttl: 5m").start()) {
+            assertThat(app.settings("shop.topTen")).containsEntry("emptyTtl", "PT5M");
         }
     }
 
     @Test
     void theAnnotationBeatsTheDefaultsEvenWithAZero() throws IOException {
         try (App app = yaml("stampede: {defaults: " + all(1, false) + "}").start()) {
-            assertThat(policy(app, "shop.topTen")).isEqualTo(policy(1, 1, false));
-            assertThat(policy(app, "books")).isEqualTo(policy(2, 2, false));
-            assertThat(policy(app, "zeros")).isEqualTo(policy(0, 1, false));
-            assertThat(app.cache("books").limits()).isEqualTo(new NamedCache.Limits(1 << 20, 1));
+            assertThat(app.settings("shop.topTen")).isEqualTo(settings(1, 1, false));
+            assertThat(app.settings("books")).isEqualTo(settings(2, 2, false));
+            assertThat(app.settings("zeros")).isEqualTo(settings(0, 1, false));
+            assertLimits(app.report("books"), 1 << 20, 1);
         }
     }
 
@@ -115,11 +104,11 @@ class ConfigurationTest {
         try (App app = yaml("stampede: {defaults: " + all(1, false) + ", caches: {books: " + all(3, true)
                         + ", exact: {ttl: 0, max-concurrent-loads: 0, distributed: no}}}")
                 .start()) {
-            assertThat(policy(app, "books")).isEqualTo(policy(3, 3, true));
-            assertThat(app.cache("books").limits()).isEqualTo(new NamedCache.Limits(3 << 20, 3));
-            assertThat(policy(app, "exact").ttl()).isZero();
-            assertThat(policy(app, "exact").distributed()).isFalse();
-            assertThat(app.cache("exact").limits().maxConcurrentLoads()).isZero();
+            assertThat(app.settings("books")).isEqualTo(settings(3, 3, true));
+            assertLimits(app.report("books"), 3 << 20, 3);
+            assertThat(app.settings("exact")).containsEntry("ttl", "PT0S");
+            assertThat(app.settings("exact")).containsEntry("distributed", false);
+            assertThat(app.report("exact").maxConcurrentLoads()).isZero();
         }
     }
 
@@ -127,16 +116,16 @@ class ConfigurationTest {
     void verifyIsAShareOrStrictAndANameMayTurnItOff() throws IOException {
         try (App app = yaml("stampede: {defaults.verify: Strict, caches: {books.verify: 0.5 %, exact.verify: 0%}}")
                 .start()) {
-            assertThat(policy(app, "zeros").verify()).isEqualTo(Verification.STRICT);
-            assertThat(policy(app, "books").verify()).isEqualTo(new Verification(0.005, false));
-            assertThat(policy(app, "exact").verify()).isEqualTo(Verification.NONE);
+            assertThat(app.settings("zeros")).containsEntry("verify", "strict");
+            assertThat(app.settings("books")).containsEntry("verify", "0.5%");
+            assertThat(app.settings("exact")).containsEntry("verify", "0%");
         }
     }
 
     @Test
     void anAnnotationTakesPlaceholders() throws IOException {
         try (App app = yaml("shop.timeout: 9s").start()) {
-            assertThat(policy(app, "books").timeout()).isEqualTo(ofSeconds(9));
+            assertThat(app.settings("books")).containsEntry("timeout", "PT9S");
         }
     }
 
@@ -158,7 +147,7 @@ class ConfigurationTest {
             })
     void everySpellingMeansTheSame(String text) throws IOException {
         try (App app = yaml(text).start()) {
-            assertThat(policy(app, "shop.topTen").ttl()).isEqualTo(Duration.ofMinutes(5));
+            assertThat(app.settings("shop.topTen")).containsEntry("ttl", "PT5M");
             assertThat(app.bean(Shop.class).topTen())
                     .isEqualTo(app.bean(Shop.class).topTen());
         }
@@ -180,10 +169,10 @@ class ConfigurationTest {
                         .getPropertySources()
                         .addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
                 .start()) {
-            assertThat(policy(app, "shop.topTen"))
-                    .extracting(Policy::ttl, Policy::emptyTtl, Policy::staleIfError, Policy::jitter)
-                    .containsExactly(ofSeconds(7), ofSeconds(8), ofSeconds(9), new Jitter(Duration.ZERO, 0.1));
-            assertThat(app.cache("books").limits().maxMemory()).isEqualTo(1 << 20);
+            assertThat(app.settings("shop.topTen"))
+                    .extractingByKeys("ttl", "emptyTtl", "staleIfError", "jitter")
+                    .containsExactly("PT7S", "PT8S", "PT9S", "10%");
+            assertThat(app.report("books").maxMemory()).isEqualTo(1 << 20);
             app.bean(Publisher.class).publish(1);
             assertThat(app.meters("site-notices").evictions()).isEqualTo(1);
         }
@@ -201,7 +190,7 @@ class ConfigurationTest {
         try (App app = yaml("stampede.caches: {'[книги]': {ttl: 5s}}")
                 .customize(context -> context.registerBean(Foreign.class))
                 .start()) {
-            assertThat(policy(app, "книги").ttl()).isEqualTo(ofSeconds(5));
+            assertThat(app.settings("книги")).containsEntry("ttl", "PT5S");
         }
         App.Builder bare =
                 yaml("stampede.caches: {книги: {ttl: 5s}}").customize(context -> context.registerBean(Foreign.class));
@@ -269,9 +258,9 @@ class ConfigurationTest {
             """)
     void aMistakeStopsStartUpWithThePropertyAndTheFix(String text, String problem, String fix) {
         assertThatThrownBy(() -> yaml(text).start().close())
-                .extracting(NestedExceptionUtils::getMostSpecificCause)
-                .isInstanceOfSatisfying(
-                        SetupException.class, e -> assertThat(e.getMessage()).contains(problem, fix));
+                .extracting(NestedExceptionUtils::getMostSpecificCause, THROWABLE)
+                .is(SETUP_MISTAKE)
+                .hasMessageContainingAll(problem, fix);
     }
 
     private static App.Builder yaml(String text) throws IOException {
@@ -285,26 +274,28 @@ class ConfigurationTest {
         return ALL.replace("N", "" + number).replace(": B", ": " + flag);
     }
 
-    private static Policy policy(App app, String name) {
-        return app.cache(name).regions().get(0).policy();
+    private static void assertLimits(Report.Name name, long maxMemory, int maxConcurrentLoads) {
+        assertThat(name.maxMemory()).isEqualTo(maxMemory);
+        assertThat(name.maxConcurrentLoads()).isEqualTo(maxConcurrentLoads);
     }
 
-    private static Policy policy(int seconds, int timeout, boolean refresh) {
-        Duration time = ofSeconds(seconds);
-        return new Policy(
-                time,
-                new Jitter(time, 0),
-                time,
-                time,
-                time,
-                List.of(Exception.class),
-                ofSeconds(timeout),
-                refresh,
-                refresh,
-                true,
-                true,
-                true,
-                Duration.ZERO,
-                Verification.NONE);
+    /** Returns every setting of a method, as the endpoint shows it. */
+    private static Map<String, Object> settings(int seconds, int timeout, boolean refresh) {
+        String time = ofSeconds(seconds).toString();
+        return Map.ofEntries(
+                entry("ttl", time),
+                entry("jitter", time),
+                entry("emptyTtl", time),
+                entry("staleWhileRevalidate", time),
+                entry("staleIfError", time),
+                entry("staleOn", List.of("java.lang.Exception")),
+                entry("timeout", ofSeconds(timeout).toString()),
+                entry("refreshAhead", refresh),
+                entry("backgroundRefresh", refresh),
+                entry("copy", true),
+                entry("distributed", true),
+                entry("followNested", true),
+                entry("replicaLag", "PT0S"),
+                entry("verify", "0%"));
     }
 }

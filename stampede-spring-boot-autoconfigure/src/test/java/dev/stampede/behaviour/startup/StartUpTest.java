@@ -1,14 +1,13 @@
 package dev.stampede.behaviour.startup;
 
+import static dev.stampede.testing.SetupMistakes.SETUP_MISTAKE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import dev.stampede.Coalesced;
 import dev.stampede.autoconfigure.StampedeAutoConfiguration;
-import dev.stampede.core.Engine;
-import dev.stampede.core.store.Policy;
-import dev.stampede.spring.settings.SetupException;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import dev.stampede.testing.RedisServer;
@@ -19,7 +18,6 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -35,6 +33,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.NestedExceptionUtils;
 
 /** What start-up tells the developer. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -97,7 +96,8 @@ class StartUpTest {
     @ValueSource(booleans = {false, true})
     void aMistakeIsShownAsADescriptionAndAnAction(boolean lazy, CapturedOutput log) {
         assertThatThrownBy(() -> run(Mistaken.class, "--spring.main.lazy-initialization=" + lazy))
-                .hasStackTraceContaining(SetupException.class.getName());
+                .extracting(NestedExceptionUtils::getMostSpecificCause, THROWABLE)
+                .is(SETUP_MISTAKE);
         assertThat(log.getAll())
                 .containsSubsequence(
                         "APPLICATION FAILED TO START",
@@ -111,7 +111,8 @@ class StartUpTest {
     @Test
     void soIsOneThatAConditionFinds(CapturedOutput log) {
         assertThatThrownBy(() -> run(Books.class, "--stampede.enabled=flase"))
-                .hasStackTraceContaining(SetupException.class.getName());
+                .extracting(NestedExceptionUtils::getMostSpecificCause, THROWABLE)
+                .is(SETUP_MISTAKE);
         assertThat(log.getAll())
                 .containsSubsequence("Description:", "stampede.enabled is \"flase\"", "Action:", "true or false");
     }
@@ -149,15 +150,9 @@ class StartUpTest {
                 stampede.caches.books.ttl: 10m
                 """);
         try (var context = run(Books.class, "--spring.config.location=" + file, "--spring.profiles.active=busy")) {
-            assertThat(context.getBean(Engine.class)
-                            .caches()
-                            .iterator()
-                            .next()
-                            .regions()
-                            .get(0)
-                            .policy())
-                    .extracting(Policy::ttl, Policy::staleIfError)
-                    .containsExactly(Duration.ofMinutes(10), Duration.ofHours(1));
+            assertThat(App.of(context).settings("books"))
+                    .containsEntry("ttl", "PT10M")
+                    .containsEntry("staleIfError", "PT1H");
         }
     }
 
@@ -173,7 +168,7 @@ class StartUpTest {
         try (RedisServer redis = RedisServer.start()) {
             assertThatThrownBy(App.with(Books.class).redis(redis).properties(property)::start)
                     .rootCause()
-                    .isInstanceOf(SetupException.class)
+                    .is(SETUP_MISTAKE)
                     .hasMessageContainingAll(problem, fix);
         }
     }
@@ -193,7 +188,7 @@ class StartUpTest {
     void redisWithoutAFactoryStopsStartUp() {
         assertThatThrownBy(new WithoutFactory()::run)
                 .rootCause()
-                .isInstanceOf(SetupException.class)
+                .is(SETUP_MISTAKE)
                 .hasMessageContainingAll("stampede.redis.enabled", "RedisConnectionFactory", "starter-data-redis");
     }
 

@@ -1,12 +1,11 @@
 package dev.stampede.behaviour.values;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stampede.Coalesced;
 import dev.stampede.testing.App;
-import dev.stampede.value.codec.Codec;
-import dev.stampede.value.copy.Snapshot;
+import dev.stampede.testing.RedisServer;
+import dev.stampede.testing.UsesRedis;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -108,13 +107,27 @@ class SingletonBeansTest {
     }
 
     @Test
+    @UsesRedis
     void aResultWithABeanStaysOutOfTheRemoteTier() {
-        try (App app = application.start()) {
-            Codec codec = new Codec(Object.class, getClass().getClassLoader(), List.of("dev.stampede"), 1 << 20);
-            Route route = new Route(List.of(), app.context().getBean("plain"));
+        try (RedisServer redis = RedisServer.start();
+                App a = application
+                        .redis(redis)
+                        .properties("stampede.redis.timeout=30s")
+                        .start();
+                App b = application.start()) {
+            a.awaitRedis();
+            b.awaitRedis();
+            a.bean(Source.class)
+                    .result("bean", () -> new Route(List.of(), a.context().getBean("plain")));
+            a.bean(Source.class).result("text", () -> new Route(List.of(), "text"));
+            a.awaitIdle();
 
-            assertThatThrownBy(() -> codec.encode(Snapshot.take(route)))
-                    .hasMessageContaining("Route.outbox is a singleton bean");
+            assertThat(b.bean(Source.class).result("bean", () -> "loaded")).isEqualTo("loaded");
+            assertThat(b.bean(Source.class).result("text", () -> "loaded")).isEqualTo(new Route(List.of(), "text"));
+            assertThat(a.report("source.result").methods().get(0).notices())
+                    .singleElement()
+                    .asString()
+                    .contains("Route.outbox is a singleton bean");
         }
     }
 }
