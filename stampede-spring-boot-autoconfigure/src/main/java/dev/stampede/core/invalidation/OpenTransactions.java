@@ -1,6 +1,7 @@
 package dev.stampede.core.invalidation;
 
 import dev.stampede.value.copy.Snapshot;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -110,9 +111,10 @@ public record OpenTransactions(
             // A transaction does not wait for repeats, which are most likely of another's evictions.
             var unused = each.evict(new Delivery(invalidator, false, notice), evictions);
         }
-        return CompletableFuture.allOf(transactions.stream()
-                .map(each -> each.evict(new Delivery(invalidator, true, notice), evictions))
-                .toArray(CompletableFuture<?>[]::new));
+        Delivery awaited = new Delivery(invalidator, true, notice);
+        CompletableFuture<?>[] made = new CompletableFuture<?>[transactions.size()];
+        Arrays.setAll(made, i -> transactions.get(i).evict(awaited, evictions));
+        return CompletableFuture.allOf(made);
     }
 
     /** Returns a mark for {@link #remember}, which tells the transaction's evictions so far from its later ones. */

@@ -128,8 +128,12 @@ public final class EvictionTarget {
     /** Returns why a key of this shape would evict nothing, or null if it may reach a reader. */
     @Nullable
     String misfit(KeyType shape) {
+        for (KeyedRegion reader : readers) {
+            if (reader.shape.fits(shape)) {
+                return null;
+            }
+        }
         if (external
-                || readers.stream().anyMatch(reader -> reader.shape.fits(shape))
                 || shorterKeys.stream()
                         .anyMatch(shorter -> shorter.length() == shape.length() && shorter.fits(shape))) {
             return null;

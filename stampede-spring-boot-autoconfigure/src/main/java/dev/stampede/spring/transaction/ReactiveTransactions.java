@@ -75,6 +75,9 @@ public final class ReactiveTransactions {
 
     /** Returns all read-write transactions, since code without a Reactor context may be running in any of them. */
     public List<Transaction> writing() {
+        if (byStatus.isEmpty()) {
+            return List.of();
+        }
         return byStatus.values().stream()
                 .filter(tracked -> !tracked.readOnly)
                 .map(tracked -> tracked.open.transaction())
