@@ -185,6 +185,8 @@ class ArchitectureTest {
                         "OwnTransaction$Declarations.manager",
                         // A listener gets an R2DBC transaction's connection only inside an object of a private class.
                         "ReactiveTransactions.holders",
+                        // A factory's initializer has no getter, and a proxy of its vendor adapter would break casts.
+                        "PersistenceContexts.watch",
                         // A SimpleKey has no getter for its parts.
                         "SpringKey.partsField",
                         // A lazy connection takes a real one if it is asked for its target.

@@ -5,7 +5,6 @@ import dev.stampede.core.store.Policy;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -46,18 +45,16 @@ final class LibraryHints implements RuntimeHintsRegistrar {
         hints.reflection()
                 .registerTypeIfPresent(
                         loader,
+                        "org.springframework.orm.jpa.AbstractEntityManagerFactoryBean",
+                        type -> type.withField("entityManagerInitializer"))
+                .registerTypeIfPresent(
+                        loader,
                         "org.hibernate.proxy.AbstractLazyInitializer",
                         type -> type.withField("temporalIdentifier"))
                 .registerTypeIfPresent(
                         loader,
                         "org.springframework.transaction.interceptor.TransactionAspectSupport",
                         type -> type.withMembers(MemberCategory.INVOKE_DECLARED_METHODS));
-        if (ClassUtils.isPresent("org.springframework.orm.jpa.JpaVendorAdapter", loader)) {
-            Class<?> adapter =
-                    ClassUtils.resolveClassName("dev.stampede.spring.transaction.PersistenceContexts$Watched", loader);
-            hints.proxies().registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(adapter));
-            hints.reflection().registerType(adapter, MemberCategory.INVOKE_PUBLIC_METHODS);
-        }
         // BootDetails calls these interfaces by name.
         for (String details : List.of(
                 "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails",

@@ -5,18 +5,15 @@ import dev.stampede.core.invalidation.Transaction;
 import dev.stampede.core.time.Scheduler;
 import dev.stampede.spring.settings.Classpath;
 import jakarta.persistence.EntityManager;
-import java.lang.reflect.Method;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.MethodBeforeAdvice;
-import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 import org.springframework.orm.jpa.EntityManagerHolder;
-import org.springframework.orm.jpa.JpaVendorAdapter;
 
 /**
  * Judges the JPA persistence contexts that calls run in. A context answers a query with the entities that it has read
@@ -41,24 +38,15 @@ final class PersistenceContexts {
         this.scheduler = scheduler;
     }
 
-    /** Makes a factory tell of each context that it opens. Its vendor adapter hears of them, so that gets a proxy. */
+    /** Adds to the initializer of a factory's entity managers. The application may have set one, which has no getter. */
+    @SuppressWarnings("unchecked") // That is the field's declared type.
     static void watch(Object bean, Supplier<PersistenceContexts> contexts) {
-        if (HIBERNATE
-                && bean instanceof AbstractEntityManagerFactoryBean factory
-                && !(factory.getJpaVendorAdapter() instanceof Watched)) {
-            JpaVendorAdapter own = Objects.requireNonNullElse(
-                    factory.getJpaVendorAdapter(), () -> Objects.requireNonNull(factory.getPersistenceProvider()));
-            ProxyFactory proxy = new ProxyFactory();
-            proxy.addInterface(Watched.class);
-            proxy.setTarget(own);
-            proxy.addAdvice((MethodBeforeAdvice) contexts.get()::beforeVendorAdapter);
-            factory.setJpaVendorAdapter((Watched) proxy.getProxy(Watched.class.getClassLoader()));
-        }
-    }
-
-    private void beforeVendorAdapter(Method method, @Nullable Object[] arguments, @Nullable Object adapter) {
-        if (method.getName().equals("postProcessEntityManager") && arguments[0] instanceof EntityManager entities) {
-            opened(entities.getDelegate(), scheduler.nanoTime());
+        if (HIBERNATE && bean instanceof AbstractEntityManagerFactoryBean factory) {
+            Consumer<EntityManager> own = (Consumer<EntityManager>)
+                    new DirectFieldAccessor(factory).getPropertyValue("entityManagerInitializer");
+            if (!(own instanceof Initializer)) {
+                factory.setEntityManagerInitializer(new Initializer(contexts.get(), own));
+            }
         }
     }
 
@@ -114,8 +102,17 @@ final class PersistenceContexts {
         }
     }
 
-    /** Marks the proxy of a vendor adapter, since several applications may watch one factory. */
-    interface Watched extends JpaVendorAdapter {}
+    private record Initializer(
+            PersistenceContexts contexts, @Nullable Consumer<EntityManager> own) implements Consumer<EntityManager> {
+
+        @Override
+        public void accept(EntityManager entities) {
+            contexts.opened(entities.getDelegate(), contexts.scheduler.nanoTime());
+            if (own != null) {
+                own.accept(entities);
+            }
+        }
+    }
 
     /** A context of a provider other than Hibernate, which may hold any change. */
     private record Opaque(boolean holdsConnection, boolean isInTransaction, Transaction reads)

@@ -21,6 +21,7 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.JpaVendorAdapter;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
@@ -70,6 +71,7 @@ class HandMadeFactoriesTest {
                 }
             });
         }
+        JpaVendorAdapter own = factory.getJpaVendorAdapter();
         try (App app = application
                 .customize(context -> context.registerBean(LocalContainerEntityManagerFactoryBean.class, () -> factory))
                 .start()) {
@@ -86,6 +88,7 @@ class HandMadeFactoriesTest {
 
             assertThat(initialized).hasValue(1);
             assertThat(adapted).hasValue(hasAdapter ? 1 : 0);
+            assertThat(factory.getJpaVendorAdapter()).isSameAs(own);
             assertStored(app);
         }
     }
