@@ -44,12 +44,23 @@ final class Walker {
             return text;
         }
         PlanSelector selector = Plans.selectorOf(value);
+        return selector instanceof Scalar<?> scalar
+                ? visitScalar(value, scalar)
+                : visitObject(value, selector, holder, depth);
+    }
+
+    private Object visitScalar(Object value, Scalar<?> plan) {
+        builder.weigher.addScalar(value, plan.size(value));
+        return value;
+    }
+
+    /** This stays one method, which is too long for the JIT to inline into itself. That would slow a walk by a third. */
+    private Object visitObject(Object value, PlanSelector selector, @Nullable Plan holder, int depth) throws Throwable {
         // Picking a plan may read a whole collection, which must not be done again for each row that shares it.
-        Node earlier = selector instanceof Plan ? null : seen.get(value);
+        Node earlier = selector instanceof Plan || value instanceof Enum ? null : seen.get(value);
         Plan plan = earlier != null ? earlier.plan : Plans.of(value, selector);
-        if (plan instanceof Scalar<?> scalar) {
-            builder.weigher.addScalar(value, scalar.size(value));
-            return value;
+        if (plan instanceof Scalar<?> constant) {
+            return visitScalar(value, constant);
         }
         Node node = new Node(plan);
         earlier = seen.put(value, node);
@@ -60,11 +71,6 @@ final class Walker {
             throw new Refusal("is nested more than " + Snapshot.MAX_DEPTH
                     + " objects deep. Return a flatter DTO, or set copy = false");
         }
-        return visitParts(value, node, holder, depth);
-    }
-
-    private Object visitParts(Object value, Node node, @Nullable Plan holder, int depth) throws Throwable {
-        Plan plan = node.plan;
         @Nullable Object[] parts = plan.parts(value);
         builder.weigher.add(plan, parts);
         if (parts.length > seen.size() + MANY_PARTS) {
