@@ -58,8 +58,8 @@ class LeaseHolderTest {
                 .toList();
         successor.awaitLoad();
         // The other call has now waited for a whole lease too, and asks again four times a second.
-        assertThatThrownBy(() -> CompletableFuture.anyOf(totals.get(0), totals.get(1))
-                        .get(600, TimeUnit.MILLISECONDS))
+        assertThatThrownBy(() ->
+                        CompletableFuture.anyOf(totals.get(0), totals.get(1)).get(600, TimeUnit.MILLISECONDS))
                 .isInstanceOf(TimeoutException.class);
         successor.open();
 
