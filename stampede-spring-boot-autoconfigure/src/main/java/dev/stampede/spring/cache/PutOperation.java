@@ -65,7 +65,8 @@ record PutOperation(
         return condition == null || condition.inputs().result() || condition.holds(target, args, null);
     }
 
-    private static @Nullable Object orNull(Supplier<@Nullable Object> value) {
+    /** Returns null for a scope or a key that cannot be had. A put without one evicts the name. */
+    static @Nullable Object orNull(Supplier<@Nullable Object> value) {
         try {
             return value.get();
         } catch (RuntimeException e) {

@@ -134,7 +134,8 @@ final class StampedeCache implements Cache {
 
     @Override
     public void put(Object key, @Nullable Object value) {
-        complete(new Put(region()), key, value, name.scope(), transaction()).join();
+        Object scope = PutOperation.orNull(name::scope);
+        complete(new Put(region()), key, value, scope, transaction()).join();
     }
 
     /**

@@ -75,11 +75,25 @@ class LooseScopesTest {
     }
 
     @Test
+    void aCachesPutInAScopeThatGivesNoKeyEvictsTheName(CapturedOutput output) {
+        try (App serving = servingSpringsCaches()) {
+            Cache prices = serving.bean(CacheManager.class).getCache("prices");
+            tenant.set("acme");
+            prices.put(1, "old");
+
+            tenant.set(new Object());
+            prices.put(1, "new");
+
+            assertThat(prices.get(1)).isNull();
+            tenant.set("acme");
+            assertThat(prices.get(1)).isNull();
+            assertThat(output.getAll()).containsOnlyOnce("A put evicts all of 'prices'");
+        }
+    }
+
+    @Test
     void aCachesEvictionInAScopeThatGivesNoKeyEvictsTheName(CapturedOutput output) {
-        try (App serving = App.with(Offers.class)
-                .bean("scope", (KeyScope) tenant::get)
-                .properties("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h")
-                .start()) {
+        try (App serving = servingSpringsCaches()) {
             Cache prices = serving.bean(CacheManager.class).getCache("prices");
             tenant.set("acme");
             prices.put(1, "old");
@@ -92,6 +106,13 @@ class LooseScopesTest {
             assertThat(prices.get(1)).isNull();
             assertThat(output.getAll()).containsOnlyOnce("a write evicts the whole name");
         }
+    }
+
+    private App servingSpringsCaches() {
+        return App.with(Offers.class)
+                .bean("scope", (KeyScope) tenant::get)
+                .properties("stampede.spring-cache.enabled=true", "stampede.defaults.ttl=1h")
+                .start();
     }
 
     private UUID offerFor(Object scope) {
