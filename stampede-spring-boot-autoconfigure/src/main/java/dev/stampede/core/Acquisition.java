@@ -164,7 +164,7 @@ final class Acquisition {
 
     /**
      * No instance can see a cycle of waits between instances, so a leader that others need gives each holder one lease.
-     * A dead holder's lease has passed to a successor by then, whose load is worth waiting for.
+     * The lease of a holder that was already dead has usually passed on by then, and the successor gets as long.
      */
     private void waitFor(Claim claim, AcquireResult.Busy busy) {
         if (!busy.holder().equals(claim.awaitedHolder)) {

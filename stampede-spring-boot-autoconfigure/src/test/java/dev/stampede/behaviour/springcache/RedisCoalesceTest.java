@@ -2,17 +2,21 @@ package dev.stampede.behaviour.springcache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.stampede.behaviour.springcache.CacheablePrices.Database;
 import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.FaultProxy;
 import dev.stampede.testing.RedisEndpoint;
 import dev.stampede.testing.RedisServer;
 import dev.stampede.testing.Search;
 import dev.stampede.testing.UsesRedis;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import javax.cache.annotation.CacheResult;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
@@ -51,6 +55,11 @@ class RedisCoalesceTest {
         @Cacheable(cacheNames = "prices", sync = true)
         public List<Integer> sync(long id) {
             return database.load();
+        }
+
+        @Cacheable(cacheNames = "pages", key = "#name")
+        public List<Integer> page(String name, Supplier<List<Integer>> part) {
+            return part.get();
         }
 
         @CacheResult(cacheName = "prices")
@@ -164,6 +173,36 @@ class RedisCoalesceTest {
         }
     }
 
+    @Test
+    void nestedCallsBehindAVanishedHolderShareOneLoad() {
+        try (RedisServer redis = RedisServer.start();
+                FaultProxy proxy = FaultProxy.to(redis);
+                App holder = instance(proxy, "redis", "2s");
+                App b = instance(redis, "redis", "2s");
+                App c = instance(redis, "redis", "2s")) {
+            CompletableFuture<Void> released = new CompletableFuture<>();
+            database.afterRead = released::join;
+            var vanished = Calls.async(() -> call(holder, "plain", 1));
+            App.eventually(() -> assertThat(database.loads).hasValue(1));
+            proxy.cut();
+
+            var pages = List.of(
+                    Calls.async(() -> b.bean(Variants.class).page("b", () -> call(b, "plain", 1))),
+                    Calls.async(() -> c.bean(Variants.class).page("c", () -> call(c, "plain", 1))));
+            try {
+                App.eventually(() -> assertThat(database.loads).hasValueGreaterThan(1));
+                // The other call has now waited for a whole lease too, and goes on asking.
+                await().during(Duration.ofMillis(600)).until(() -> database.loads.get() == 2);
+            } finally {
+                proxy.heal();
+                released.complete(null);
+            }
+
+            assertThat(Calls.results(pages)).containsOnly(List.of(0));
+            vanished.handle((price, failure) -> price).join();
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"caffeine, false", "redis, true"})
     void otherInstancesHearOnlyOfWritesToACacheThatTheyShare(String type, boolean heard) {
@@ -224,11 +263,16 @@ class RedisCoalesceTest {
     }
 
     private App instance(RedisServer redis, String type) {
+        return instance(redis, type, "10s");
+    }
+
+    private App instance(RedisEndpoint redis, String type, String lease) {
         App app = CacheablePrices.with(database, Variants.class)
                 .redis(redis)
                 .autoConfigure(CacheAutoConfiguration.class)
                 .properties("stampede.spring-cache.coalesce=true", "spring.cache.type=" + type)
-                .properties("stampede.redis.timeout=30s", "stampede.redis.lease=10s", "stampede.defaults.timeout=10m")
+                .properties(
+                        "stampede.redis.timeout=30s", "stampede.redis.lease=" + lease, "stampede.defaults.timeout=10m")
                 .start();
         app.awaitEvictionLog();
         return app;
