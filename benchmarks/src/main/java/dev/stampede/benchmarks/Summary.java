@@ -36,7 +36,8 @@ final class Summary {
 
     private static final List<Kind> KINDS = List.of(
             new Kind("Database loads in a shop with writes", "shop.cached", Metric.LOAD_SHARE),
-            new Kind("The same, if the shop is rewritten to cache ids", "shop.rewritten", Metric.LOAD_SHARE),
+            new Kind("Database loads in a shop that is rewritten to cache ids", "shop.rewritten", Metric.LOAD_SHARE),
+            new Kind("Old values just after a write in the shop", "shop.cached", Metric.OLD),
             new Kind("Calls a second in either shop", "shop.*", Metric.RATE),
             new Kind("Local hits", "local.(?!coalesce).*|wide.(?!miss|evict).*", Metric.NANOS),
             new Kind("A hit of `@Cacheable` with `coalesce`, against none", "local.coalesce", Metric.NANOS),
