@@ -76,7 +76,9 @@ final class Claim {
                     leases.add(claim.takeLease());
                 }
             }
-            region.remote.release(leases, reason);
+            if (!leases.isEmpty()) {
+                region.remote.release(leases, reason);
+            }
         }
     }
 
