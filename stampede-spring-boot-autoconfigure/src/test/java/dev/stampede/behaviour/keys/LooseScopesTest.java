@@ -8,6 +8,7 @@ import dev.stampede.KeyScope;
 import dev.stampede.behaviour.keys.ExactEvictionsTest.Holder;
 import dev.stampede.behaviour.keys.ExactEvictionsTest.Sku;
 import dev.stampede.testing.App;
+import dev.stampede.testing.Warnings;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -92,8 +93,9 @@ class LooseScopesTest {
     }
 
     @Test
-    void aCachesEvictionInAScopeThatGivesNoKeyEvictsTheName(CapturedOutput output) {
-        try (App serving = servingSpringsCaches()) {
+    void aCachesEvictionInAScopeThatGivesNoKeyEvictsTheName() {
+        try (Warnings warnings = new Warnings();
+                App serving = servingSpringsCaches()) {
             Cache prices = serving.bean(CacheManager.class).getCache("prices");
             tenant.set("acme");
             prices.put(1, "old");
@@ -104,7 +106,7 @@ class LooseScopesTest {
 
             tenant.set("acme");
             assertThat(prices.get(1)).isNull();
-            assertThat(output.getAll()).containsOnlyOnce("a write evicts the whole name");
+            assertThat(warnings.about("a write evicts the whole name")).hasSize(1);
         }
     }
 
