@@ -90,7 +90,7 @@ final class Acquisition {
     /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
     private long lastEviction(CacheKey key) {
         Entry entry = region.store.getEvenIfEvicted(key.local());
-        return entry == null ? 0 : region.log.lastRemoteEviction(entry.dependencies);
+        return entry == null ? 0 : region.log.lastRemoteEviction(entry.dependencies, 0);
     }
 
     private static boolean mayWaitForAnotherInstance(Claim claim) {

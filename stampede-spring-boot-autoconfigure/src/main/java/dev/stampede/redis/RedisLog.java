@@ -10,6 +10,7 @@ import dev.stampede.redis.transport.RedisTransport;
 import dev.stampede.redis.transport.Reply;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -99,6 +100,13 @@ final class RedisLog {
                     .thenCompose(repaired -> client.sendPatiently(List.of(read)))
                     .thenApply(again -> parse(again.get(0), sequence));
         });
+    }
+
+    /** As {@link RemoteTier#nextPosition}, which an append of nothing answers. */
+    CompletableFuture<OptionalLong> nextPosition() {
+        return client.sendPatiently(List.of(appendCommand(0, List.of())))
+                .thenApply(replies -> replies.get(0))
+                .thenApply(reply -> reply.failed() ? OptionalLong.empty() : OptionalLong.of(reply.number(2)));
     }
 
     private List<Command> withExtensionIfDue(Command read) {

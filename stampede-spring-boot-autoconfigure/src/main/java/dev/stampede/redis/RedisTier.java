@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -173,6 +174,14 @@ public final class RedisTier implements RemoteTier {
         return log.read(sequence, limit).exceptionally(failure -> {
             client.unreadable(failure);
             return null;
+        });
+    }
+
+    @Override
+    public CompletableFuture<OptionalLong> nextPosition() {
+        return log.nextPosition().exceptionally(failure -> {
+            client.unreadable(failure);
+            return OptionalLong.empty();
         });
     }
 

@@ -2,6 +2,7 @@
 local channel, epoch, token, keepMillis, stored, value = ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5], ARGV[6], ARGV[8]
 local isFresh = value and ARGV[7] == 'FRESH'
 local load, _, fresh = struct.unpack('>ddd', stored)
+local latest = load >= lastStored
 
 -- Removes the fields of another method, variant or release if its value and its lease have both run out. Formats 2 and
 -- 3 have those times in the same places.
@@ -20,8 +21,11 @@ end
 -- small one. An ACL may forbid HRANDFIELD.
 local function removeExpired()
   for _ = 1, 100 do
+    local sample = redis.pcall('HRANDFIELD', key, 10)
+    -- Most hashes hold their head and this method's two fields, and nothing else.
+    if #sample <= 3 and latest and value then return end
     local seen, removed = {[STORED] = true}, false
-    for _, field in ipairs(redis.pcall('HRANDFIELD', key, 10)) do
+    for _, field in ipairs(sample) do
       local format, owner = field:match('^([23])[svl](.+)$')
       if format and not seen[format .. 's' .. owner] then
         seen[format .. 's' .. owner] = true
@@ -34,7 +38,6 @@ end
 
 if not head or head.epoch ~= epoch then return {'VOIDED'} end
 
-local latest = load >= lastStored
 -- HSET comes first: after any other write, Redis would let the script pass maxmemory.
 if latest and value then
   redis.call('HSET', key, STORED, stored, VALUE, value)

@@ -230,9 +230,13 @@ public final class InMemoryServer {
         }
     }
 
+    synchronized long nextPosition(long after) {
+        return Math.max(micros(), Math.max(after, end().position()) + 1);
+    }
+
     synchronized LogPage append(Collection<Eviction> evictions, long after) {
         LogCursor before = end();
-        long position = Math.max(micros(), Math.max(after, before.position()) + 1);
+        long position = nextPosition(after);
         List<LogPage.Item> items = new ArrayList<>();
         for (Eviction eviction : evictions) {
             int index = items.size();

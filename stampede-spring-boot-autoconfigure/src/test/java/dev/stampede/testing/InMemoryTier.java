@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -184,6 +185,11 @@ public final class InMemoryTier implements RemoteTier {
     @Override
     public CompletableFuture<LogView> read(long sequence, int limit) {
         return network.request(() -> logInReach ? server.read(sequence, limit) : null, () -> null);
+    }
+
+    @Override
+    public CompletableFuture<OptionalLong> nextPosition() {
+        return network.request(() -> OptionalLong.of(server.nextPosition(0)), OptionalLong::empty);
     }
 
     private void send(Runnable onServer, Runnable onFailure) {

@@ -1,5 +1,6 @@
 package dev.stampede.core.invalidation;
 
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -42,17 +43,18 @@ public final class Dependencies {
 
     /** Returns the union of many sets. */
     public static Dependencies union(List<Dependencies> sets) {
-        return of(sets.stream().flatMapToLong(set -> Arrays.stream(set.ids)).toArray());
+        int size = 0;
+        for (Dependencies set : sets) {
+            size += set.ids.length;
+        }
+        LongBuffer all = LongBuffer.allocate(size);
+        sets.forEach(set -> all.put(set.ids));
+        return of(all.array());
     }
 
     /** Returns the union of both sets. */
     public Dependencies and(Dependencies other) {
-        if (other.ids.length == 0) {
-            return this;
-        }
-        long[] both = Arrays.copyOf(ids, ids.length + other.ids.length);
-        System.arraycopy(other.ids, 0, both, ids.length, other.ids.length);
-        return of(both);
+        return other.ids.length == 0 ? this : union(List.of(this, other));
     }
 
     /** Returns this set if it is within a limit, and otherwise one that any eviction in the same names evicts. */

@@ -56,10 +56,19 @@ public final class EvictionLog {
     /** The last position at which any id of each bucket was evicted. It spares most checks a look into the map. */
     private final AtomicLongArray latestInBucket = new AtomicLongArray(1 << BUCKET_BITS);
 
+    /** The same for the positions in the remote log. */
+    private final AtomicLongArray latestRemoteInBucket = new AtomicLongArray(1 << BUCKET_BITS);
+
     private volatile long position;
     private volatile Item floor = new Item(0, 0, 0, 0, 0, 0);
     private volatile long remoteFloor;
     private long heardUpTo;
+
+    /** The moment of {@link #followFrom}. The log knows neither when earlier evictions were made, nor all of them. */
+    private volatile Item joined = floor;
+
+    /** The earliest reading of the scheduler's clock for which a stamp has been given. */
+    private OptionalLong firstStamp = OptionalLong.empty();
 
     private final Object sweepLock = new Object();
     private final AtomicBoolean sweepQueued = new AtomicBoolean();
@@ -80,14 +89,21 @@ public final class EvictionLog {
 
     /** Returns the stamp of a load that begins now. */
     public synchronized Stamp stamp() {
+        if (firstStamp.isEmpty()) {
+            firstStamp = OptionalLong.of(scheduler.nanoTime());
+        }
         return new Stamp(position, heardUpTo, time.nanoTime());
     }
 
     /** Returns the stamp of a transaction that began at this reading of the scheduler's clock. */
     public synchronized Stamp stampAt(long clock) {
         long began = time.nanoTime() - (scheduler.nanoTime() - clock);
-        if (floor.local > 0 && floor.clock - clock >= 0) {
+        Item horizon = horizon();
+        if (horizon.local > 0 && horizon.clock - clock >= 0) {
             return Stamp.UNKNOWN;
+        }
+        if (firstStamp.isEmpty() || clock - firstStamp.getAsLong() < 0) {
+            firstStamp = OptionalLong.of(clock);
         }
         long earlier = floor.local;
         long later = position + 1;
@@ -100,6 +116,11 @@ public final class EvictionLog {
             }
         }
         return new Stamp(earlier, (earlier == floor.local ? floor : itemAt(earlier)).heardUpTo, began);
+    }
+
+    /** Returns the reading of the scheduler's clock before which no result here was read, if there may be any. */
+    public synchronized OptionalLong firstStamp() {
+        return firstStamp;
     }
 
     /** Returns whether any of the dependencies has been evicted after a local position, or may have been. */
@@ -156,11 +177,11 @@ public final class EvictionLog {
         return evictions == times && floor.local <= local;
     }
 
-    /** Returns the remote position of the last eviction of any of the dependencies that the log holds, or 0. */
-    public long lastRemoteEviction(Dependencies dependencies) {
-        long last = 0;
+    /** Returns the remote position of the last eviction of any of the dependencies that the log holds, or {@code least}. */
+    public long lastRemoteEviction(Dependencies dependencies, long least) {
+        long last = least;
         for (long id : dependencies.ids) {
-            Item item = latest.get(id);
+            Item item = latestRemoteInBucket.get(bucket(id)) > last ? latest.get(id) : null;
             last = item == null ? last : Math.max(last, item.remote);
         }
         return last;
@@ -173,7 +194,7 @@ public final class EvictionLog {
 
     /** Returns the latest time at which any of the dependencies may have been evicted, if any may have been. */
     public OptionalLong lastEvictionTime(Dependencies dependencies) {
-        Item last = floor;
+        Item last = horizon();
         for (long id : dependencies.ids) {
             Item item = latest.get(id);
             last = item != null && item.local > last.local ? item : last;
@@ -200,6 +221,13 @@ public final class EvictionLog {
             }
         }
         sweepIfDue();
+    }
+
+    /** Evicts nothing, and expects the records after a remote position. No result may be older than that position. */
+    public synchronized void followFrom(long remote) {
+        joined = new Item(0, position + 1, remote, remote, time.nanoTime(), scheduler.nanoTime());
+        remoteFloor = Math.max(remoteFloor, remote);
+        heardUpTo = remote;
     }
 
     /** Evicts everything, because the evictions up to a remote position cannot be known. */
@@ -263,6 +291,7 @@ public final class EvictionLog {
 
     private void index(long dependency, Item item) {
         latestInBucket.set(bucket(dependency), item.local);
+        latestRemoteInBucket.accumulateAndGet(bucket(dependency), item.remote, Math::max);
         latest.merge(dependency, item, EvictionLog::withLaterRemote);
     }
 
@@ -294,6 +323,11 @@ public final class EvictionLog {
         return item.remote >= earlier.remote
                 ? item
                 : new Item(item.dependency, item.local, earlier.remote, item.heardUpTo, item.time, item.clock);
+    }
+
+    /** Returns the last point up to which there may have been evictions that the log does not hold. */
+    private Item horizon() {
+        return joined.local > floor.local ? joined : floor;
     }
 
     private Item itemAt(long local) {

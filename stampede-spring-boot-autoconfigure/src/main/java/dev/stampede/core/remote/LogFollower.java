@@ -2,6 +2,7 @@ package dev.stampede.core.remote;
 
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.time.Scheduler;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -9,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps this JVM's {@link EvictionLog} in step with the remote one. Records usually arrive as messages, and otherwise
  * by a {@link #catchUp}. A follower that has just started, or whose place is no longer in the log, goes straight to
- * the log's end and leaves the earlier records to a {@link LogHistory}.
+ * the log's end and leaves the earlier records to a {@link LogHistory}. If results were loaded before it first reached
+ * the log, it starts a page before the end, so that only those are lost which have been evicted.
  *
  * <p>After a failover or a restart the remote log may have gone back. The follower then reads its recent part again,
  * and has the evictions that are missing from it made again. Its monitor guards its place in the log.
@@ -36,6 +39,7 @@ final class LogFollower {
 
     private final RemoteTier tier;
     private final EvictionLog log;
+    private final Scheduler scheduler;
     private final Supplier<List<String>> names;
     private final Consumer<List<Eviction>> makeAgain;
 
@@ -61,9 +65,15 @@ final class LogFollower {
     private final Deque<CompletableFuture<Boolean>> catchUps = new ArrayDeque<>(2);
 
     /** Creates a follower. {@code names} gives every name that this application reads or evicts. */
-    LogFollower(RemoteTier tier, EvictionLog log, Supplier<List<String>> names, Consumer<List<Eviction>> makeAgain) {
+    LogFollower(
+            RemoteTier tier,
+            EvictionLog log,
+            Scheduler scheduler,
+            Supplier<List<String>> names,
+            Consumer<List<Eviction>> makeAgain) {
         this.tier = tier;
         this.log = log;
+        this.scheduler = scheduler;
         this.names = names;
         this.makeAgain = makeAgain;
     }
@@ -153,6 +163,9 @@ final class LogFollower {
             if (view == null) {
                 return CompletableFuture.completedFuture(false);
             }
+            if (history == null && log.firstStamp().isPresent()) {
+                return joinLate(view.end());
+            }
             long goal = Math.min(goalSoFar, view.end().sequence());
             if (accept(from, view, goal)) {
                 return CompletableFuture.completedFuture(true);
@@ -163,10 +176,45 @@ final class LogFollower {
         });
     }
 
+    /** Starts to follow a page before the end of the log, and catches up from there. */
+    private CompletableFuture<Boolean> joinLate(LogCursor end) {
+        return tier.read(end.sequence() - LARGEST_PAGE, LARGEST_PAGE)
+                .thenCombine(tier.nextPosition(), (view, now) -> {
+                    if (view == null || now.isEmpty()) {
+                        return false;
+                    }
+                    replay(view, now.getAsLong());
+                    return true;
+                })
+                .thenCompose(
+                        joined -> joined ? read(FIRST_PAGE, Long.MAX_VALUE) : CompletableFuture.completedFuture(false));
+    }
+
+    /** Applies a page that begins before the first load here did. If it begins later, every local entry has to go. */
+    private synchronized void replay(LogView view, long now) {
+        noteBounds(view);
+        LogPage page = view.page();
+        if (page != null) {
+            LogCursor start = page.after();
+            // This comes first, because afterwards no transaction can get an earlier stamp.
+            log.followFrom(start.position());
+            long unheardNanos = scheduler.nanoTime() - log.firstStamp().orElseThrow();
+            if (start.position() < now - TimeUnit.NANOSECONDS.toMicros(unheardNanos)) {
+                followFrom(new LogView(view.floor(), start, view.createdAt(), null));
+                applyFromCursor(page);
+                return;
+            }
+        }
+        LOG.log(
+                Level.WARNING,
+                "This instance has dropped the entries that it loaded before it reached Redis, because it cannot"
+                        + " tell which of them have been evicted since.");
+        startOver(view);
+    }
+
     /** Takes the answer to a read from {@code from}, and returns whether the cursor has reached the goal. */
     private synchronized boolean accept(LogCursor from, LogView view, long goal) {
-        floorPosition = view.floor().position();
-        logCreatedAt = Math.max(logCreatedAt, view.createdAt());
+        noteBounds(view);
         LogPage page = view.page();
         // If messages have moved the cursor meanwhile, the next read tells what a missing page means.
         boolean unmoved = from.equals(cursor);
@@ -187,6 +235,11 @@ final class LogFollower {
         }
         makeMissingAgain();
         return true;
+    }
+
+    private void noteBounds(LogView view) {
+        floorPosition = view.floor().position();
+        logCreatedAt = Math.max(logCreatedAt, view.createdAt());
     }
 
     private void applyFromCursor(LogPage page) {
@@ -230,6 +283,11 @@ final class LogFollower {
         suspectRemembered();
         makeMissingAgain();
         log.forgetUpTo(view.end().position());
+        followFrom(view);
+    }
+
+    /** Goes on from the end of a view, and leaves what came before to a new history. */
+    private void followFrom(LogView view) {
         moveTo(view.end());
         rememberedAfter = view.end();
         history = new LogHistory(tier, log, view, this::rememberEarlier);

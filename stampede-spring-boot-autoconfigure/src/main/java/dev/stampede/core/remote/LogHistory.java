@@ -93,7 +93,7 @@ final class LogHistory {
                 }
             }
         }
-        return log.lastRemoteEviction(dependencies) > stamp;
+        return log.lastRemoteEviction(dependencies, stamp) > stamp;
     }
 
     private void readPage() {

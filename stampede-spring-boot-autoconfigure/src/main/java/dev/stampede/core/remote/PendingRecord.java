@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This instance's record, in the remote tier, of the evictions that it has yet to make. A record that its instance has
- * not written for six {@linkplain #interval intervals} is abandoned. Any write may be lost.
+ * not replaced for six {@linkplain #interval intervals} is abandoned. Any write may be lost. One thread at a time
+ * writes.
  */
 public interface PendingRecord {
 
-    /** How many intervals a record may go without a write before it is abandoned. */
+    /** How many intervals a record may go without a replacement before it is abandoned. */
     int SILENT_INTERVALS = 6;
 
     /** Returns how often a running instance has to call {@link #replace}. */

@@ -48,7 +48,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         recheck = Policy.nanos(tier.recheck());
         trustedUntil = time.nanoTime();
         EvictionBacklog backlog = new EvictionBacklog();
-        follower = new LogFollower(tier, log, names, this::makeAgain);
+        follower = new LogFollower(tier, log, scheduler, names, this::makeAgain);
         sender = new EvictionSender(tier, log, follower, backlog, scheduler);
         durable = new DurableEvictions(tier.pendingRecord(), scheduler, sender::evict);
         validator = new RemoteValidator(tier, follower, backlog, scheduler);

@@ -6,6 +6,7 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +82,12 @@ public interface RemoteTier {
      * @return null if the request failed
      */
     CompletableFuture<@Nullable LogView> read(long sequence, int limit);
+
+    /**
+     * Returns the position that a record would get now, or nothing if the request failed. Positions follow the tier's
+     * clock, in microseconds. It is a {@link Urgency#BACKGROUND} request.
+     */
+    CompletableFuture<OptionalLong> nextPosition();
 
     /**
      * What became of evictions.

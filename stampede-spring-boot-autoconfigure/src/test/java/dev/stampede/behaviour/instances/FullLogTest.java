@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -45,11 +44,11 @@ class FullLogTest {
     void anInstanceAnswersAndHearsEvictionsWhileTheLogKeepsTurningOver() throws Exception {
         Instance a = deployment.with("stampede.redis.log-size=1000").start();
         a.store("a");
-        evictTags(a, 1000);
+        a.evictOtherTags(1000);
         AtomicBoolean writing = new AtomicBoolean(true);
         CompletableFuture<Boolean> writer = Calls.async(() -> {
             while (writing.get()) {
-                evictTags(a, 10);
+                a.evictOtherTags(10);
             }
             return true;
         });
@@ -71,7 +70,7 @@ class FullLogTest {
     void aPlainValueComesFromRedisBeforeTheLogHasBeenRead() {
         Instance a = deployment.start();
         a.store("a");
-        evictTags(a, 100_000);
+        a.evictOtherTags(100_000);
         FaultProxy proxy = farAway(200);
         Instance b = deployment.start(proxy);
         int before = proxy.roundTrips();
@@ -92,7 +91,7 @@ class FullLogTest {
         a.app().awaitIdle();
         deployment.database.set("evicted", 11);
         a.app().stampede().evictTags("offer:evicted");
-        evictTags(a, 20_000);
+        a.evictOtherTags(20_000);
 
         Instance b = deployment.start(farAway(20));
 
@@ -108,7 +107,7 @@ class FullLogTest {
         String hash = deployment.redis.strings("KEYS", "stampede:test:prices:*").get(0);
         deployment.redis.command("COPY", hash, "backup");
         a.prices().change("a", 11);
-        evictTags(a, 60_000);
+        a.evictOtherTags(60_000);
         // This stands for a deletion that has failed.
         deployment.redis.command("COPY", "backup", hash);
 
@@ -126,7 +125,7 @@ class FullLogTest {
                 proxy.cut();
                 b.awaitRedis(false);
                 a.prices().change("a", price);
-                evictTags(a, 200);
+                a.evictOtherTags(200);
                 proxy.heal();
                 b.awaitPrice("a", price);
             }
@@ -143,11 +142,5 @@ class FullLogTest {
 
     private static int offer(Instance instance, String id) {
         return instance.app().bean(Offers.class).offer(id);
-    }
-
-    private static void evictTags(Instance instance, int count) {
-        instance.app()
-                .stampede()
-                .evictTags(IntStream.range(0, count).mapToObj(i -> "other:" + i).toArray(String[]::new));
     }
 }

@@ -8,6 +8,7 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.Calls;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 
 /** One instance of a {@link Deployment}. Tests change its lifetimes under {@code stampede.caches.prices}. */
 record Instance(App app) {
@@ -72,6 +73,12 @@ record Instance(App app) {
 
     void awaitPrice(String id, int price) {
         App.eventually(() -> assertThat(price(id)).isEqualTo(price));
+    }
+
+    /** Fills the eviction log with records that reach no entry. */
+    void evictOtherTags(int count) {
+        app.stampede()
+                .evictTags(IntStream.range(0, count).mapToObj(i -> "other:" + i).toArray(String[]::new));
     }
 
     void awaitRedis(boolean up) {

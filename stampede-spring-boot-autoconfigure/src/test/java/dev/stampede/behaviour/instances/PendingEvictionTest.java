@@ -68,6 +68,28 @@ class PendingEvictionTest {
     }
 
     @Test
+    void evictionsThatAreAddedToARecordAreMadeToo() {
+        Instance a = deployment.with("stampede.redis.lease=1s").start(proxy);
+        Instance b = deployment.start();
+        b.store("a");
+
+        editor(a)
+                .change(
+                        List.of("b"),
+                        () -> editor(a).change(List.of("a"), () -> {
+                            App.eventually(() -> assertThat(String.join(" ", deployment.redis.strings("HVALS", RECORDS))
+                                            .split(" "))
+                                    .filteredOn(word -> word.matches("[\\w-]{22}"))
+                                    .as("digests")
+                                    .hasSize(2));
+                            writeAndDie();
+                        }));
+
+        b.awaitPrice("a", 11);
+        awaitNoRecord();
+    }
+
+    @Test
     void aKeyThatOnlyTheResultWouldHaveToldCostsItsName() {
         Instance a = deployment.with(SHORT_LEASE).start(proxy);
         Instance b = deployment.start();

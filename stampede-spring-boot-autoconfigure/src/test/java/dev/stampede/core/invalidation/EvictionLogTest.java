@@ -57,12 +57,12 @@ class EvictionLogTest {
 
         IntStream.range(2, 1_000).forEach(remote -> small.record(id(remote % 10), remote, true));
 
-        assertThat(small.lastRemoteEviction(Dependencies.of(id(-1)))).isOne();
+        assertThat(small.lastRemoteEviction(Dependencies.of(id(-1)), 0)).isOne();
         assertThat(small.reachesBackTo(0)).isTrue();
 
         IntStream.range(1_000, 1_100).forEach(remote -> small.record(id(remote), remote, true));
 
-        assertThat(small.lastRemoteEviction(Dependencies.of(id(-1)))).isZero();
+        assertThat(small.lastRemoteEviction(Dependencies.of(id(-1)), 0)).isZero();
         assertThat(small.reachesBackTo(998)).isFalse();
         assertThat(small.reachesBackTo(999)).isTrue();
     }
