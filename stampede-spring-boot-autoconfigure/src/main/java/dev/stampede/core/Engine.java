@@ -51,7 +51,9 @@ public final class Engine {
         int capacity = tier == null ? EvictionLog.DEFAULT_CAPACITY : tier.logCapacity();
         EvictionLog log =
                 new EvictionLog(capacity, time, scheduler, () -> caches.values().forEach(NamedCache::sweep));
-        remoteEvictions = tier == null ? null : new RemoteEvictions(tier, log, time, scheduler, this::evictableNames);
+        remoteEvictions = tier == null
+                ? null
+                : new RemoteEvictions(tier, log, time, scheduler, this::evictableNames, this::longestReplicaLag);
         services = new Services(
                 time,
                 scheduler,
@@ -202,5 +204,9 @@ public final class Engine {
                 nextSweep = scheduler().schedule(SWEEP_NANOS, this::sweepAndRepeat);
             }
         }
+    }
+
+    private long longestReplicaLag() {
+        return services.invalidator().longestReplicaLag();
     }
 }

@@ -3,8 +3,10 @@ package dev.stampede.simulation;
 import static dev.stampede.simulation.VirtualTime.MILLISECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stampede.core.invalidation.Dependencies;
 import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
+import dev.stampede.core.invalidation.Stamp;
 import dev.stampede.core.remote.RemoteEvictions;
 import dev.stampede.testing.InMemoryServer;
 import dev.stampede.testing.InMemoryTier;
@@ -56,6 +58,21 @@ class EvictionDeliveryTest {
     }
 
     @Test
+    void whatFollowsALateJoinToAnEmptyLogHasItsOwnTimeAndPosition() {
+        EvictionLog log = new EvictionLog(100, time, time, () -> {});
+        long beforeJoin = time.nanoTime();
+        time.runFor(MILLISECOND);
+        log.followFrom(7);
+        time.runFor(MILLISECOND);
+
+        assertThat(log.stampAt(beforeJoin)).isEqualTo(Stamp.UNKNOWN);
+        assertThat(log.stampAt(time.nanoTime()).remote()).isEqualTo(7);
+
+        log.record(EVICTION.dependency(), 8, true);
+        assertThat(log.lastEvictionTime(Dependencies.of(EVICTION.dependency()))).hasValue(time.nanoTime());
+    }
+
+    @Test
     void repeatsOfAnEvictionThatIsUnderWayGoAsOneWhenItsReplyComes() {
         a.replies = new CompletableFuture<>();
         for (int i = 0; i < 50; i++) {
@@ -99,7 +116,7 @@ class EvictionDeliveryTest {
 
         final EvictionLog log = new EvictionLog(100, time, time, () -> {});
         final RemoteEvictions evictions = new RemoteEvictions(
-                new InMemoryTier(server, this, time, Duration.ofSeconds(1)), log, time, time, List::of);
+                new InMemoryTier(server, this, time, Duration.ofSeconds(1)), log, time, time, List::of, () -> 0);
         boolean hearsMessages = true;
         int requestsLeft = Integer.MAX_VALUE;
         CompletableFuture<Boolean> replies = CompletableFuture.completedFuture(true);

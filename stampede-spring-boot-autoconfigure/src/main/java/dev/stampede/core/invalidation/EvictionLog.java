@@ -29,6 +29,9 @@ public final class EvictionLog {
 
     private static final int BUCKET_BITS = 12;
 
+    /** What a record holds that only marks a moment. */
+    private static final long NO_DEPENDENCY = 0;
+
     /** Searching a result's dependencies for one eviction takes as long as looking up this many of them. */
     private static final int LOOKUPS_PER_SEARCH = 16;
 
@@ -60,7 +63,7 @@ public final class EvictionLog {
     private final AtomicLongArray latestRemoteInBucket = new AtomicLongArray(1 << BUCKET_BITS);
 
     private volatile long position;
-    private volatile Item floor = new Item(0, 0, 0, 0, 0, 0);
+    private volatile Item floor = new Item(NO_DEPENDENCY, 0, 0, 0, 0, 0);
     private volatile long remoteFloor;
     private long heardUpTo;
 
@@ -225,14 +228,15 @@ public final class EvictionLog {
 
     /** Evicts nothing, and expects the records after a remote position. No result may be older than that position. */
     public synchronized void followFrom(long remote) {
-        joined = new Item(0, position + 1, remote, remote, time.nanoTime(), scheduler.nanoTime());
         remoteFloor = Math.max(remoteFloor, remote);
         heardUpTo = remote;
+        append(NO_DEPENDENCY, 0);
+        joined = itemAt(position);
     }
 
     /** Evicts everything, because the evictions up to a remote position cannot be known. */
     public synchronized void forgetUpTo(long remote) {
-        floor = new Item(0, position + 1, remote, remote, time.nanoTime(), scheduler.nanoTime());
+        floor = new Item(NO_DEPENDENCY, position + 1, remote, remote, time.nanoTime(), scheduler.nanoTime());
         remoteFloor = remote;
         heardUpTo = remote;
         latest.clear();

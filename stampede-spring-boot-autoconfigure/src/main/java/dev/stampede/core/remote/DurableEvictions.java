@@ -71,6 +71,14 @@ final class DurableEvictions {
         }
     }
 
+    /** Writes the record anew, because a new connection means that writes to it may have been lost. */
+    synchronized void repair() {
+        if (nextRewrite != null && !recorded.isEmpty()) {
+            rewriteAfter(0);
+            rewritesSoon = true;
+        }
+    }
+
     /** Notes evictions that are going to be made. */
     synchronized void add(Collection<Eviction> evictions) {
         evictions.forEach(eviction -> pending.merge(eviction, 1, Integer::sum));

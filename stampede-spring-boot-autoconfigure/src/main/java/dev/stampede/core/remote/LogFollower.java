@@ -4,6 +4,7 @@ import dev.stampede.core.invalidation.Eviction;
 import dev.stampede.core.invalidation.EvictionLog;
 import dev.stampede.core.time.Scheduler;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ final class LogFollower {
     private final EvictionLog log;
     private final Scheduler scheduler;
     private final Supplier<List<String>> names;
+    private final LongSupplier replicaLag;
     private final Consumer<List<Eviction>> makeAgain;
 
     /** The latest records, up to the cursor, and the point before the first of them. */
@@ -64,17 +67,19 @@ final class LogFollower {
     /** The catch-up that is under way, and the one that follows it. No thread does any work under this lock. */
     private final Deque<CompletableFuture<Boolean>> catchUps = new ArrayDeque<>(2);
 
-    /** Creates a follower. {@code names} gives every name that this application reads or evicts. */
+    /** Creates a follower, with {@code names} and {@code replicaLag} as {@link RemoteEvictions} takes them. */
     LogFollower(
             RemoteTier tier,
             EvictionLog log,
             Scheduler scheduler,
             Supplier<List<String>> names,
+            LongSupplier replicaLag,
             Consumer<List<Eviction>> makeAgain) {
         this.tier = tier;
         this.log = log;
         this.scheduler = scheduler;
         this.names = names;
+        this.replicaLag = replicaLag;
         this.makeAgain = makeAgain;
     }
 
@@ -190,7 +195,10 @@ final class LogFollower {
                         joined -> joined ? read(FIRST_PAGE, Long.MAX_VALUE) : CompletableFuture.completedFuture(false));
     }
 
-    /** Applies a page that begins before the first load here did. If it begins later, every local entry has to go. */
+    /**
+     * Applies a page that begins before any eviction that the first load here may have missed. If it begins later, every
+     * local entry has to go.
+     */
     private synchronized void replay(LogView view, long now) {
         noteBounds(view);
         LogPage page = view.page();
@@ -198,16 +206,21 @@ final class LogFollower {
             LogCursor start = page.after();
             // This comes first, because afterwards no transaction can get an earlier stamp.
             log.followFrom(start.position());
-            long unheardNanos = scheduler.nanoTime() - log.firstStamp().orElseThrow();
-            if (start.position() < now - TimeUnit.NANOSECONDS.toMicros(unheardNanos)) {
-                followFrom(new LogView(view.floor(), start, view.createdAt(), null));
+            Duration unheard = Duration.ofNanos(
+                            scheduler.nanoTime() - log.firstStamp().orElseThrow())
+                    .plusNanos(replicaLag.getAsLong());
+            if (start.position() < now - TimeUnit.MICROSECONDS.convert(unheard)) {
+                goOnFrom(start);
                 applyFromCursor(page);
+                beginHistory(new LogView(view.floor(), start, view.createdAt(), null));
                 return;
             }
         }
+        // The log of a new namespace is always younger than the first load, and that is no cause for alarm.
+        boolean newLog = page != null && page.after().position() == view.createdAt();
         LOG.log(
-                Level.WARNING,
-                "This instance has dropped the entries that it loaded before it reached Redis, because it cannot"
+                newLog ? Level.INFO : Level.WARNING,
+                "This instance has dropped any entries that it loaded before it reached Redis, because it cannot"
                         + " tell which of them have been evicted since.");
         startOver(view);
     }
@@ -283,13 +296,17 @@ final class LogFollower {
         suspectRemembered();
         makeMissingAgain();
         log.forgetUpTo(view.end().position());
-        followFrom(view);
+        goOnFrom(view.end());
+        beginHistory(view);
     }
 
-    /** Goes on from the end of a view, and leaves what came before to a new history. */
-    private void followFrom(LogView view) {
-        moveTo(view.end());
-        rememberedAfter = view.end();
+    private void goOnFrom(LogCursor point) {
+        moveTo(point);
+        rememberedAfter = point;
+    }
+
+    /** From now on the remote tier's values are judged. The history takes the records up to the end of the view. */
+    private void beginHistory(LogView view) {
         history = new LogHistory(tier, log, view, this::rememberEarlier);
     }
 

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,16 +40,26 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     private volatile CompletableFuture<Boolean> callersWait = CompletableFuture.completedFuture(true);
     private Scheduler.@Nullable Timer nextPoll;
 
-    /** Starts to listen to the tier. {@code names} gives every name that this application reads or evicts. */
+    /**
+     * Starts to listen to the tier.
+     *
+     * @param names gives every name that this application reads or evicts
+     * @param replicaLag gives the nanoseconds by which any load may lag behind the database's writes
+     */
     public RemoteEvictions(
-            RemoteTier tier, EvictionLog log, TimeSource time, Scheduler scheduler, Supplier<List<String>> names) {
+            RemoteTier tier,
+            EvictionLog log,
+            TimeSource time,
+            Scheduler scheduler,
+            Supplier<List<String>> names,
+            LongSupplier replicaLag) {
         this.tier = tier;
         this.time = time;
         this.scheduler = scheduler;
         recheck = Policy.nanos(tier.recheck());
         trustedUntil = time.nanoTime();
         EvictionBacklog backlog = new EvictionBacklog();
-        follower = new LogFollower(tier, log, scheduler, names, this::makeAgain);
+        follower = new LogFollower(tier, log, scheduler, names, replicaLag, this::makeAgain);
         sender = new EvictionSender(tier, log, follower, backlog, scheduler);
         durable = new DurableEvictions(tier.pendingRecord(), scheduler, sender::evict);
         validator = new RemoteValidator(tier, follower, backlog, scheduler);
@@ -164,6 +175,7 @@ public final class RemoteEvictions implements RemoteTier.Listener {
     public void connected() {
         trustedUntil = time.nanoTime();
         catchUpInBackground();
+        durable.repair();
     }
 
     /** Any catch-up that is recent enough lets the waiting callers go on, also one that began before they came. */

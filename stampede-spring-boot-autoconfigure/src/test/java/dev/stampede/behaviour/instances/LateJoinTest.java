@@ -56,6 +56,20 @@ class LateJoinTest {
     }
 
     @Test
+    void itDropsEverythingIfAReplicaMayHaveLackedAWriteFromBeforeTheRecordsThatItReads() {
+        Instance a = deployment.with("stampede.defaults.replica-lag=1h").start();
+        a.prices().change("evicted", 10);
+        a.evictOtherTags(6000);
+        Instance late = startAndLoadWithoutRedis();
+        // The replica catches up.
+        deployment.database.set("evicted", 11);
+
+        proxy.heal();
+
+        late.awaitPrice("evicted", 11);
+    }
+
+    @Test
     void itDropsEverythingIfRedisHasLostTheLogMeanwhile() {
         Instance a = deployment.start();
         Instance late = startAndLoadWithoutRedis();

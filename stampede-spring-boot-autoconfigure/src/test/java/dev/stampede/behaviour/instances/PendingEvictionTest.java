@@ -23,6 +23,7 @@ class PendingEvictionTest {
 
     private static final String RECORDS = "stampede:test:#pending";
     private static final String SHORT_LEASE = "stampede.redis.lease=200ms";
+    private static final String LONG_LEASE = "stampede.redis.lease=1h";
 
     static class Editor {
 
@@ -67,26 +68,36 @@ class PendingEvictionTest {
         assertThat(warnings.about("about to evict")).singleElement().asString().doesNotContain("all of");
     }
 
+    /** With so long a lease nothing replaces the record, and only the test can make it fall due. */
     @Test
     void evictionsThatAreAddedToARecordAreMadeToo() {
-        Instance a = deployment.with("stampede.redis.lease=1s").start(proxy);
-        Instance b = deployment.start();
-        b.store("a");
+        Instance a = deployment.with(LONG_LEASE).start(proxy);
+        a.store("a");
 
-        editor(a)
-                .change(
-                        List.of("b"),
-                        () -> editor(a).change(List.of("a"), () -> {
-                            App.eventually(() -> assertThat(String.join(" ", deployment.redis.strings("HVALS", RECORDS))
-                                            .split(" "))
-                                    .filteredOn(word -> word.matches("[\\w-]{22}"))
-                                    .as("digests")
-                                    .hasSize(2));
-                            writeAndDie();
-                        }));
+        editor(a).change(List.of("b"), () -> {
+            awaitRecord();
+            String owner = deployment.redis.strings("HMGET", RECORDS, "owners").get(0);
+            editor(a).change(List.of("a"), () -> {
+                deployment.redis.awaitReply("2", "HGET", RECORDS, owner + ":lines");
+                writeAndDie();
+            });
+            deployment.redis.command("HSET", RECORDS, owner, "1");
+        });
 
-        b.awaitPrice("a", 11);
+        deployment.with(SHORT_LEASE).start().awaitPrice("a", 11);
         awaitNoRecord();
+    }
+
+    @Test
+    void aRecordThatWasSentDuringAnOutageIsWrittenWhenThatEnds() {
+        Instance a = deployment.with(LONG_LEASE).start(proxy);
+        proxy.cut();
+        a.awaitRedis(false);
+
+        editor(a).change(List.of("a"), () -> {
+            proxy.heal();
+            awaitRecord();
+        });
     }
 
     @Test
