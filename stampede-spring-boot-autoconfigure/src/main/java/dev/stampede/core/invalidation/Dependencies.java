@@ -54,7 +54,12 @@ public final class Dependencies {
 
     /** Returns the union of both sets. */
     public Dependencies and(Dependencies other) {
-        return other.ids.length == 0 ? this : union(List.of(this, other));
+        if (other.ids.length == 0) {
+            return this;
+        }
+        long[] both = Arrays.copyOf(ids, ids.length + other.ids.length);
+        System.arraycopy(other.ids, 0, both, ids.length, other.ids.length);
+        return of(both);
     }
 
     /** Returns this set if it is within a limit, and otherwise one that any eviction in the same names evicts. */
