@@ -84,6 +84,10 @@ final class Episode {
 
     /** Runs and checks it. */
     void run() {
+        if (hasVisitor) {
+            // Otherwise it would apply an earlier episode's eviction of the whole name, which is not in this history.
+            fleet.fillLog();
+        }
         fleet.awaitSharing();
         // A lost message matters most to a load that outlasts the eviction, even on a busy machine.
         int slowestMillis = fault == Fault.LOST_MESSAGES ? 100 : 20;

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Three instances and their Redis. */
 final class Fleet implements AutoCloseable {
@@ -25,6 +26,9 @@ final class Fleet implements AutoCloseable {
     static final Duration RECHECK = Duration.ofMillis(200);
     static final Duration TIMEOUT = Duration.ofMillis(150);
     static final Duration LEASE = Duration.ofSeconds(1);
+
+    /** How many records of the log an instance applies to what it has loaded before it reached Redis. */
+    private static final int REPLAYED_RECORDS = 5000;
 
     final Servers servers;
     final List<App> apps = new ArrayList<>();
@@ -75,6 +79,16 @@ final class Fleet implements AutoCloseable {
         App.eventually(() -> assertThat(ping(app) && app.bean(RemoteTier.class).isUp())
                 .as("Redis is up")
                 .isTrue());
+    }
+
+    /** Puts records that reach no entry between the evictions so far and an instance that joins next. */
+    void fillLog() {
+        App writer = apps.get(0);
+        writer.stampede()
+                .evictTags(Stream.generate(() -> "unused:" + newId())
+                        .limit(REPLAYED_RECORDS)
+                        .toArray(String[]::new));
+        writer.awaitIdle();
     }
 
     /** Waits until all instances are seen to share a load. */

@@ -41,6 +41,24 @@ class LateJoinTest {
         assertThat(warnings.about(NOTICE)).isEmpty();
     }
 
+    /** Only a clock could tell that the eviction came before the load, and a failover may have changed the clock. */
+    @ParameterizedTest
+    @CsvSource({"0, 2", "5000, 1"})
+    void anEarlierEvictionCostsOneReloadWhileItIsAmongTheRecordsThatItReads(int evictionsInBetween, int loads) {
+        Instance a = deployment.start();
+        a.prices().changeAndEvictAll("kept", 10);
+        a.evictOtherTags(evictionsInBetween);
+        Instance late = startAndLoadWithoutRedis();
+        a.prices().change("evicted", 11);
+
+        proxy.heal();
+        late.awaitPrice("evicted", 11);
+
+        assertThat(late.price("kept")).isEqualTo(10);
+        assertThat(late.price("kept")).isEqualTo(10);
+        assertThat(deployment.database.loads("kept")).isEqualTo(loads);
+    }
+
     @ParameterizedTest
     @CsvSource({"100, 200", "100000, 6000"})
     void itDropsEverythingAndSaysSoIfItHasMissedTooMuch(int logSize, int laterEvictions) {
