@@ -23,6 +23,7 @@ public final class Warnings {
         FAILING_EXPRESSION,
         FAILING_TAGS,
         UNCACHEABLE,
+        EVICTS_NAME,
         UNVERIFIABLE,
         NO_SCOPE,
         INHERITED_SCOPE,

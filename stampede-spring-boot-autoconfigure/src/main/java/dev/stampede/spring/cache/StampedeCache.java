@@ -256,7 +256,7 @@ final class StampedeCache implements Cache {
     /** Evicts the name in place of a key that may equal that of any entry, or that cannot be read. */
     private CompletableFuture<?> withoutKey(StampedeException reason, @Nullable OpenTransactions transaction) {
         region().warnings()
-                .warn(Warnings.Kind.UNCACHEABLE, "a write evicts the whole name, because " + reason.getMessage());
+                .warn(Warnings.Kind.EVICTS_NAME, "a write evicts the whole name, because " + reason.getMessage());
         return name.evictAll(transaction);
     }
 
