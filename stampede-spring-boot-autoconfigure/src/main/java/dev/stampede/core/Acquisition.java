@@ -51,6 +51,7 @@ final class Acquisition {
     private long askedAfter;
 
     private long poll = FIRST_POLL;
+    private boolean hasMetHolder;
     private boolean hasWaited;
 
     Acquisition(Region region, RemoteRegion remote, WaitNode leader, WaitBudget budget) {
@@ -84,7 +85,17 @@ final class Acquisition {
         }
         stamp = region.log.stamp();
         reply = remote.acquire(asks).thenCompose(evictions.validator()::awaitHistory);
+        if (hasMetHolder) {
+            reply = reply.thenCompose(this::catchUpBeforeTakeover);
+        }
         return Suspension.forRequest(reply);
+    }
+
+    /** The awaited load may have ended with an eviction whose message was lost, which would cost this load too. */
+    private CompletableFuture<List<AcquireResult>> catchUpBeforeTakeover(List<AcquireResult> answers) {
+        return answers.stream().anyMatch(AcquireResult.Leased.class::isInstance)
+                ? evictions.catchUpForLeader().thenApply(inTime -> answers)
+                : CompletableFuture.completedFuture(answers);
     }
 
     /** Returns the position of the remote log at which the key's last entry here was last evicted, or 0. */
@@ -167,10 +178,14 @@ final class Acquisition {
      * The lease of a holder that was already dead has usually passed on by then, and the successor gets as long.
      */
     private void waitFor(Claim claim, AcquireResult.Busy busy) {
+        hasMetHolder = true;
         if (!busy.holder().equals(claim.awaitedHolder)) {
+            // A dead holder and its successor count as one load, or a kill would bring all waiters to the database.
+            if (claim.awaitedHolder.isEmpty() || !busy.afterLapse()) {
+                claim.awaitedLoads++;
+            }
             claim.awaitedHolder = busy.holder();
             claim.awaitedSince = budget.spent();
-            claim.awaitedLoads++;
         } else if (askedAfter - claim.awaitedSince >= remote.leaseTime().toNanos() && leader.blocksOthers()) {
             claim.awaitedLoads = MOST_LOADS;
         }

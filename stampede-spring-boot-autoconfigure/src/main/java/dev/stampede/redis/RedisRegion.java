@@ -192,7 +192,8 @@ record RedisRegion(
         Stored stored = reply.items().size() > 4 ? values.read(reply.bytes(4), reply.bytes(5), reading) : null;
         return switch (reply.text(0)) {
             case "found" -> new AcquireResult.Found(Objects.requireNonNull(stored));
-            case "busy" -> new AcquireResult.Busy(reply.text(3), stored);
+            case "busy" -> new AcquireResult.Busy(reply.text(3), false, stored);
+            case "busy after a lapse" -> new AcquireResult.Busy(reply.text(3), true, stored);
             case "leased" -> {
                 RedisLease lease = new RedisLease(
                         ask,

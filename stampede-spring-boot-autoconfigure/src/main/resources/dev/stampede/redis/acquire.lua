@@ -1,4 +1,4 @@
--- Answers {'outdated', generation} or {'found' | 'busy' | 'leased', now, epoch, the lease}.
+-- Answers {'outdated', generation} or {'found' | 'busy' | 'busy after a lapse' | 'leased', now, epoch, the lease}.
 -- The lease is its load number if the caller has got it, and its holder if it is busy. The fields STORED and VALUE follow
 -- if there is a living value.
 local generation, condemned, token, accepts, claim = tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4], ARGV[5], ARGV[6]
@@ -29,15 +29,18 @@ if lastStored > 0 and lastStored ~= knownVersion and #fields[3] >= 48 then
   end
 end
 
-if lease and lease.ends <= now then lease = nil end
+local lapsed = false
+if lease and lease.ends <= now then
+  lapsed, lease = lease.holder ~= VACANT and lease.holder ~= OPEN, nil
+end
 local exclusive = claim == 'EXCLUSIVE' and not (lease and lease.holder == OPEN)
 -- The lease is the caller's own if it has asked twice in one request.
 if exclusive and lease and lease.holder ~= VACANT and lease.holder ~= token then
   -- A full Redis refuses the mark, and the waiter then polls.
   if not lease.awaited then
-    redis.pcall('HSET', key, LEASE, leaseField(lease.holder, lease.ends, true, lease.failures))
+    redis.pcall('HSET', key, LEASE, leaseField(lease.holder, lease.ends, true, lease.failures, lease.afterLapse))
   end
-  reply[1], reply[4] = 'busy', lease.holder
+  reply[1], reply[4] = lease.afterLapse and 'busy after a lapse' or 'busy', lease.holder
   return reply
 end
 
@@ -45,7 +48,7 @@ end
 local load = math.max(head.loads + 1, now)
 local headField = struct.pack('>ddd', generation, head.epoch, load)
 if exclusive then
-  local held = leaseField(token, now + leaseMillis * 1000, false, lease and lease.failures or 0)
+  local held = leaseField(token, now + leaseMillis * 1000, false, lease and lease.failures or 0, lapsed)
   redis.call('HSET', key, HEAD, headField, LEASE, held)
 else
   redis.call('HSET', key, HEAD, headField)

@@ -31,10 +31,11 @@ if fields[1] and #fields[1] == 24 then
     head = {generation = math.floor(generation), epoch = math.floor(epoch), loads = math.floor(loads)}
   end
 end
-if fields[2] and #fields[2] > 10 then
-  local ends, awaited, failures = struct.unpack('>dBB', fields[2])
-  if ends >= 0 and awaited < 2 and failures < 2 then
-    lease = {holder = fields[2]:sub(11), ends = ends, awaited = awaited == 1, failures = failures}
+if fields[2] and #fields[2] > 11 then
+  local ends, awaited, failures, afterLapse = struct.unpack('>dBBB', fields[2])
+  if ends >= 0 and awaited < 2 and failures < 2 and afterLapse < 2 then
+    local holder = fields[2]:sub(12)
+    lease = {holder = holder, ends = ends, awaited = awaited == 1, failures = failures, afterLapse = afterLapse == 1}
   end
 end
 
@@ -42,8 +43,8 @@ end
 local lastStored = head and fields[3] and #fields[3] >= 8 and struct.unpack('>d', fields[3])
 if not (lastStored and lastStored >= 1 and lastStored <= head.loads) then lastStored = 0 end
 
-local function leaseField(holder, ends, awaited, failures)
-  return struct.pack('>dBB', ends, awaited and 1 or 0, failures) .. holder
+local function leaseField(holder, ends, awaited, failures, afterLapse)
+  return struct.pack('>dBBB', ends, awaited and 1 or 0, failures, afterLapse and 1 or 0) .. holder
 end
 
 -- Never shortens the expiry, which also covers other methods and their running loads.

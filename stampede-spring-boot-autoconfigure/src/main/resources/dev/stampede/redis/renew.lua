@@ -5,6 +5,7 @@ if not head or head.epoch ~= epoch then return {0} end
 
 keepFor(keepMillis)
 if leaseMillis > 0 and lease and lease.holder == token then
-  redis.call('HSET', key, LEASE, leaseField(token, readClock() + leaseMillis * 1000, lease.awaited, lease.failures))
+  local ends = readClock() + leaseMillis * 1000
+  redis.call('HSET', key, LEASE, leaseField(token, ends, lease.awaited, lease.failures, lease.afterLapse))
 end
 return {1}

@@ -46,6 +46,7 @@ public final class InMemoryServer {
         boolean openToAll;
         long leaseEnds;
         boolean awaited;
+        boolean afterLapse;
         int failures;
     }
 
@@ -145,17 +146,19 @@ public final class InMemoryServer {
                 return new AcquireResult.Found(old);
             }
         }
+        boolean lapsed = slot.holder != null && slot.leaseEnds - now <= 0;
         if (slot.leaseEnds - now <= 0) {
             endLease(slot, 0, false, 0);
         }
         boolean exclusive = ask.exclusive() && !slot.openToAll;
         if (exclusive && slot.holder != null) {
             slot.awaited = true;
-            return new AcquireResult.Busy(Long.toString(slot.holder.version), old);
+            return new AcquireResult.Busy(Long.toString(slot.holder.version), slot.afterLapse, old);
         }
         Grant grant = new Grant(source.name(), ask, hash, slot, ++versions, now);
         if (exclusive) {
             slot.holder = grant;
+            slot.afterLapse = lapsed;
             slot.leaseEnds = now + source.timeout().toNanos();
         }
         return new AcquireResult.Leased(grant, old);

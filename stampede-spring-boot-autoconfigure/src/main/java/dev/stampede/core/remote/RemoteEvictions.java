@@ -148,6 +148,11 @@ public final class RemoteEvictions implements RemoteTier.Listener {
         return wait;
     }
 
+    /** Reads the remote log for a leader that is about to load. It goes on after {@link RemoteTier#logTimeout}. */
+    public CompletableFuture<?> catchUpForLeader() {
+        return scheduler.within(tier.logTimeout(), catchUp());
+    }
+
     /** Reads the remote log soon, because there is a sign that this instance has missed an eviction. */
     public void catchUpInBackground() {
         var unused = catchUp();

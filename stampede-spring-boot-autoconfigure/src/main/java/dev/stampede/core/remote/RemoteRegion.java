@@ -98,8 +98,13 @@ public interface RemoteRegion {
         /** The caller is to load. */
         record Leased(Lease lease, @Nullable Stored value) implements AcquireResult {}
 
-        /** The load that {@code holder} names is running. Its end is announced, unless the message is lost. */
-        record Busy(String holder, @Nullable Stored value) implements AcquireResult {}
+        /**
+         * The load that {@code holder} names is running. Its end is announced, unless the message is lost.
+         *
+         * @param afterLapse whether it took the place of a holder that had stopped renewing the lease
+         */
+        record Busy(
+                String holder, boolean afterLapse, @Nullable Stored value) implements AcquireResult {}
 
         /** The request failed or was skipped, so the caller loads without the tier. */
         record Unavailable() implements AcquireResult {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +67,48 @@ class LeaseHolderTest {
         assertThat(Calls.results(totals)).containsOnly(12);
         assertThat(database.loads("a")).isEqualTo(2);
         onA.finish();
+    }
+
+    @Test
+    void aVanishedHolderAndOneEvictedLoadDoNotLetEveryWaiterLoad() {
+        FaultProxy ofWaiter = deployment.proxy();
+        Instance waiter = deployment.start(ofWaiter);
+        Instance b = deployment.start();
+        Held vanished =
+                deployment.hold(deployment.with("stampede.redis.lease=2s").start(proxy), "a");
+        CompletableFuture<Integer> call = waiter.waitFor("a");
+
+        Held evicted = aheadOf(ofWaiter, () -> {
+            proxy.cut();
+            return deployment.hold(b, "a");
+        });
+        Held last = aheadOf(ofWaiter, () -> {
+            b.prices().change("a", 12);
+            return deployment.hold(b, "a");
+        });
+        List.of(vanished, evicted, last).forEach(Held::finish);
+
+        assertThat(call.join()).isEqualTo(12);
+        assertThat(database.loads("a")).isEqualTo(3);
+    }
+
+    @Test
+    void aWaiterThatHasMissedTheEvictionStillLoadsAValueThatLasts() {
+        Instance a = deployment.start();
+        Instance b = deployment.start(proxy);
+        proxy.dropSubscriptions();
+        Held evicted = deployment.hold(a, "a");
+        CompletableFuture<Integer> onB = b.waitFor("a");
+
+        a.prices().change("a", 12);
+        assertThat(onB.join()).isEqualTo(12);
+        evicted.finish();
+        // An instance that appends to the log reads what it has missed.
+        b.evictOtherTags(1);
+
+        assertThat(b.price("a")).isEqualTo(12);
+        assertThat(a.price("a")).isEqualTo(12);
+        assertThat(database.loads("a")).isEqualTo(2);
     }
 
     @Test
@@ -140,6 +183,16 @@ class LeaseHolderTest {
         assertThat(onB.join()).isEqualTo(12);
         App.eventually(() -> assertThat(threadsOfA).isNotEmpty().noneMatch(Thread::isAlive));
         assertThat(onA.finish()).isEqualTo(10);
+    }
+
+    /** Lets a load take the lease before the waiter behind a proxy can, and returns once that has asked twice more. */
+    private Held aheadOf(FaultProxy ofWaiter, Supplier<Held> load) {
+        ofWaiter.hold(Direction.REQUESTS);
+        Held held = load.get();
+        long scripts = deployment.scriptsRun();
+        ofWaiter.heal();
+        App.eventually(() -> assertThat(deployment.scriptsRun()).isGreaterThan(scripts + 1));
+        return held;
     }
 
     private static int nestedPrice(Instance instance, String total) {
