@@ -14,15 +14,19 @@ import dev.stampede.behaviour.nested.PagesAndParts.Parts;
 import dev.stampede.testing.App;
 import dev.stampede.testing.CallShape;
 import dev.stampede.testing.Calls;
+import dev.stampede.testing.Tenancy;
 import dev.stampede.testing.Warnings;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.security.authentication.TestingAuthenticationToken;
@@ -92,6 +96,14 @@ class NestedCallersTest {
         assertThat(bobWaitsForAlice(way, () -> parts.myPrice(1))).containsExactly("price of alice", "price of bob");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aWaiterOfAnotherTenantDoesNotGetTheLeadersPage(CallShape way) {
+        Supplier<String> part = () -> parts.product(1, () -> "of " + TENANT.get());
+        assertThat(leaderAndWaiter(call -> in("acme", call), call -> in("globex", call), way, part))
+                .containsExactly("of acme", "of globex");
+    }
+
     @Test
     void aWaiterDoesNotGetTheLeadersFailure() {
         Supplier<String> part = () -> parts.ofUser(() -> {
@@ -104,16 +116,22 @@ class NestedCallersTest {
     }
 
     private List<String> bobWaitsForAlice(CallShape way, Supplier<String> part) {
-        CompletableFuture<CompletableFuture<String>> bob = new CompletableFuture<>();
-        CompletableFuture<String> alice = Calls.async(() -> as(
-                "alice",
-                () -> page(app, way, 1, () -> {
-                    bob.complete(Calls.async(() -> as("bob", () -> page(app, way, 1, part))));
-                    app.awaitWaiters("pages", 1);
-                    return part.get();
-                })));
+        return leaderAndWaiter(call -> as("alice", call), call -> as("bob", call), way, part);
+    }
+
+    private List<String> leaderAndWaiter(
+            Function<Supplier<String>, String> asLeader,
+            Function<Supplier<String>, String> asWaiter,
+            CallShape way,
+            Supplier<String> part) {
+        CompletableFuture<CompletableFuture<String>> waiter = new CompletableFuture<>();
+        CompletableFuture<String> leader = Calls.async(() -> asLeader.apply(() -> page(app, way, 1, () -> {
+            waiter.complete(Calls.async(() -> asWaiter.apply(() -> page(app, way, 1, part))));
+            app.awaitWaiters("pages", 1);
+            return part.get();
+        })));
         return List.of(
-                alice.exceptionally(failure -> "failed").join(), bob.join().join());
+                leader.exceptionally(failure -> "failed").join(), waiter.join().join());
     }
 
     @Test
@@ -124,6 +142,57 @@ class NestedCallersTest {
             assertThat(as(user, () -> pages.blocking(1, section))).isEqualTo("price of " + user);
         }
         assertThat(loads.of("section")).isEqualTo(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBatchHandsOnTheUserInItsKey(boolean isHit) {
+        assertEachGetsTheirOwnPage(
+                PagesAndParts::as,
+                isHit,
+                user -> parts.myPrices(Set.of(1L, 2L), user).get(1L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFluxHandsOnTheUserInItsKey(boolean isHit) {
+        assertEachGetsTheirOwnPage(
+                PagesAndParts::as, isHit, user -> parts.myPriceStream(1, user).blockLast());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aHandleHandsOnItsTenant(boolean isHit) {
+        assertEachGetsTheirOwnPage(Tenancy::in, isHit, tenant -> parts.catalogueByHandle(1, () -> tenant));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPartOfAnyShapeHandsOnTheUserThatItInherited(CallShape way) {
+        Supplier<String> part = () -> page(app, way, 1, () -> parts.myPrice(1));
+        as("alice", part);
+        as("alice", part);
+        // Alice's part is now a hit, and Bob's has to be loaded.
+        for (String user : List.of("alice", "bob", "alice", "bob")) {
+            assertThat(as(user, () -> parts.section(part))).isEqualTo("price of " + user);
+        }
+        assertThat(loads.of("page")).isEqualTo(3);
+        assertThat(loads.of("section")).isEqualTo(3);
+    }
+
+    /** The part gives the name of the user or tenant for whom it was loaded. */
+    private void assertEachGetsTheirOwnPage(
+            BiFunction<String, Supplier<String>, String> asCaller, boolean isHit, Function<String, String> part) {
+        if (isHit) {
+            for (String caller : List.of("first", "second")) {
+                assertThat(asCaller.apply(caller, () -> part.apply(caller))).isEqualTo(caller);
+            }
+        }
+        for (String caller : List.of("first", "second", "first", "second", "first")) {
+            assertThat(asCaller.apply(caller, () -> pages.blocking(1, () -> part.apply(isHit ? "not a hit" : caller))))
+                    .isEqualTo(caller);
+        }
+        assertThat(loads.of("page")).as("the first result is not stored").isEqualTo(3);
     }
 
     @Test

@@ -50,15 +50,38 @@ final class PagesAndParts {
 
     static class Parts {
         private final Loads loads;
+        private final CacheHandle<Long, String> quotes;
+        private final CacheHandle<Long, String> catalogues;
 
-        Parts(Loads loads) {
+        Parts(Loads loads, Stampede stampede) {
             this.loads = loads;
+            quotes = stampede.handle("quotes", Long.class, String.class)
+                    .ttl(Duration.ofSeconds(3))
+                    .scoped(false)
+                    .build();
+            catalogues = stampede.handle("catalogues", Long.class, String.class)
+                    .ttl(Duration.ofHours(1))
+                    .build();
         }
 
         @Coalesced(name = "prices", key = "{#id, authentication.name}", ttl = "1h", scoped = false)
         public String myPrice(long id) {
             return "price of "
                     + SecurityContextHolder.getContext().getAuthentication().getName();
+        }
+
+        @Coalesced(name = "prices", key = "{#ids, authentication.name}", ttl = "1h", scoped = false)
+        public Map<Long, String> myPrices(@Each Set<Long> ids, String price) {
+            return each(ids, price);
+        }
+
+        @Coalesced(name = "prices", key = "{#id, authentication.name}", ttl = "1h", scoped = false)
+        public Flux<String> myPriceStream(long id, String price) {
+            return Flux.just(price);
+        }
+
+        public String catalogueByHandle(long id, Supplier<String> body) {
+            return catalogues.get(id, key -> body.get());
         }
 
         @Coalesced(name = "rights", key = "authentication.name", ttl = "1h", scoped = false)
@@ -114,6 +137,20 @@ final class PagesAndParts {
         @Coalesced(name = "quotes", key = "#id", ttl = "3s", condition = "#id > 0", scoped = false)
         public Mono<String> quoteReactively(long id, Mono<String> body) {
             return body;
+        }
+
+        @Coalesced(name = "quotes", key = "#id", ttl = "3s", scoped = false)
+        public Flux<String> quoteStream(long id, String quote) {
+            return Flux.just(quote);
+        }
+
+        @Coalesced(name = "quotes", key = "#ids", ttl = "3s", scoped = false)
+        public Map<Long, String> quotes(@Each Set<Long> ids, String quote) {
+            return each(ids, quote);
+        }
+
+        public String quoteByHandle(long id, String quote) {
+            return quotes.get(id, key -> quote);
         }
 
         @Coalesced(name = "links", key = "1", ttl = "#result.expiry", scoped = false)
@@ -181,8 +218,7 @@ final class PagesAndParts {
 
         @Coalesced(name = "pages", key = "#ids", ttl = "10m", scoped = false)
         public Map<Long, String> batch(@Each Set<Long> ids, Supplier<String> body) {
-            String content = loads.run("page", body);
-            return ids.stream().collect(Collectors.toMap(id -> id, id -> content));
+            return each(ids, loads.run("page", body));
         }
 
         public String byHandle(long id, Supplier<String> body) {
@@ -222,6 +258,10 @@ final class PagesAndParts {
             case BATCH -> pages.batch(Set.of(id, id + 100), body).get(id);
             case HANDLE -> pages.byHandle(id, body);
         };
+    }
+
+    private static Map<Long, String> each(Set<Long> ids, String content) {
+        return ids.stream().collect(Collectors.toMap(id -> id, id -> content));
     }
 
     static <T> T as(Object principal, Supplier<T> call) {
