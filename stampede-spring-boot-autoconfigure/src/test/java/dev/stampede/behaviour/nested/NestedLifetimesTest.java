@@ -12,11 +12,15 @@ import dev.stampede.testing.App;
 import dev.stampede.testing.CallShape;
 import dev.stampede.testing.FakeTime;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
@@ -48,6 +52,24 @@ class NestedLifetimesTest {
     void aPageLivesForItsPartsShorterTtl(CallShape way) {
         start();
         assertLivesFor(ofSeconds(3), way, () -> parts.quote(1, () -> "quote"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"BATCH,false", "BATCH,true", "HANDLE,false", "HANDLE,true", "FLUX,false", "FLUX,true"})
+    void aBatchAHandleAndAFluxHandOnTheirTtl(CallShape shape, boolean isHit) {
+        start();
+        Function<String, String> part = quote -> switch (shape) {
+            case BATCH -> parts.quotes(Set.of(1L, 2L), quote).get(1L);
+            case HANDLE -> parts.quoteByHandle(1, quote);
+            case FLUX -> parts.quoteStream(1, quote).blockLast();
+            default -> throw new IllegalArgumentException(shape.name());
+        };
+        if (isHit) {
+            assertThat(part.apply("earlier")).isEqualTo("earlier");
+            time.advance(ofSeconds(2));
+        }
+        assertThat(assertLivesFor(ofSeconds(3), CallShape.BLOCKING, () -> part.apply("loaded")))
+                .isEqualTo(isHit ? "earlier" : "loaded");
     }
 
     @Test
@@ -105,6 +127,21 @@ class NestedLifetimesTest {
         assertLivesFor(ofSeconds(1), CallShape.BLOCKING, () -> parts.stock(NestedLifetimesTest::outage));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aPageWithAPartThatIsBeingRevalidatedLivesForASecond(CallShape way) {
+        start("stampede.caches.quotes.stale-while-revalidate=1h", "stampede.caches.quotes.background-refresh=true");
+        parts.quote(1, () -> "stale");
+        time.advance(ofMinutes(2));
+        CompletableFuture<String> refresh = new CompletableFuture<String>().orTimeout(20, TimeUnit.SECONDS);
+        try {
+            assertThat(assertLivesFor(ofSeconds(1), way, () -> parts.quote(1, refresh::join)))
+                    .isEqualTo("stale");
+        } finally {
+            refresh.complete("fresh");
+        }
+    }
+
     @Test
     void aPageWithARejectedPartLivesForASecond() {
         start();
@@ -160,12 +197,14 @@ class NestedLifetimesTest {
                 ofMinutes(10), CallShape.BLOCKING, () -> parts.quote(1, () -> "quote") + parts.stock(() -> "unknown"));
     }
 
-    private void assertLivesFor(Duration life, CallShape way, Supplier<String> body) {
+    /** Returns the page that lived for that long. */
+    private String assertLivesFor(Duration life, CallShape way, Supplier<String> body) {
         String first = page(app, way, 1, body);
         time.advance(life.minusMillis(1));
         assertThat(page(app, way, 1, () -> "reloaded")).as("just before").isEqualTo(first);
         time.advance(Duration.ofMillis(1));
         assertThat(page(app, way, 1, () -> "reloaded")).as("at the end").isEqualTo("reloaded");
+        return first;
     }
 
     private static String outage() {
