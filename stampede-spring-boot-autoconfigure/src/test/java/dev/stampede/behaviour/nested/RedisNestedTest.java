@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stampede.behaviour.nested.PagesAndParts.Link;
 import dev.stampede.behaviour.nested.PagesAndParts.Loads;
 import dev.stampede.behaviour.nested.PagesAndParts.Parts;
+import dev.stampede.behaviour.nested.SharedTagsTest.Editor;
 import dev.stampede.testing.App;
 import dev.stampede.testing.CallShape;
 import dev.stampede.testing.FakeTime;
@@ -28,6 +29,7 @@ class RedisNestedTest {
     private final Loads loads = new Loads();
     private final RedisServer redis = RedisServer.start();
     private final App.Builder builder = PagesAndParts.with(loads)
+            .customize(context -> context.registerBean(Editor.class))
             .redis(redis)
             .properties("stampede.redis.timeout=30s", "stampede.caches.quotes.ttl=5m");
     private final App a = builder.start();
@@ -73,9 +75,21 @@ class RedisNestedTest {
 
     @Test
     void aTagWithoutAScopeIsEvictedOnEveryInstanceAndInRedisAndNoOtherTagIs() {
+        assertEvictsTheFirstProductEverywhere(() -> a.stampede().evictTags("product:1"));
+    }
+
+    @Test
+    void soIsTheTagOfAnUnscopedEvictorThatOneTenantCalls() {
+        assertEvictsTheFirstProductEverywhere(() -> in("acme", () -> {
+            a.bean(Editor.class).renameEverywhere(1);
+            return null;
+        }));
+    }
+
+    private void assertEvictsTheFirstProductEverywhere(Runnable eviction) {
         Tagged.read(a, "old");
         Tagged.read(b, "old");
-        a.stampede().evictTags("product:1");
+        eviction.run();
         try (App fresh = builder.start()) {
             assertThat(Tagged.read(fresh, "new")).isEqualTo(Tagged.FIRST_PRODUCT_EVERYWHERE);
         }
