@@ -40,7 +40,7 @@ public final class JpaApp implements AutoCloseable {
             factory.setDataSource(new DriverManagerDataSource(environment.getRequiredProperty("url")));
             factory.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
             factory.setManagedTypes(types);
-            factory.setMappingResources("mappings/orm.xml");
+            factory.setMappingResources(environment.getProperty("mapping", "mappings/orm.xml"));
             factory.setJpaPropertyMap(Map.of("hibernate.hbm2ddl.auto", "update"));
             if (environment.containsProperty("background")) {
                 factory.setBootstrapExecutor(new SimpleAsyncTaskExecutor());

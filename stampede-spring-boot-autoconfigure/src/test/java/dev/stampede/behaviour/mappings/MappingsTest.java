@@ -134,6 +134,36 @@ class MappingsTest {
         Words words;
     }
 
+    static class TwoWay implements AttributeConverter<Words, String> {
+        static final AtomicInteger WRITES = new AtomicInteger();
+
+        @Override
+        public String convertToDatabaseColumn(Words words) {
+            WRITES.incrementAndGet();
+            return String.join(" ", words.list);
+        }
+
+        @Override
+        public Words convertToEntityAttribute(String text) {
+            return new Words(text);
+        }
+    }
+
+    @Entity(name = "memo")
+    public static class Memo {
+        @Id
+        long id;
+
+        @Convert(converter = TwoWay.class)
+        Words words;
+    }
+
+    /** Has no annotation: {@code extra-lazy.hbm.xml} maps it. */
+    public static class Shelf {
+        long id;
+        Set<String> titles = new HashSet<>(Set.of("a", "b"));
+    }
+
     public record Name(Long id, String name) {}
 
     public record Scrolled(List<Player> content, ScrollPosition last) {}
@@ -160,7 +190,7 @@ class MappingsTest {
 
     @BeforeAll
     static void start() {
-        Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class, Label.class, Kit.class);
+        Stream<Class<?>> own = Stream.of(Team.class, Player.class, Report.class, Label.class, Kit.class, Memo.class);
         app = new JpaApp(
                 JpaApp.mapping(Stream.concat(own, Stream.of(Book.MAPPED)).toArray(Class<?>[]::new)));
         entities = app.entities;
@@ -346,6 +376,54 @@ class MappingsTest {
 
         assertThat(entities.find(Report.class, id).words.list).containsExactly("a", "b");
         assertThat(OneWay.READS).hasValue(1);
+    }
+
+    @Test
+    void aPlainReadOnlyFindConvertsToTheColumnNoMoreOftenThanWithoutStampede() {
+        hit(() -> entities.find(Book.class, 1L)); // Stampede has now seen this factory at work.
+        try (JpaApp without = new JpaApp(JpaApp.mapping(Memo.class).properties("stampede.enabled=false"))) {
+            assertThat(conversionsOfAReadOnlyFind(app)).isEqualTo(conversionsOfAReadOnlyFind(without));
+        }
+    }
+
+    private int conversionsOfAReadOnlyFind(JpaApp on) {
+        on.database.update("insert into memo (id, words) values (?, 'a b')", id);
+        TwoWay.WRITES.set(0);
+        assertThat(on.inTransaction(true, () -> on.entities.find(Memo.class, id)).words.list)
+                .containsExactly("a", "b");
+        return TwoWay.WRITES.get();
+    }
+
+    @Test
+    void anUnloadedExtraLazyCollectionRunsUncachedWithOneNoticeAndAFetchedOneIsCached() {
+        try (JpaApp shelves =
+                        new JpaApp(JpaApp.mapping(Report.class).properties("mapping=mappings/extra-lazy.hbm.xml"));
+                Warnings warnings = new Warnings()) {
+            shelves.write(() -> shelves.entities.persist(new Shelf()));
+            Supplier<Shelf> find = () -> shelves.entities.find(Shelf.class, 0L);
+            for (int call = 0; call < 3; call++) {
+                Shelf shelf = shelves.inRequest(true, () -> {
+                    Shelf found = shelves.cached(key, find);
+                    assertThat(found.titles.size()).isEqualTo(2);
+                    return found;
+                });
+                assertThat(Hibernate.isInitialized(shelf.titles))
+                        .as("counting loads nothing")
+                        .isFalse();
+            }
+            assertThat(shelves.loads).hasValue(3);
+            assertThat(warnings.about("extra lazy")).singleElement().asString().contains("Fetch it");
+
+            for (int call = 0; call < 3; call++) {
+                Shelf shelf = shelves.cached("fetched", () -> {
+                    Shelf found = find.get();
+                    Hibernate.initialize(found.titles);
+                    return found;
+                });
+                assertThat(shelf.titles).containsExactlyInAnyOrder("a", "b");
+            }
+            assertThat(shelves.loads).hasValue(4);
+        }
     }
 
     @Test
