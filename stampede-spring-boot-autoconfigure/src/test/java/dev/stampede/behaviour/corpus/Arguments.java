@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SimpleTimeZone;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import javax.xml.datatype.DatatypeFactory;
@@ -38,6 +39,7 @@ import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.ScrollPosition;
 import org.springframework.data.domain.Sort;
+import org.springframework.data.domain.Window;
 import org.springframework.data.geo.Point;
 import org.springframework.data.projection.SpelAwareProxyProjectionFactory;
 import org.springframework.http.HttpHeaders;
@@ -113,6 +115,8 @@ final class Arguments {
                 new Sample("ByteBuffer", n -> ByteBuffer.wrap(new byte[] {(byte) n})),
                 new Sample("BitSet", n -> BitSet.valueOf(new long[] {n})),
                 new Sample("Calendar", n -> new GregorianCalendar(2030, Calendar.MAY, n)),
+                new Sample("SimpleTimeZone", n -> new SimpleTimeZone(n * 3_600_000, "shop")),
+                new Sample("Window", n -> Window.from(List.of(n), ScrollPosition::offset)),
                 new Sample("QName", n -> new QName("a" + n)),
                 new Sample(
                         "XMLGregorianCalendar",

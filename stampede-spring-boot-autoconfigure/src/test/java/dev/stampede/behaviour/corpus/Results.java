@@ -35,6 +35,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -53,6 +54,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Properties;
@@ -71,6 +74,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.xml.datatype.DatatypeFactory;
@@ -222,6 +227,18 @@ final class Results {
 
     static class Attributes extends LinkedHashMap<String, Object> {}
 
+    static class Score extends AbstractMap.SimpleEntry<String, Integer> {
+        Score() {
+            super("a", 1);
+        }
+    }
+
+    static class FinalScore extends AbstractMap.SimpleImmutableEntry<String, Integer> {
+        FinalScore() {
+            super("a", 1);
+        }
+    }
+
     private static final Object UNKNOWN = new Object() {};
     private static final Instant NOON = Instant.parse("2030-01-02T12:00:00.123456789Z");
     private static final Product TEA = new Product(1, "té 茶", new BigDecimal("1.10"), Status.PAID);
@@ -251,7 +268,9 @@ final class Results {
                     algorithm + " public key",
                     () -> KeyFactory.getInstance(algorithm).generatePublic(new X509EncodedKeySpec(key.getEncoded())));
         }
+        results.fixed("OptionalInt", () -> OptionalInt.of(5));
         results.fixed("OptionalLong", () -> OptionalLong.of(5));
+        results.fixed("OptionalDouble", () -> OptionalDouble.of(0.5));
         results.add(
                 "Pattern",
                 () -> Pattern.compile("a+", Pattern.DOTALL),
@@ -271,13 +290,17 @@ final class Results {
         Results results = new Results();
         results.fixed("ByteBuffer", () -> ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2));
         results.fixed("Calendar", () -> GregorianCalendar.from(NOON.atZone(ZoneId.of("UTC"))));
-        results.fixed("summaryStatistics", () -> LongStream.of(1, 5).summaryStatistics());
+        results.fixed("IntSummaryStatistics", () -> IntStream.of(1, 5).summaryStatistics());
+        results.fixed("LongSummaryStatistics", () -> LongStream.of(1, 5).summaryStatistics());
+        results.fixed("DoubleSummaryStatistics", () -> DoubleStream.of(1, 5).summaryStatistics());
         results.fixed(
                 "XMLGregorianCalendar",
                 () -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2030-01-02T12:00:00.10+02:00"));
         results.fixed("subclass of a sorted map", Ranking::new);
         results.fixed("map with a bound", Recent::new);
         results.fixed("subclass of a map", Attributes::new);
+        results.fixed("subclass of a map entry", Score::new);
+        results.fixed("subclass of an immutable map entry", FinalScore::new);
         results.fixed("synchronized view", () -> Collections.synchronizedList(new ArrayList<>()));
         results.fixed("navigable view", () -> Collections.unmodifiableNavigableMap(new TreeMap<>()));
         results.fixed("Kotlin's buildMap with objects as keys", () -> {
