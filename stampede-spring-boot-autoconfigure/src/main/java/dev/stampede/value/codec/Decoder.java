@@ -65,7 +65,7 @@ final class Decoder {
             case Format.NULL -> null;
             case Format.STRING -> slot.check(readText());
             case Format.REFERENCE -> readReference(slot);
-            case Format.REPEATED -> readRepeated(slot, depth);
+            case Format.REPEATED -> readParts(readPlan(in.readTag(), slot), true, slot, depth);
             default -> readObject(readPlan(tag, slot), slot, depth);
         };
     }
@@ -86,17 +86,6 @@ final class Decoder {
         return plan;
     }
 
-    private Object readRepeated(Slot slot, int depth) throws Throwable {
-        Node node = new Node(readPlan(in.readTag(), slot));
-        int number = repeated.size();
-        long before = unfolded;
-        repeated.add(new Repeated(node, 0));
-        Object part = readParts(node.plan, node, slot, depth);
-        repeated.set(number, new Repeated(node, unfolded - before));
-        node.shared = part instanceof Node ? null : part;
-        return part;
-    }
-
     private Object readReference(Slot slot) {
         Repeated object = repeated.get(in.readTag());
         unfolded += object.unfolded;
@@ -114,13 +103,26 @@ final class Decoder {
             builder.weigher.add(scalar.size(value));
             return slot.check(value);
         }
-        return readParts(plan, null, slot, depth);
+        return readParts(plan, false, slot, depth);
     }
 
-    private Object readParts(Plan plan, @Nullable Node node, Slot slot, int depth) throws Throwable {
+    /** This stays one method, which is too long for the JIT to inline into itself. That would slow it by a seventh. */
+    private Object readParts(Plan plan, boolean recurs, Slot slot, int depth) throws Throwable {
         Input.require(depth <= Snapshot.MAX_DEPTH);
+        Node node = recurs ? new Node(plan) : null;
+        int number = repeated.size();
+        if (node != null) {
+            repeated.add(new Repeated(node, 0));
+        }
         Slot[] slots = slot.partsOf(plan);
-        @Nullable Object[] parts = new Object[plan.repeating == 0 ? slots.length : readCount(plan)];
+        int count = slots.length;
+        if (plan.repeating != 0) {
+            count = in.readCount();
+            int contents = count - (plan.slots.size() - plan.repeating);
+            partsLeft -= count;
+            Input.require(partsLeft >= 0 && contents >= 0 && contents % plan.repeating == 0);
+        }
+        @Nullable Object[] parts = new Object[count];
         long before = unfolded;
         boolean flat = true;
         for (int i = 0; i < parts.length; i++) {
@@ -132,16 +134,13 @@ final class Decoder {
         // What the hashCode of an ordinary class visits is the application's own business.
         unfolded = (plan instanceof ObjectPlan object && !object.isRecord ? before : unfolded) + parts.length;
         builder.weigher.add(plan, parts);
-        return builder.canShare(plan, parts, flat)
+        Object made = builder.canShare(plan, parts, flat)
                 ? slot.check(builder.makeShared(plan, parts, flat))
                 : builder.keep(node == null ? new Node(plan) : node, parts, flat, depth);
-    }
-
-    private int readCount(Plan plan) {
-        int count = in.readCount();
-        int contents = count - (plan.slots.size() - plan.repeating);
-        partsLeft -= count;
-        Input.require(partsLeft >= 0 && contents >= 0 && contents % plan.repeating == 0);
-        return count;
+        if (node != null) {
+            repeated.set(number, new Repeated(node, unfolded - before));
+            node.shared = made instanceof Node ? null : made;
+        }
+        return made;
     }
 }
