@@ -45,6 +45,22 @@ class LeaseLifeTest {
     }
 
     @Test
+    void waitersAreToldOfALapseForAsLongAsTheSuccessorLoads() {
+        FaultProxy proxy = fleet.proxy(redis);
+        Instance successor = fleet.join(redis);
+        Instance waiter = fleet.join(redis);
+        fleet.join(proxy).lease("k");
+        assertThat(((AcquireResult.Busy) waiter.acquire("k")).afterLapse()).isFalse();
+
+        proxy.cut();
+        successor.awaitLease("k");
+
+        eventually()
+                .during(fleet.lease)
+                .until(() -> waiter.acquire("k") instanceof AcquireResult.Busy busy && busy.afterLapse());
+    }
+
+    @Test
     void aRenewalThatFollowsTheStoreDoesNotShortenTheValuesLife() {
         fleet.lease = Duration.ofMillis(300);
         FaultProxy proxy = fleet.proxy(redis);
